@@ -1,0 +1,283 @@
+//! The one declaration model that source files and libraries both produce.
+
+use std::sync::Arc;
+
+use bitflags::bitflags;
+
+use crate::name::{ClassId, Name};
+use crate::types::{Type, TypeParam, Variance};
+
+/// A class's header. Its members are asked for by name, since most are never needed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Class {
+    pub id: ClassId,
+    pub kind: ClassKind,
+    pub visibility: Visibility,
+    pub modality: Modality,
+    pub flags: Flags,
+    /// An inner class's own parameters are followed by those of its outer classes.
+    pub type_params: Vec<TypeParamDecl>,
+    /// `kotlin/Any` may be left out.
+    pub supertypes: Vec<Type>,
+    pub companion: Option<Name>,
+    /// The names of nested classes and type aliases.
+    pub nested: Vec<Name>,
+    pub enum_entries: Vec<Name>,
+    pub sealed_subclasses: Vec<ClassId>,
+    pub annotations: Annotations,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClassKind {
+    Class,
+    Interface,
+    Enum,
+    Annotation,
+    Object,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypeAlias {
+    pub id: ClassId,
+    pub visibility: Visibility,
+    pub type_params: Vec<TypeParamDecl>,
+    pub expanded: Type,
+    pub annotations: Annotations,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Classifier {
+    Class(Arc<Class>),
+    Alias(Arc<TypeAlias>),
+}
+
+/// A function, property, constructor or enum entry.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Callable {
+    pub kind: CallableKind,
+    /// `<init>` for a constructor.
+    pub name: Name,
+    pub package: Name,
+    pub owner: Option<ClassId>,
+    pub visibility: Visibility,
+    pub modality: Modality,
+    pub flags: Flags,
+    /// Without those of the class, also for a constructor.
+    pub type_params: Vec<TypeParamDecl>,
+    pub contexts: Vec<Type>,
+    pub receiver: Option<Type>,
+    pub params: Vec<Param>,
+    /// `None` if the type is not written and must be inferred. A constructor returns its class applied to its own
+    /// type parameters.
+    pub returns: Option<Type>,
+    pub contract: Vec<Effect>,
+    pub annotations: Annotations,
+    /// For a top-level callable of a JVM library, the class that holds it. It decides which twin is linked.
+    pub file_class: Option<FileClass>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CallableKind {
+    Function,
+    /// Also a Java field.
+    Property,
+    Constructor,
+    EnumEntry,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub name: Name,
+    /// The array type, for a vararg.
+    pub ty: Type,
+    pub vararg_element: Option<Type>,
+    pub has_default: bool,
+    /// The type is marked `@NoInfer`, so arguments do not constrain its type parameters.
+    pub no_infer: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypeParamDecl {
+    pub param: TypeParam,
+    pub variance: Variance,
+    pub reified: bool,
+    /// Empty means `Any?`.
+    pub bounds: Vec<Type>,
+}
+
+/// Ordered as the compiler lists them: parts of multi-file classes first, then by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FileClass {
+    /// The part's own simple name, such as `CollectionsKt___CollectionsKt`.
+    Part(Name),
+    Facade(Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Visibility {
+    Public,
+    Protected,
+    Internal,
+    /// Java's default.
+    Package,
+    Private,
+    Local,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Modality {
+    Final,
+    Open,
+    Abstract,
+    Sealed,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u32 {
+        const EXPECT = 1;
+        const INNER = 1 << 1;
+        const DATA = 1 << 2;
+        const VALUE = 1 << 3;
+        const FUN_INTERFACE = 1 << 4;
+        const COMPANION = 1 << 5;
+        const OPERATOR = 1 << 6;
+        const INFIX = 1 << 7;
+        const INLINE = 1 << 8;
+        const SUSPEND = 1 << 9;
+        const EXTERNAL = 1 << 10;
+        const VAR = 1 << 11;
+        const CONST = 1 << 12;
+        /// A delegated property, or one with a getter of its own: it cannot be smart cast.
+        const COMPUTED = 1 << 13;
+        /// Reached through the class name: Java statics and enum entries.
+        const STATIC = 1 << 14;
+        /// Declared in Java.
+        const JAVA = 1 << 15;
+        /// Marked `override` in source, and so takes its visibility from what it overrides unless one is written.
+        const INHERITS_VISIBILITY = 1 << 16;
+        const LOW_PRIORITY = 1 << 17;
+        const HIDES_MEMBERS = 1 << 18;
+        const OVERLOADS_BY_LAMBDA_RETURN = 1 << 19;
+        /// On an annotation class: `@DslMarker`.
+        const DSL_MARKER = 1 << 20;
+        /// On an annotation class: `@RequiresOptIn` at the error level.
+        const REQUIRES_OPT_IN = 1 << 21;
+        /// `@PlatformDependent`: a built-in member that exists only on the JVM.
+        const PLATFORM_DEPENDENT = 1 << 22;
+        /// The receiver type is marked `@Exact`.
+        const EXACT_RECEIVER = 1 << 23;
+        /// A type parameter is marked `@OnlyInputTypes`.
+        const ONLY_INPUT_TYPES = 1 << 24;
+    }
+}
+
+/// What resolution needs to know of annotations, beside the marks in [`Flags`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Annotations {
+    /// The class of each annotation. Opt-in and DSL markers are found among them.
+    pub classes: Vec<ClassId>,
+    pub deprecation: Option<Deprecation>,
+    pub since_kotlin: Option<Version>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deprecation {
+    Level(DeprecationLevel),
+    /// `@DeprecatedSinceKotlin`: the level depends on the API version.
+    Since {
+        warning: Option<Version>,
+        error: Option<Version>,
+        hidden: Option<Version>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeprecationLevel {
+    Warning,
+    Error,
+    Hidden,
+}
+
+/// The major and minor number of a Kotlin version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(pub u16, pub u16);
+
+impl Version {
+    /// Reads `2.5`, `2.4.20` or `2.5.0-Beta1`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut numbers = text.split(['.', '-']).map(str::parse);
+        Some(Self(numbers.next()?.ok()?, numbers.next()?.ok()?))
+    }
+}
+
+impl Annotations {
+    pub fn deprecation_at(&self, api: Version) -> Option<DeprecationLevel> {
+        match self.deprecation? {
+            Deprecation::Level(level) => Some(level),
+            Deprecation::Since { warning, error, hidden } => [
+                (hidden, DeprecationLevel::Hidden),
+                (error, DeprecationLevel::Error),
+                (warning, DeprecationLevel::Warning),
+            ]
+            .into_iter()
+            .find_map(|(since, level)| since.is_some_and(|since| since <= api).then_some(level)),
+        }
+    }
+}
+
+/// One promise of a function's contract.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    CallsInPlace { param: Operand, exactly_once: bool, at_least_once: bool },
+    Implies { returns: Returns, condition: Condition },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Returns {
+    Normally,
+    True,
+    False,
+    Null,
+    NotNull,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Receiver,
+    /// An index into `params`.
+    Param(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Condition {
+    /// A Boolean operand has this value.
+    Boolean(Operand, bool),
+    IsNull {
+        operand: Operand,
+        negated: bool,
+    },
+    Is {
+        operand: Operand,
+        ty: Type,
+        negated: bool,
+    },
+    And(Vec<Condition>),
+    Or(Vec<Condition>),
+}
+
+/// Who provided a declaration. The numbers mean something only to whoever handed them out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// Made by the compiler, as the function types are.
+    Synthetic,
+    Library(u32),
+    Source {
+        file: u32,
+        decl: u32,
+        view: u32,
+    },
+}

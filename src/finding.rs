@@ -1,0 +1,134 @@
+//! The result of a check as plain data, which is all that the output formats see.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// Sorted by position, then code.
+    pub findings: Vec<Finding>,
+    pub unchecked: Vec<Unchecked>,
+    pub advisories: Vec<Advisory>,
+    /// Every reference that was not resolved, for `--show-unknown`.
+    pub unknowns: Vec<UnknownReference>,
+    pub summary: Summary,
+    /// The text of each file that a [`Location`] names.
+    pub sources: BTreeMap<String, Arc<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub location: Location,
+    pub code: Code,
+    pub severity: Severity,
+    pub module: String,
+    pub targets: Vec<String>,
+    /// One sentence that stands alone.
+    pub message: String,
+    /// The compiler's own name for the error, such as `UNRESOLVED_REFERENCE`.
+    pub diagnostic: Option<&'static str>,
+    pub today: Option<Resolution>,
+    pub separate: Option<Resolution>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Code {
+    UnresolvedReference,
+    NewError,
+    OverloadShift,
+    LinkShift,
+    InferenceChange,
+    LocalInferenceChange,
+    FixedError,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// Relative to the project, with `/`.
+    pub path: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in UTF-16 units.
+    pub column: u32,
+    /// Bytes of the file's text in [`Report::sources`].
+    pub range: Range<usize>,
+}
+
+/// What a site means under one scheme.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resolution {
+    /// A Kotlin-like declaration, a type, or an error's description.
+    pub text: String,
+    /// Where the declaration lives: a library's file name, or a module and source set.
+    pub provider: Option<String>,
+    /// Its place, if it is in the project's sources.
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unchecked {
+    pub code: String,
+    pub module: String,
+    pub target: Option<String>,
+    /// The file or artifact.
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Advisory {
+    pub code: &'static str,
+    pub module: String,
+    pub library: Option<String>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownReference {
+    pub location: Location,
+    pub targets: Vec<String>,
+    pub name: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    pub model_origin: String,
+    pub kotlin_version: Option<String>,
+    pub modules: Vec<ModuleSummary>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ModuleSummary {
+    pub name: String,
+    pub not_affected: Option<String>,
+    /// The targets that were checked.
+    pub targets: Vec<String>,
+    /// Files and lines of shared code.
+    pub files: usize,
+    pub lines: usize,
+    /// References in shared code, counted once for each target.
+    pub references: usize,
+    pub resolved: usize,
+}
+
+/// One row of `kmp-sepcheck facts`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FactRow {
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+    pub kind: &'static str,
+    pub written: bool,
+    pub name: String,
+    pub value: String,
+}

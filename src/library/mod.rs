@@ -1,0 +1,1 @@
+//! Klibs, jars, class folders and the JDK as declarations, decoded on first use.

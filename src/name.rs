@@ -1,0 +1,77 @@
+//! Interned names. They are `Copy`, and compare and hash in constant time.
+
+use std::fmt;
+
+/// An identifier or a dotted package name. The root package is the empty name.
+pub type Name = ustr::Ustr;
+
+/// The [`Name`] of a literal, interned once.
+#[macro_export]
+macro_rules! name {
+    ($text:literal) => {{
+        static NAME: std::sync::LazyLock<$crate::name::Name> =
+            std::sync::LazyLock::new(|| $crate::name::Name::from($text));
+        *NAME
+    }};
+}
+
+/// The [`ClassId`] of a literal such as `"kotlin.collections/Map.Entry"`, interned once.
+#[macro_export]
+macro_rules! class_id {
+    ($text:literal) => {
+        $crate::name::ClassId($crate::name!($text))
+    };
+}
+
+/// Names a class or type alias: the dotted package, a slash, and the dotted path of class names.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClassId(pub Name);
+
+impl ClassId {
+    pub fn new(package: &str, relative: &str) -> Self {
+        Self(Name::from(&[package, "/", relative].concat()))
+    }
+
+    pub fn package(self) -> &'static str {
+        self.parts().0
+    }
+
+    /// The path inside the package, such as `Map.Entry`.
+    pub fn relative(self) -> &'static str {
+        self.parts().1
+    }
+
+    pub fn short_name(self) -> &'static str {
+        let relative = self.relative();
+        relative.rsplit_once('.').map_or(relative, |(_, last)| last)
+    }
+
+    pub fn nested(self, name: &str) -> Self {
+        Self(Name::from(&[self.0.as_str(), ".", name].concat()))
+    }
+
+    pub fn outer(self) -> Option<Self> {
+        let (package, relative) = self.parts();
+        relative.rsplit_once('.').map(|(outer, _)| Self::new(package, outer))
+    }
+
+    fn parts(self) -> (&'static str, &'static str) {
+        self.0.as_str().split_once('/').unwrap_or(("", self.0.as_str()))
+    }
+}
+
+/// The fully qualified name, as Kotlin code writes it.
+impl fmt::Display for ClassId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.parts() {
+            ("", relative) => f.write_str(relative),
+            (package, relative) => write!(f, "{package}.{relative}"),
+        }
+    }
+}
+
+impl fmt::Debug for ClassId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,73 @@
+//! The project model: modules, their source sets, and what each one is compiled against.
+
+use std::path::PathBuf;
+
+/// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Project {
+    /// Reported paths are relative to this folder.
+    pub root: PathBuf,
+    /// Where the model came from, for the summary.
+    pub origin: String,
+    pub kotlin_version: Option<String>,
+    pub modules: Vec<Module>,
+    /// What the model could not describe.
+    pub gaps: Vec<ModelGap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Module {
+    pub name: String,
+    pub compiler_args: Vec<String>,
+    /// Why the flag does nothing to this module's own compilations, if that is so.
+    pub not_affected: Option<String>,
+    pub source_sets: Vec<SourceSet>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceSet {
+    pub name: String,
+    /// Present on a leaf, whose `dependencies` are the target's classpath.
+    pub leaf: Option<Leaf>,
+    pub depends_on: Vec<String>,
+    pub roots: Vec<PathBuf>,
+    pub dependencies: Vec<Dependency>,
+    pub friends: Vec<Dependency>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Leaf {
+    pub target: String,
+    pub platform: Platform,
+    /// On the JVM: the compilation's JDK, else the model's, `JAVA_HOME` or that of the `java` on the PATH.
+    pub jdk_home: Option<PathBuf>,
+    /// Beside the module's.
+    pub compiler_args: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Platform {
+    Jvm,
+    Js,
+    WasmJs,
+    WasmWasi,
+    Native,
+    Android,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Dependency {
+    /// A klib (zipped or not), a jar or a folder of classes.
+    Path(PathBuf),
+    /// A leaf stands for its compilation's whole output, a shared set for its metadata klib alone.
+    SourceSet { module: String, source_set: String },
+}
+
+/// Becomes an `unchecked` entry of the report.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelGap {
+    pub code: String,
+    pub module: String,
+    pub target: Option<String>,
+    pub reason: String,
+}

@@ -1,0 +1,543 @@
+//! The lowered tree of a source file. Names are without backticks, and parentheses are dropped.
+
+use bitflags::bitflags;
+
+use crate::name::Name;
+
+/// Bytes of the normalised text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ident {
+    pub name: Name,
+    pub span: Span,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct File {
+    pub is_java: bool,
+    pub package: Name,
+    pub annotations: Vec<Annotation>,
+    pub imports: Vec<Import>,
+    pub top_level: Vec<DeclId>,
+    /// Declarations outside bodies. Their ids do not move when a body is edited.
+    pub decls: Vec<Decl>,
+    /// Declarations inside bodies and enum entries, with their members.
+    pub locals: Vec<Decl>,
+    pub errors: Vec<SyntaxError>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+}
+
+/// An index into [`File::decls`], or with [`DeclId::LOCAL`] set, into [`File::locals`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DeclId(pub u32);
+
+impl DeclId {
+    pub const LOCAL: u32 = 1 << 31;
+
+    pub fn is_local(self) -> bool {
+        self.0 & Self::LOCAL != 0
+    }
+}
+
+impl File {
+    pub fn decl(&self, id: DeclId) -> &Decl {
+        if id.is_local() { &self.locals[(id.0 ^ DeclId::LOCAL) as usize] } else { &self.decls[id.0 as usize] }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Import {
+    pub path: Vec<Ident>,
+    pub alias: Option<Name>,
+    pub is_star: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Annotation {
+    /// `get` in `@get:Keep`.
+    pub use_site: Option<Name>,
+    pub ty: TypeRef,
+    pub args: Vec<Argument>,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Modifiers: u32 {
+        const PUBLIC = 1;
+        const PROTECTED = 1 << 1;
+        const INTERNAL = 1 << 2;
+        const PRIVATE = 1 << 3;
+        const FINAL = 1 << 4;
+        const OPEN = 1 << 5;
+        const ABSTRACT = 1 << 6;
+        const SEALED = 1 << 7;
+        const OVERRIDE = 1 << 8;
+        const EXPECT = 1 << 9;
+        const ACTUAL = 1 << 10;
+        const INNER = 1 << 11;
+        const DATA = 1 << 12;
+        /// `value class` or `inline class`.
+        const VALUE = 1 << 13;
+        /// `fun interface`.
+        const FUN = 1 << 14;
+        const COMPANION = 1 << 15;
+        const OPERATOR = 1 << 16;
+        const INFIX = 1 << 17;
+        const INLINE = 1 << 18;
+        const SUSPEND = 1 << 19;
+        const EXTERNAL = 1 << 20;
+        const CONST = 1 << 21;
+        const LATEINIT = 1 << 22;
+        const VARARG = 1 << 23;
+        const REIFIED = 1 << 24;
+        const IN = 1 << 25;
+        const OUT = 1 << 26;
+        /// Java's `static`, and members of a `companion { }` block.
+        const STATIC = 1 << 27;
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Decl {
+    /// `Companion` for an unnamed companion, `<init>` for a constructor, and empty for other unnamed declarations,
+    /// whose span is then their keyword's.
+    pub name: Ident,
+    pub span: Span,
+    /// The class that this is a direct member of.
+    pub parent: Option<DeclId>,
+    pub modifiers: Modifiers,
+    pub annotations: Vec<Annotation>,
+    /// Bounds from a `where` clause are merged in.
+    pub type_params: Vec<TypeParamRef>,
+    pub kind: DeclKind,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum DeclKind {
+    Class(Box<ClassDecl>),
+    Function(Box<FunctionDecl>),
+    Property(Box<PropertyDecl>),
+    Constructor(Box<ConstructorDecl>),
+    /// The body is a local object declaration without supertypes.
+    EnumEntry {
+        args: Vec<Argument>,
+        body: Option<DeclId>,
+    },
+    TypeAlias(TypeRef),
+    Init(Vec<Stmt>),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct ClassDecl {
+    pub keyword: ClassKeyword,
+    pub supertypes: Vec<Supertype>,
+    /// Only if one is written. It is also the first of `members`, followed by a property for each `val` and `var`
+    /// parameter.
+    pub primary_constructor: Option<DeclId>,
+    pub members: Vec<DeclId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClassKeyword {
+    Class,
+    Interface,
+    Enum,
+    Annotation,
+    Object,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Supertype {
+    pub ty: TypeRef,
+    /// Present if the constructor is called.
+    pub args: Option<Vec<Argument>>,
+    pub delegate: Option<Expr>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct FunctionDecl {
+    pub contexts: Vec<ParamDecl>,
+    pub receiver: Option<TypeRef>,
+    pub params: Vec<ParamDecl>,
+    pub returns: Option<TypeRef>,
+    pub body: Option<Body>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Body {
+    Block(Vec<Stmt>),
+    Expr(Expr),
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct PropertyDecl {
+    pub is_var: bool,
+    pub contexts: Vec<ParamDecl>,
+    pub receiver: Option<TypeRef>,
+    /// For a property of the primary constructor it is absent, and the parameter has it.
+    pub ty: Option<TypeRef>,
+    /// The index of the primary constructor's parameter that declares this property.
+    pub constructor_param: Option<usize>,
+    pub initializer: Option<Expr>,
+    pub delegate: Option<Expr>,
+    pub getter: Option<Accessor>,
+    pub setter: Option<Accessor>,
+    /// An explicit backing field: `field: T = value`.
+    pub field: Option<(Option<TypeRef>, Option<Expr>)>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Accessor {
+    pub modifiers: Modifiers,
+    pub annotations: Vec<Annotation>,
+    pub param: Option<Ident>,
+    pub returns: Option<TypeRef>,
+    pub body: Option<Body>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct ConstructorDecl {
+    pub params: Vec<ParamDecl>,
+    pub delegation: Option<Delegation>,
+    pub body: Vec<Stmt>,
+}
+
+/// A written `this(...)` or `super(...)`.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Delegation {
+    pub is_super: bool,
+    pub keyword: Span,
+    pub args: Vec<Argument>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct ParamDecl {
+    pub name: Ident,
+    pub modifiers: Modifiers,
+    pub annotations: Vec<Annotation>,
+    /// The element type, for a vararg. Only an anonymous function may leave it out.
+    pub ty: Option<TypeRef>,
+    pub default: Option<Expr>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct TypeParamRef {
+    pub name: Ident,
+    pub modifiers: Modifiers,
+    pub bounds: Vec<TypeRef>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct TypeRef {
+    pub span: Span,
+    pub nullable: bool,
+    pub annotations: Vec<Annotation>,
+    pub kind: TypeRefKind,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum TypeRefKind {
+    /// Java's primitives and `void` are one segment too.
+    Path(Vec<TypeSegment>),
+    Function(Box<FunctionTypeRef>),
+    /// `T & Any`, holding the left side.
+    DefinitelyNotNull(Box<TypeRef>),
+    Dynamic,
+    JavaArray(Box<TypeRef>),
+    Error,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct TypeSegment {
+    pub name: Ident,
+    pub args: Vec<TypeArgRef>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum TypeArgRef {
+    Star,
+    /// `_`
+    Inferred,
+    Invariant(TypeRef),
+    In(TypeRef),
+    Out(TypeRef),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct FunctionTypeRef {
+    pub is_suspend: bool,
+    pub contexts: Vec<TypeRef>,
+    pub receiver: Option<TypeRef>,
+    pub params: Vec<TypeRef>,
+    pub returns: TypeRef,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Stmt {
+    Expr(Expr),
+    /// A local variable, function, class or type alias.
+    Decl(DeclId),
+    Destructure {
+        entries: Vec<Binding>,
+        is_var: bool,
+        value: Expr,
+    },
+}
+
+/// A name that a lambda, loop, `catch`, `when` or destructuring introduces. It is `_` where it is skipped.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub name: Ident,
+    pub ty: Option<TypeRef>,
+    /// In name-based destructuring, the property that is read.
+    pub property: Option<Ident>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Pattern {
+    Single(Binding),
+    Destructure { entries: Vec<Binding>, ty: Option<TypeRef> },
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum ExprKind {
+    Null,
+    Boolean(bool),
+    Char,
+    /// A minus sign before it is a [`UnaryOp`].
+    Integer {
+        value: u64,
+        is_long: bool,
+        is_unsigned: bool,
+    },
+    Float,
+    Double,
+    /// `text` is the content of a string without templates, with escapes as written.
+    String {
+        text: Option<Box<str>>,
+        parts: Vec<Expr>,
+    },
+    /// `name` or `receiver.name`, not called. Type arguments occur before `::`.
+    Name(Box<Access>),
+    /// `name(...)`, `receiver.name(...)`, or the infix form.
+    Call(Box<Call>),
+    /// Calls the value of any other expression, a parenthesised name included.
+    Invoke {
+        callee: Box<Expr>,
+        type_args: Vec<TypeArgRef>,
+        args: Vec<Argument>,
+    },
+    Index {
+        receiver: Box<Expr>,
+        indices: Vec<Expr>,
+    },
+    /// `receiver::name`. `nullable` is the `?` in `String?::name`.
+    Reference {
+        receiver: Option<Box<Expr>>,
+        nullable: bool,
+        name: Ident,
+    },
+    ClassLiteral(Box<Expr>),
+    This {
+        label: Option<Name>,
+    },
+    Super {
+        ty: Option<Box<TypeRef>>,
+        label: Option<Name>,
+    },
+    Unary {
+        op: UnaryOp,
+        op_span: Span,
+        operand: Box<Expr>,
+    },
+    Binary {
+        op: BinaryOp,
+        op_span: Span,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    /// `op` is that of an augmented assignment.
+    Assign {
+        op: Option<BinaryOp>,
+        op_span: Span,
+        target: Box<Expr>,
+        value: Box<Expr>,
+    },
+    Is {
+        operand: Box<Expr>,
+        ty: Box<TypeRef>,
+        negated: bool,
+    },
+    As {
+        operand: Box<Expr>,
+        ty: Box<TypeRef>,
+        is_safe: bool,
+    },
+    Lambda(Box<Lambda>),
+    AnonymousFunction(DeclId),
+    Object(DeclId),
+    /// The braces of a branch or a loop.
+    Block(Vec<Stmt>),
+    If {
+        condition: Box<Expr>,
+        then: Option<Box<Expr>>,
+        otherwise: Option<Box<Expr>>,
+    },
+    When(Box<When>),
+    Try(Box<Try>),
+    Loop(Box<Loop>),
+    Return {
+        label: Option<Name>,
+        value: Option<Box<Expr>>,
+    },
+    Break(Option<Name>),
+    Continue(Option<Name>),
+    Throw(Box<Expr>),
+    /// `[a, b]`
+    Collection(Vec<Expr>),
+    Annotated {
+        annotations: Vec<Annotation>,
+        inner: Box<Expr>,
+    },
+    Error,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Access {
+    pub receiver: Option<Expr>,
+    /// `?.`
+    pub is_safe: bool,
+    /// The `.` or `?.`, or the name where there is none.
+    pub dot: Span,
+    pub name: Ident,
+    pub type_args: Vec<TypeArgRef>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Call {
+    pub callee: Access,
+    pub is_infix: bool,
+    pub args: Vec<Argument>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Argument {
+    pub name: Option<Ident>,
+    pub is_spread: bool,
+    /// A lambda after the parentheses.
+    pub is_trailing: bool,
+    pub value: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Plus,
+    Minus,
+    Not,
+    /// `!!`
+    NotNull,
+    PreIncrement,
+    PreDecrement,
+    PostIncrement,
+    PostDecrement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Plus,
+    Minus,
+    Times,
+    Div,
+    Rem,
+    RangeTo,
+    RangeUntil,
+    /// `<`, `<=`, `>` or `>=`.
+    Compare,
+    Equal,
+    NotEqual,
+    Identical,
+    NotIdentical,
+    In,
+    NotIn,
+    And,
+    Or,
+    Elvis,
+}
+
+/// Annotations on a lambda are kept here, so that it stays recognisable as an argument.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Lambda {
+    pub label: Option<Name>,
+    pub annotations: Vec<Annotation>,
+    /// `None` without an arrow.
+    pub params: Option<Vec<Pattern>>,
+    pub body: Vec<Stmt>,
+    /// The plain names that are assigned, incremented or decremented anywhere inside.
+    pub assigned: Vec<Name>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct When {
+    /// The `val` that the subject declares.
+    pub binding: Option<Binding>,
+    pub subject: Option<Expr>,
+    pub branches: Vec<WhenBranch>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct WhenBranch {
+    /// Empty for `else`.
+    pub conditions: Vec<WhenCondition>,
+    pub guard: Option<Expr>,
+    pub body: Expr,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum WhenCondition {
+    Expr(Expr),
+    Is { ty: TypeRef, negated: bool },
+    In { range: Expr, op_span: Span },
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Try {
+    /// Each is an [`ExprKind::Block`].
+    pub body: Expr,
+    pub catches: Vec<(Binding, Expr)>,
+    pub finally: Option<Expr>,
+    /// As [`Lambda::assigned`], for the body and the catches.
+    pub assigned: Vec<Name>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Loop {
+    pub label: Option<Name>,
+    pub kind: LoopKind,
+    /// The statements in the braces, or the single one.
+    pub body: Vec<Stmt>,
+    /// As [`Lambda::assigned`], for the condition and the body.
+    pub assigned: Vec<Name>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum LoopKind {
+    For { pattern: Pattern, range: Expr },
+    While(Expr),
+    DoWhile(Expr),
+}

@@ -1,0 +1,243 @@
+//! The representation of types. They are interned, so a [`Type`] is a pointer that compares by address.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+
+use bitflags::bitflags;
+use dashmap::DashSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::name::{ClassId, Name};
+
+#[derive(Clone, Copy)]
+pub struct Type(&'static TypeData);
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct TypeData {
+    kind: TypeKind,
+    nullable: bool,
+    contents: Contents,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    Class(ClassType),
+    Param(TypeParam),
+    /// A type that inference has yet to choose.
+    Variable(u32),
+    /// A Java platform type: anything between the two bounds.
+    Flexible {
+        lower: Type,
+        upper: Type,
+    },
+    Dynamic,
+    DefinitelyNotNull(Type),
+    Intersection(Box<[Type]>),
+    /// The unknown type behind the projection at `index` in the arguments of `source`.
+    Captured {
+        source: Type,
+        index: u8,
+    },
+    /// An integer literal, which can still become any of the types that its value fits.
+    IntegerLiteral(IntegerTypes),
+    Unknown(Gap),
+}
+
+/// `suspend (A) -> R` is `kotlin.coroutines/SuspendFunction1<A, R>`, however it was stored.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ClassType {
+    pub id: ClassId,
+    /// The arguments of an inner class are followed by those of its outer classes.
+    pub args: Args,
+    pub marks: Marks,
+}
+
+pub type Args = smallvec::SmallVec<[TypeArg; 2]>;
+
+/// Annotations on a function type that change resolution but not subtyping.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Marks {
+    pub has_receiver: bool,
+    pub contexts: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeArg {
+    Star,
+    Type(Variance, Type),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Variance {
+    #[default]
+    Invariant,
+    In,
+    Out,
+}
+
+/// `owner` is the declaring class's id, or the declaring function's or property's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeParam {
+    pub owner: Name,
+    pub name: Name,
+}
+
+/// Why a type is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Gap {
+    /// It follows from an error that is recorded where it occurred.
+    Error,
+    MissingClass,
+    Recursion,
+    NotInferred,
+    Unsupported,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct IntegerTypes: u8 {
+        const INT = 1;
+        const LONG = 2;
+        const SHORT = 4;
+        const BYTE = 8;
+        const UNSIGNED = 16;
+    }
+
+    /// What occurs anywhere inside a type, so that traversals can skip it.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Contents: u8 {
+        const PARAM = 1;
+        const VARIABLE = 2;
+        const CAPTURED = 4;
+        const LITERAL = 8;
+        const INTERSECTION = 16;
+        const FLEXIBLE = 32;
+        const UNKNOWN = 64;
+    }
+}
+
+static INTERNED: LazyLock<DashSet<&'static TypeData, FxBuildHasher>> = LazyLock::new(DashSet::default);
+
+impl Type {
+    pub fn new(kind: TypeKind, nullable: bool) -> Self {
+        let data = TypeData { contents: kind.contents(), kind, nullable };
+        if let Some(known) = INTERNED.get(&data) {
+            return Self(*known);
+        }
+        let leaked: &'static TypeData = Box::leak(Box::new(data));
+        if INTERNED.insert(leaked) { Self(leaked) } else { Self(*INTERNED.get(leaked).expect("interned types stay")) }
+    }
+
+    pub fn class(id: ClassId, args: impl IntoIterator<Item = TypeArg>) -> Self {
+        Self::new(TypeKind::Class(ClassType { id, args: args.into_iter().collect(), marks: Marks::default() }), false)
+    }
+
+    pub fn simple(id: ClassId) -> Self {
+        Self::class(id, [])
+    }
+
+    pub fn param(param: TypeParam) -> Self {
+        Self::new(TypeKind::Param(param), false)
+    }
+
+    pub fn flexible(lower: Self, upper: Self) -> Self {
+        let (lower, upper) = (lower.lower(), upper.upper());
+        if lower == upper { lower } else { Self::new(TypeKind::Flexible { lower, upper }, false) }
+    }
+
+    pub fn unknown(gap: Gap) -> Self {
+        Self::new(TypeKind::Unknown(gap), false)
+    }
+
+    pub fn kind(self) -> &'static TypeKind {
+        &self.0.kind
+    }
+
+    /// Whether the type is written with `?`. A type parameter can hold null without it.
+    pub fn is_marked_nullable(self) -> bool {
+        self.0.nullable
+    }
+
+    pub fn contains(self, contents: Contents) -> bool {
+        self.0.contents.intersects(contents)
+    }
+
+    pub fn lower(self) -> Self {
+        if let TypeKind::Flexible { lower, .. } = self.kind() { *lower } else { self }
+    }
+
+    pub fn upper(self) -> Self {
+        if let TypeKind::Flexible { upper, .. } = self.kind() { *upper } else { self }
+    }
+
+    /// The class type, or that of a flexible type's lower bound.
+    pub fn as_class(self) -> Option<&'static ClassType> {
+        if let TypeKind::Class(class) = self.lower().kind() { Some(class) } else { None }
+    }
+
+    /// Adds or removes the `?`. Removing it from a type parameter does not exclude null.
+    pub fn with_nullable(self, nullable: bool) -> Self {
+        match self.kind() {
+            TypeKind::Unknown(_) | TypeKind::Dynamic => self,
+            TypeKind::Flexible { lower, upper } => {
+                Self::flexible(lower.with_nullable(nullable), upper.with_nullable(nullable))
+            }
+            TypeKind::DefinitelyNotNull(inner) if nullable => inner.with_nullable(true),
+            TypeKind::Intersection(parts) => Self::new(
+                TypeKind::Intersection(parts.iter().map(|part| part.with_nullable(nullable)).collect()),
+                false,
+            ),
+            _ if self.0.nullable == nullable => self,
+            kind => Self::new(kind.clone(), nullable),
+        }
+    }
+}
+
+impl TypeKind {
+    fn contents(&self) -> Contents {
+        let of = |ty: &Type| ty.0.contents;
+        match self {
+            Self::Class(class) => class.args.iter().filter_map(|arg| arg.ty()).map(|ty| of(&ty)).collect(),
+            Self::Param(_) => Contents::PARAM,
+            Self::Variable(_) => Contents::VARIABLE,
+            Self::Flexible { lower, upper } => Contents::FLEXIBLE | of(lower) | of(upper),
+            Self::Dynamic => Contents::FLEXIBLE,
+            Self::DefinitelyNotNull(inner) => of(inner),
+            Self::Intersection(parts) => Contents::INTERSECTION | parts.iter().map(of).collect(),
+            Self::Captured { source, .. } => Contents::CAPTURED | of(source),
+            Self::IntegerLiteral(_) => Contents::LITERAL,
+            Self::Unknown(_) => Contents::UNKNOWN,
+        }
+    }
+}
+
+impl TypeArg {
+    pub fn invariant(ty: Type) -> Self {
+        Self::Type(Variance::Invariant, ty)
+    }
+
+    pub fn ty(self) -> Option<Type> {
+        if let Self::Type(_, ty) = self { Some(ty) } else { None }
+    }
+}
+
+impl PartialEq for Type {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Type {}
+
+impl Hash for Type {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}{}", self.0.kind, if self.0.nullable { "?" } else { "" })
+    }
+}
