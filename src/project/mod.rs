@@ -1,6 +1,19 @@
 //! The project model: modules, their source sets, and what each one is compiled against.
 
+mod error;
+mod jdk;
+mod json;
+mod load;
+mod plugins;
+mod validate;
+
 use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use error::ProjectError;
+pub use load::{LoadOptions, load};
+pub use plugins::SERIALIZATION_PLUGIN;
 
 /// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +32,10 @@ pub struct Project {
 pub struct Module {
     pub name: String,
     pub compiler_args: Vec<String>,
+    /// The ids of the compiler plugins that are on, such as [`SERIALIZATION_PLUGIN`].
+    pub plugins: Vec<String>,
+    /// The build already sets the flag for this module.
+    pub flag_is_on: bool,
     /// Why the flag does nothing to this module's own compilations, if that is so.
     pub not_affected: Option<String>,
     pub source_sets: Vec<SourceSet>,
@@ -45,7 +62,8 @@ pub struct Leaf {
     pub compiler_args: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Platform {
     Jvm,
     Js,
@@ -64,10 +82,12 @@ pub enum Dependency {
 }
 
 /// Becomes an `unchecked` entry of the report.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ModelGap {
     pub code: String,
     pub module: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
     pub reason: String,
 }

@@ -1,0 +1,260 @@
+//! `kmp-project.json`, read and written. `docs/project-model.md` describes the format.
+
+use std::cell::LazyCell;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, jdk, plugins, validate};
+
+const VERSION: u64 = 1;
+const MAX_FILE_BYTES: u64 = 512 << 20;
+
+// Unknown fields are errors, because a misspelt one would drop code from the check in silence.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a model object")]
+struct ModelFile {
+    version: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kotlin_version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    jdk_home: Option<PathBuf>,
+    #[serde(default)]
+    modules: Vec<ModuleEntry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    gaps: Vec<ModelGap>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a module object")]
+struct ModuleEntry {
+    name: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    compiler_args: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    plugins: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    separate_compilation: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_affected: Option<String>,
+    #[serde(default)]
+    source_sets: Vec<SourceSetEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a source set object")]
+struct SourceSetEntry {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    platform: Option<Platform>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    jdk_home: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    compiler_args: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    depends_on: Vec<String>,
+    #[serde(default)]
+    roots: Vec<PathBuf>,
+    #[serde(default)]
+    dependencies: Vec<DependencyEntry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    friends: Vec<DependencyEntry>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a dependency object")]
+struct DependencyEntry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    module: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_set: Option<String>,
+}
+
+pub(super) fn read(file: &Path, root: PathBuf) -> Result<Project, ProjectError> {
+    let model = parse(file)?;
+    let absolute = std::path::absolute(file).map_err(ProjectError::io(file))?;
+    let base = dunce::canonicalize(absolute.parent().unwrap_or(&absolute)).map_err(ProjectError::io(file))?;
+    let jdk_home = LazyCell::new(|| model.jdk_home.map(|home| resolve(&base, &home)).or_else(jdk::default_home));
+    let modules: Vec<Module> = (model.modules.into_iter())
+        .map(|module| module.lower(&base, &|| jdk_home.clone()))
+        .try_collect()
+        .map_err(|cause| ProjectError::invalid(file, cause))?;
+
+    let mut gaps = model.gaps;
+    for gap in modules.iter().flat_map(validate::sets_without_target) {
+        if !gaps.contains(&gap) {
+            gaps.push(gap);
+        }
+    }
+    let origin = file.strip_prefix(&root).unwrap_or(file).display().to_string();
+    let project = Project { root, origin, kotlin_version: model.kotlin_version, modules, gaps };
+    validate::check(&project).map_err(|cause| ProjectError::invalid(file, cause))?;
+    Ok(project)
+}
+
+fn parse(file: &Path) -> Result<ModelFile, ProjectError> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "a model object")]
+    struct Header {
+        version: u64,
+    }
+
+    if fs::metadata(file).map_err(ProjectError::io(file))?.len() > MAX_FILE_BYTES {
+        return Err(ProjectError::invalid(file, format!("a model may not exceed {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    let text = fs::read_to_string(file).map_err(ProjectError::io(file))?;
+    let text = text.trim_start_matches('\u{feff}');
+    // The version comes first: another version's fields would otherwise be reported as mistakes.
+    let Header { version } = serde_json::from_str(text).map_err(|error| ProjectError::json(file, &error))?;
+    if version != VERSION {
+        return Err(ProjectError::invalid(file, format!("unsupported version {version}; expected {VERSION}")));
+    }
+    serde_json::from_str(text).map_err(|error| ProjectError::json(file, &error))
+}
+
+/// `base` is canonical, so a leading `..` can be folded without asking the file system.
+fn resolve(base: &Path, path: &Path) -> PathBuf {
+    let mut resolved = base.to_owned();
+    let mut rest = path.components().filter(|component| *component != Component::CurDir).peekable();
+    while rest.next_if_eq(&Component::ParentDir).is_some() {
+        resolved.pop();
+    }
+    resolved.extend(rest);
+    resolved
+}
+
+impl ModuleEntry {
+    fn lower(self, base: &Path, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<Module, String> {
+        let loaded_plugins = (self.source_sets.iter().map(|set| &set.compiler_args))
+            .chain([&self.compiler_args])
+            .flat_map(|arguments| plugins::ids_in_arguments(arguments));
+        let plugins = self.plugins.into_iter().chain(loaded_plugins).unique().collect();
+        let source_sets = (self.source_sets.into_iter())
+            .map(|set| {
+                let name = set.name.clone();
+                set.lower(base, jdk_home).map_err(|cause| format!("source set `{name}` of `{}` {cause}", self.name))
+            })
+            .try_collect()?;
+        Ok(Module {
+            name: self.name,
+            compiler_args: self.compiler_args,
+            plugins,
+            flag_is_on: self.separate_compilation,
+            not_affected: self.not_affected,
+            source_sets,
+        })
+    }
+}
+
+impl SourceSetEntry {
+    fn lower(self, base: &Path, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<SourceSet, &'static str> {
+        let leaf = match self.platform {
+            Some(platform) => Some(Leaf {
+                target: self.target.unwrap_or_else(|| platform.name().to_owned()),
+                platform,
+                jdk_home: (self.jdk_home.map(|home| resolve(base, &home)))
+                    .or_else(|| if platform == Platform::Jvm { jdk_home() } else { None }),
+                compiler_args: self.compiler_args,
+            }),
+            None if self.target.is_some() || self.jdk_home.is_some() || !self.compiler_args.is_empty() => {
+                return Err("needs a `platform`: only a leaf has a `target`, `jdkHome` or `compilerArgs`");
+            }
+            None => None,
+        };
+        let lower_all = |entries: Vec<DependencyEntry>| entries.into_iter().map(|it| it.lower(base)).try_collect();
+        Ok(SourceSet {
+            name: self.name,
+            leaf,
+            depends_on: self.depends_on,
+            roots: self.roots.iter().map(|root| resolve(base, root)).collect(),
+            dependencies: lower_all(self.dependencies)?,
+            friends: lower_all(self.friends)?,
+        })
+    }
+}
+
+impl DependencyEntry {
+    fn lower(self, base: &Path) -> Result<Dependency, &'static str> {
+        match (self.path, self.module, self.source_set) {
+            (Some(path), None, None) => Ok(Dependency::Path(resolve(base, &path))),
+            (None, Some(module), Some(source_set)) => Ok(Dependency::SourceSet { module, source_set }),
+            _ => Err("has a dependency that is neither a `path` nor a `module` with a `sourceSet`"),
+        }
+    }
+}
+
+impl Platform {
+    /// As in `kmp-project.json`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Jvm => "jvm",
+            Self::Js => "js",
+            Self::WasmJs => "wasmJs",
+            Self::WasmWasi => "wasmWasi",
+            Self::Native => "native",
+            Self::Android => "android",
+        }
+    }
+}
+
+impl Project {
+    /// The model as a `kmp-project.json` with absolute paths, so that it can be saved anywhere.
+    pub fn to_json(&self) -> String {
+        let leaves = self.modules.iter().flat_map(|module| &module.source_sets).filter_map(|set| set.leaf.as_ref());
+        let jdk_home = leaves.filter(|leaf| leaf.platform == Platform::Jvm).find_map(|leaf| leaf.jdk_home.as_deref());
+        let modules = self.modules.iter().map(|module| ModuleEntry {
+            name: module.name.clone(),
+            compiler_args: module.compiler_args.clone(),
+            plugins: module.plugins.clone(),
+            separate_compilation: module.flag_is_on,
+            not_affected: module.not_affected.clone(),
+            source_sets: module.source_sets.iter().map(|set| source_set_entry(set, jdk_home)).collect(),
+        });
+        let model = ModelFile {
+            version: VERSION,
+            kotlin_version: self.kotlin_version.clone(),
+            jdk_home: jdk_home.map(path_as_text),
+            modules: modules.collect(),
+            gaps: self.gaps.clone(),
+        };
+        serde_json::to_string_pretty(&model).expect("the model holds only text") + "\n"
+    }
+}
+
+fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>) -> SourceSetEntry {
+    let leaf = set.leaf.as_ref();
+    let own_jdk_home = leaf.and_then(|leaf| {
+        leaf.jdk_home.as_deref().filter(|home| leaf.platform != Platform::Jvm || Some(*home) != model_jdk_home)
+    });
+    SourceSetEntry {
+        name: set.name.clone(),
+        target: leaf.map(|leaf| leaf.target.clone()),
+        platform: leaf.map(|leaf| leaf.platform),
+        jdk_home: own_jdk_home.map(path_as_text),
+        compiler_args: leaf.map(|leaf| leaf.compiler_args.clone()).unwrap_or_default(),
+        depends_on: set.depends_on.clone(),
+        roots: set.roots.iter().map(|root| path_as_text(root)).collect(),
+        dependencies: set.dependencies.iter().map(dependency_entry).collect(),
+        friends: set.friends.iter().map(dependency_entry).collect(),
+    }
+}
+
+fn dependency_entry(dependency: &Dependency) -> DependencyEntry {
+    match dependency.clone() {
+        Dependency::Path(path) => DependencyEntry { path: Some(path_as_text(&path)), ..Default::default() },
+        Dependency::SourceSet { module, source_set } => {
+            DependencyEntry { module: Some(module), source_set: Some(source_set), ..Default::default() }
+        }
+    }
+}
+
+/// JSON cannot hold a path that is not Unicode.
+fn path_as_text(path: &Path) -> PathBuf {
+    path.to_string_lossy().into_owned().into()
+}

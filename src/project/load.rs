@@ -1,0 +1,33 @@
+//! Chooses where the model comes from.
+
+use std::path::PathBuf;
+
+use super::{Project, ProjectError, json};
+
+const MODEL_FILE: &str = "kmp-project.json";
+
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    pub directory: PathBuf,
+    /// A model to read in place of the directory's own.
+    pub model: Option<PathBuf>,
+    /// A Gradle to run in place of the wrapper.
+    pub gradle: Option<PathBuf>,
+    pub gradle_args: Vec<String>,
+}
+
+/// Reads `options.model`, else the directory's `kmp-project.json`, else asks Gradle. `status` gets one-line progress.
+pub fn load(options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, ProjectError> {
+    let root = dunce::canonicalize(&options.directory).map_err(ProjectError::io(&options.directory))?;
+    if !root.is_dir() {
+        return Err(ProjectError::invalid(&root, "the project must be a directory"));
+    }
+    let own_model = root.join(MODEL_FILE);
+    match options.model.as_ref().or(own_model.exists().then_some(&own_model)) {
+        Some(file) => {
+            status("Reading the project model");
+            json::read(file, root)
+        }
+        None => Err(ProjectError::NoProject(root)),
+    }
+}
