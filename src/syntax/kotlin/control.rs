@@ -1,0 +1,155 @@
+//! Statements, lambdas and control flow.
+
+use ktrs_syntax::SyntaxKind as K;
+
+use super::decls::param_nodes;
+use super::node::Node;
+use super::{Lowering, declared_name};
+use crate::syntax::ast::{
+    Binding, DeclId, Expr, ExprKind, Lambda, Loop, LoopKind, Pattern, Stmt, Try, When, WhenBranch, WhenCondition,
+};
+
+impl Lowering {
+    /// The statements of the block in `owner`, if it has one.
+    pub(super) fn block_of(&mut self, owner: Node) -> Vec<Stmt> {
+        owner.child(K::BLOCK).map_or_else(Vec::new, |block| self.statements(block))
+    }
+
+    pub(super) fn statements(&mut self, block: Node) -> Vec<Stmt> {
+        let mut statements = Vec::with_capacity(block.operands().count());
+        statements.extend(block.operands().map(|node| self.statement(node)));
+        statements
+    }
+
+    pub(super) fn statement(&mut self, node: Node) -> Stmt {
+        match node.kind() {
+            K::DESTRUCTURING_DECLARATION => Stmt::Destructure {
+                entries: self.destructuring_entries(node),
+                is_var: node.has(K::VAR_KEYWORD)
+                    || node.all(K::DESTRUCTURING_DECLARATION_ENTRY).any(|entry| entry.has(K::VAR_KEYWORD)),
+                value: self.required_expr(node),
+            },
+            K::FUN if !node.has(K::IDENTIFIER) => Stmt::Expr(self.expr(node)),
+            // A block would end the scope of a labelled declaration.
+            K::LABELED_EXPRESSION if let Some(id) = self.labelled_decl(node) => Stmt::Decl(id),
+            _ => self.local_decl(node).map_or_else(|| Stmt::Expr(self.expr(node)), Stmt::Decl),
+        }
+    }
+
+    fn labelled_decl(&mut self, node: Node) -> Option<DeclId> {
+        self.local_decl(node.operand().filter(|inner| inner.has(K::IDENTIFIER))?)
+    }
+
+    fn binding(&mut self, node: Node) -> Binding {
+        Binding { name: declared_name(node), ty: self.optional_type(node), property: None }
+    }
+
+    fn destructuring_entries(&mut self, node: Node) -> Vec<Binding> {
+        let entries = || node.all(K::DESTRUCTURING_DECLARATION_ENTRY);
+        // The short form `(a, b)` is positional, as it is without a compiler option, unless it renames an entry.
+        let is_by_name = node.has(K::LPAR)
+            && entries().any(|entry| entry.has(K::VAL_KEYWORD) || entry.has(K::VAR_KEYWORD) || entry.has(K::EQ));
+        let lower = |entry: Node| {
+            let binding = self.binding(entry);
+            let property = entry.child(K::REFERENCE_EXPRESSION).map_or(binding.name, Node::ident);
+            Binding { property: is_by_name.then_some(property), ..binding }
+        };
+        entries().map(lower).collect()
+    }
+
+    fn pattern(&mut self, param: Node) -> Pattern {
+        match param.child(K::DESTRUCTURING_DECLARATION) {
+            Some(node) => {
+                Pattern::Destructure { entries: self.destructuring_entries(node), ty: self.optional_type(param) }
+            }
+            None => Pattern::Single(self.binding(param)),
+        }
+    }
+
+    pub(super) fn lambda(&mut self, node: Node) -> ExprKind {
+        let literal = node.child(K::FUNCTION_LITERAL).unwrap_or(node);
+        let start = self.assigned.len();
+        let params = literal.has(K::ARROW).then(|| param_nodes(literal).map(|param| self.pattern(param)).collect());
+        let body = self.block_of(literal);
+        let assigned = self.assigned_since(start);
+        ExprKind::Lambda(Box::new(Lambda { label: None, annotations: Vec::new(), params, body, assigned }))
+    }
+
+    /// The expression in the child of the given kind.
+    fn part(&mut self, node: Node, kind: K) -> Expr {
+        match node.child(kind) {
+            Some(part) => self.required_expr(part),
+            None => self.missing_expr(node),
+        }
+    }
+
+    pub(super) fn if_expr(&mut self, node: Node) -> ExprKind {
+        let condition = Box::new(self.part(node, K::CONDITION));
+        let mut branch = |kind| self.optional_expr(node.child(kind)?).map(Box::new);
+        ExprKind::If { condition, then: branch(K::THEN), otherwise: branch(K::ELSE) }
+    }
+
+    pub(super) fn when(&mut self, node: Node) -> ExprKind {
+        let (binding, subject) = match node.child(K::PROPERTY) {
+            Some(property) => (Some(self.binding(property)), Some(self.required_expr(property))),
+            None => (None, self.optional_expr(node)),
+        };
+        let branches = node.all(K::WHEN_ENTRY).map(|entry| self.when_branch(entry)).collect();
+        ExprKind::When(Box::new(When { binding, subject, branches }))
+    }
+
+    fn when_branch(&mut self, entry: Node) -> WhenBranch {
+        WhenBranch {
+            conditions: entry.children().filter_map(|condition| self.when_condition(condition)).collect(),
+            guard: entry.child(K::WHEN_ENTRY_GUARD).map(|guard| self.required_expr(guard)),
+            body: self.required_expr(entry),
+        }
+    }
+
+    fn when_condition(&mut self, node: Node) -> Option<WhenCondition> {
+        Some(match node.kind() {
+            K::WHEN_CONDITION_EXPRESSION => WhenCondition::Expr(self.required_expr(node)),
+            K::WHEN_CONDITION_IS_PATTERN => {
+                WhenCondition::Is { ty: self.required_type(node), negated: node.has(K::NOT_IS) }
+            }
+            K::WHEN_CONDITION_IN_RANGE => {
+                let op_span = node.child(K::OPERATION_REFERENCE).unwrap_or(node).span();
+                WhenCondition::In { range: self.required_expr(node), op_span }
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn try_expr(&mut self, node: Node) -> ExprKind {
+        let start = self.assigned.len();
+        let body = self.required_expr(node);
+        let mut catches = Vec::new();
+        for catch in node.all(K::CATCH) {
+            catches.push((self.binding(param_nodes(catch).next().unwrap_or(catch)), self.required_expr(catch)));
+        }
+        let assigned = self.assigned_since(start);
+        let finally = node.child(K::FINALLY).map(|finally| self.required_expr(finally));
+        ExprKind::Try(Box::new(Try { body, catches, finally, assigned }))
+    }
+
+    pub(super) fn loop_expr(&mut self, node: Node) -> ExprKind {
+        let mut start = self.assigned.len();
+        let kind = match node.kind() {
+            K::WHILE => LoopKind::While(self.part(node, K::CONDITION)),
+            K::DO_WHILE => LoopKind::DoWhile(self.part(node, K::CONDITION)),
+            _ => {
+                let pattern = self.pattern(node.child(K::VALUE_PARAMETER).unwrap_or(node));
+                let range = self.part(node, K::LOOP_RANGE);
+                // The range is evaluated once, before the loop.
+                start = self.assigned.len();
+                LoopKind::For { pattern, range }
+            }
+        };
+        let body = match node.child(K::BODY).and_then(Node::operand) {
+            Some(block) if block.kind() == K::BLOCK => self.statements(block),
+            Some(single) => vec![self.statement(single)],
+            None => Vec::new(),
+        };
+        ExprKind::Loop(Box::new(Loop { label: None, kind, body, assigned: self.assigned_since(start) }))
+    }
+}

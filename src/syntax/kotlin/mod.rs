@@ -1,0 +1,101 @@
+//! Lowers the parser's tree, which mirrors the compiler's PSI, to [`crate::syntax::ast`].
+
+mod control;
+mod decls;
+mod exprs;
+mod limits;
+mod node;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use ktrs_parser::FileKind;
+use ktrs_syntax::{Parse, SyntaxKind as K, Tree};
+
+use self::decls::Place;
+use self::node::Node;
+use super::ast::{File, Ident, Import, Span, SyntaxError};
+use super::error_at;
+use crate::name::Name;
+
+pub(super) fn parse(text: &str) -> Result<File, SyntaxError> {
+    limits::check_text(text)?;
+    // The parser asserts its expectations, and some broken input defeats them.
+    let parse = std::panic::catch_unwind(|| ktrs_parser::parse_file(text, FileKind::Source))
+        .map_err(|_| error_at(0, "the parser failed on this file"))?;
+    limits::check_tree(&parse.tree)?;
+    let mut lowering = Lowering { file: File { errors: errors(&parse), ..File::default() }, assigned: Vec::new() };
+    lowering.root(Node::new(&parse.tree, Tree::ROOT));
+    Ok(lowering.file)
+}
+
+fn errors(parse: &Parse) -> Vec<SyntaxError> {
+    let node = |id| Node::new(&parse.tree, id);
+    let reported = parse.error_messages.iter().zip(node(Tree::ROOT).descendants(K::ERROR_ELEMENT));
+    let reported = reported.map(|(message, node)| SyntaxError { span: node.span(), message: message.clone() });
+    let missed =
+        parse.missed_tokens.iter().map(|missed| error_at(node(missed.element).span().end, "Unexpected tokens"));
+    let mut errors: Vec<_> = reported.chain(missed).collect();
+    errors.sort_by_key(|error| error.span);
+    errors
+}
+
+struct Lowering {
+    file: File,
+    /// The plain names assigned so far, in source order. Lambdas, loops and `try` copy their stretch.
+    assigned: Vec<Name>,
+}
+
+impl Lowering {
+    fn root(&mut self, root: Node) {
+        for child in root.children() {
+            match child.kind() {
+                K::FILE_ANNOTATION_LIST => self.file.annotations = self.annotations(child),
+                K::PACKAGE_DIRECTIVE => {
+                    let parts: Vec<&str> = path(child).map(|part| part.name.as_str()).collect();
+                    self.file.package = Name::from(&parts.join("."));
+                }
+                K::IMPORT_LIST => self.file.imports.extend(child.all(K::IMPORT_DIRECTIVE).filter_map(import)),
+                _ => {
+                    let id = self.decl(child, Place::TOP_LEVEL);
+                    self.file.top_level.extend(id);
+                }
+            }
+        }
+    }
+
+    /// Makes sure that a file with a hole in its tree has an error, also where the parser is more lenient than Kotlin.
+    fn malformed(&mut self, span: Span, message: &str) {
+        if self.file.errors.is_empty() {
+            self.file.errors.push(SyntaxError { span, message: message.to_owned() });
+        }
+    }
+
+    /// The distinct names assigned since `self.assigned` had the given length.
+    fn assigned_since(&self, start: usize) -> Vec<Name> {
+        let mut names = self.assigned[start..].to_vec();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
+fn import(node: Node) -> Option<Import> {
+    let path: Vec<Ident> = path(node).collect();
+    let alias = node.items(K::IMPORT_ALIAS, K::IDENTIFIER).next().map(|alias| alias.ident().name);
+    (!path.is_empty()).then(|| Import { path, alias, is_star: node.has(K::MUL) })
+}
+
+fn path(directive: Node) -> impl Iterator<Item = Ident> {
+    directive.operand().into_iter().flat_map(|name| name.descendants(K::REFERENCE_EXPRESSION)).map(Node::ident)
+}
+
+/// The name that a node declares. Without one it is empty, at the node's keyword.
+fn declared_name(node: Node) -> Ident {
+    node.child(K::IDENTIFIER).map_or_else(|| keyword_name(node, Name::default()), Node::ident)
+}
+
+fn keyword_name(node: Node, name: Name) -> Ident {
+    let keyword = node.children().find(|child| !child.kind().is_trivia() && child.kind() != K::MODIFIER_LIST);
+    Ident { name, span: keyword.unwrap_or(node).span() }
+}
