@@ -17,7 +17,7 @@ class C<in T, out U : Any> private constructor(@get:A override var p: T, q: Int 
     val f: List<Int> field: MutableList<Int> = mutableListOf()
     var g by lazy { 1 }
     var h: dynamic = null; private set(value) { field = value }
-    companion object
+    companion object;
     companion { fun s() = 1 }
 }
 context(c: A, _: B) inline fun <reified T> T?.f(): Int {
