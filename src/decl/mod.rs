@@ -1,5 +1,9 @@
 //! The one declaration model that source files and libraries both produce.
 
+pub mod annotations;
+mod display;
+pub mod jvm;
+
 use std::sync::Arc;
 
 use bitflags::bitflags;

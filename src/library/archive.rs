@@ -1,0 +1,91 @@
+//! A zip file or a folder, as named entries that any thread can read.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use memmap2::Mmap;
+use prost::bytes::Bytes;
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use super::error::{Decoded, Malformed};
+
+/// Far above any real class file, metadata fragment or jar inside an AAR.
+const MAX_ENTRY_BYTES: u64 = 512 << 20;
+
+#[derive(Clone)]
+pub(super) enum Archive {
+    Zip(ZipArchive<Cursor<Bytes>>),
+    Folder { root: PathBuf, files: BTreeSet<String> },
+    Single { name: String, content: Bytes },
+}
+
+impl Archive {
+    pub fn open(path: &Path) -> Decoded<Self> {
+        if !path.is_dir() {
+            // SAFETY: build tools replace artifacts instead of rewriting them, so the mapped bytes do not change.
+            return Self::from_zip(Bytes::from_owner(unsafe { Mmap::map(&File::open(path)?) }?));
+        }
+        let mut files = BTreeSet::new();
+        for entry in WalkDir::new(path).follow_links(true) {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                let parts: Vec<_> =
+                    entry.path().strip_prefix(path)?.iter().map(|part| part.to_string_lossy()).collect();
+                files.insert(parts.join("/"));
+            }
+        }
+        Ok(Self::Folder { root: path.to_owned(), files })
+    }
+
+    pub fn from_zip(bytes: Bytes) -> Decoded<Self> {
+        let zip = ZipArchive::new(Cursor::new(bytes));
+        zip.map(Self::Zip).map_err(|error| Malformed(format!("it is truncated or not a zip archive ({error})")))
+    }
+
+    /// The paths of the entries, with `/` between their parts.
+    pub fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        match self {
+            Self::Zip(zip) => Box::new(zip.file_names_raw().filter_map(|name| str::from_utf8(name).ok())),
+            Self::Folder { files, .. } => Box::new(files.iter().map(String::as_str)),
+            Self::Single { name, .. } => Box::new(std::iter::once(name.as_str())),
+        }
+    }
+
+    pub fn contains(&self, entry: &str) -> bool {
+        match self {
+            Self::Zip(zip) => zip.index_for_name_raw(entry.as_bytes()).is_some(),
+            Self::Folder { files, .. } => files.contains(entry),
+            Self::Single { name, .. } => name == entry,
+        }
+    }
+
+    pub fn read(&self, entry: &str) -> Decoded<Bytes> {
+        match self {
+            // A clone shares the index and the bytes, and has a position of its own.
+            Self::Zip(zip) => inflate(&mut zip.clone(), entry),
+            Self::Folder { root, .. } => Ok(fs::read(root.join(entry))?.into()),
+            Self::Single { content, .. } => Ok(content.clone()),
+        }
+    }
+
+    /// Reads and decodes an entry, and names it in any error.
+    pub fn decode<T>(&self, entry: &str, decode: impl FnOnce(Bytes) -> Decoded<T>) -> Decoded<T> {
+        self.read(entry).and_then(decode).map_err(|error| error.within(entry))
+    }
+}
+
+fn inflate(zip: &mut ZipArchive<Cursor<Bytes>>, entry: &str) -> Decoded<Bytes> {
+    let index = zip.index_for_name_raw(entry.as_bytes()).ok_or_else(|| Malformed::new("there is no such entry"))?;
+    let file = zip.by_index(index)?;
+    let size = file.size();
+    if size > MAX_ENTRY_BYTES {
+        return Err(Malformed(format!("its {size} bytes exceed the limit of {MAX_ENTRY_BYTES}")));
+    }
+    let mut content = Vec::with_capacity(size as usize);
+    // One byte more lets the reader reach the end, where it verifies the checksum.
+    file.take(size + 1).read_to_end(&mut content)?;
+    if content.len() as u64 == size { Ok(content.into()) } else { Err(Malformed::new("it is not of the listed size")) }
+}

@@ -1,0 +1,63 @@
+//! The JDK's classes, in the `lib/modules` image of Java 9 and later.
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use jimage_rs::JImage;
+use prost::bytes::Bytes;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::class_file;
+use crate::library::error::{Decoded, Malformed};
+use crate::name::Name;
+
+pub(super) struct Image {
+    image: JImage,
+    /// The module of each package.
+    pub modules: FxHashMap<Name, Name>,
+    pub exported: FxHashSet<Name>,
+}
+
+impl Image {
+    /// Learns the packages from the descriptors of the modules, which is far quicker than listing every class.
+    pub fn open(home: &Path) -> Decoded<Self> {
+        let image = JImage::open(home.join("lib/modules")).map_err(|e| Malformed::from(e).within("lib/modules"))?;
+        let release = fs::read_to_string(home.join("release")).map_err(|e| Malformed::from(e).within("release"))?;
+        let listed = release.lines().find_map(|line| line.strip_prefix("MODULES="));
+        let listed = listed.ok_or_else(|| Malformed::new("release: it lists no modules"))?;
+        let mut this = Self { image, modules: FxHashMap::default(), exported: FxHashSet::default() };
+        for module in listed.trim_matches('"').split_whitespace() {
+            let descriptor = this.resource(module, "module-info.class")?;
+            let descriptor = descriptor.ok_or_else(|| Malformed(format!("lib/modules: {module} is missing")))?;
+            for (package, exported) in class_file::module_packages(&descriptor).map_err(|e| e.within(module))? {
+                this.modules.insert(package, module.into());
+                this.exported.extend(exported.then_some(package));
+            }
+        }
+        Ok(this)
+    }
+
+    pub fn read(&self, entry: &str) -> Decoded<Option<Bytes>> {
+        let package = entry.rsplit_once('/').map_or("", |(folder, _)| folder).replace('/', ".");
+        self.modules.get(&Name::from(&package)).map_or(Ok(None), |module| self.resource(module, entry))
+    }
+
+    /// The entries of the exported packages.
+    pub fn entries(&self) -> Decoded<Vec<String>> {
+        let mut names = guarded(|| self.image.resource_names())?;
+        names.retain(|name| self.exported.contains(&Name::from(&name.parent.replace('/', "."))));
+        Ok(names.iter().map(|name| name.get_full_name().1).collect())
+    }
+
+    fn resource(&self, module: &str, entry: &str) -> Decoded<Option<Bytes>> {
+        let content = guarded(|| self.image.find_resource(&format!("/{module}/{entry}")))?;
+        Ok(content.map(|content| content.into_owned().into()))
+    }
+}
+
+/// The image reader trusts the offsets in the file, and panics at one that is out of range.
+fn guarded<T>(read: impl FnOnce() -> jimage_rs::error::Result<T>) -> Decoded<T> {
+    let result = catch_unwind(AssertUnwindSafe(read)).map_err(|_| Malformed::new("it is truncated or corrupt"));
+    result.and_then(|result| Ok(result?)).map_err(|error| error.within("lib/modules"))
+}

@@ -1,0 +1,200 @@
+//! Converts stored functions, properties, constructors, enum entries and type aliases.
+
+use prost::Message;
+use prost::bytes::Bytes;
+
+use super::types::{TypeField, TypeReader};
+use super::{Bits, annotations_of, proto};
+use crate::decl::{Annotations, Callable, CallableKind, Class, Flags, Modality, Origin, Param, TypeAlias, Visibility};
+use crate::library::error::Decoded;
+use crate::library::jvm::default_descriptor;
+use crate::name::{ClassId, Name};
+use crate::types::{Type, TypeArg};
+use crate::{class_id, name};
+
+const FUNCTION_BITS: [(u8, Flags); 7] = [
+    (8, Flags::OPERATOR),
+    (9, Flags::INFIX),
+    (10, Flags::INLINE),
+    (12, Flags::EXTERNAL),
+    (13, Flags::SUSPEND),
+    (14, Flags::EXPECT),
+    (18, Flags::STATIC),
+];
+
+const PROPERTY_BITS: [(u8, Flags); 6] = [
+    (8, Flags::VAR),
+    (11, Flags::CONST),
+    (14, Flags::EXTERNAL),
+    (15, Flags::COMPUTED),
+    (16, Flags::EXPECT),
+    (19, Flags::STATIC),
+];
+
+const ACCESSOR_IS_WRITTEN: u8 = 6;
+
+/// Where a callable is declared.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub package: Name,
+    pub owner: Option<&'a Class>,
+    pub origin: Origin,
+}
+
+impl TypeReader<'_> {
+    pub fn callable(mut self, kind: CallableKind, name: Name, message: &Bytes, place: Place<'_>) -> Decoded<Callable> {
+        let mut callable = Callable {
+            kind,
+            name,
+            package: place.package,
+            owner: place.owner.map(|class| class.id),
+            visibility: Visibility::Public,
+            modality: Modality::Final,
+            flags: Flags::empty(),
+            type_params: Vec::new(),
+            contexts: Vec::new(),
+            receiver: None,
+            params: Vec::new(),
+            returns: None,
+            contract: Vec::new(),
+            annotations: Annotations::default(),
+            file_class: self.tables.file_class,
+            origin: place.origin,
+        };
+        let message = &message[..];
+        let own_type = || {
+            let class = place.owner?;
+            Some(Type::class(
+                class.id,
+                class.type_params.iter().map(|decl| TypeArg::invariant(Type::param(decl.param))),
+            ))
+        };
+        match kind {
+            CallableKind::Function => self.function(&proto::Function::decode(message)?, &mut callable)?,
+            CallableKind::Property => self.property(&proto::Property::decode(message)?, &mut callable)?,
+            CallableKind::Constructor => {
+                callable.returns = own_type();
+                callable.flags = place.owner.map_or(Flags::empty(), |class| class.flags & Flags::EXPECT);
+                self.constructor(&proto::Constructor::decode(message)?, &mut callable)?;
+            }
+            CallableKind::EnumEntry => {
+                callable.returns = own_type();
+                callable.flags = Flags::STATIC;
+                let stored = proto::EnumEntry::decode(message)?;
+                callable.annotations = match &self.tables.class_file {
+                    Some(class_file) => class_file.of_field(name)?,
+                    None => self.annotations(annotations_of!(stored))?.0,
+                };
+            }
+        }
+        Ok(callable)
+    }
+
+    pub fn alias(mut self, id: ClassId, message: &Bytes, origin: Origin) -> Decoded<TypeAlias> {
+        let stored = proto::TypeAlias::decode(&message[..])?;
+        Ok(TypeAlias {
+            id,
+            visibility: Bits(stored.flags()).visibility(),
+            type_params: self.declare(id.0, &stored.type_parameters)?.0,
+            expanded: self.required((stored.expanded.as_ref(), stored.expanded_id))?,
+            annotations: self.annotations(stored.annotations.iter())?.0,
+            origin,
+        })
+    }
+
+    fn function(&mut self, stored: &proto::Function, callable: &mut Callable) -> Decoded<()> {
+        let bits = Bits(stored.flags());
+        (callable.visibility, callable.modality) = (bits.visibility(), bits.modality());
+        (callable.type_params, callable.flags) = self.declare(callable.name, &stored.type_parameters)?;
+        callable.flags |= bits.flags(&FUNCTION_BITS);
+        callable.contexts =
+            self.contexts(&stored.context_parameters, &stored.context_receivers, &stored.context_receiver_ids)?;
+        let companion = (stored.companion_receiver.as_ref(), stored.companion_receiver_id);
+        self.receiver((stored.receiver.as_ref(), stored.receiver_id), companion, callable)?;
+        callable.params = self.params(&stored.parameters)?;
+        callable.returns = Some(self.required((stored.returns.as_ref(), stored.returns_id))?);
+        if let Some(contract) = &stored.contract {
+            callable.contract = self.contract(contract, callable.params.len())?;
+        }
+        self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)
+    }
+
+    fn property(&mut self, stored: &proto::Property, callable: &mut Callable) -> Decoded<()> {
+        let bits = Bits(stored.flags());
+        (callable.visibility, callable.modality) = (bits.visibility(), bits.modality());
+        (callable.type_params, callable.flags) = self.declare(callable.name, &stored.type_parameters)?;
+        callable.flags |= bits.flags(&PROPERTY_BITS);
+        callable.flags |= Bits(stored.getter_flags()).flags(&[(ACCESSOR_IS_WRITTEN, Flags::COMPUTED)]);
+        callable.contexts =
+            self.contexts(&stored.context_parameters, &stored.context_receivers, &stored.context_receiver_ids)?;
+        let companion = (stored.companion_receiver.as_ref(), stored.companion_receiver_id);
+        self.receiver((stored.receiver.as_ref(), stored.receiver_id), companion, callable)?;
+        callable.returns = Some(self.required((stored.returns.as_ref(), stored.returns_id))?);
+        let holder = stored.jvm_signature.and_then(|signature| signature.annotation_holder);
+        self.annotate(bits, annotations_of!(stored), holder, callable)
+    }
+
+    fn constructor(&self, stored: &proto::Constructor, callable: &mut Callable) -> Decoded<()> {
+        let bits = Bits(stored.flags());
+        callable.visibility = bits.visibility();
+        callable.params = self.params(&stored.parameters)?;
+        self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)
+    }
+
+    fn receiver(&self, plain: TypeField<'_>, companion: TypeField<'_>, callable: &mut Callable) -> Decoded<()> {
+        callable.receiver = self.optional(plain)?;
+        callable.flags.set(Flags::EXACT_RECEIVER, self.is_annotated(plain, class_id!("kotlin.internal/Exact"))?);
+        if let Some(class) = self.optional(companion)? {
+            callable.receiver = Some(class);
+            callable.flags |= Flags::STATIC;
+        }
+        Ok(())
+    }
+
+    /// Context parameters are also stored in the older form, as receivers.
+    fn contexts(&self, params: &[proto::ValueParameter], inline: &[proto::Type], ids: &[i32]) -> Decoded<Vec<Type>> {
+        if params.is_empty() {
+            return self.list(inline, ids);
+        }
+        params.iter().map(|param| self.required((param.ty.as_ref(), param.ty_id))).collect()
+    }
+
+    fn params(&self, stored: &[proto::ValueParameter]) -> Decoded<Vec<Param>> {
+        let convert = |param: &proto::ValueParameter| {
+            let ty = (param.ty.as_ref(), param.ty_id);
+            Ok(Param {
+                name: self.tables.names.name(param.name)?,
+                ty: self.required(ty)?,
+                vararg_element: self.optional((param.vararg_element.as_ref(), param.vararg_element_id))?,
+                has_default: Bits(param.flags()).has(1),
+                no_infer: self.is_annotated(ty, class_id!("kotlin.internal/NoInfer"))?,
+            })
+        };
+        stored.iter().map(convert).collect()
+    }
+
+    /// Takes the annotations from the metadata, or else from the JVM method that `method` describes.
+    fn annotate<'m>(
+        &self,
+        bits: Bits,
+        stored: impl Iterator<Item = &'m proto::Annotation>,
+        method: Option<proto::JvmSignature>,
+        callable: &mut Callable,
+    ) -> Decoded<()> {
+        let (annotations, flags) = match (&self.tables.class_file, method) {
+            (Some(class_file), Some(method)) if bits.has_annotations() => {
+                let names = &self.tables.names;
+                let name = method.name.map_or(Ok(callable.name), |name| names.name(name))?;
+                let descriptor = match method.descriptor {
+                    Some(descriptor) => names.string(descriptor)?,
+                    None => default_descriptor(callable, name == name!("<init>")).into(),
+                };
+                class_file.of_method(name, &descriptor)?
+            }
+            _ => self.annotations(stored)?,
+        };
+        callable.annotations = annotations;
+        callable.flags |= flags;
+        Ok(())
+    }
+}

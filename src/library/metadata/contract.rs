@@ -1,0 +1,60 @@
+//! Converts stored contracts. An effect that the model cannot express is left out.
+
+use super::types::TypeReader;
+use super::{Bits, proto};
+use crate::decl::{Condition, Effect, Operand, Returns};
+use crate::library::error::Decoded;
+
+impl TypeReader<'_> {
+    /// `params` is the number of the function's value parameters.
+    pub fn contract(&self, stored: &proto::Contract, params: usize) -> Decoded<Vec<Effect>> {
+        stored.effects.iter().filter_map(|effect| self.effect(effect, params).transpose()).collect()
+    }
+
+    fn effect(&self, stored: &proto::Effect, params: usize) -> Decoded<Option<Effect>> {
+        let argument = stored.arguments.first();
+        let returns = match (stored.kind, argument.and_then(|argument| argument.constant)) {
+            _ if stored.condition_kind() != 0 => return Ok(None),
+            (Some(1), _) => {
+                let (exactly_once, at_least_once) = (stored.invocation() == 1, matches!(stored.invocation(), 1 | 2));
+                let param = argument.and_then(|argument| operand(argument, params));
+                return Ok(param.map(|param| Effect::CallsInPlace { param, exactly_once, at_least_once }));
+            }
+            (Some(0), None) => Returns::Normally,
+            (Some(0), Some(0)) => Returns::True,
+            (Some(0), Some(1)) => Returns::False,
+            (Some(0), Some(2)) => Returns::Null,
+            (Some(2), _) => Returns::NotNull,
+            _ => return Ok(None),
+        };
+        let Some(condition) = &stored.condition else { return Ok(None) };
+        Ok(self.condition(condition, params)?.map(|condition| Effect::Implies { returns, condition }))
+    }
+
+    fn condition(&self, stored: &proto::Expression, params: usize) -> Decoded<Option<Condition>> {
+        let bits = Bits(stored.flags());
+        let negated = bits.has(0);
+        let ty = self.optional((stored.instance_of.as_ref(), stored.instance_of_id))?;
+        let simple = operand(stored, params).map(|operand| match ty {
+            Some(ty) => Condition::Is { operand, ty, negated },
+            None if bits.has(1) => Condition::IsNull { operand, negated },
+            None => Condition::Boolean(operand, !negated),
+        });
+        if stored.and.is_empty() && stored.or.is_empty() {
+            return Ok(simple);
+        }
+        // A simple first operand is stored in the message of the whole expression.
+        let first = (stored.parameter.is_some() || stored.constant.is_some()).then_some(Ok(simple));
+        let others = stored.and.iter().chain(&stored.or).map(|part| self.condition(part, params));
+        let parts = first.into_iter().chain(others).collect::<Decoded<Option<Vec<_>>>>()?;
+        Ok(parts.map(if stored.and.is_empty() { Condition::Or } else { Condition::And }))
+    }
+}
+
+/// Context parameters are numbered after the value parameters, and are not operands in the model.
+fn operand(stored: &proto::Expression, params: usize) -> Option<Operand> {
+    match usize::try_from(stored.parameter?).ok()? {
+        0 => Some(Operand::Receiver),
+        number => (number <= params).then_some(Operand::Param(number - 1)),
+    }
+}
