@@ -108,6 +108,10 @@ impl PackageContents {
             };
             let mut callables: Vec<Callable> = stored.iter().filter_map(convert).collect();
             callables.sort_by_key(|callable| callable.file_class);
+            // `emptyArray` is both a built-in and in a class file.
+            while let Some(index) = callables.iter().position(|callable| has_class_file_copy(callable, &callables)) {
+                callables.remove(index);
+            }
             callables
         })
     }
@@ -127,4 +131,12 @@ impl PackageContents {
     fn reader(&self, file: usize) -> TypeReader<'_> {
         TypeReader { tables: &self.files[file], scope: Vec::new() }
     }
+}
+
+fn has_class_file_copy(builtin: &Callable, overloads: &[Callable]) -> bool {
+    let is_copy = |other: &Callable| {
+        (other.kind, other.receiver, &other.params) == (builtin.kind, builtin.receiver, &builtin.params)
+    };
+    // Those with a file class are sorted last, and a klib has none.
+    builtin.file_class.is_none() && overloads.iter().rev().take_while(|other| other.file_class.is_some()).any(is_copy)
 }
