@@ -1,10 +1,13 @@
 //! Predicts what `kotlin.kmp.separateCompilation=true` changes in a Kotlin Multiplatform project.
 //! `docs/architecture.md` maps the modules.
 
+pub mod check;
+pub mod cli;
 pub mod decl;
 pub mod finding;
 pub mod library;
 pub mod name;
 pub mod project;
+pub mod report;
 pub mod syntax;
 pub mod types;

@@ -1,0 +1,99 @@
+//! The command line. The doc comments are its help.
+
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+
+use crate::project::LoadOptions;
+use crate::report::Format;
+
+const EXIT_STATUSES: &str = "\
+Exit status:
+  0  Nothing is unchecked, and no finding reaches --fail-on
+  1  Findings reach --fail-on
+  2  It could not run
+  3  No such findings, but something is unchecked";
+
+#[derive(Parser)]
+#[command(version, about, args_conflicts_with_subcommands = true, after_help = EXIT_STATUSES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub check: CheckArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the project model as a kmp-project.json
+    Model(ProjectArgs),
+    /// Print every resolved call and inferred type of shared code
+    Facts {
+        #[command(flatten)]
+        project: ProjectArgs,
+        /// The target to resolve for, by its name in the build
+        #[arg(long, value_name = "NAME")]
+        target: String,
+        /// Resolve as the compiler does without the flag
+        #[arg(long)]
+        today: bool,
+    },
+    /// Print the declarations in a library
+    Inspect {
+        /// A klib, metadata jar, jar, class file or JDK
+        artifact: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub project: ProjectArgs,
+    /// The report's format
+    #[arg(long, value_enum, default_value_t = Format::Terminal)]
+    pub format: Format,
+    /// Write the report to this file instead of standard output
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// List notes too, and every unchecked entry
+    #[arg(long)]
+    pub all: bool,
+    /// The lowest severity that fails the run
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = FailOn::Warning)]
+    pub fail_on: FailOn,
+    /// List every reference that was not resolved, with the reason
+    #[arg(long)]
+    pub show_unknown: bool,
+    /// When to colour the report
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
+    pub color: ColorChoice,
+}
+
+#[derive(Args)]
+pub struct ProjectArgs {
+    /// The project: its kmp-project.json is read if it has one, else Gradle is asked
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    project: PathBuf,
+    /// Take the project model from this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["gradle", "gradle_args"])]
+    model: Option<PathBuf>,
+    /// Run this Gradle instead of the project's wrapper
+    #[arg(long, value_name = "PATH")]
+    gradle: Option<PathBuf>,
+    /// Pass an argument to Gradle; repeatable
+    #[arg(long = "gradle-arg", value_name = "ARG", allow_hyphen_values = true)]
+    gradle_args: Vec<String>,
+}
+
+impl From<ProjectArgs> for LoadOptions {
+    fn from(ProjectArgs { project, model, gradle, gradle_args }: ProjectArgs) -> Self {
+        Self { directory: project, model, gradle, gradle_args }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+    Never,
+}

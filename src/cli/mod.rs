@@ -1,0 +1,133 @@
+//! Runs a command and turns its result into output and an exit status.
+
+mod args;
+mod progress;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstream::AutoStream;
+use clap::{ColorChoice, Parser};
+
+use self::args::{CheckArgs, Cli, Command, FailOn, ProjectArgs};
+use self::progress::Progress;
+use crate::check::Checker;
+use crate::finding::{Report, Severity};
+use crate::project::{self, Project, ProjectError};
+use crate::{library, report};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Clean = 0,
+    Findings = 1,
+    CouldNotRun = 2,
+    Unchecked = 3,
+}
+
+type Outcome<T = Status> = Result<T, Box<dyn Error>>;
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = std::panic::catch_unwind(|| run(cli));
+    let outcome = outcome.unwrap_or_else(|_| Err("an internal error stopped kmp-sepcheck; there is no result".into()));
+    let status = outcome.unwrap_or_else(|error| {
+        print_on_stderr(&format!("error: {}\n", report::printable_lines(&error.to_string())));
+        Status::CouldNotRun
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(cli: Cli) -> Outcome {
+    match cli.command {
+        None => check(cli.check),
+        Some(Command::Model(project)) => model(project),
+        Some(Command::Facts { project, target, today }) => facts(project, &target, today),
+        Some(Command::Inspect { artifact }) => inspect(&artifact),
+    }
+}
+
+fn check(args: CheckArgs) -> Outcome {
+    let report = {
+        let progress = Progress::new();
+        checker(args.project, &progress)?.check(&|done, total| progress.advance(done, total))
+    };
+    let color = match args.color {
+        ColorChoice::Auto => args.output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+        ColorChoice::Always => true,
+        ColorChoice::Never => false,
+    };
+    let options = report::Options { all: args.all, show_unknown: args.show_unknown, color };
+    let text = report::render(&report, args.format, options)?;
+    match &args.output {
+        Some(path) => std::fs::write(path, text).map_err(|cause| format!("{}: {cause}", path.display()))?,
+        None => print(&text)?,
+    }
+    Ok(status(&report, args.fail_on))
+}
+
+fn status(report: &Report, fail_on: FailOn) -> Status {
+    let threshold = match fail_on {
+        FailOn::Error => Severity::Error,
+        FailOn::Warning => Severity::Warning,
+        FailOn::Never => return Status::Clean,
+    };
+    if report.findings.iter().any(|finding| finding.severity >= threshold) {
+        Status::Findings
+    } else if report.unchecked.is_empty() {
+        Status::Clean
+    } else {
+        Status::Unchecked
+    }
+}
+
+fn model(args: ProjectArgs) -> Outcome {
+    let project = load(args, &Progress::new())?;
+    print(&report::printable_json(&project.to_json()))?;
+    Ok(Status::Clean)
+}
+
+fn facts(args: ProjectArgs, target: &str, today: bool) -> Outcome {
+    let facts = {
+        let progress = Progress::new();
+        checker(args, &progress)?.facts(target, today).map_err(|error| error.to_string())?
+    };
+    print(&report::facts::rows(&facts.rows))?;
+    print_on_stderr(&report::facts::unchecked(&facts.unchecked));
+    Ok(if facts.unchecked.is_empty() { Status::Clean } else { Status::Unchecked })
+}
+
+fn inspect(artifact: &Path) -> Outcome {
+    let mut listing = Vec::new();
+    let result = library::inspect(artifact, &mut listing);
+    print(&report::printable_lines(&String::from_utf8_lossy(&listing)))?;
+    result?;
+    Ok(Status::Clean)
+}
+
+fn load(args: ProjectArgs, progress: &Progress) -> Result<Project, ProjectError> {
+    project::load(&args.into(), &|message| progress.status(message))
+}
+
+/// The checker is never dropped: the process ends soon, and freeing its tables would only delay that.
+fn checker(args: ProjectArgs, progress: &Progress) -> Result<ManuallyDrop<Checker>, ProjectError> {
+    let project = load(args, progress)?;
+    progress.status("Reading sources and libraries");
+    Ok(ManuallyDrop::new(Checker::new(project)))
+}
+
+/// A reader that stops early, such as `head`, is no failure.
+fn print(text: &str) -> Outcome<()> {
+    let mut stdout = AutoStream::always(io::stdout().lock());
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(format!("standard output: {cause}").into()),
+        _ => Ok(()),
+    }
+}
+
+fn print_on_stderr(text: &str) {
+    // Unlike `eprint!`, this does not panic on a closed pipe.
+    let _ = io::stderr().write_all(text.as_bytes());
+}
