@@ -20,15 +20,15 @@ pub fn stdlib_jvm() -> PathBuf {
 }
 
 pub fn stdlib_js() -> PathBuf {
-    kotlin("kotlin-stdlib-js", "klib")
+    kotlinc().join("lib/kotlin-stdlib-js.klib")
 }
 
 pub fn stdlib_wasm_js() -> PathBuf {
-    kotlin("kotlin-stdlib-wasm-js", "klib")
+    kotlinc().join("lib/kotlin-stdlib-wasm-js.klib")
 }
 
 pub fn stdlib_wasm_wasi() -> PathBuf {
-    kotlin("kotlin-stdlib-wasm-wasi", "klib")
+    kotlinc().join("lib/kotlin-stdlib-wasm-wasi.klib")
 }
 
 pub fn stdlib_common() -> PathBuf {
@@ -40,7 +40,7 @@ pub fn kotlin_test_jvm() -> PathBuf {
 }
 
 pub fn kotlin_test_js() -> PathBuf {
-    kotlin("kotlin-test-js", "klib")
+    kotlinc().join("lib/kotlin-test-js.klib")
 }
 
 /// The assertions. `@Test` and its kin are in [`kotlin_test_annotations_common`].
@@ -50,6 +50,19 @@ pub fn kotlin_test_common() -> PathBuf {
 
 pub fn kotlin_test_annotations_common() -> PathBuf {
     source_set_klib(&kotlin("kotlin-test", "jar:all"), "annotationsCommonMain")
+}
+
+/// The compiler's distribution, from JetBrains' npm package. Not every Maven mirror has the klibs of a beta.
+pub fn kotlinc() -> PathBuf {
+    let package = cached(&format!("kotlin-compiler-{KOTLIN_VERSION}"), |path| {
+        fs::create_dir(path).unwrap();
+        let archive = format!("kotlin-compiler-{KOTLIN_VERSION}.tgz");
+        let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+        run(npm.current_dir(path).args(["pack", "--silent", &format!("kotlin-compiler@{KOTLIN_VERSION}")]));
+        run(Command::new("tar").current_dir(path).args(["-xzf", &archive]));
+        fs::remove_file(path.join(archive)).unwrap();
+    });
+    package.join("package")
 }
 
 /// An artifact of the pinned Kotlin release. `packaging` may end in `:classifier`.

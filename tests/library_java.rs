@@ -1,0 +1,171 @@
+//! Reads Java class files: the JDK's, and ones that `javac` makes of small sources.
+
+mod support;
+
+use std::fs::{self, File};
+use std::io::{Cursor, Write};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use kmp_sepcheck::class_id;
+use kmp_sepcheck::decl::{Classifier, DeprecationLevel, Version};
+use kmp_sepcheck::library::{Library, inspect};
+use kmp_sepcheck::name::ClassId;
+use tempfile::TempDir;
+use zip::write::SimpleFileOptions;
+
+static JDK: LazyLock<Library> = LazyLock::new(|| Library::open_jdk(&support::jdk21(), 0).unwrap());
+
+const IN_TYPES: &str = "@java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE_USE)";
+
+/// Compiles `package p` sources, with the nullability annotations that they may use, into a folder.
+fn compile(sources: &[(&str, &str)]) -> TempDir {
+    let (folder, classes) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let imports = "package p; import java.util.*; import org.jspecify.annotations.*; import javax.annotation.Nonnull;";
+    let mut files = vec![
+        ("Nullable", format!("package org.jspecify.annotations; {IN_TYPES} public @interface Nullable {{}}")),
+        ("NonNull", format!("package org.jspecify.annotations; {IN_TYPES} public @interface NonNull {{}}")),
+        ("NullMarked", "package org.jspecify.annotations; public @interface NullMarked {}".to_owned()),
+        ("Nonnull", "package javax.annotation; public @interface Nonnull {}".to_owned()),
+    ];
+    files.extend(sources.iter().map(|(name, text)| (*name, format!("{imports} {text}"))));
+    let mut javac = Command::new(support::jdk21().join("bin/javac"));
+    javac.arg("-d").arg(classes.path());
+    for (name, text) in files {
+        let path = folder.path().join(format!("{name}.java"));
+        fs::write(&path, text).unwrap();
+        javac.arg(path);
+    }
+    support::run(&mut javac);
+    classes
+}
+
+fn header(library: &Library, id: &str) -> String {
+    match library.classifier(ClassId(id.into())) {
+        Some(Classifier::Class(class)) => class.to_string(),
+        other => panic!("{id} is {other:?}"),
+    }
+}
+
+fn members(library: &Library, id: &str, name: &str) -> Vec<String> {
+    library.members(ClassId(id.into()), name.into()).iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn the_jdk_shows_its_exported_packages() {
+    assert!(["java", "java.io", "javax.crypto", "sun.misc"].iter().all(|package| JDK.has_package((*package).into())));
+    assert!(!JDK.has_package("jdk.internal.misc".into()) && !JDK.has_package("java.absent".into()));
+    // It is not exported, but is the superclass of the exported `jdk.jfr.Event`.
+    assert_eq!(header(&JDK, "jdk.internal.event/Event"), "abstract class Event");
+    assert_eq!(JDK.classifier(class_id!("java.util/Map$Entry")), None);
+}
+
+#[test]
+fn jdk_types_are_mapped_and_flexible() {
+    assert_eq!(
+        header(&JDK, "java.util/ArrayList"),
+        "open class ArrayList<E> : AbstractList<E!>, MutableList<E!>, RandomAccess, Cloneable, Serializable"
+    );
+    assert_eq!(
+        members(&JDK, "java.util/Map", "entrySet"),
+        ["abstract fun entrySet(): (Mutable)Set<(Mutable)Map.Entry<K!, V!>!>!"]
+    );
+    assert_eq!(
+        members(&JDK, "java.util/Collections", "addAll"),
+        ["static fun <T> addAll(p0: MutableCollection<in T!>!, vararg p1: T!): Boolean"]
+    );
+    assert_eq!(members(&JDK, "java.io/File", "getParentFile"), ["open fun getParentFile(): File!"]);
+    assert_eq!(members(&JDK, "java.lang/String", "toCharArray"), ["open fun toCharArray(): CharArray!"]);
+    assert_eq!(members(&JDK, "java.lang/Class", "getMethods"), ["open fun getMethods(): Array<(out) Method!>!"]);
+    assert_eq!(members(&JDK, "java.lang/Math", "PI"), ["static const val PI: Double"]);
+    assert_eq!(members(&JDK, "java.lang/Thread.State", "NEW"), ["enum entry NEW"]);
+    assert_eq!(
+        members(&JDK, "java.math/BigDecimal", "compareTo"),
+        ["open operator fun compareTo(p0: BigDecimal!): Int"]
+    );
+    let stop = &JDK.members(class_id!("java.lang/Thread"), "stop".into())[0];
+    assert_eq!(stop.annotations.deprecation_at(Version(2, 0)), Some(DeprecationLevel::Warning));
+}
+
+#[test]
+fn the_whole_jdk_can_be_printed() {
+    let mut out = Vec::new();
+    inspect(&support::jdk21(), &mut out).unwrap();
+    let listing = String::from_utf8(out).unwrap();
+    assert!(listing.contains("\npackage java.util.concurrent\n") && !listing.contains("<unknown>"));
+}
+
+#[test]
+fn annotations_decide_nullability() {
+    let classes = compile(&[
+        (
+            "Plain",
+            "interface Plain<T> {
+                @Nonnull String declared(@Nonnull T a, String b);
+                List<@NonNull String> inside(@Nullable String @NonNull [] a, @NonNull Integer[] b);
+            }",
+        ),
+        (
+            "Marked",
+            "@NullMarked interface Marked<T, U extends @Nullable Object> { Map<T, @Nullable String> all(U u); }",
+        ),
+    ]);
+    let library = Library::open(classes.path(), 0).unwrap();
+    assert_eq!(members(&library, "p/Plain", "declared"), ["abstract fun declared(p0: T & Any, p1: String!): String"]);
+    assert_eq!(
+        members(&library, "p/Plain", "inside"),
+        ["abstract fun inside(p0: Array<(out) String?>, p1: Array<(out) Int>!): (Mutable)List<String>!"]
+    );
+    assert_eq!(header(&library, "p/Marked"), "package-private interface Marked<T : Any, U>");
+    assert_eq!(members(&library, "p/Marked", "all"), ["abstract fun all(p0: U): (Mutable)Map<T, String?>"]);
+}
+
+#[test]
+fn classes_keep_their_shape() {
+    let classes = compile(&[
+        (
+            "Outer",
+            "public class Outer<T> {
+                public class Inner<U> { public Inner(int size) {} public Inner<String> same(T t) { return null; } }
+                public Outer raw(List list) { return new Outer<T>() {}; }
+                protected static int count;
+            }",
+        ),
+        ("Has$Dollar", "public sealed interface Has$Dollar { record Point(int x) implements Has$Dollar {} }"),
+        ("Tag", "public @interface Tag { Class<?> type() default Object.class; int[] value(); }"),
+    ]);
+    let library = Library::open(classes.path(), 0).unwrap();
+    assert_eq!(header(&library, "p/Outer.Inner"), "open inner class Outer.Inner<U>");
+    assert_eq!(members(&library, "p/Outer.Inner", "<init>"), ["constructor Outer.Inner(p0: Int)"]);
+    assert_eq!(members(&library, "p/Outer.Inner", "same"), ["open fun same(p0: T!): Outer.Inner<String!, T!>!"]);
+    assert_eq!(members(&library, "p/Outer", "raw"), ["open fun raw(p0: (Mutable)List<*>!): Outer<*>!"]);
+    assert_eq!(members(&library, "p/Outer", "count"), ["protected static var count: Int"]);
+    assert_eq!(library.classifier(class_id!("p/Outer.1")), None);
+    assert_eq!(header(&library, "p/Has$Dollar"), "sealed interface Has$Dollar");
+    assert_eq!(library.classifier(class_id!("p/Has.Dollar")), None);
+    assert_eq!(members(&library, "p/Has$Dollar.Point", "x"), ["private val x: Int", "open fun x(): Int"]);
+    assert_eq!(members(&library, "p/Tag", "<init>"), ["constructor Tag(vararg value: Int, type: KClass<*> = ...)"]);
+    assert_eq!(members(&library, "p/Tag", "value"), ["val value: IntArray"]);
+    let single = Library::open(&classes.path().join("p/Outer.class"), 0).unwrap();
+    assert_eq!(header(&single, "p/Outer"), "open class Outer<T>");
+}
+
+#[test]
+fn an_aar_holds_its_classes_in_jars() {
+    let zip = |entries: &[(&str, Vec<u8>)]| {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, content) in entries {
+            zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+            zip.write_all(content).unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    };
+    let classes = compile(&[("Main", "public class Main {}"), ("Bundled", "public class Bundled {}")]);
+    let jar = |entry: &str| zip(&[(entry, fs::read(classes.path().join(entry)).unwrap())]);
+    let entries =
+        [("AndroidManifest.xml", vec![]), ("classes.jar", jar("p/Main.class")), ("libs/b.jar", jar("p/Bundled.class"))];
+    let path = classes.path().join("library.aar");
+    File::create(&path).unwrap().write_all(&zip(&entries)).unwrap();
+    let library = Library::open(&path, 0).unwrap();
+    assert_eq!([header(&library, "p/Main"), header(&library, "p/Bundled")], ["open class Main", "open class Bundled"]);
+}
