@@ -13,6 +13,14 @@ pub enum ProjectError {
     Syntax { path: PathBuf, line: usize, column: usize, cause: String },
     #[error("{}: {cause}", path.display())]
     Invalid { path: PathBuf, cause: String },
+    #[error("{}: this build has no Gradle wrapper and `gradle` is not on the PATH; name one with `--gradle PATH`", .0.display())]
+    NoGradle(PathBuf),
+    #[error("{}: {what} could not start: {cause}\nTo use another Gradle, pass `--gradle PATH`.", program.display())]
+    CannotStart { program: PathBuf, what: &'static str, cause: String },
+    #[error("{}: Gradle did not export the project: {cause}", directory.display())]
+    GradleFailed { directory: PathBuf, cause: String },
+    #[error("cannot use the cache: {cause}; set {variable} to a writable folder")]
+    Cache { cause: String, variable: &'static str },
 }
 
 impl ProjectError {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Project, ProjectError, json};
+use super::{Project, ProjectError, gradle, json};
 
 const MODEL_FILE: &str = "kmp-project.json";
 
@@ -28,6 +28,6 @@ pub fn load(options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, Pro
             status("Reading the project model");
             json::read(file, root)
         }
-        None => Err(ProjectError::NoProject(root)),
+        None => gradle::load(root, options, status),
     }
 }

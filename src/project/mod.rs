@@ -1,10 +1,14 @@
 //! The project model: modules, their source sets, and what each one is compiled against.
 
+mod cache;
 mod error;
+mod gradle;
 mod jdk;
 mod json;
 mod load;
+mod metadata_jar;
 mod plugins;
+pub mod structure;
 mod validate;
 
 use std::path::PathBuf;

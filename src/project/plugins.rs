@@ -23,6 +23,11 @@ pub(super) fn ids_in_arguments(arguments: &[String]) -> impl Iterator<Item = Str
     arguments.iter().filter_map(|argument| plugin_classpath(argument)).flat_map(|jars| jars.split(',')).map(id_of_jar)
 }
 
+/// For a class path that Gradle has resolved, which also holds the plugins' own libraries.
+pub(super) fn known_ids_in_arguments(arguments: &[String]) -> impl Iterator<Item = String> {
+    ids_in_arguments(arguments).filter(|id| IDS_BY_JAR_PREFIX.iter().any(|(_, known)| id == known))
+}
+
 fn plugin_classpath(argument: &str) -> Option<&str> {
     // The second form may end in `=options`.
     argument.strip_prefix("-Xplugin=").or_else(|| argument.strip_prefix("-Xcompiler-plugin=")?.split('=').next())

@@ -1,0 +1,3 @@
+plugins {
+    kotlin("multiplatform") version "2.4.21" apply false
+}

@@ -1,0 +1,7 @@
+package shop.library
+
+actual class CardPayment
+
+actual class CashPayment
+
+fun sampleItem(): Item = Item("tea", 350)

@@ -1,0 +1,10 @@
+pluginManagement {
+    repositories { mavenCentral() }
+}
+
+dependencyResolutionManagement {
+    repositories { mavenCentral() }
+}
+
+rootProject.name = "shop"
+include("library", "app")

@@ -1,0 +1,141 @@
+//! Finds Gradle and runs the export.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+
+use itertools::Itertools;
+
+use super::export::{Export, GradleProject};
+use crate::project::{LoadOptions, ProjectError};
+
+pub(super) const INIT_SCRIPT: &str = include_str!("export.init.gradle");
+const WRAPPER: &str = if cfg!(windows) { "gradlew.bat" } else { "gradlew" };
+const SETTINGS_FILES: [&str; 3] = ["settings.gradle.kts", "settings.gradle", "settings.gradle.dcl"];
+const BUILD_FILES: [&str; 3] = ["build.gradle.kts", "build.gradle", "build.gradle.dcl"];
+const KEPT_OUTPUT_LINES: usize = 200;
+
+/// The export's task reads the project while it runs, and needs every project configured. It must also not publish a
+/// build scan, which some builds do by default.
+const EXPORT_ARGUMENTS: [&str; 6] = [
+    "--no-configuration-cache",
+    "-Dorg.gradle.unsafe.isolated-projects=false",
+    "--no-configure-on-demand",
+    "--no-scan",
+    "--console=plain",
+    ":kmpSepcheckExport",
+];
+
+#[derive(Hash)]
+pub(super) struct Launcher {
+    pub program: PathBuf,
+    is_wrapper: bool,
+    pub arguments: Vec<String>,
+    pub directory: PathBuf,
+    /// The folder of the settings script that Gradle will find from `directory`.
+    pub build_root: PathBuf,
+}
+
+impl Launcher {
+    pub fn find(directory: &Path, options: &LoadOptions) -> Result<Self, ProjectError> {
+        let has = |folder: &Path, names: [&str; 3]| names.iter().any(|name| folder.join(name).is_file());
+        if !has(directory, SETTINGS_FILES) && !has(directory, BUILD_FILES) {
+            return Err(ProjectError::NoProject(directory.to_owned()));
+        }
+        let build_root = directory.ancestors().find(|folder| has(folder, SETTINGS_FILES)).unwrap_or(directory);
+        let wrapper = build_root.join(WRAPPER);
+        let is_wrapper = options.gradle.is_none() && wrapper.is_file();
+        let program = match &options.gradle {
+            // Made absolute, because it will be started in another folder.
+            Some(program) => (which::which(program).ok())
+                .and_then(|found| std::path::absolute(found).ok())
+                .ok_or_else(|| ProjectError::invalid(program, "`--gradle` must name an executable file"))?,
+            None if is_wrapper => wrapper,
+            None => which::which("gradle").map_err(|_| ProjectError::NoGradle(directory.to_owned()))?,
+        };
+        Ok(Self {
+            program,
+            is_wrapper,
+            arguments: options.gradle_args.clone(),
+            directory: directory.to_owned(),
+            build_root: build_root.to_owned(),
+        })
+    }
+
+    pub fn export(&self, status: &dyn Fn(&str)) -> Result<Export, ProjectError> {
+        let scratch = tempfile::tempdir().map_err(ProjectError::io(&std::env::temp_dir()))?;
+        let script = scratch.path().join("export.init.gradle");
+        fs::write(&script, INIT_SCRIPT).map_err(ProjectError::io(&script))?;
+
+        let (exit, output) = self.run(&script, status).map_err(|cause| self.cannot_start(cause.to_string()))?;
+        let failure = || format!("{exit}\n{}", failure_report(&output)).trim_end().to_owned();
+        if !scratch.path().join("started").exists() {
+            return Err(self.cannot_start(failure()));
+        }
+        let projects = if exit.success() { read_projects(scratch.path())? } else { Vec::new() };
+        if projects.is_empty() {
+            return Err(ProjectError::GradleFailed { directory: self.directory.clone(), cause: failure() });
+        }
+        Ok(Export { projects })
+    }
+
+    /// Returns the last lines of both output streams.
+    fn run(&self, script: &Path, status: &dyn Fn(&str)) -> io::Result<(ExitStatus, Vec<String>)> {
+        let (reader, writer) = io::pipe()?;
+        let mut gradle = Command::new(&self.program)
+            .current_dir(&self.directory)
+            .arg("--init-script")
+            .arg(script)
+            .args(EXPORT_ARGUMENTS)
+            .args(&self.arguments)
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer)
+            .spawn()?;
+        let mut tail = VecDeque::new();
+        for line in BufReader::new(reader).split(b'\n').map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line).trim_end().to_owned();
+            if let Some(step) = line.strip_prefix("> ") {
+                status(&format!("Gradle: {step}"));
+            }
+            if tail.len() == KEPT_OUTPUT_LINES {
+                tail.pop_front();
+            }
+            tail.push_back(line);
+        }
+        Ok((gradle.wait()?, tail.into()))
+    }
+
+    fn cannot_start(&self, cause: String) -> ProjectError {
+        let what = if self.is_wrapper { "the Gradle wrapper" } else { "Gradle" };
+        ProjectError::CannotStart { program: self.program.clone(), what, cause }
+    }
+}
+
+/// Gradle's own account of a failure without its general advice, or else all of the output.
+fn failure_report(output: &[String]) -> String {
+    let start = output.iter().position(|line| line.starts_with("FAILURE:")).unwrap_or(0);
+    let mut is_advice = false;
+    (output[start..].iter())
+        .filter(|line| {
+            is_advice = *line == "* Try:" || is_advice && !line.is_empty();
+            !is_advice && !line.is_empty() && !line.starts_with("\tat ")
+        })
+        .map(|line| format!("  {line}"))
+        .join("\n")
+}
+
+fn read_projects(folder: &Path) -> Result<Vec<GradleProject>, ProjectError> {
+    let mut projects: Vec<GradleProject> = Vec::new();
+    for entry in fs::read_dir(folder).map_err(ProjectError::io(folder))? {
+        let path = entry.map_err(ProjectError::io(folder))?.path();
+        if path.extension().is_some_and(|extension| extension == "json") {
+            let json = fs::read(&path).map_err(ProjectError::io(&path))?;
+            projects.push(serde_json::from_slice(&json).map_err(|error| ProjectError::json(&path, &error))?);
+        }
+    }
+    projects.sort_by(|left, right| left.path.cmp(&right.path));
+    Ok(projects)
+}
