@@ -1,0 +1,89 @@
+//! Holds kmp-sepcheck to the compiler's verdict on each file in `tests/cases`.
+
+mod casefile;
+#[path = "casefile/kotlinc.rs"]
+mod kotlinc;
+#[path = "casefile/publish.rs"]
+mod publish;
+#[path = "casefile/score.rs"]
+mod score;
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use datatest_stable::{Result, Utf8Path};
+use itertools::Itertools;
+use serde_json::Value;
+
+use casefile::{Case, sepcheck};
+
+const ROOT: &str = "tests/cases";
+/// Only some cases also run against binaries, because compiling their libraries takes seconds each.
+const BINARY_FOLDERS: [&str; 3] = ["seed", "links", "reports"];
+
+datatest_stable::harness! {
+    { test = from_source, root = ROOT, pattern = r"\.case$" },
+    { test = from_binaries, root = ROOT, pattern = binary_cases() },
+    { test = lists_only_cases, root = ROOT, pattern = r"^known-failures\.txt$" },
+}
+
+fn from_source(path: &Utf8Path, text: String) -> Result<()> {
+    let case = Case::parse(&text);
+    judge(&case_name(path.as_std_path()), &disagreements(&case, &case.model(), &text)?)
+}
+
+fn from_binaries(path: &Utf8Path, text: String) -> Result<()> {
+    let case = Case::parse(&text);
+    let model = publish::model_with_binaries(&case);
+    judge(&format!("{} --binary", case_name(path.as_std_path())), &disagreements(&case, &model, &text)?)
+}
+
+fn lists_only_cases(_: &Utf8Path) -> Result<()> {
+    for entry in known_failures()? {
+        if !Path::new(ROOT).join(entry.trim_end_matches(" --binary")).is_file() {
+            return Err(format!("there is no case {entry}").into());
+        }
+    }
+    Ok(())
+}
+
+/// A pattern for the cases that have libraries, and in whose libraries the flag changes nothing.
+fn binary_cases() -> String {
+    let suits = |text: &str| {
+        let libraries =
+            Case::parse(text).modules.into_iter().dropping_back(1).map(|(name, _)| name + "/").collect_vec();
+        let is_in_library = |line: &&str| libraries.iter().any(|library| line.starts_with(library));
+        !libraries.is_empty() && !score::verdict(text).iter().any(is_in_library)
+    };
+    let entries = BINARY_FOLDERS.iter().flat_map(|folder| fs::read_dir(Path::new(ROOT).join(folder)).unwrap());
+    let paths = entries.map(|entry| entry.unwrap().path()).filter(|path| suits(&fs::read_to_string(path).unwrap()));
+    format!("^({})$", paths.map(|path| case_name(&path)).join("|"))
+}
+
+fn case_name(path: &Path) -> String {
+    path.strip_prefix(ROOT).unwrap().iter().map(|part| part.display()).join("/")
+}
+
+fn disagreements(case: &Case, model: &Value, text: &str) -> Result<Vec<String>> {
+    let project = case.write(model);
+    let output = sepcheck(project.path()).args(["--format", "json", "--all"]).output()?;
+    if !matches!(output.status.code(), Some(0 | 1 | 3)) {
+        return Ok(vec![format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr))]);
+    }
+    Ok(score::disagreements(case, &score::verdict(text), &serde_json::from_slice(&output.stdout)?))
+}
+
+fn judge(name: &str, disagreements: &[String]) -> Result<()> {
+    match (known_failures()?.iter().any(|entry| entry == name), disagreements.is_empty()) {
+        (false, false) => panic!("{name} disagrees with the compiler:\n  {}", disagreements.join("\n  ")),
+        (true, true) => panic!("{name} now agrees with the compiler: remove it from known-failures.txt"),
+        _ => Ok(()),
+    }
+}
+
+fn known_failures() -> Result<Vec<String>> {
+    let text = fs::read_to_string(Path::new(ROOT).join("known-failures.txt"))?;
+    let entries = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
+    Ok(entries.filter(|entry| !entry.is_empty()).map(String::from).collect())
+}
