@@ -1,0 +1,1 @@
+"""Asks the real Kotlin compiler what separate compilation changes, and measures kmp-sepcheck against the answer."""

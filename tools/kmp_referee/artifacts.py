@@ -1,0 +1,130 @@
+"""Pinned downloads, in the cache that `tests/support` also uses."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+KOTLIN = "2.5.0-Beta1"
+USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+CACHE = Path(os.environ.get("KMP_SEPCHECK_CACHE", USER_CACHE / "kmp-sepcheck-dev")).absolute()
+ARTIFACTS = CACHE / "artifacts"
+COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+
+
+class Artifact(NamedTuple):
+    group: str
+    name: str
+    version: str
+    packaging: str = "jar"
+    classifier: str = ""
+
+    @staticmethod
+    def parse(coordinates: str) -> "Artifact":
+        """Reads `group:name:version[:packaging[:classifier]]`."""
+        return Artifact(*coordinates.split(":"))
+
+    @property
+    def file(self) -> str:
+        return "-".join(filter(None, (self.name, self.version, self.classifier))) + f".{self.packaging}"
+
+    def path(self) -> Path:
+        return cached(self.file, lambda path: download([self], path.parent))
+
+
+def prefetch(artifacts: Iterable[Artifact]) -> None:
+    """Fetches several artifacts with one run of Maven. No two may differ only in their version."""
+    if missing := sorted({artifact for artifact in artifacts if not (ARTIFACTS / f"{artifact.file}.done").exists()}):
+        with tempfile.TemporaryDirectory() as scratch:
+            download(missing, Path(scratch))
+            for artifact in missing:
+                cached(artifact.file, lambda path: shutil.move(Path(scratch, path.name), path))
+
+
+def download(artifacts: list[Artifact], folder: Path) -> None:
+    dependencies = "".join(
+        f"<dependency><groupId>{a.group}</groupId><artifactId>{a.name}</artifactId><version>{a.version}</version>"
+        f"<type>{a.packaging}</type><classifier>{a.classifier}</classifier>"
+        "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>"
+        for a in artifacts
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        pom = Path(scratch, "pom.xml")
+        pom.write_text(
+            "<project><modelVersion>4.0.0</modelVersion><groupId>local</groupId><artifactId>fetch</artifactId>"
+            f"<version>1</version><dependencies>{dependencies}</dependencies></project>"
+        )
+        call("mvn", "--batch-mode", "--quiet", "--file", pom, COPY_DEPENDENCIES, f"-DoutputDirectory={folder}")
+
+
+def source_set_klib(jar: Path, source_set: str) -> Path:
+    """One source set of a published metadata jar, as a klib of its own."""
+
+    def repack(path: Path) -> None:
+        with zipfile.ZipFile(jar) as source, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as klib:
+            for name in source.namelist():
+                folder, _, inside = name.partition("/")
+                if folder == source_set and inside:
+                    klib.writestr(inside, source.read(name))
+
+    return cached(f"{jar.stem}-{source_set}.klib", repack)
+
+
+def kotlin_lib() -> Path:
+    """The jars and klibs of the compiler's distribution, from JetBrains' npm package."""
+
+    def install(path: Path) -> None:
+        path.mkdir()
+        call("npm", "pack", "--silent", "--pack-destination", path, f"kotlin-compiler@{KOTLIN}")
+        archive = path / f"kotlin-compiler-{KOTLIN}.tgz"
+        call("tar", "-xzf", archive, "-C", path)
+        archive.unlink()
+
+    return cached(f"kotlin-compiler-{KOTLIN}", install) / "package/lib"
+
+
+def jdk() -> Path:
+    """A JDK 21. The version is pinned because the members of a JVM collection depend on it."""
+    if home := os.environ.get("KMP_SEPCHECK_JDK21"):
+        return Path(home)
+    create = ("micromamba", "create", "-y", "-q", "-c", "conda-forge", "openjdk=21", "-p")
+    return cached("jdk21", lambda path: call(*create, path)) / "lib/jvm"
+
+
+def cached(name: str, make: Callable[[Path], object]) -> Path:
+    """A file or folder of the cache. The first process to ask for it runs `make`, while the others wait."""
+    path, done = ARTIFACTS / name, ARTIFACTS / f"{name}.done"
+    if not done.exists():
+        with locked(path):
+            if not done.exists():
+                remove(path)  # An interrupted run may have left a part behind.
+                make(path)
+                done.touch()
+    return path
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_name(f"{path.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def call(*command: str | Path) -> None:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise SystemExit(f"{command[0]} failed:\n{result.stdout}{result.stderr}")

@@ -1,0 +1,197 @@
+"""The commands of `tools/referee`."""
+
+import argparse
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from . import __doc__ as description
+from . import bench, casefile, corpus
+from .build import BlockedError, both_schemes
+from .corpus import VERDICT_FILE, VIEWS
+from .project import Project
+from .score import Score, score
+from .verdict import judge
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+CASES = REPOSITORY / "tests/cases"
+
+
+def verdict_of(project: Project) -> list[str]:
+    with tempfile.TemporaryDirectory() as out:
+        return judge(*both_schemes(project, Path(out)))
+
+
+def find_cases(paths: list[Path]) -> list[Path]:
+    """Searches folders for case files, except the folder of a judged project, which stands for itself."""
+    return [
+        found
+        for path in paths
+        for found in (sorted(path.rglob("*.case")) if path.is_dir() and not (path / VERDICT_FILE).exists() else [path])
+    ]
+
+
+def record(options: Namespace) -> int:
+    for path in find_cases(options.cases):
+        with tempfile.TemporaryDirectory() as root:
+            verdict = verdict_of(casefile.expand(casefile.read(path), Path(root)))
+        casefile.write_verdict(path, verdict)
+        print(path, *(verdict or ["no change"]), sep="\n  ", flush=True)
+    return 0
+
+
+def expand(options: Namespace) -> int:
+    project = casefile.expand(casefile.read(options.case), options.folder)
+    if options.binary:
+        casefile.publish_libraries(project)
+    return 0
+
+
+def print_verdict(options: Namespace) -> int:
+    for line in verdict_of(Project(options.folder)):
+        print(line)
+    return 0
+
+
+def print_facts(options: Namespace) -> int:
+    with tempfile.TemporaryDirectory() as out:
+        today, separate = both_schemes(Project(options.folder), Path(out))
+        for fact in (today if options.today else separate).facts(options.target):
+            print(fact)
+    return 0
+
+
+def score_one(path: Path, tool: Path, binary: bool) -> Score | None:
+    """With `binary`, a case counts only if it has libraries that compile and that the flag does not change."""
+    if path.is_dir():
+        return score(tool, Project(path), (path / VERDICT_FILE).read_text().splitlines())
+    case = casefile.read(path)
+    if case.expected is None:
+        raise SystemExit(f"{path} has no expected section; run `tools/referee record` on it")
+    *libraries, _ = case.modules
+    if binary and (not libraries or any(line.split("/")[0] in libraries for line in case.expected)):
+        return None
+    with tempfile.TemporaryDirectory() as root:
+        project = casefile.expand(case, Path(root))
+        try:
+            return score(tool, casefile.publish_libraries(project) if binary else project, case.expected)
+        except BlockedError:
+            return None
+
+
+def score_cases(options: Namespace) -> int:
+    total, tool = Score(), built_tool(options)
+    is_exact: dict[Path, list[bool]] = {}
+    for path in find_cases(options.cases):
+        if (result := score_one(path, tool, options.binary)) is not None:
+            total.add(result)
+            is_exact.setdefault(path.parent, []).append(not result.disagreements())
+            if result.disagreements():
+                print(path, *result.disagreements(), sep="\n  ", flush=True)
+    for folder, results in is_exact.items():
+        print(f"{folder.name}: {sum(results)} of {len(results)} exact")
+    everything = [exact for results in is_exact.values() for exact in results]
+    print(f"{sum(everything)} of {len(everything)} exact; {total}")
+    return 0 if everything and all(everything) else 1
+
+
+def run_corpus(options: Namespace) -> int:
+    libraries = corpus.select(options.libraries, options.set_aside)
+    settings = corpus.Options(
+        tool=options.tool if options.prepare else built_tool(options),
+        targets=[options.target] if options.target else ["jvm", "js"],
+        views=[options.view] if options.view else list(VIEWS),
+        cached_only=options.cached,
+        findings=not options.target and not options.view,
+        list_all=options.list,
+        top=options.top,
+        minimum=options.minimum,
+    )
+    try:
+        return (corpus.prepare if options.prepare else corpus.measure)(libraries, settings)
+    except corpus.BrokenLibraryError as failure:
+        raise SystemExit(failure) from None
+
+
+def run_bench(options: Namespace) -> int:
+    for subject in options.projects:
+        folder = Path(subject) if Path(subject).is_dir() else corpus.folder_of(subject)
+        bench.run(built_tool(options), folder.resolve(), options.runs, options.warmups)
+    return 0
+
+
+def built_tool(options: Namespace) -> Path:
+    tool: Path = options.tool
+    if not tool.is_file():
+        raise SystemExit(f"{tool} is not built; run `cargo build --release`, or name a program with --tool")
+    return tool.resolve()
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if int(text) < minimum:
+            raise argparse.ArgumentTypeError(f"must be at least {minimum}")
+        return int(text)
+
+    return count
+
+
+def main() -> int:
+    parser = ArgumentParser(prog="tools/referee", description=description)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, run: Callable[[Namespace], int], summary: str, *, runs_tool: bool = False) -> ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(run=run)
+        if runs_tool:
+            release = REPOSITORY / "target/release/kmp-sepcheck"
+            command.add_argument("--tool", type=Path, default=release, help="another program than the release build")
+        return command
+
+    binary_help = "every module but the last as compiled artifacts"
+
+    command = add("record", record, "rewrite the expected section of case files")
+    command.add_argument("cases", type=Path, nargs="*", default=[CASES])
+
+    command = add("score", score_cases, "compare kmp-sepcheck's findings with recorded verdicts", runs_tool=True)
+    command.add_argument("cases", type=Path, nargs="*", default=[CASES])
+    command.add_argument("--binary", action="store_true", help=binary_help)
+
+    command = add("expand", expand, "write a case out as a project folder")
+    command.add_argument("case", type=Path)
+    command.add_argument("folder", type=Path)
+    command.add_argument("--binary", action="store_true", help=binary_help)
+
+    command = add("judge", print_verdict, "print what the flag changes in a folder with a kmp-project.json")
+    command.add_argument("folder", type=Path)
+
+    command = add("facts", print_facts, "print every call and inferred type that the compiler finds on one target")
+    command.add_argument("folder", type=Path)
+    command.add_argument("target")
+    command.add_argument("--today", action="store_true", help="under today's scheme instead of the separate one")
+
+    command = add("corpus", run_corpus, "measure agreement with the compiler on published libraries", runs_tool=True)
+    command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
+    command.add_argument("--target", choices=["jvm", "js"])
+    command.add_argument("--view", choices=VIEWS)
+    command.add_argument("--list", action="store_true", help="list every disagreement with its source line")
+    command.add_argument("--top", type=at_least(0), default=30, help="how many causes to show without --list")
+    command.add_argument("--set-aside", action="store_true", help="the libraries set aside instead; figures only")
+    command.add_argument("--cached", action="store_true", help="leave out what the compiler has not answered yet")
+    command.add_argument("--prepare", action="store_true", help="only fill the cache")
+    command.add_argument("--minimum", type=float, default=99.5, help="the percentage below which the status is 1")
+
+    command = add("bench", run_bench, "time kmp-sepcheck beside the compiler's two builds", runs_tool=True)
+    command.add_argument(
+        "projects", nargs="+", help="corpus libraries, Gradle builds or folders with a kmp-project.json"
+    )
+    command.add_argument("--runs", type=at_least(1), default=10, help="timed runs of kmp-sepcheck")
+    command.add_argument("--warmups", type=at_least(0), default=2, help="untimed pairs of builds in the compiler's JVM")
+
+    options = parser.parse_args()
+    try:
+        status: int = options.run(options)
+    except (FileNotFoundError, BlockedError) as failure:
+        raise SystemExit(failure) from None
+    return status

@@ -1,0 +1,86 @@
+"""A `kmp-project.json`, in the long forms that spell out a compiler command line."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple, NotRequired, TypedDict
+
+from .artifacts import KOTLIN, jdk
+
+MODEL_FILE = "kmp-project.json"
+SERIALIZATION_PLUGIN = "org.jetbrains.kotlinx.serialization"
+
+
+class Dependency(TypedDict, total=False):
+    path: str
+    module: str
+    sourceSet: str
+
+
+class SourceSet(TypedDict):
+    name: str
+    target: NotRequired[str]
+    platform: NotRequired[str]
+    jdkHome: NotRequired[str]
+    compilerArgs: NotRequired[list[str]]
+    roots: NotRequired[list[str]]
+    dependsOn: NotRequired[list[str]]
+    dependencies: NotRequired[list[Dependency]]
+    friends: NotRequired[list[Dependency]]
+
+
+class Module(TypedDict):
+    name: str
+    compilerArgs: NotRequired[list[str]]
+    plugins: NotRequired[list[str]]
+    sourceSets: list[SourceSet]
+
+
+class Model(TypedDict):
+    version: int
+    kotlinVersion: NotRequired[str]
+    jdkHome: NotRequired[str]
+    modules: list[Module]
+
+
+class Key(NamedTuple):
+    module: str
+    source_set: str
+
+    def __str__(self) -> str:
+        return f"{self.module} {self.source_set}"
+
+
+class Project:
+    def __init__(self, root: Path, model: Model | None = None) -> None:
+        self.root = root.resolve()
+        self.model: Model = model or json.loads((root / MODEL_FILE).read_text(encoding="utf-8-sig"))
+        self.modules = {module["name"]: module for module in self.model["modules"]}
+        self.sets = {Key(m["name"], s["name"]): s for m in self.model["modules"] for s in m["sourceSets"]}
+
+    @staticmethod
+    def of_modules(root: Path, modules: list[Module]) -> "Project":
+        return Project(root, {"version": 1, "kotlinVersion": KOTLIN, "jdkHome": str(jdk()), "modules": modules})
+
+    def save(self) -> None:
+        (self.root / MODEL_FILE).write_text(json.dumps(self.model, indent=1) + "\n")
+
+    def leaves(self, target: str | None = None) -> list[Key]:
+        return [key for key, s in self.sets.items() if "platform" in s and target in (None, self.target(key))]
+
+    def target(self, leaf: Key) -> str:
+        return self.sets[leaf].get("target", self.sets[leaf]["platform"])
+
+    def closure(self, key: Key) -> list[Key]:
+        """The source set and all that it depends on, most common first."""
+        parents = (Key(key.module, parent) for parent in self.sets[key].get("dependsOn", []))
+        return list(dict.fromkeys([above for parent in parents for above in self.closure(parent)] + [key]))
+
+    def files(self, key: Key, suffix: str = "kt") -> list[Path]:
+        roots = self.sets[key].get("roots", [])
+        return sorted(file for root in roots for file in (self.root / root).rglob(f"*.{suffix}"))
+
+    def shared_files(self, target: str | None = None) -> set[Path]:
+        return {file for leaf in self.leaves(target) for key in self.closure(leaf)[:-1] for file in self.files(key)}
+
+    def relative(self, path: str | Path) -> str:
+        return Path(path).relative_to(self.root).as_posix() if Path(path).is_relative_to(self.root) else str(path)

@@ -1,0 +1,172 @@
+"""Turns the published source jars of a Kotlin Multiplatform library into a project that the compiler can build."""
+
+import json
+import tomllib
+import zipfile
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from .artifacts import KOTLIN, Artifact, kotlin_lib, prefetch, source_set_klib
+from .project import Dependency, Module, Project, SourceSet
+
+SPECIFICATION = Path(__file__).parent.parent / "corpus.toml"
+STDLIB = Artifact("org.jetbrains.kotlin", "kotlin-stdlib", KOTLIN, classifier="all")
+DOM_API = Artifact("org.jetbrains.kotlin", "kotlin-dom-api-compat", "2.4.21", "klib")
+OPT_INS = [
+    "kotlin.ExperimentalMultiplatform",
+    "kotlin.ExperimentalStdlibApi",
+    "kotlin.ExperimentalSubclassOptIn",
+    "kotlin.contracts.ExperimentalContracts",
+    "kotlin.experimental.ExperimentalTypeInference",
+    "kotlin.time.ExperimentalTime",
+]
+
+
+@dataclass
+class Library:
+    """One table of `corpus.toml`, which explains the fields."""
+
+    name: str
+    modules: list[str]
+    targets: list[str]
+    dependencies: list[str] = field(default_factory=list)
+    jvm_dependencies: list[str] = field(default_factory=list)
+    opt_ins: list[str] = field(default_factory=list)
+    arguments: list[str] = field(default_factory=list)
+    plugins: list[str] = field(default_factory=list)
+    set_aside: bool = False
+
+
+def libraries() -> list[Library]:
+    return [Library(name, **table) for name, table in tomllib.loads(SPECIFICATION.read_text()).items()]
+
+
+class Structure(NamedTuple):
+    """The shared source sets of a published library."""
+
+    parents: dict[str, list[str]]
+    # The source sets of each published target.
+    variants: dict[str, set[str]]
+    with_klib: set[str]
+
+    def targets_of(self, source_set: str) -> set[str]:
+        return {target for target, members in self.variants.items() if source_set in members}
+
+    def seen_from(self, targets: set[str]) -> list[str]:
+        """What code for these targets sees, narrowest first. A target that the library lacks is ignored."""
+        wanted = targets & self.variants.keys()
+        visible = [name for name in self.with_klib if wanted <= self.targets_of(name)]
+        return sorted(visible, key=lambda name: (-len(self.ancestors(name)), name))
+
+    def ancestors(self, source_set: str) -> set[str]:
+        return {above for parent in self.parents[source_set] for above in (parent, *self.ancestors(parent))}
+
+
+@cache
+def structure(root: Artifact) -> Structure:
+    with zipfile.ZipFile(root.path()) as jar:
+        stored = json.loads(jar.read("META-INF/kotlin-project-structure-metadata.json"))["projectStructure"]
+        with_klib = {name.partition("/")[0] for name in jar.namelist() if name.endswith("/default/manifest")}
+    parents = {source_set["name"]: source_set["dependsOn"] for source_set in stored["sourceSets"]}
+    variants = {
+        variant["name"].removesuffix("ApiElements").removesuffix("Ir"): set(variant["sourceSet"])
+        for variant in stored["variants"]
+        if variant["name"].endswith("ApiElements")
+    }
+    return Structure(parents, variants, with_klib & parents.keys())
+
+
+def binary(root: Artifact, target: str) -> Artifact:
+    return root._replace(name=f"{root.name}-{target}", packaging="jar" if target == "jvm" else "klib")
+
+
+def sources(root: Artifact, target: str) -> Artifact:
+    return root._replace(name=f"{root.name}-{target}", classifier="sources")
+
+
+def source_files(jar: zipfile.ZipFile) -> list[str]:
+    is_source = (".kt", ".java")
+    return [name for name in jar.namelist() if name.endswith(is_source) and not name.endswith("module-info.java")]
+
+
+def describe(library: Library, folder: Path) -> Project:
+    """Fetches the artifacts and makes the model. Each module depends on those before it."""
+    roots = [Artifact.parse(coordinates) for coordinates in library.modules]
+    external = [Artifact.parse(coordinates) for coordinates in library.dependencies]
+    prefetch(
+        [STDLIB, DOM_API, *roots, *external, *map(Artifact.parse, library.jvm_dependencies)]
+        + [sources(root, target) for root in roots for target in library.targets]
+        + [binary(root, target) for root in external for target in library.targets]
+    )
+    modules: list[Module] = []
+    for root in roots:
+        arguments = [f"-opt-in={marker}" for marker in OPT_INS + library.opt_ins] + library.arguments
+        sets = source_sets(library, root, dict(zip(roots, modules, strict=False)), [*external, STDLIB])
+        modules.append(
+            {"name": f":{root.name}", "compilerArgs": arguments, "plugins": library.plugins, "sourceSets": sets}
+        )
+    return Project.of_modules(folder, modules)
+
+
+def source_sets(
+    library: Library, root: Artifact, earlier: dict[Artifact, Module], external: list[Artifact]
+) -> list[SourceSet]:
+    own = structure(root)
+    # A set that only JVM targets share is written against the JDK, so it is taken as part of the leaf.
+    shared = {name for name in own.parents if name in own.with_klib and len(own.targets_of(name)) > 1}
+    shared &= {name for target in library.targets for name in own.variants[target]}
+    result: list[SourceSet] = []
+    for name in sorted(shared, key=lambda name: (len(own.ancestors(name)), name)):
+        targets = own.targets_of(name)
+        dependencies: list[Dependency] = [
+            {"module": module["name"], "sourceSet": visible}
+            for other, module in earlier.items()
+            for visible in structure(other).seen_from(targets)
+            if any(source_set["name"] == visible for source_set in module["sourceSets"])
+        ]
+        dependencies += [
+            {"path": str(source_set_klib(other.path(), visible))}
+            for other in external
+            for visible in structure(other).seen_from(targets)
+        ]
+        parents = nearest(own, own.ancestors(name) & shared)
+        result.append(
+            {"name": name, "dependsOn": parents, "roots": [f"{root.name}/{name}"], "dependencies": dependencies}
+        )
+    for target in library.targets:
+        with zipfile.ZipFile(sources(root, target).path()) as jar:
+            folders = {name.partition("/")[0] for name in source_files(jar)}
+        paths = [binary(other, target).path() for other in external if other != STDLIB]
+        if target == "jvm":
+            paths += [
+                *(Artifact.parse(jar).path() for jar in library.jvm_dependencies),
+                kotlin_lib() / "kotlin-stdlib.jar",
+            ]
+        else:
+            paths += [kotlin_lib() / "kotlin-stdlib-js.klib", DOM_API.path()]
+        dependencies = [{"module": module["name"], "sourceSet": f"{target}Main"} for module in earlier.values()]
+        dependencies += [{"path": str(path)} for path in paths]
+        result.append(
+            {
+                "name": f"{target}Main",
+                "target": target,
+                "platform": target,
+                "dependsOn": nearest(own, own.variants[target] & shared),
+                "roots": [f"{root.name}/{folder}" for folder in sorted(folders - shared)],
+                "dependencies": dependencies,
+            }
+        )
+    return result
+
+
+def nearest(own: Structure, above: set[str]) -> list[str]:
+    return sorted(above - {further for name in above for further in own.ancestors(name)})
+
+
+def unpack(library: Library, folder: Path) -> None:
+    for root in map(Artifact.parse, library.modules):
+        for target in library.targets:
+            with zipfile.ZipFile(sources(root, target).path()) as jar:
+                jar.extractall(folder / root.name, source_files(jar))

@@ -1,0 +1,110 @@
+"""Compares kmp-sepcheck's findings with the compiler's verdict, by file, line, code and target."""
+
+import json
+import re
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from .project import Key, Project
+
+NOT_JUDGED = re.compile(r"# (\S+) (\S+) was not judged")
+VERDICT = re.compile(r"(?P<path>.+?):(?P<line>\d+):\d+ (?P<code>\S+) \[(?P<targets>[^]]*)] (?P<detail>.*)")
+ERRORS = ("unresolved-reference", "new-error", "fixed-error")
+TIMEOUT_SECONDS = 300
+
+
+class Site(NamedTuple):
+    path: str
+    line: int
+    code: str
+    target: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line} {self.code} [{self.target}]"
+
+
+class ToolError(Exception):
+    """kmp-sepcheck gave no answer."""
+
+
+@dataclass
+class Score:
+    due: int = 0
+    missed: list[Site] = field(default_factory=list)
+    false: list[Site] = field(default_factory=list)
+    # What the tool left unchecked, or why it failed.
+    faults: list[str] = field(default_factory=list)
+
+    def add(self, other: "Score") -> None:
+        self.due += other.due
+        self.missed += other.missed
+        self.false += other.false
+        self.faults += other.faults
+
+    def disagreements(self) -> list[str]:
+        return [f"missed {site}" for site in self.missed] + [f"false {site}" for site in self.false] + self.faults
+
+    def __str__(self) -> str:
+        found = f"{self.due - len(self.missed)} of {self.due} findings found"
+        return f"{found}; {len(self.false)} false; {len(self.faults)} unchecked or failed"
+
+
+def run_tool(tool: Path, *arguments: str | Path) -> str:
+    command = [tool, *arguments]
+    try:
+        result = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
+    except subprocess.TimeoutExpired as timeout:
+        raise ToolError(f"no answer in {TIMEOUT_SECONDS} s") from timeout
+    if result.returncode not in (0, 1, 3):
+        raise ToolError(f"exit status {result.returncode}: {result.stderr.strip()[:200]}")
+    return result.stdout
+
+
+def score(tool: Path, project: Project, verdict: list[str]) -> Score:
+    required, allowed = expected(verdict)
+    try:
+        report = json.loads(run_tool(tool, "--project", project.root, "--format", "json", "--all"))
+    except (ToolError, json.JSONDecodeError) as failure:
+        return Score(len(required), sorted(required), faults=[f"failed: {failure}"])
+    found = {Site(f["path"], f["line"], f["code"], target) for f in report["findings"] for target in f["targets"]}
+    is_blind = blind_spots(project, verdict, allowed)
+    false = [site for site in sorted(found - allowed) if site.code != "local-inference-change" and not is_blind(site)]
+    unchecked = [] if any("fails either way" in line for line in verdict) else report["unchecked"]
+    return Score(len(required), sorted(required - found), false, [f"unchecked {entry}" for entry in unchecked])
+
+
+def expected(verdict: list[str]) -> tuple[set[Site], set[Site]]:
+    """What must be reported and what may be: local types, and follow-on and placeless errors, are optional."""
+    rows = [
+        (Site(m["path"], int(m["line"]), m["code"], target), m["detail"])
+        for line in verdict
+        if (m := VERDICT.fullmatch(line))
+        for target in m["targets"].split()
+    ]
+    allowed = {site for site, _ in rows}
+
+    def is_optional(site: Site, detail: str) -> bool:
+        follows = site._replace(code="unresolved-reference") in allowed or detail.startswith("[CANNOT_INFER")
+        return site.code == "local-inference-change" or site.line == 0 or (site.code == "new-error" and follows)
+
+    return {site for site, detail in rows if not is_optional(site, detail)}, allowed
+
+
+def blind_spots(project: Project, verdict: list[str], allowed: set[Site]) -> Callable[[Site], bool]:
+    """The compiler says nothing of a compilation that it could not start, nor of links on a target with errors."""
+    leaves = [Key(m[1], m[2]) for line in verdict if (m := NOT_JUDGED.match(line))]
+    unjudged = {
+        (project.relative(file), project.target(leaf))
+        for leaf in leaves
+        for key in project.closure(leaf)
+        for file in project.files(key)
+    }
+    failing = {site.target for site in allowed if site.code in ERRORS}
+    return lambda site: (
+        (site.path, site.target) in unjudged
+        or (site.code == "link-shift" and site.target in failing)
+        or (site.target == "metadata" and bool(unjudged))
+    )
