@@ -132,3 +132,17 @@ pub struct FactRow {
     pub name: String,
     pub value: String,
 }
+
+impl Unchecked {
+    /// An entry for a whole module.
+    pub fn new(code: &str, module: &str, reason: impl Into<String>) -> Self {
+        Self {
+            code: code.to_owned(),
+            module: module.to_owned(),
+            target: None,
+            path: None,
+            line: None,
+            reason: reason.into(),
+        }
+    }
+}

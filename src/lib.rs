@@ -3,11 +3,15 @@
 
 pub mod check;
 pub mod cli;
+pub mod compare;
 pub mod decl;
 pub mod finding;
 pub mod library;
+mod list;
 pub mod name;
 pub mod project;
 pub mod report;
+pub mod resolve;
 pub mod syntax;
 pub mod types;
+pub mod view;

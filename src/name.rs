@@ -32,6 +32,19 @@ impl ClassId {
         Self(Name::from(&[package, "/", relative].concat()))
     }
 
+    /// A class inside a body. `tag` tells it from its namesakes, and is left out when it is shown.
+    pub fn local(name: &str, tag: &str) -> Self {
+        Self::new("<local>", &format!("{name}@{tag}"))
+    }
+
+    pub fn is_local(self) -> bool {
+        self.0.starts_with('<')
+    }
+
+    pub fn is_anonymous(self) -> bool {
+        self.is_local() && self.short_name().starts_with('@')
+    }
+
     pub fn package(self) -> &'static str {
         self.parts().0
     }
@@ -39,6 +52,15 @@ impl ClassId {
     /// The path inside the package, such as `Map.Entry`.
     pub fn relative(self) -> &'static str {
         self.parts().1
+    }
+
+    /// The path inside the package, without the tag of a local class.
+    pub fn display_name(self) -> std::borrow::Cow<'static, str> {
+        let Some((name, rest)) = self.relative().split_once('@').filter(|_| self.is_local()) else {
+            return self.relative().into();
+        };
+        let nested = rest.find('.').map_or("", |dot| &rest[dot..]);
+        [if name.is_empty() { "<anonymous>" } else { name }, nested].concat().into()
     }
 
     pub fn short_name(self) -> &'static str {
@@ -64,6 +86,7 @@ impl ClassId {
 impl fmt::Display for ClassId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.parts() {
+            (package, _) if self.is_local() => write!(f, "{package}.{}", self.display_name()),
             ("", relative) => f.write_str(relative),
             (package, relative) => write!(f, "{package}.{relative}"),
         }

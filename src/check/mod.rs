@@ -1,29 +1,136 @@
-//! Runs the check on a project.
+//! Runs the check on a project: loads it, compares its files in parallel, and gathers the report.
 
-use crate::finding::{FactRow, Report, Unchecked};
+mod collect;
+mod facts;
+mod faults;
+mod load;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use self::collect::Collector;
+pub use self::facts::{Facts, UnknownTarget};
+use crate::compare::compare_file;
+use crate::finding::{Report, Unchecked};
 use crate::project::Project;
+use crate::view::{Compilation, Database, FileId, Fragment, Layout, Provider, SourceFile, SourceSet, ViewId, syntax};
 
-pub struct Checker {}
+/// Long call chains and long chains of inferred types recurse deeply. Untouched pages cost nothing.
+const WORKER_STACK_BYTES: usize = 1 << 30;
 
-pub struct Facts {
-    pub rows: Vec<FactRow>,
-    pub unchecked: Vec<Unchecked>,
+pub struct Checker {
+    project: Project,
+    db: Database,
+    compilations: Vec<Compilation>,
+    /// Source files and roots that could not be read.
+    unreadable: Vec<Unchecked>,
+    pool: rayon::ThreadPool,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("the project has no target named {0}")]
-pub struct UnknownTarget(pub String);
+/// One file in one compilation.
+#[derive(Clone, Copy)]
+struct Job<'c> {
+    compilation: &'c Compilation,
+    fragment: Fragment,
+    file: FileId,
+}
+
+impl Job<'_> {
+    fn leaf(&self) -> Fragment {
+        self.compilation.fragments[0]
+    }
+}
 
 impl Checker {
-    pub fn new(_project: Project) -> Checker {
-        todo!()
+    pub fn new(project: Project) -> Self {
+        let pool =
+            rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).build().expect("worker threads can start");
+        let db = Database::default();
+        let (compilations, unreadable) = load::load(&db, &project, &pool);
+        Self { project, db, compilations, unreadable, pool }
     }
 
-    pub fn check(&self, _progress: &(dyn Fn(usize, usize) + Sync)) -> Report {
-        todo!()
+    /// `progress` gets the number of files that are done, and of those that are due.
+    pub fn check(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Report {
+        let mut collector = Collector::new(self);
+        let sound: Vec<&Compilation> = self.compilations.iter().filter(|it| collector.accepts(it)).collect();
+        let (shared, platform): (Vec<Job>, Vec<Job>) =
+            sound.iter().flat_map(|it| self.jobs(it)).partition(|job| self.is_shared(job));
+        let compared = self.compare(&shared, progress);
+        // Platform code sees the same libraries either way, so only a changed declaration can reach it.
+        let spreads = |job: &Job| compare_file(&self.db, job.fragment, job.leaf(), job.file).spreads;
+        let mut changed: Vec<ViewId> = shared
+            .iter()
+            .zip(&compared)
+            .filter(|(job, ran)| **ran && spreads(job))
+            .map(|(job, _)| job.fragment.today)
+            .collect();
+        changed.dedup();
+        let is_reached = |job: &Job| {
+            let providers = &self.layout()[job.fragment.today].providers;
+            providers
+                .iter()
+                .any(|provider| matches!(provider, Provider::Sources { view, .. } if changed.contains(view)))
+        };
+        let reached: Vec<Job> = platform.into_iter().filter(is_reached).collect();
+        let outcomes = compared.into_iter().chain(self.compare(&reached, progress));
+        for (job, ran) in shared.iter().chain(&reached).zip(outcomes) {
+            collector.add(job, ran.then(|| compare_file(&self.db, job.fragment, job.leaf(), job.file)));
+        }
+        collector.finish()
     }
 
-    pub fn facts(&self, _target: &str, _today: bool) -> Result<Facts, UnknownTarget> {
-        todo!()
+    fn layout(&self) -> &Layout {
+        Layout::of(&self.db)
+    }
+
+    fn jobs<'c>(&self, compilation: &'c Compilation) -> Vec<Job<'c>> {
+        let files = |fragment: Fragment| self.layout()[fragment.set].kotlin.files(&self.db).iter();
+        let jobs = |fragment: &Fragment| {
+            files(*fragment)
+                .map(|file| Job { compilation, fragment: *fragment, file: file.id(&self.db) })
+                .collect::<Vec<_>>()
+        };
+        compilation.fragments.iter().rev().flat_map(jobs).collect()
+    }
+
+    /// Whether the flag changes what the file sees.
+    fn is_shared(&self, job: &Job) -> bool {
+        job.fragment != job.leaf() && self.project.modules[job.compilation.module].not_affected.is_none()
+    }
+
+    /// Fills the database, and tells for each job whether it ran to its end.
+    fn compare(&self, jobs: &[Job], progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<bool> {
+        self.parse(jobs.iter().flat_map(|job| [job.fragment.today, job.fragment.separate]));
+        let done = AtomicUsize::new(0);
+        let results = self.in_parallel(jobs, |db, job| {
+            compare_file(db, job.fragment, job.leaf(), job.file);
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
+        });
+        results.iter().map(Option::is_some).collect()
+    }
+
+    /// The source files that these views read.
+    fn sources(&self, views: impl IntoIterator<Item = ViewId>) -> Vec<SourceFile> {
+        use itertools::Itertools;
+        let providers = views.into_iter().unique().flat_map(|view| &self.layout()[view].providers);
+        let sets = providers
+            .filter_map(|provider| if let Provider::Sources { files, .. } = provider { Some(*files) } else { None });
+        sets.unique().flat_map(|set: SourceSet| set.files(&self.db)).copied().collect()
+    }
+
+    /// Parses ahead, since a set's index would parse its files one by one.
+    fn parse(&self, views: impl IntoIterator<Item = ViewId>) {
+        self.in_parallel(&self.sources(views), |db, file| _ = syntax(db, *file).package);
+    }
+
+    /// A panic costs only the result of its item.
+    fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&Database, &T) -> R + Sync) -> Vec<Option<R>> {
+        let db = self.db.clone();
+        self.pool.install(|| {
+            items.par_iter().map_with(db, |db, item| catch_unwind(AssertUnwindSafe(|| work(db, item))).ok()).collect()
+        })
     }
 }

@@ -64,7 +64,7 @@ pub(crate) fn write_list<T: Display>(
 }
 
 pub(crate) fn write_class_name(f: &mut Formatter<'_>, id: ClassId) -> fmt::Result {
-    if f.alternate() { write!(f, "{id}") } else { f.write_str(id.relative()) }
+    if f.alternate() { write!(f, "{id}") } else { f.write_str(&id.display_name()) }
 }
 
 /// Writes the type with `mark` in place of its own nullability.

@@ -1,6 +1,18 @@
 //! Types and the relations between them. Nothing here knows syntax or scopes.
 
+mod approximate;
+mod constraints;
 pub(crate) mod display;
+mod join;
+mod known;
+mod solver;
+mod subst;
+mod subtype;
 mod ty;
 
+pub use constraints::{Bound, Constraint, Mark};
+pub use known::{FunctionKind, FunctionType};
+pub use solver::{ClassShape, Hierarchy, Solver, Types};
+pub use subst::Substitution;
+pub use subtype::variable_of;
 pub use ty::*;

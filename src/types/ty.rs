@@ -141,6 +141,10 @@ impl Type {
         Self::new(TypeKind::Param(param), false)
     }
 
+    pub fn variable(id: u32) -> Self {
+        Self::new(TypeKind::Variable(id), false)
+    }
+
     pub fn flexible(lower: Self, upper: Self) -> Self {
         let (lower, upper) = (lower.lower(), upper.upper());
         if lower == upper { lower } else { Self::new(TypeKind::Flexible { lower, upper }, false) }

@@ -1,0 +1,133 @@
+//! What keeps a part of the project from being checked.
+
+use itertools::Itertools;
+
+use super::Checker;
+use super::load::relative;
+use crate::class_id;
+use crate::finding::Unchecked;
+use crate::project::Platform;
+use crate::syntax::LineIndex;
+use crate::view::{
+    Compilation, LibraryEntry, LibraryFault, Lookup, Planner, Provider, SetId, SourceFile, ViewId, syntax,
+};
+
+impl Checker {
+    /// The model's gaps, unreadable files and targets that are not supported.
+    pub(super) fn project_faults(&self) -> Vec<Unchecked> {
+        let gaps = self
+            .project
+            .gaps
+            .iter()
+            .map(|gap| Unchecked { target: gap.target.clone(), ..Unchecked::new(&gap.code, &gap.module, &gap.reason) });
+        let affected = self.project.modules.iter().filter(|module| module.not_affected.is_none());
+        let unsupported = affected.flat_map(|module| {
+            let leaves =
+                module.source_sets.iter().filter(|set| !set.depends_on.is_empty()).filter_map(|set| set.leaf.as_ref());
+            leaves.filter(|leaf| !Planner::supports(leaf.platform)).map(|leaf| {
+                let kind = if leaf.platform == Platform::Native { "Kotlin/Native" } else { "Android" };
+                Unchecked {
+                    target: Some(leaf.target.clone()),
+                    ..Unchecked::new("unsupported-target", &module.name, format!("{kind} targets are not checked"))
+                }
+            })
+        });
+        gaps.chain(self.unreadable.iter().cloned()).chain(unsupported).collect()
+    }
+
+    /// The libraries that the compilation's views read, also through the sources of other modules.
+    pub(super) fn libraries(&self, compilation: &Compilation) -> Vec<&LibraryEntry> {
+        let mut views: Vec<ViewId> =
+            compilation.fragments.iter().flat_map(|fragment| [fragment.today, fragment.separate]).collect();
+        let declaring =
+            views.iter().flat_map(|view| &self.layout()[*view].providers).filter_map(|provider| match provider {
+                Provider::Sources { view, .. } => Some(*view),
+                Provider::Library(_) => None,
+            });
+        views.extend(declaring.collect_vec());
+        let providers = views.into_iter().unique().flat_map(|view| &self.layout()[view].providers);
+        let ids = providers.filter_map(|provider| if let Provider::Library(id) = provider { Some(*id) } else { None });
+        ids.unique().map(|id| &self.layout()[id]).collect()
+    }
+
+    /// Why nothing that the compilation resolves can be trusted. Decoding is lazy, so this can grow during a run.
+    pub(super) fn compilation_faults(&self, compilation: &Compilation) -> Vec<Unchecked> {
+        let module = &self.project.modules[compilation.module].name;
+        let fault = |code: &str, reason: String| Unchecked {
+            target: Some(compilation.target.clone()),
+            ..Unchecked::new(code, module, reason)
+        };
+        let broken = self.libraries(compilation).into_iter().filter_map(|entry| {
+            let path = if entry.path.starts_with(&self.project.root) {
+                relative(&entry.path, &self.project.root)
+            } else {
+                entry.path.display().to_string()
+            };
+            let entry = match &entry.content {
+                Err(LibraryFault::Missing) => fault("missing-artifact", format!("{path} does not exist")),
+                Err(LibraryFault::Unreadable(cause)) => fault("unreadable-artifact", cause.clone()),
+                Ok(library) => {
+                    fault("unreadable-artifact", format!("cannot read {path}: {}", library.problems().first()?))
+                }
+            };
+            Some(Unchecked { path: Some(path), ..entry })
+        });
+        let mut faults: Vec<Unchecked> = broken.collect();
+        let leaf = &self.layout()[compilation.fragments[0].today];
+        if leaf.platform == Some(Platform::Jvm) && leaf.jdk.is_none() {
+            faults.push(fault("missing-artifact", "no JDK was found; set JAVA_HOME".to_owned()));
+        }
+        faults
+    }
+
+    /// A view without the standard library resolves nothing.
+    pub(super) fn missing_standard_library(&self, compilation: &Compilation) -> Option<Unchecked> {
+        let has_files = |set: SetId| !self.layout()[set].kotlin.files(&self.db).is_empty();
+        let provides_any = |provider: &Provider| match provider {
+            Provider::Library(id) => self.layout()[*id]
+                .content
+                .as_ref()
+                .is_ok_and(|library| library.has_package(crate::name!("kotlin.ranges"))),
+            Provider::Sources { .. } => false,
+        };
+        let lacks = |view: ViewId| {
+            !self.layout()[view].providers.iter().any(provides_any)
+                && !Lookup::new(&self.db, view).exists(class_id!("kotlin/Any"))
+        };
+        let fragment = compilation.fragments[1..]
+            .iter()
+            .find(|it| has_files(it.set) && (lacks(it.today) || lacks(it.separate)))?;
+        let reason = format!("the dependencies of {} lack the Kotlin standard library", self.set_name(fragment.set));
+        let module = &self.project.modules[compilation.module].name;
+        Some(Unchecked {
+            target: Some(compilation.target.clone()),
+            ..Unchecked::new("missing-artifact", module, reason)
+        })
+    }
+
+    pub(super) fn syntax_fault(&self, file: SourceFile) -> Option<Unchecked> {
+        let error = syntax(&self.db, file).errors.first()?;
+        let text = file.text(&self.db);
+        let module = &self.project.modules[self.layout()[self.layout()[file.id(&self.db)].set].module].name;
+        let (line, _) = LineIndex::new(text).position(text, error.span.start);
+        Some(Unchecked {
+            path: Some(file.path(&self.db).clone()),
+            line: Some(line),
+            ..Unchecked::new("syntax-error", module, &error.message)
+        })
+    }
+
+    pub(super) fn internal_fault(&self, job: &super::Job) -> Unchecked {
+        let module = &self.project.modules[job.compilation.module].name;
+        Unchecked {
+            target: Some(job.compilation.target.clone()),
+            path: Some(self.layout()[job.file].input.path(&self.db).clone()),
+            ..Unchecked::new("internal-error", module, "kmp-sepcheck failed on this file")
+        }
+    }
+
+    pub(super) fn set_name(&self, set: SetId) -> &str {
+        let entry = &self.layout()[set];
+        &self.project.modules[entry.module].source_sets[entry.position].name
+    }
+}

@@ -1,0 +1,132 @@
+//! Reads a project's source files and opens its libraries.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use walkdir::WalkDir;
+
+use crate::finding::Unchecked;
+use crate::library::Library;
+use crate::project::{Dependency, Platform, Project};
+use crate::syntax::normalize;
+use crate::view::{
+    Compilation, Database, FileEntry, FileId, Layout, LibraryEntry, LibraryFault, LibraryId, Planner, SetEntry, SetId,
+    SourceFile, SourceSet, Workspace,
+};
+
+/// A file's path in the report, with its text or why it has none.
+type Read = (String, Result<Arc<str>, String>);
+
+/// Fills the database. Returns the compilations, and the files that could not be read.
+pub fn load(db: &Database, project: &Project, pool: &rayon::ThreadPool) -> (Vec<Compilation>, Vec<Unchecked>) {
+    let sets = project
+        .modules
+        .iter()
+        .enumerate()
+        .flat_map(|(module, it)| (0..it.source_sets.len()).map(move |position| (module, position)));
+    let sets: Vec<(usize, usize)> = sets.collect();
+    let read = |&(module, position): &(usize, usize)| {
+        read_roots(&project.modules[module].source_sets[position].roots, &project.root)
+    };
+    let (libraries, texts) = pool.join(|| open_libraries(project), || sets.par_iter().map(read).collect::<Vec<_>>());
+    let (mut layout, mut unreadable) = (Layout { libraries, ..Layout::default() }, Vec::new());
+    for ((module, position), files) in sets.into_iter().zip(texts) {
+        let (set, mut inputs) = (SetId(layout.sets.len() as u32), Vec::new());
+        for (path, text) in files {
+            match text {
+                Ok(text) => {
+                    let input = SourceFile::new(db, FileId(layout.files.len() as u32), path, text);
+                    layout.files.push(FileEntry { input, set });
+                    inputs.push(input);
+                }
+                Err(reason) => unreadable.push(Unchecked {
+                    path: Some(path),
+                    ..Unchecked::new("unreadable-file", &project.modules[module].name, reason)
+                }),
+            }
+        }
+        let (java, kotlin) = inputs.into_iter().partition(|input| input.path(db).ends_with(".java"));
+        layout.sets.push(SetEntry {
+            module,
+            position,
+            kotlin: SourceSet::new(db, kotlin),
+            java: SourceSet::new(db, java),
+        });
+    }
+    let ids: FxHashMap<PathBuf, LibraryId> =
+        layout.libraries.iter().zip(0..).map(|(entry, id)| (entry.path.clone(), LibraryId(id))).collect();
+    let (views, compilations) = Planner::new(project, &layout, &ids).plan();
+    Workspace::new(db, Layout { views, ..layout });
+    (compilations, unreadable)
+}
+
+fn open_libraries(project: &Project) -> Vec<LibraryEntry> {
+    let sets = project.modules.iter().flat_map(|module| &module.source_sets);
+    let sets = sets.filter(|set| set.leaf.as_ref().is_none_or(|leaf| Planner::supports(leaf.platform)));
+    let paths = sets.flat_map(|set| {
+        let jdk =
+            set.leaf.as_ref().filter(|leaf| leaf.platform == Platform::Jvm).and_then(|leaf| leaf.jdk_home.as_ref());
+        let artifacts = set
+            .dependencies
+            .iter()
+            .chain(&set.friends)
+            .filter_map(|it| if let Dependency::Path(path) = it { Some(path) } else { None });
+        jdk.map(|home| (home, true)).into_iter().chain(artifacts.map(|path| (path, false)))
+    });
+    let paths: Vec<(&PathBuf, bool)> = paths.unique().collect();
+    let entries = paths.into_par_iter().enumerate().map(|(id, (path, is_jdk))| {
+        let open = if is_jdk { Library::open_jdk } else { Library::open };
+        let content = match path.exists() {
+            false => Err(LibraryFault::Missing),
+            true => open(path, id as u32).map_err(|error| LibraryFault::Unreadable(error.to_string())),
+        };
+        let label = if is_jdk {
+            "the JDK".to_owned()
+        } else {
+            path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        };
+        LibraryEntry { label, path: path.clone(), content }
+    });
+    entries.collect()
+}
+
+/// A file that several roots or links lead to counts once.
+fn read_roots(roots: &[PathBuf], project: &Path) -> Vec<Read> {
+    let is_source = |path: &Path| path.extension().is_some_and(|extension| extension == "kt" || extension == "java");
+    let (mut seen, mut files, mut faults) = (FxHashSet::default(), Vec::new(), Vec::new());
+    for entry in roots
+        .iter()
+        .filter(|root| root.exists())
+        .flat_map(|root| WalkDir::new(root).follow_links(true).sort_by_file_name())
+    {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_source(entry.path()) => {
+                if seen.insert(dunce::canonicalize(entry.path()).unwrap_or_else(|_| entry.path().to_owned())) {
+                    files.push(entry.into_path());
+                }
+            }
+            Err(error)
+                if error.loop_ancestor().is_none()
+                    && error.path().is_some_and(|path| is_source(path) || path.is_dir()) =>
+            {
+                faults.push((relative(error.path().unwrap_or(project), project), Err(error.to_string())));
+            }
+            _ => {}
+        }
+    }
+    let read = |path: &PathBuf| {
+        (
+            relative(path, project),
+            std::fs::read(path).map(|bytes| normalize(&bytes).into()).map_err(|error| error.to_string()),
+        )
+    };
+    files.par_iter().map(read).chain(faults).collect()
+}
+
+pub fn relative(path: &Path, root: &Path) -> String {
+    let path = pathdiff::diff_paths(path, root).unwrap_or_else(|| path.to_owned());
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

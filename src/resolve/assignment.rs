@@ -1,0 +1,166 @@
+//! Assignments: plain, indexed and augmented, and increments.
+
+use super::Resolver;
+use super::call::{Argument, Call, Candidate, Target};
+use super::operators::function_name;
+use super::scope::Enclosing;
+use super::value::{Expect, Value, ValueKind};
+use crate::decl::Flags;
+use crate::name;
+use crate::name::Name;
+use crate::syntax::ast::{Access, BinaryOp, Expr, ExprKind, Span};
+use crate::types::Type;
+
+/// Computes the new value from the old one, or returns nothing if it changed the old one in place.
+type Update<'u, 'a> = &'u mut dyn FnMut(&mut Resolver<'a>, Value) -> Option<Value>;
+
+impl<'a> Resolver<'a> {
+    pub(super) fn assignment(&mut self, op: Option<BinaryOp>, op_span: Span, target: &'a Expr, value: &'a Expr) {
+        match (op, &target.kind) {
+            (_, ExprKind::Annotated { annotations, inner }) => self.scoped(|this| {
+                this.annotate(annotations);
+                this.assignment(op, op_span, inner, value);
+            }),
+            (Some(op), _) => _ = self.update(target, &mut |this, old| this.augment(op, op_span, old, value)),
+            (None, ExprKind::Name(access)) => {
+                _ = self.with_variable(access, false, &mut |this, variable, old| {
+                    let new = this.expr_of_type(value, old.declared, "ASSIGNMENT_TYPE_MISMATCH");
+                    this.store(variable, &old, &new);
+                })
+            }
+            (None, ExprKind::Index { receiver, indices }) => {
+                let receiver = self.expr(receiver, Expect::Any);
+                let mut call = self.indexed(receiver, name!("set"), indices, target.span);
+                call.args.push(Argument { is_trailing: true, ..self.argument(value) });
+                self.perform(call, Expect::Statement);
+            }
+            (None, _) => [target, value].into_iter().for_each(|expr| _ = self.expr(expr, Expect::Any)),
+        }
+    }
+
+    fn augment(&mut self, op: BinaryOp, op_span: Span, old: Value, operand: &'a Expr) -> Option<Value> {
+        let name = function_name(op);
+        let mut call = Call { dot: op_span, ..self.convention(old, Name::from(&format!("{name}Assign")), old.span) };
+        call.args.push(self.argument(operand));
+        let in_place = self.select(&call);
+        if !in_place.is_success() {
+            let plain = Call { name, ..call.clone() };
+            let selection = self.select(&plain);
+            if selection.rank() >= in_place.rank() {
+                return Some(self.conclude(plain, selection, Expect::Type(old.declared)));
+            }
+        }
+        self.conclude(call, in_place, Expect::Statement);
+        None
+    }
+
+    pub(super) fn step(&mut self, name: Name, is_prefix: bool, op_span: Span, target: &'a Expr) -> Value {
+        let mut result = None;
+        let old = self.update(target, &mut |this, old| {
+            result = Some(this.perform(this.convention(old, name, op_span), Expect::Any));
+            result
+        });
+        Value::new(result.filter(|_| is_prefix).unwrap_or(old).ty, target.span)
+    }
+
+    /// Reads the target, and writes back what `update` makes of it. Returns the old value.
+    fn update(&mut self, target: &'a Expr, update: Update<'_, 'a>) -> Value {
+        match &target.kind {
+            ExprKind::Name(access) => self.with_variable(access, true, &mut |this, variable, old| {
+                if let Some(new) = update(this, Value { span: target.span, ..old }) {
+                    this.require(&new, old.declared, "ASSIGNMENT_TYPE_MISMATCH");
+                    this.store(variable, &old, &new);
+                }
+            }),
+            ExprKind::Index { receiver, indices } => {
+                let receiver = self.expr(receiver, Expect::Any);
+                let read = self.indexed(receiver, name!("get"), indices, target.span);
+                let args = read.args.clone();
+                let old = self.perform(read, Expect::Any);
+                if let Some(new) = update(self, old) {
+                    let mut write = Call { args, ..self.convention(receiver, name!("set"), target.span) };
+                    write.args.push(Argument { is_trailing: true, ..Argument::of(new) });
+                    self.perform(write, Expect::Statement);
+                }
+                old
+            }
+            _ => {
+                let old = self.expr(target, Expect::Any);
+                update(self, old);
+                old
+            }
+        }
+    }
+
+    /// Resolves the variable, and runs `action` where its receiver is not null.
+    fn with_variable(
+        &mut self,
+        access: &'a Access,
+        is_read: bool,
+        action: &mut dyn FnMut(&mut Self, Option<Candidate<'a>>, Value),
+    ) -> Value {
+        self.with_receiver(access, |this, receiver| {
+            let call = this.variable_access(access, receiver);
+            let selection = this.select(&call);
+            let variable = selection.chosen();
+            let old = match variable.map(|variable| variable.target) {
+                Some(Target::Variable(id)) if !is_read => this.variable_value(id, call.span),
+                _ => this.conclude(call, selection, Expect::Any),
+            };
+            action(this, variable, old);
+            old
+        })
+    }
+
+    fn store(&mut self, variable: Option<Candidate<'a>>, old: &Value, new: &Value) {
+        match variable.map(|variable| variable.target) {
+            Some(Target::Variable(id)) => self.store_variable(id, old.span),
+            Some(Target::Member(member)) if !member.callable.flags.contains(Flags::VAR) => {
+                let initializes = |level: &Enclosing| matches!(level, Enclosing::Initializer(class) if Some(*class) == member.callable.owner);
+                if !self.scope.enclosing.iter().any(initializes) {
+                    self.error(old.span, "VAL_REASSIGNMENT", format!("`{}` cannot be assigned", member.callable));
+                }
+            }
+            _ => {}
+        }
+        let Some(place) = old.place else { return };
+        let source = new
+            .place
+            .filter(|source| new.kind != ValueKind::SafeCall && self.places.chain(*source).all(|owner| owner != place));
+        self.forget(place);
+        if let Some(source) = source {
+            self.alias(place, source);
+        }
+        let ty = self.solver.resolved(new.ty);
+        if ty != old.declared && ty != Type::nothing() {
+            let ty = self.solver.approximate_local(ty);
+            self.add_casts(&[(place, ty)]);
+        }
+        // What the new value implies may be about the old one.
+        let mentions_old = |id: u32| {
+            self.implications[id as usize]
+                .when_not_null
+                .iter()
+                .any(|(other, _)| self.places.chain(*other).any(|owner| owner == place))
+        };
+        if !new.implications.is_some_and(mentions_old) {
+            self.remember_implications(place, new);
+        }
+    }
+
+    fn store_variable(&mut self, id: usize, span: Span) {
+        self.flow.unassigned.retain(|other| *other != id);
+        let variable = &mut self.variables[id];
+        let (place, is_captured) = (variable.place, variable.body != self.scope.body);
+        if is_captured && variable.is_var {
+            variable.written_in = Some(self.scope.body);
+        } else if is_captured {
+            self.error(
+                span,
+                "CAPTURED_VAL_INITIALIZATION",
+                "a lambda that may run again cannot initialize a `val`".to_owned(),
+            );
+        }
+        self.forget(place);
+    }
+}

@@ -1,0 +1,128 @@
+//! Applies the chosen candidate: records the call, infers its type, and updates the flow.
+
+use super::search::{Choice, Selection};
+use super::{Call, Candidate, Rank, Target};
+use crate::decl::{Callable, CallableKind, Flags, Modality, Operand, Visibility};
+use crate::resolve::flow::Place;
+use crate::resolve::value::{Expect, Value, ValueKind};
+use crate::resolve::{Fact, Resolver, Unknown};
+use crate::types::{Gap, Substitution, Type, TypeKind};
+use crate::view::Member;
+
+impl<'a> Resolver<'a> {
+    pub(in crate::resolve) fn conclude(&mut self, call: Call<'a>, selection: Selection<'a>, expect: Expect) -> Value {
+        match selection.choice {
+            Choice::One(candidate) if selection.rank > Rank::WrongReceiver || call.missing.is_none() => {
+                self.apply(&call, &candidate, selection.rank, expect)
+            }
+            Choice::Invoke(variable) => self.apply_invoke(&call, variable, expect),
+            Choice::Dynamic => {
+                self.abandon(&call, Gap::Unsupported);
+                Value::new(Type::new(TypeKind::Dynamic, false), call.span)
+            }
+            Choice::Unknown(gap) => {
+                self.give_up(call.span, call.name, gap);
+                self.abandon(&call, gap)
+            }
+            _ => {
+                self.report_failure(&call, &selection);
+                self.record(call.span, Fact::Broken);
+                self.abandon(&call, Gap::Error)
+            }
+        }
+    }
+
+    /// Resolves what is left of the arguments of a call that has no callee.
+    pub(super) fn abandon(&mut self, call: &Call<'a>, gap: Gap) -> Value {
+        for arg in &call.args {
+            let postponement = crate::resolve::infer::Postponement { label: Some(call.name), ..Default::default() };
+            self.fit_postponed(arg, Type::unknown(gap), Some(postponement));
+        }
+        self.finish(call.group, Type::unit(), Expect::Any);
+        Value::unknown(gap, call.span)
+    }
+
+    pub(super) fn apply(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, rank: Rank, expect: Expect) -> Value {
+        let Target::Member(member) = candidate.target else { return self.plain_value(candidate.target, call.span) };
+        let callable = &*member.callable;
+        let returns = self.return_type(member);
+        let fit = self.fit(call, candidate, member, true);
+        if rank.is_success() || rank == Rank::LacksModifier {
+            self.record_call(call, candidate, member, &fit.substitution);
+        } else {
+            self.record(call.span, Fact::Broken);
+            self.excuse_uninferred(call.group);
+        }
+        self.report_usage(call, candidate, callable, rank);
+        let ty = self.finish(call.group, fit.substitution.apply(returns), expect);
+        self.flow.is_dead |= ty == Type::nothing();
+        let mut value = Value::new(ty, call.span);
+        match callable.kind {
+            CallableKind::EnumEntry => value.kind = ValueKind::EnumEntry(callable.name),
+            CallableKind::Property => {
+                value.place = self.stable_place(candidate, member);
+                value = self.smart_cast(value);
+                if let Some(field) = self.explicit_field_type(callable) {
+                    value.ty = self.solver.intersect(&[fit.substitution.apply(field), value.ty]);
+                }
+            }
+            _ => value = call.literal_result(value),
+        }
+        if callable.contract.is_empty() {
+            return value;
+        }
+        let operand = |operand| match operand {
+            Operand::Receiver => candidate.receiver.or(candidate.dispatch),
+            Operand::Param(index) => call.args[fit.params.iter().position(|param| *param == Some(index))?].value(),
+        };
+        self.keep_contract(&callable.contract, &fit.substitution, &operand, value)
+    }
+
+    pub(super) fn record_call(
+        &mut self,
+        call: &Call<'a>,
+        candidate: &Candidate<'a>,
+        member: &Member,
+        substitution: &Substitution,
+    ) {
+        let callable = &member.callable;
+        match call.gap() {
+            Some(Gap::Error) => return self.give_up(call.span, call.name, Gap::Error),
+            Some(gap) => self.outcome.unknowns.push(Unknown { span: call.span, name: call.name, gap }),
+            None => {}
+        }
+        let receivers = [candidate.dispatch, candidate.receiver].map(|receiver| match receiver?.kind {
+            ValueKind::Implicit(owner) => Some(owner),
+            _ => None,
+        });
+        self.record(call.span, Fact::Call { callee: callable.clone(), receivers, is_written: call.is_written });
+        for decl in callable.type_params.iter().filter(|decl| decl.reified) {
+            let ty = substitution.apply(Type::param(decl.param));
+            self.record(call.span, Fact::Reified { callee: callable.name, ty, is_written: call.is_written });
+        }
+    }
+
+    /// A property can be smart cast if nothing can change its value, nor a later release its declaration.
+    fn stable_place(&mut self, candidate: &Candidate<'a>, member: &Member) -> Option<Place> {
+        let Callable { flags, receiver, modality, visibility, origin, name, .. } = &*member.callable;
+        let is_final = |ty: Type| {
+            ty.class_id()
+                .and_then(|id| self.lookup.class(id))
+                .is_some_and(|info| info.class.modality == Modality::Final)
+        };
+        let is_stable = !flags.intersects(Flags::VAR | Flags::COMPUTED | Flags::EXPECT)
+            && receiver.is_none()
+            && (*modality == Modality::Final
+                || *visibility == Visibility::Private
+                || candidate.owner.is_some_and(is_final))
+            && self.lookup.sees_internals(*origin);
+        if !is_stable {
+            return None;
+        }
+        let owner = match candidate.dispatch {
+            Some(dispatch) => Some(dispatch.place?),
+            None => None,
+        };
+        Some(self.places.member(owner, *name))
+    }
+}

@@ -1,0 +1,151 @@
+//! The errors of calls, under the compiler's names and at its positions.
+
+use itertools::Itertools;
+
+use super::mapping::Mapping;
+use super::search::{Choice, Selection};
+use super::{Argument, ArgumentKind, Call, Candidate, Rank, Receiver, Syntax};
+use crate::decl::{Callable, ClassKind, Flags};
+use crate::resolve::Resolver;
+use crate::resolve::value::ValueKind;
+use crate::syntax::ast::Span;
+use crate::types::{Contents, Gap, Type};
+
+const MAX_LISTED_CANDIDATES: usize = 3;
+
+impl Call<'_> {
+    fn error_span(&self) -> Span {
+        if self.syntax == Syntax::Operator && !self.is_written { self.dot } else { self.span }
+    }
+
+    fn subject(&self) -> String {
+        match &self.receiver {
+            Receiver::Value(value) => format!("`{}` on `{}`", self.name, value.ty),
+            Receiver::Class(class) => format!("`{}.{}`", class.relative(), self.name),
+            _ => format!("`{}`", self.name),
+        }
+    }
+}
+
+impl<'a> Resolver<'a> {
+    /// There is no candidate, or no best one.
+    pub(super) fn report_failure(&mut self, call: &Call<'a>, selection: &Selection<'a>) {
+        let subject = call.subject();
+        let class = selection.class.and_then(|class| self.lookup.actual_class(class)).map(|info| &info.class);
+        let (code, message) = match (&selection.choice, class) {
+            (Choice::Several(candidates), _) => {
+                let callables =
+                    candidates.iter().filter_map(Candidate::member).map(|member| format!("`{}`", member.callable));
+                let listed = callables.take(MAX_LISTED_CANDIDATES).join(", ");
+                match selection.rank {
+                    rank if rank.is_success() => {
+                        ("OVERLOAD_RESOLUTION_AMBIGUITY", format!("{subject} is ambiguous between {listed}"))
+                    }
+                    Rank::UnsafeCall => ("UNSAFE_CALL", format!("the receiver of {subject} may be null")),
+                    _ => ("NONE_APPLICABLE", format!("no overload of {subject} fits")),
+                }
+            }
+            (_, Some(class)) if class.kind == ClassKind::Interface => {
+                ("INTERFACE_AS_FUNCTION", format!("the interface {subject} has no constructor"))
+            }
+            (_, Some(class)) if class.flags.contains(Flags::EXPECT) => {
+                ("EXPECT_CLASS_AS_FUNCTION", format!("the `expect` class {subject} has no constructor"))
+            }
+            (_, Some(_)) => ("RESOLUTION_TO_CLASSIFIER", format!("{subject} has no constructor here")),
+            _ if call.syntax == Syntax::Variable
+                && self.select(&Call { syntax: Syntax::Function, ..call.clone() }).rank > Rank::WrongReceiver =>
+            {
+                ("FUNCTION_CALL_EXPECTED", format!("{subject} is only a function"))
+            }
+            _ => ("UNRESOLVED_REFERENCE", format!("{subject} is not declared")),
+        };
+        self.error(
+            call.error_span(),
+            call.missing.filter(|_| selection.rank <= Rank::WrongReceiver).unwrap_or(code),
+            message,
+        );
+    }
+
+    pub(super) fn report_shape(
+        &mut self,
+        call: &Call<'a>,
+        candidate: &Candidate<'a>,
+        callable: &Callable,
+        mapping: &Mapping,
+        receivers: Rank,
+        is_bounded: bool,
+    ) {
+        let span = call.error_span();
+        if receivers == Rank::WrongReceiver {
+            return self.error(
+                span,
+                "UNRESOLVED_REFERENCE_WRONG_RECEIVER",
+                format!("{} is not declared", call.subject()),
+            );
+        }
+        if let Some(receiver) = candidate.receiver.or(candidate.dispatch).filter(|_| receivers == Rank::UnsafeCall) {
+            self.error(call.dot, "UNSAFE_CALL", format!("the receiver is a `{}`, which may be null", receiver.ty));
+        }
+        for (arg, _) in call.args.iter().zip(&mapping.params).filter(|(_, param)| param.is_none()) {
+            match arg.name {
+                Some(name) => self.error(
+                    name.span,
+                    "NAMED_PARAMETER_NOT_FOUND",
+                    format!("`{callable}` has no parameter `{}`", name.name),
+                ),
+                None => self.error(arg.span, "TOO_MANY_ARGUMENTS", format!("`{callable}` takes fewer arguments")),
+            }
+        }
+        if !mapping.missing.is_empty() {
+            self.error(
+                span,
+                "NO_VALUE_FOR_PARAMETER",
+                format!("`{callable}` needs a value for `{}`", mapping.missing.iter().join("`, `")),
+            );
+        }
+        if !call.type_args.is_empty() && call.type_args.len() != callable.type_params.len() {
+            self.error(span, "WRONG_NUMBER_OF_TYPE_ARGUMENTS", format!("`{callable}` has other type parameters"));
+        } else if !is_bounded {
+            self.error(span, "UPPER_BOUND_VIOLATED", format!("a type argument is outside the bounds of `{callable}`"));
+        }
+    }
+
+    pub(super) fn report_argument(&mut self, arg: &Argument<'a>, expected: Type) {
+        let expected = self.solver.resolved(expected);
+        let wanted =
+            if expected.contains(Contents::VARIABLE) { "the parameter".to_owned() } else { format!("`{expected}`") };
+        let code =
+            if expected.contains(Contents::CAPTURED) { "MEMBER_PROJECTED_OUT" } else { "ARGUMENT_TYPE_MISMATCH" };
+        match &arg.kind {
+            ArgumentKind::Value(value) => {
+                self.error(arg.span, code, format!("`{}` does not fit {wanted}", self.solver.resolved(value.ty)))
+            }
+            ArgumentKind::Literal(_) => self.error(arg.span, code, format!("this function does not fit {wanted}")),
+            ArgumentKind::Reference(reference) => return self.report_reference(reference),
+        }
+        self.fit_postponed(arg, Type::unknown(Gap::Error), Some(Default::default()));
+    }
+
+    pub(super) fn report_usage(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, callable: &Callable, rank: Rank) {
+        let span = call.error_span();
+        match rank {
+            Rank::Invisible => self.error(span, "INVISIBLE_REFERENCE", format!("`{callable}` is not visible here")),
+            Rank::LacksModifier if call.syntax == Syntax::Infix => {
+                self.error(span, "INFIX_MODIFIER_REQUIRED", format!("`{callable}` is not `infix`"))
+            }
+            Rank::LacksModifier => {
+                self.error(span, "OPERATOR_MODIFIER_REQUIRED", format!("`{callable}` is not an `operator`"))
+            }
+            _ if !rank.is_success() => return,
+            _ => {}
+        }
+        self.check_callable(callable, span);
+        for receiver in [candidate.dispatch, candidate.receiver]
+            .iter()
+            .flatten()
+            .filter(|value| matches!(value.kind, ValueKind::Implicit(_)))
+        {
+            self.check_dsl_scope(receiver, span);
+        }
+    }
+}

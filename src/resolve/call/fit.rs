@@ -1,0 +1,257 @@
+//! Checks one candidate against a call. The same code tries it and, once it is chosen, applies it.
+
+use smallvec::SmallVec;
+
+use super::mapping::Mapping;
+use super::{Argument, ArgumentKind, Call, Candidate, Rank, Syntax, Target};
+use crate::decl::{Callable, CallableKind, Effect, Flags, Operand};
+use crate::resolve::Resolver;
+use crate::resolve::infer::{Invocation, Postponement};
+use crate::resolve::value::Value;
+use crate::types::{Contents, FunctionKind, FunctionType, Gap, Substitution, Type, Types};
+use crate::view::Member;
+
+pub struct Fit {
+    pub rank: Rank,
+    pub substitution: Substitution,
+    /// The parameter of each argument.
+    pub params: SmallVec<[Option<usize>; 4]>,
+    /// What each argument was checked against, as declared, and how it was converted.
+    pub expected: SmallVec<[Option<(Type, Conversion)>; 3]>,
+    pub defaults: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Conversion {
+    None,
+    Sam,
+    Suspend,
+    /// A reference leaves out parameters or drops its result.
+    Adapted,
+}
+
+impl Fit {
+    pub fn of_rank(rank: Rank) -> Self {
+        Self {
+            rank,
+            substitution: Substitution::default(),
+            params: SmallVec::new(),
+            expected: SmallVec::new(),
+            defaults: 0,
+        }
+    }
+
+    fn lower(&mut self, rank: Rank) {
+        self.rank = self.rank.min(rank);
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn try_candidate(&mut self, call: &Call<'a>, candidate: &Candidate<'a>) -> Fit {
+        match candidate.target {
+            Target::Member(member) => self.try_fit(call, candidate, member),
+            Target::Class(class) if self.object_value(class, call.span).is_none() => Fit::of_rank(Rank::NoCompanion),
+            Target::Class(class) if !self.reader.is_visible(class) => Fit::of_rank(Rank::Invisible),
+            _ => Fit::of_rank(Rank::Resolved),
+        }
+    }
+
+    pub(super) fn try_fit(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, member: &'a Member) -> Fit {
+        self.tentatively(|this| this.fit(call, candidate, member, false))
+    }
+
+    /// The substitution of a candidate whose own type parameters are `own`.
+    pub(super) fn substitution(&self, candidate: &Candidate<'a>, member: &Member, own: &[Type]) -> Substitution {
+        let mut outer = candidate.owner.map(|owner| self.solver.member_bindings(owner)).unwrap_or_default();
+        let params = || member.callable.type_params.iter().zip(own);
+        params().for_each(|(decl, ty)| outer.bind(decl.param, *ty));
+        if member.bindings == Substitution::default() {
+            return outer;
+        }
+        let mut substitution = member.bindings.then(&outer);
+        params().for_each(|(decl, ty)| substitution.bind(decl.param, *ty));
+        substitution
+    }
+
+    /// Gives each type parameter its written argument or a new variable. Also tells whether the bounds hold.
+    pub(super) fn instantiate(
+        &mut self,
+        candidate: &Candidate<'a>,
+        member: &Member,
+        written: &[Option<Type>],
+    ) -> (Substitution, bool) {
+        let params = &member.callable.type_params;
+        let own: Types = params
+            .iter()
+            .enumerate()
+            .map(|(index, decl)| {
+                written.get(index).copied().flatten().unwrap_or_else(|| self.fresh_variable(decl.reified))
+            })
+            .collect();
+        let substitution = self.substitution(candidate, member, &own);
+        let mut holds = true;
+        for (decl, ty) in params.iter().zip(own) {
+            for bound in &decl.bounds {
+                holds &= self.solver.add_declared_bound(ty, substitution.apply(*bound));
+            }
+        }
+        (substitution, holds)
+    }
+
+    /// With `commit`, it goes on after a mismatch, reports each one, and queues the lambdas.
+    pub(super) fn fit(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, member: &'a Member, commit: bool) -> Fit {
+        let callable = &*member.callable;
+        let mapping = Mapping::new(&call.args, &callable.params);
+        let is_shaped =
+            mapping.is_complete() && (call.type_args.is_empty() || call.type_args.len() == callable.type_params.len());
+        if !is_shaped && !commit && callable.receiver.is_none() {
+            return unchecked_fit(call, callable, &mapping, Rank::WrongShape);
+        }
+        let open = self.open.len();
+        let (substitution, is_bounded) = self.instantiate(candidate, member, &call.type_args);
+        if commit {
+            self.put_first(call.group, self.open.len() - open);
+        }
+        let receivers = self.fit_receivers(candidate, callable, &substitution);
+        let mut fit = Fit { substitution, ..unchecked_fit(call, callable, &mapping, receivers) };
+        fit.lower(if is_shaped { Rank::Resolved } else { Rank::WrongShape });
+        if commit {
+            self.report_shape(call, candidate, callable, &mapping, receivers, is_bounded);
+        } else if fit.rank <= Rank::WrongShape {
+            return fit;
+        }
+        let has_contexts =
+            callable.contexts.iter().all(|context| self.implicit_value(fit.substitution.apply(*context)).is_some());
+        if !has_contexts && commit {
+            self.error(call.span, "NO_CONTEXT_ARGUMENT", format!("`{callable}` lacks a context argument"));
+        }
+        fit.lower(if is_bounded && has_contexts { Rank::Resolved } else { Rank::WrongTypes });
+        for (position, arg) in call.args.iter().enumerate() {
+            let postponement = commit.then(|| postponement(call, callable, mapping.params[position]));
+            let declared = fit.expected[position].filter(|_| fit.rank > Rank::WrongReceiver).map(|(ty, _)| ty);
+            let mut expected = declared.map_or_else(|| Type::unknown(Gap::Error), |ty| fit.substitution.apply(ty));
+            if mapping.params[position].is_some_and(|index| callable.params[index].no_infer)
+                && arg.value().is_some()
+                && expected.contains(Contents::VARIABLE)
+            {
+                expected = Type::nullable_any();
+            }
+            match self.fit_argument(arg, expected, postponement) {
+                Some(conversion) => fit.expected[position] = declared.map(|ty| (ty, conversion)),
+                None if commit => self.report_argument(arg, expected),
+                None => return Fit { rank: Rank::WrongTypes, ..fit },
+            }
+        }
+        fit.lower(self.usability(call, candidate, callable));
+        fit
+    }
+
+    pub(super) fn fit_receivers(
+        &mut self,
+        candidate: &Candidate<'a>,
+        callable: &Callable,
+        substitution: &Substitution,
+    ) -> Rank {
+        let is_unsafe = candidate.dispatch.is_some_and(|dispatch| self.solver.is_nullable(dispatch.ty));
+        if let Some((wanted, actual)) = callable.receiver.zip(candidate.receiver) {
+            let wanted = substitution.apply(wanted);
+            if !self.solver.try_subtype(actual.ty, wanted) {
+                let fits_without_null = self.solver.is_nullable(actual.ty)
+                    && self.solver.try_subtype(self.solver.not_null(actual.ty), wanted);
+                return if fits_without_null { Rank::UnsafeCall } else { Rank::WrongReceiver };
+            }
+        }
+        if is_unsafe { Rank::UnsafeCall } else { Rank::Resolved }
+    }
+
+    fn usability(&self, call: &Call<'a>, candidate: &Candidate<'a>, callable: &Callable) -> Rank {
+        let modifier = match call.syntax {
+            Syntax::Operator => Flags::OPERATOR,
+            Syntax::Infix => Flags::INFIX,
+            Syntax::Variable | Syntax::Function => Flags::empty(),
+        };
+        let dispatch = candidate.dispatch.as_ref().filter(|_| callable.kind != CallableKind::Constructor);
+        if !self.is_visible(callable, dispatch) {
+            Rank::Invisible
+        } else if !callable.flags.contains(modifier) {
+            Rank::LacksModifier
+        } else if callable.flags.contains(Flags::LOW_PRIORITY) {
+            Rank::LowPriority
+        } else {
+            Rank::Resolved
+        }
+    }
+
+    fn fit_argument(&mut self, arg: &Argument<'a>, expected: Type, commit: Option<Postponement>) -> Option<Conversion> {
+        let expected = self.solver.resolved(expected);
+        let sam = |this: &Self| this.lookup.sam_function_type(expected);
+        match &arg.kind {
+            ArgumentKind::Value(value) => {
+                if self.solver.try_subtype(value.ty, expected) {
+                    return Some(Conversion::None);
+                }
+                let function = self.function_type_of(value)?;
+                let (expected, conversion) =
+                    sam(self).map_or((expected, Conversion::Suspend), |function| (function, Conversion::Sam));
+                let suspending =
+                    FunctionType { kind: FunctionKind::plain(true), ..function }.to_type().nullable_like(value.ty);
+                (self.solver.try_subtype(value.ty, expected) || self.solver.try_subtype(suspending, expected))
+                    .then_some(conversion)
+            }
+            ArgumentKind::Reference(reference) => match sam(self) {
+                Some(function) => self.fit_reference(reference, function, commit.is_some()).map(|_| Conversion::Sam),
+                None => self.fit_reference(reference, expected, commit.is_some()),
+            },
+            ArgumentKind::Literal(literal) => {
+                let (expected, conversion) =
+                    sam(self).map_or((expected, Conversion::None), |function| (function, Conversion::Sam));
+                self.fit_literal(literal, expected, commit).then_some(conversion)
+            }
+        }
+    }
+
+    /// Checks a lambda or reference without SAM conversion.
+    pub(super) fn fit_postponed(&mut self, arg: &Argument<'a>, expected: Type, commit: Option<Postponement>) -> bool {
+        match &arg.kind {
+            ArgumentKind::Value(value) => self.solver.try_subtype(value.ty, expected),
+            ArgumentKind::Reference(reference) => self.fit_reference(reference, expected, commit.is_some()).is_some(),
+            ArgumentKind::Literal(literal) => self.fit_literal(literal, expected, commit),
+        }
+    }
+
+    /// The plain function type that the value's class implements.
+    fn function_type_of(&self, value: &Value) -> Option<FunctionType> {
+        let ty = self.solver.resolved(value.ty);
+        let shapes = self.solver.class_types(ty).into_iter().filter_map(|ty| self.solver.shape(ty.class_id()?));
+        let mut ancestors = shapes.flat_map(|shape| &shape.ancestors).map(|(id, _)| *id);
+        let class = ancestors.find(|id| FunctionKind::of(*id).is_some_and(|(kind, _)| !kind.is_reflective))?;
+        self.solver.as_instance_of(ty, class)?.as_function()
+    }
+}
+
+fn postponement(call: &Call, callable: &Callable, param: Option<usize>) -> Postponement {
+    let promised = callable.contract.iter().find_map(|effect| match effect {
+        Effect::CallsInPlace { param: Operand::Param(index), exactly_once, at_least_once } if Some(*index) == param => {
+            Some(if *exactly_once || *at_least_once { Invocation::Surely } else { Invocation::InPlace })
+        }
+        _ => None,
+    });
+    let inlined = callable.flags.contains(Flags::INLINE).then_some(Invocation::InPlace);
+    Postponement { label: Some(call.name), invocation: promised.or(inlined).unwrap_or_default() }
+}
+
+fn unchecked_fit(call: &Call, callable: &Callable, mapping: &Mapping, rank: Rank) -> Fit {
+    let expected = call.args.iter().zip(&mapping.params).map(|(arg, index)| {
+        let param = &callable.params[(*index)?];
+        Some((
+            param.vararg_element.filter(|_| !arg.is_spread && arg.name.is_none()).unwrap_or(param.ty),
+            Conversion::None,
+        ))
+    });
+    Fit {
+        params: mapping.params.clone(),
+        expected: expected.collect(),
+        defaults: mapping.defaults,
+        ..Fit::of_rank(rank)
+    }
+}

@@ -1,0 +1,76 @@
+//! Calling a value through its `invoke`.
+
+use super::search::passes_receiver;
+use super::{Argument, Call, Candidate, Rank, Receiver, Syntax};
+use crate::name;
+use crate::resolve::Resolver;
+use crate::resolve::value::{Expect, Value, ValueKind};
+
+impl<'a> Resolver<'a> {
+    /// How well the call fits the variable's value, and whether that is through a member.
+    pub(super) fn try_invoke(&mut self, call: &Call<'a>, variable: Candidate<'a>) -> Option<(Rank, bool)> {
+        let flow = self.flow.clone();
+        let result = self.tentatively(|this| {
+            let (access, own) = this.callee_access(call, variable);
+            let rank = this.try_candidate(&access, &own).rank;
+            if rank < Rank::Invisible {
+                return None;
+            }
+            let callee = this.apply(&access, &own, rank, Expect::Any);
+            if callee.ty.is_unknown() {
+                return (!passes_receiver(&variable)).then_some((Rank::LowPriority, false));
+            }
+            let invocation = this.invocation(call, callee, variable.receiver.filter(|_| passes_receiver(&variable)))?;
+            let selection = this.select(&invocation);
+            Some((rank.min(selection.rank), selection.chosen().is_none_or(|invoke| invoke.receiver.is_none())))
+        });
+        self.flow = flow;
+        result
+    }
+
+    pub(super) fn apply_invoke(&mut self, call: &Call<'a>, variable: Candidate<'a>, expect: Expect) -> Value {
+        let (access, own) = self.callee_access(call, variable);
+        let rank = self.try_candidate(&access, &own).rank;
+        let callee = self.apply(&access, &own, rank, Expect::Any);
+        match self.invocation(call, callee, variable.receiver.filter(|_| passes_receiver(&variable))) {
+            Some(invocation) => self.perform(invocation, expect),
+            None => self.abandon(call, crate::types::Gap::Unsupported),
+        }
+    }
+
+    fn callee_access(&self, call: &Call<'a>, variable: Candidate<'a>) -> (Call<'a>, Candidate<'a>) {
+        let access = Call {
+            is_written: false,
+            dot: call.dot,
+            ..self.call(Receiver::None, call.name, call.span, Syntax::Variable)
+        };
+        (access, Candidate { receiver: variable.receiver.filter(|_| !passes_receiver(&variable)), ..variable })
+    }
+
+    /// The call of `callee.invoke`. The contexts and the receiver of a function type become its first arguments.
+    pub(super) fn invocation(&mut self, call: &Call<'a>, callee: Value, receiver: Option<Value>) -> Option<Call<'a>> {
+        let callee = self.with_members(callee);
+        let function = self.solver.class_types(callee.ty).into_iter().find_map(|ty| ty.as_function());
+        let mut leading = Vec::new();
+        match function {
+            Some(function) if function.marks.has_receiver || receiver.is_none() => {
+                let implicit = function.implicit_inputs() - usize::from(receiver.is_some());
+                if call.args.len() + usize::from(receiver.is_some()) + implicit == function.inputs.len() {
+                    for input in &function.inputs[..implicit] {
+                        leading.extend(self.tentatively(|this| this.implicit_value(*input)));
+                    }
+                }
+            }
+            _ if receiver.is_some() => return None,
+            _ => {}
+        }
+        let leading = leading.into_iter().chain(receiver).map(|value| Argument::of(Value { span: call.span, ..value }));
+        Some(Call {
+            receiver: Receiver::Value(callee.with_kind(ValueKind::Plain)),
+            name: name!("invoke"),
+            syntax: Syntax::Operator,
+            args: leading.chain(call.args.iter().cloned()).collect(),
+            ..call.clone()
+        })
+    }
+}

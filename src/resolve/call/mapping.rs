@@ -1,0 +1,49 @@
+//! Which parameter each argument goes to.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Argument;
+use crate::decl::Param;
+use crate::name::Name;
+
+pub struct Mapping {
+    /// For each argument.
+    pub params: SmallVec<[Option<usize>; 4]>,
+    pub defaults: usize,
+    /// The required parameters that got nothing.
+    pub missing: SmallVec<[Name; 1]>,
+}
+
+impl Mapping {
+    pub fn new(args: &[Argument], params: &[Param]) -> Self {
+        let mut is_used: SmallVec<[bool; 8]> = smallvec![false; params.len()];
+        let (mut next, mut is_in_order) = (0, true);
+        let mapped = args.iter().map(|arg| {
+            let index = match arg.name {
+                _ if arg.is_trailing => {
+                    params.len().checked_sub(1).filter(|last| params[*last].vararg_element.is_none())?
+                }
+                Some(name) => params.iter().position(|param| param.name == name.name)?,
+                None => Some(next).filter(|_| is_in_order && next < params.len())?,
+            };
+            let takes_more = params[index].vararg_element.is_some() && arg.name.is_none();
+            is_in_order &= index == next;
+            next += usize::from(index == next && !takes_more);
+            (!std::mem::replace(&mut is_used[index], true) || takes_more).then_some(index)
+        });
+        let mapped = mapped.collect();
+        let unused = || params.iter().zip(&is_used).filter(|(_, is_used)| !**is_used).map(|(param, _)| param);
+        Self {
+            params: mapped,
+            defaults: unused().filter(|param| param.has_default).count(),
+            missing: unused()
+                .filter(|param| !param.has_default && param.vararg_element.is_none())
+                .map(|param| param.name)
+                .collect(),
+        }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.missing.is_empty() && !self.params.contains(&None)
+    }
+}

@@ -1,0 +1,278 @@
+//! Callable references, whose overload is chosen by the type that is expected of them.
+
+use std::ops::ControlFlow::Continue;
+use std::rc::Rc;
+
+use super::fit::{Conversion, Fit};
+use super::search::passes_receiver;
+use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
+use crate::decl::{Callable, CallableKind, ClassKind, Flags};
+use crate::name::ClassId;
+use crate::resolve::value::Value;
+use crate::resolve::{Fact, Resolver};
+use crate::syntax::ast::{Expr, Ident};
+use crate::types::{FunctionKind, FunctionType, Gap, Marks, Substitution, Type};
+use crate::view::Member;
+
+pub struct Reference<'a> {
+    name: Ident,
+    levels: Vec<Level<'a>>,
+    /// The receiver's type is not known.
+    gap: Option<Gap>,
+}
+
+struct Level<'a> {
+    candidates: Vec<Candidate<'a>>,
+    /// The type before `::`, if the receiver is the first parameter.
+    unbound: Option<Type>,
+}
+
+enum Match<'a> {
+    One(Candidate<'a>, Option<Type>),
+    Ambiguous,
+    None,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn reference(&mut self, written: Option<&'a Expr>, nullable: bool, name: Ident) -> Reference<'a> {
+        let mut reference = Reference { name, levels: Vec::new(), gap: None };
+        match written.map(|written| self.type_or_value(written)) {
+            None => self.add_levels(&mut reference, &Receiver::None, None),
+            Some(Err(value)) => {
+                reference.gap = value.ty.is_unknown().then(|| value.ty.gap()).flatten();
+                self.add_levels(&mut reference, &Receiver::Value(value), None);
+            }
+            Some(Ok(ty)) => {
+                let class = ty.class_id().filter(|_| !nullable);
+                if let Some(class) = class {
+                    self.add_levels(&mut reference, &Receiver::Class(class), None);
+                }
+                if class.and_then(|class| self.lookup.header(class)).is_none_or(|class| class.kind != ClassKind::Object)
+                {
+                    // Statics come before the instance's members, and the companion's after them.
+                    let is_static = |level: &Level| {
+                        level.candidates.iter().all(|it| it.dispatch.is_none() && it.receiver.is_none())
+                    };
+                    let of_companion = reference
+                        .levels
+                        .split_off(reference.levels.iter().take_while(|level| is_static(level)).count());
+                    let ty = ty.with_nullable(nullable || ty.is_marked_nullable());
+                    self.add_levels(&mut reference, &Receiver::Value(Value::new(ty, name.span)), Some(ty));
+                    reference.levels.extend(of_companion);
+                }
+            }
+        }
+        reference
+    }
+
+    fn add_levels(&mut self, reference: &mut Reference<'a>, receiver: &Receiver, unbound: Option<Type>) {
+        let Ident { name, span } = reference.name;
+        self.walk(receiver, name, span, &mut |this, level| {
+            let mut candidates = Vec::new();
+            for candidate in level.iter().filter(|candidate| !passes_receiver(candidate)) {
+                match candidate.target {
+                    Target::Member(_) => candidates.push(*candidate),
+                    Target::Class(class) => candidates.extend(
+                        this.lookup.constructors(class).iter().map(|member| Candidate::of(Target::Member(member))),
+                    ),
+                    Target::Variable(_) => {}
+                }
+            }
+            reference.levels.push(Level { candidates, unbound });
+            Continue(())
+        });
+    }
+
+    /// An ambiguous reference fits for now, and waits until more of the expected type is known.
+    pub(super) fn fit_reference(
+        &mut self,
+        reference: &Rc<Reference<'a>>,
+        expected: Type,
+        commit: bool,
+    ) -> Option<Conversion> {
+        let gap = reference.gap.or_else(|| expected.is_unknown().then(|| expected.gap())?);
+        let found = if reference.gap.is_some() { Match::Ambiguous } else { self.match_reference(reference, expected) };
+        match (found, gap) {
+            (Match::One(candidate, unbound), _) => {
+                self.apply_reference(reference, &candidate, unbound, expected, commit)
+            }
+            (Match::Ambiguous, Some(gap)) => {
+                self.solver.is_subtype(Type::unknown(gap), expected);
+                if commit {
+                    self.give_up(reference.name.span, reference.name.name, gap);
+                }
+                Some(Conversion::None)
+            }
+            (Match::Ambiguous, None) => {
+                if commit {
+                    self.postpone_reference(reference.clone(), expected);
+                }
+                Some(Conversion::None)
+            }
+            // Where anything would fit, the error is the reference's own.
+            (Match::None, _)
+                if gap.is_some() || crate::types::variable_of(expected).is_some() || reference.levels.is_empty() =>
+            {
+                self.solver.is_subtype(Type::unknown(Gap::Error), expected);
+                if commit {
+                    self.report_reference(reference);
+                }
+                Some(Conversion::None)
+            }
+            (Match::None, _) => None,
+        }
+    }
+
+    /// Resolves a reference that has waited.
+    pub(in crate::resolve) fn settle_reference(&mut self, reference: &Reference<'a>, expected: Type) {
+        let expected = self.solver.resolved(expected);
+        match (self.match_reference(reference, expected), expected.gap()) {
+            (Match::One(candidate, unbound), _) => {
+                self.apply_reference(reference, &candidate, unbound, expected, true);
+                return;
+            }
+            (_, Some(gap)) => self.give_up(reference.name.span, reference.name.name, gap),
+            (Match::Ambiguous, None) => {
+                self.record(reference.name.span, Fact::Broken);
+                self.error(
+                    reference.name.span,
+                    "OVERLOAD_RESOLUTION_AMBIGUITY",
+                    format!("`{}` has several overloads that fit", reference.name.name),
+                );
+            }
+            (Match::None, None) => self.report_reference(reference),
+        }
+        self.solver.is_subtype(Type::unknown(expected.gap().unwrap_or(Gap::Error)), expected);
+    }
+
+    pub(super) fn report_reference(&mut self, reference: &Reference<'a>) {
+        let Ident { name, span } = reference.name;
+        if let Some(gap) = self.unknown_receiver().filter(|gap| *gap != Gap::Error) {
+            return self.give_up(span, name, gap);
+        }
+        let mut candidates = reference.levels.iter().flat_map(|level| &level.candidates);
+        let takes_receiver = candidates.any(|candidate| {
+            candidate
+                .member()
+                .is_some_and(|member| self.tentatively(|this| this.reference_receivers(candidate, member).is_some()))
+        });
+        self.record(span, Fact::Broken);
+        match takes_receiver {
+            true => self.error(span, "INAPPLICABLE_CANDIDATE", format!("no overload of `{name}` fits")),
+            false => self.error(span, "UNRESOLVED_REFERENCE", format!("`{name}` is not declared")),
+        }
+    }
+
+    fn match_reference(&mut self, reference: &Reference<'a>, expected: Type) -> Match<'a> {
+        let mut fallback = Match::None;
+        for Level { candidates, unbound } in &reference.levels {
+            let fits = candidates
+                .iter()
+                .filter_map(|it| Some((*it, self.tentatively(|this| this.fit_referent(it, *unbound, expected))?)));
+            let mut entries: Vec<_> = fits.collect();
+            let Some(rank) = entries.iter().map(|(_, fit)| fit.rank).max() else { continue };
+            entries.retain(|(_, fit)| fit.rank == rank);
+            let mixes_kinds = entries.iter().any(|(it, _)| {
+                is_property(it) != is_property(&entries[0].0) && it.member().is_some_and(|member| !member.is_synthetic)
+            });
+            let best = if mixes_kinds { None } else { self.most_specific(&entries) };
+            let found = best.map_or(Match::Ambiguous, |candidate| Match::One(candidate, *unbound));
+            if rank == Rank::Resolved {
+                return found;
+            }
+            if matches!(fallback, Match::None) {
+                fallback = found;
+            }
+        }
+        fallback
+    }
+
+    fn apply_reference(
+        &mut self,
+        reference: &Reference<'a>,
+        candidate: &Candidate<'a>,
+        unbound: Option<Type>,
+        expected: Type,
+        commit: bool,
+    ) -> Option<Conversion> {
+        let (fit, member) = (self.fit_referent(candidate, unbound, expected)?, candidate.member()?);
+        if commit {
+            let Ident { name, span } = reference.name;
+            let call = Call { is_written: true, ..self.call(Receiver::None, name, span, Syntax::Function) };
+            self.record_call(&call, candidate, member, &fit.substitution);
+            self.check_callable(&member.callable, span);
+        }
+        Some(if fit.defaults > 0 { Conversion::Adapted } else { Conversion::None })
+    }
+
+    fn reference_receivers(&mut self, candidate: &Candidate<'a>, member: &Member) -> Option<Substitution> {
+        let (substitution, _) = self.instantiate(candidate, member, &[]);
+        self.fit_receivers(candidate, &member.callable, &substitution).is_success().then_some(substitution)
+    }
+
+    /// `defaults` counts the adaptations.
+    fn fit_referent(&mut self, candidate: &Candidate<'a>, unbound: Option<Type>, expected: Type) -> Option<Fit> {
+        let member =
+            candidate.member().filter(|member| self.is_visible(&member.callable, candidate.dispatch.as_ref()))?;
+        let callable = &member.callable;
+        let substitution = self.reference_receivers(candidate, member)?;
+        let wanted = self.solver.resolved(expected).as_function();
+        let available =
+            wanted.as_ref().map(|wanted| wanted.inputs.get(usize::from(unbound.is_some())..).unwrap_or_default());
+        let (params, mut adaptations) = adapted_params(callable, available)?;
+        let mut returns = substitution.apply(self.return_type(member));
+        if wanted.as_ref().is_some_and(|wanted| wanted.returns == Type::unit())
+            && returns != Type::unit()
+            && !is_property(candidate)
+        {
+            (returns, adaptations) = (Type::unit(), adaptations + 1);
+        }
+        let inputs: Vec<Type> = unbound.into_iter().chain(params.iter().map(|ty| substitution.apply(*ty))).collect();
+        let is_suspend =
+            callable.flags.contains(Flags::SUSPEND) || wanted.as_ref().is_some_and(|wanted| wanted.kind.is_suspend);
+        let ty = if is_property(candidate) && !is_suspend {
+            let family = if callable.flags.contains(Flags::VAR) { "KMutableProperty" } else { "KProperty" };
+            Type::generic(
+                ClassId::new("kotlin.reflect", &format!("{family}{}", inputs.len())),
+                inputs.into_iter().chain([returns]),
+            )
+        } else {
+            let marks = Marks { has_receiver: unbound.is_some() && callable.receiver.is_some(), contexts: 0 };
+            FunctionType { kind: FunctionKind { is_suspend, is_reflective: true }, marks, inputs, returns }.to_type()
+        };
+        let rank = if callable.flags.contains(Flags::LOW_PRIORITY) { Rank::LowPriority } else { Rank::Resolved };
+        let expected_params = params.into_iter().map(|ty| Some((ty, Conversion::None))).collect();
+        self.solver.is_subtype(ty, expected).then(|| Fit {
+            substitution,
+            expected: expected_params,
+            defaults: adaptations,
+            ..Fit::of_rank(rank)
+        })
+    }
+}
+
+fn is_property(candidate: &Candidate) -> bool {
+    candidate
+        .member()
+        .is_some_and(|member| matches!(member.callable.kind, CallableKind::Property | CallableKind::EnumEntry))
+}
+
+/// The parameters that take the available inputs, and how many defaults and varargs that needs.
+fn adapted_params(callable: &Callable, available: Option<&[Type]>) -> Option<(Vec<Type>, usize)> {
+    let Some(available) = available else { return Some((callable.params.iter().map(|param| param.ty).collect(), 0)) };
+    let (mut types, mut adaptations) = (Vec::new(), 0);
+    for param in &callable.params {
+        match (available.get(types.len()), param.vararg_element) {
+            (Some(input), Some(element))
+                if input.class_id() != param.ty.class_id() && crate::types::variable_of(*input).is_none() =>
+            {
+                types.resize(available.len(), element);
+                adaptations += 1;
+            }
+            (Some(_), _) => types.push(param.ty),
+            (None, element) if param.has_default || element.is_some() => adaptations += 1,
+            (None, _) => return None,
+        }
+    }
+    Some((types, adaptations))
+}

@@ -1,0 +1,258 @@
+//! Walks the tower until a level has an applicable candidate, and keeps the best failures for the error.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::fit::Fit;
+use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
+use crate::decl::CallableKind;
+use crate::name::ClassId;
+use crate::resolve::Resolver;
+use crate::types::{Gap, Type, TypeKind};
+use crate::view::Member;
+
+pub struct Selection<'a> {
+    pub(super) rank: Rank,
+    pub(super) choice: Choice<'a>,
+    /// The closest class of this name.
+    pub(super) class: Option<ClassId>,
+}
+
+pub enum Choice<'a> {
+    None,
+    One(Candidate<'a>),
+    /// A variable whose value is called.
+    Invoke(Candidate<'a>),
+    Several(Vec<Candidate<'a>>),
+    Unknown(Gap),
+    Dynamic,
+}
+
+impl<'a> Selection<'a> {
+    pub fn rank(&self) -> Rank {
+        self.rank
+    }
+
+    pub fn is_success(&self) -> bool {
+        self.rank.is_success()
+    }
+
+    pub fn chosen(&self) -> Option<Candidate<'a>> {
+        if let Choice::One(candidate) = self.choice { Some(candidate) } else { None }
+    }
+
+    /// The class that the name means in front of a dot.
+    pub fn qualifier(&self) -> Option<ClassId> {
+        match self.chosen().map(|candidate| candidate.target) {
+            Some(Target::Class(class)) => Some(class),
+            _ => self.class.filter(|_| !self.is_success()),
+        }
+    }
+}
+
+struct Search<'c, 'a> {
+    call: &'c Call<'a>,
+    rank: Rank,
+    best: Vec<(Candidate<'a>, Fit)>,
+    /// The best variable to call, which a function of the same rank beats unless it ended the search.
+    invoke: Option<(Rank, Candidate<'a>)>,
+    /// Properties whose types are not written. Inferring them only to try `invoke` could make a cycle.
+    deferred: Vec<Candidate<'a>>,
+    class: Option<ClassId>,
+    /// Extensions of unrelated classes matter only for the wording of an error.
+    skips_unrelated: bool,
+}
+
+impl<'a> Resolver<'a> {
+    pub(in crate::resolve) fn select(&mut self, call: &Call<'a>) -> Selection<'a> {
+        if let Receiver::Value(receiver) = &call.receiver {
+            match receiver.ty.kind() {
+                TypeKind::Unknown(gap) => {
+                    return Selection { rank: Rank::Missing, choice: Choice::Unknown(*gap), class: None };
+                }
+                TypeKind::Dynamic => return Selection { rank: Rank::Resolved, choice: Choice::Dynamic, class: None },
+                _ => {}
+            }
+        }
+        let mut search = self.search(call, true);
+        if search.rank <= Rank::WrongReceiver
+            && search.invoke.is_none_or(|(rank, _)| rank <= Rank::WrongReceiver)
+            && search.class.is_none()
+        {
+            search = self.search(call, false);
+        }
+        let mut selection = search.decide(self);
+        if !selection.is_success()
+            && let Some(gap) = self.doubt(call)
+        {
+            selection.choice = Choice::Unknown(gap);
+        }
+        selection
+    }
+
+    pub(super) fn select_among(&mut self, call: &Call<'a>, candidates: &[Candidate<'a>]) -> Selection<'a> {
+        let mut search = Search::new(call, false);
+        let _ = search.consider(self, candidates);
+        search.decide(self)
+    }
+
+    fn search<'c>(&mut self, call: &'c Call<'a>, skips_unrelated: bool) -> Search<'c, 'a> {
+        let mut search = Search::new(call, skips_unrelated);
+        self.walk(&call.receiver, call.name, call.span, &mut |this, level| search.consider(this, level));
+        if !search.rank.is_success() && search.invoke.is_none_or(|(rank, _)| !rank.is_success()) {
+            for variable in std::mem::take(&mut search.deferred) {
+                let _ = search.consider_invoke(self, variable);
+            }
+        }
+        search
+    }
+
+    /// Why a callee might exist that the search could not see.
+    fn doubt(&self, call: &Call<'a>) -> Option<Gap> {
+        let explicit = match &call.receiver {
+            Receiver::Value(value) | Receiver::Super(value, _) => self.hidden_members(value.ty),
+            Receiver::Class(class) => self.lookup.actual_class(*class).is_none().then_some(Gap::Error),
+            _ => None,
+        };
+        explicit.or_else(|| self.unknown_receiver().filter(|gap| *gap != Gap::Error))
+    }
+
+    pub(in crate::resolve) fn unknown_receiver(&self) -> Option<Gap> {
+        self.scope.receivers().find_map(|receiver| self.hidden_members(receiver.ty))
+    }
+
+    fn hidden_members(&self, ty: Type) -> Option<Gap> {
+        let ty = self.solver.resolved(ty);
+        match ty.kind() {
+            TypeKind::Unknown(gap) => Some(*gap),
+            TypeKind::Dynamic => Some(Gap::Unsupported),
+            TypeKind::Variable(_) => Some(Gap::NotInferred),
+            _ => self.solver.class_types(ty).into_iter().find_map(|ty| match self.lookup.class(ty.class_id()?) {
+                None => Some(Gap::MissingClass),
+                Some(info) if !info.shape.is_incomplete => None,
+                // A supertype that is written here and not found is an error of its own, which hides no other.
+                Some(info) => (!self.lookup.is_own(info.class.origin)).then_some(Gap::MissingClass),
+            }),
+        }
+    }
+
+    /// Whether the receiver's class rules the extension out, which is much cheaper to see than to try it.
+    fn is_unrelated(&self, member: &Member, candidate: &Candidate<'a>) -> bool {
+        let Some((wanted, actual)) = member.callable.receiver.zip(candidate.receiver) else { return false };
+        let Some((wanted, class)) = wanted.upper().class_id().zip(actual.ty.class_id()) else { return false };
+        !actual.ty.is_bottom()
+            && self.solver.shape(class).is_some_and(|shape| !shape.is_incomplete && shape.ancestor(wanted).is_none())
+    }
+}
+
+impl<'c, 'a> Search<'c, 'a> {
+    fn new(call: &'c Call<'a>, skips_unrelated: bool) -> Self {
+        Self {
+            call,
+            rank: Rank::Missing,
+            best: Vec::new(),
+            invoke: None,
+            deferred: Vec::new(),
+            class: None,
+            skips_unrelated,
+        }
+    }
+
+    fn consider(&mut self, resolver: &mut Resolver<'a>, level: &[Candidate<'a>]) -> ControlFlow<()> {
+        let floor = self.rank;
+        let wants_variable = self.call.syntax == Syntax::Variable;
+        for candidate in level {
+            match candidate.target {
+                Target::Class(class) if !wants_variable => {
+                    self.class = self.class.or(Some(class));
+                    let is_visible = resolver.reader.is_visible(class);
+                    for member in resolver
+                        .lookup
+                        .constructors(class)
+                        .iter()
+                        .filter(|member| !resolver.lookup.view.is_hidden(&member.callable.annotations))
+                    {
+                        let constructor = Candidate::of(Target::Member(member));
+                        let mut fit = resolver.try_fit(self.call, &constructor, member);
+                        fit.rank = fit.rank.min(if is_visible { Rank::Resolved } else { Rank::Invisible });
+                        self.keep(constructor, fit, floor);
+                    }
+                }
+                _ if is_variable(candidate) != wants_variable || passes_receiver(candidate) => {}
+                Target::Member(member) if self.skips_unrelated && resolver.is_unrelated(member, candidate) => {}
+                target => {
+                    if let Target::Class(class) = target {
+                        self.class = self.class.or(Some(class));
+                    }
+                    self.keep(*candidate, resolver.try_candidate(self.call, candidate), floor);
+                }
+            }
+        }
+        if self.rank == Rank::Resolved {
+            self.invoke = None;
+            return Break(());
+        }
+        for variable in level.iter().filter(|candidate| self.call.syntax == Syntax::Function && is_variable(candidate))
+        {
+            match variable.member() {
+                Some(member) if resolver.is_unrelated(member, variable) => {}
+                Some(member) if member.callable.returns.is_none() && passes_receiver(variable) => {
+                    self.deferred.push(*variable)
+                }
+                _ => self.consider_invoke(resolver, *variable)?,
+            }
+        }
+        Continue(())
+    }
+
+    /// `floor` is the rank of the closer levels, whose successes win over equal ones.
+    fn keep(&mut self, candidate: Candidate<'a>, fit: Fit, floor: Rank) {
+        if fit.rank > self.rank {
+            self.rank = fit.rank;
+            self.best.clear();
+        }
+        if fit.rank == self.rank && !(floor == fit.rank && floor.is_success()) {
+            self.best.push((candidate, fit));
+        }
+    }
+
+    fn consider_invoke(&mut self, resolver: &mut Resolver<'a>, variable: Candidate<'a>) -> ControlFlow<()> {
+        let Some((rank, is_member)) = resolver.try_invoke(self.call, variable) else { return Continue(()) };
+        if self.invoke.is_none_or(|(best, _)| rank > best) {
+            self.invoke = Some((rank, variable));
+        }
+        if rank == Rank::Resolved && is_member { Break(()) } else { Continue(()) }
+    }
+
+    fn decide(self, resolver: &mut Resolver<'a>) -> Selection<'a> {
+        let Self { call, rank, best, invoke, class, .. } = self;
+        if let Some((rank, variable)) = invoke.filter(|(own, _)| *own > rank) {
+            return Selection { rank, choice: Choice::Invoke(variable), class };
+        }
+        let choice = match (&best[..], call.gap()) {
+            ([], _) => Choice::None,
+            ([(only, _)], _) => Choice::One(*only),
+            (_, Some(gap)) if rank.is_success() => Choice::Unknown(gap),
+            _ => resolver.choose(call, best),
+        };
+        Selection { rank, choice, class }
+    }
+}
+
+impl Call<'_> {
+    /// The reason why an operand's type is not fully known.
+    pub(super) fn gap(&self) -> Option<Gap> {
+        let receiver = if let Receiver::Value(value) = &self.receiver { Some(*value) } else { None };
+        receiver.into_iter().chain(self.args.iter().filter_map(|arg| arg.value())).find_map(|value| value.ty.gap())
+    }
+}
+
+fn is_variable(candidate: &Candidate) -> bool {
+    candidate
+        .member()
+        .is_none_or(|member| matches!(member.callable.kind, CallableKind::Property | CallableKind::EnumEntry))
+}
+
+/// Whether the receiver is not the variable's own, but goes to the function that it holds.
+pub(super) fn passes_receiver(candidate: &Candidate) -> bool {
+    candidate.receiver.is_some() && candidate.member().is_none_or(|member| member.callable.receiver.is_none())
+}

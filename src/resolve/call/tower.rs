@@ -1,0 +1,227 @@
+//! The scope tower: the declarations that a name can mean, level by level, closest first.
+
+use std::ops::ControlFlow::{self, Continue};
+
+use smallvec::SmallVec;
+
+use super::{Candidate, Receiver, Target};
+use crate::decl::{CallableKind, Flags, Modality};
+use crate::name;
+use crate::name::{ClassId, Name};
+use crate::resolve::Resolver;
+use crate::resolve::scope::{Implicit, Local};
+use crate::resolve::value::{Value, ValueKind};
+use crate::syntax::ast::Span;
+use crate::types::Type;
+use crate::view::{ClassifierMatch, ImportedCallables, Lookup, Member};
+
+pub type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Resolver<'a>, &[Candidate<'a>]) -> ControlFlow<()>;
+
+struct Tower<'v, 'a> {
+    resolver: &'v mut Resolver<'a>,
+    name: Name,
+    span: Span,
+    imports: Option<&'a [ImportedCallables]>,
+    level: SmallVec<[Candidate<'a>; 2]>,
+    visit: Visit<'v, 'a>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn walk<'v>(&'v mut self, receiver: &Receiver, name: Name, span: Span, visit: Visit<'v, 'a>) {
+        let mut tower = Tower { resolver: self, name, span, imports: None, level: SmallVec::new(), visit };
+        let _ = match receiver {
+            Receiver::None => tower.without_receiver(),
+            Receiver::Value(value) => tower.on_value(*value),
+            Receiver::Package(package) => tower.in_package(*package),
+            Receiver::Class(class) => tower.on_class(*class),
+            Receiver::Super(this, supertypes) => tower.on_super(*this, supertypes),
+        };
+    }
+}
+
+impl<'a> Tower<'_, 'a> {
+    fn lookup(&self) -> &'a Lookup<'a> {
+        self.resolver.lookup
+    }
+
+    fn end_level(&mut self) -> ControlFlow<()> {
+        if self.level.is_empty() {
+            return Continue(());
+        }
+        let flow = (self.visit)(self.resolver, &self.level);
+        self.level.clear();
+        flow
+    }
+
+    /// Adds those of the members that fit the presence of an extension receiver.
+    fn offer(
+        &mut self,
+        members: impl IntoIterator<Item = &'a Member>,
+        owner: Option<(Value, Type)>,
+        receiver: Option<Value>,
+    ) {
+        let view = self.lookup().view;
+        for member in members {
+            let callable = &member.callable;
+            let takes_receiver = match receiver {
+                Some(receiver) => {
+                    callable.receiver.is_some() || (callable.kind == CallableKind::Property && is_explicit(&receiver))
+                }
+                None => callable.receiver.is_none(),
+            };
+            if takes_receiver && !view.is_hidden(&callable.annotations) {
+                let (dispatch, owner) = owner.unzip();
+                self.level.push(Candidate { target: Target::Member(member), dispatch, owner, receiver });
+            }
+        }
+    }
+
+    fn without_receiver(&mut self) -> ControlFlow<()> {
+        self.locals(None)?;
+        for level in self.resolver.scope.implicits.clone().iter() {
+            match level {
+                Implicit::Receiver { value, .. } => {
+                    let value = self.resolver.smart_cast(*value);
+                    self.on_value(value)?;
+                }
+                Implicit::Statics(class) => self.statics(*class)?,
+                Implicit::Context(_) => {}
+            }
+        }
+        self.imported(None)
+    }
+
+    fn on_value(&mut self, receiver: Value) -> ControlFlow<()> {
+        // The compiler honours `@HidesMembers` for these names alone.
+        if self.name == name!("forEach") || self.name == name!("addSuppressed") {
+            for imported in self.imports() {
+                let hiding =
+                    imported.members.iter().filter(|member| member.callable.flags.contains(Flags::HIDES_MEMBERS));
+                self.offer(hiding, None, Some(receiver));
+            }
+            self.end_level()?;
+        }
+        self.members(receiver, None)?;
+        self.locals(Some(receiver))?;
+        for level in self.resolver.scope.implicits.clone().iter() {
+            if let Implicit::Receiver { value, .. } = level {
+                let dispatch = self.resolver.smart_cast(*value);
+                self.members(dispatch, Some(receiver))?;
+            }
+        }
+        self.imported(Some(receiver))
+    }
+
+    fn members(&mut self, dispatch: Value, receiver: Option<Value>) -> ControlFlow<()> {
+        let ty = if dispatch.ty.is_bottom() { dispatch.declared } else { dispatch.ty };
+        match ty.as_class() {
+            Some(_) => self.offer_members(dispatch, ty.lower(), receiver),
+            None => self
+                .resolver
+                .solver
+                .class_types(ty)
+                .into_iter()
+                .for_each(|owner| self.offer_members(dispatch, owner, receiver)),
+        }
+        self.end_level()
+    }
+
+    fn offer_members(&mut self, dispatch: Value, owner: Type, receiver: Option<Value>) {
+        let Some(class) = owner.class_id() else { return };
+        let members = self
+            .lookup()
+            .members(class, self.name)
+            .iter()
+            .filter(|member| !member.callable.flags.contains(Flags::STATIC));
+        self.offer(members, Some((dispatch, owner)), receiver);
+    }
+
+    fn locals(&mut self, receiver: Option<Value>) -> ControlFlow<()> {
+        let (name, mut current) = (self.name, None);
+        for (_, local) in self.resolver.scope.locals.clone().iter().filter(|(own, _)| *own == name) {
+            let block = if let Local::Function { block, .. } = local { Some(*block) } else { None };
+            if block.is_none() || block != current {
+                self.end_level()?;
+            }
+            current = block;
+            let of = |target| Candidate { receiver, ..Candidate::of(target) };
+            match *local {
+                Local::Function { member, .. } => self.offer([member], None, receiver),
+                Local::Variable(id) if receiver.as_ref().is_none_or(is_explicit) => {
+                    self.level.push(of(Target::Variable(id)))
+                }
+                Local::Class(id) if receiver.is_none() => self.level.push(of(Target::Class(id))),
+                _ => {}
+            }
+        }
+        self.end_level()
+    }
+
+    fn statics(&mut self, class: ClassId) -> ControlFlow<()> {
+        let Some(info) = self.lookup().actual_class(class) else { return Continue(()) };
+        let members = self
+            .lookup()
+            .members(info.class.id, self.name)
+            .iter()
+            .filter(|member| member.callable.flags.contains(Flags::STATIC));
+        self.offer(members, None, None);
+        if info.class.nested.contains(&self.name) || info.class.flags.contains(Flags::JAVA) {
+            self.level.extend(
+                self.lookup().nested_classifier(info.class.id, self.name).map(|id| Candidate::of(Target::Class(id))),
+            );
+        }
+        self.end_level()
+    }
+
+    fn imports(&mut self) -> &'a [ImportedCallables] {
+        let (lookup, file, name) = (self.lookup(), self.resolver.reader.file, self.name);
+        self.imports.get_or_insert_with(|| lookup.file_callables(file, name))
+    }
+
+    fn imported(&mut self, receiver: Option<Value>) -> ControlFlow<()> {
+        let (lookup, file, imports) = (self.lookup(), self.resolver.reader.file, self.imports());
+        let class = match receiver.is_none().then(|| lookup.file_classifier(file, self.name)).flatten() {
+            Some(ClassifierMatch::One(id) | ClassifierMatch::Invisible(id)) if imports.is_empty() => Some((0, id)),
+            Some(ClassifierMatch::One(id) | ClassifierMatch::Invisible(id)) => {
+                Some((lookup.import_rank(file, self.name, id), id))
+            }
+            _ => None,
+        };
+        for rank in 0..=Lookup::DEFAULT_IMPORT_RANK {
+            for imported in imports.iter().filter(|imported| imported.rank == rank) {
+                let dispatch = imported.object.and_then(|object| self.resolver.object_value(object, self.span));
+                self.offer(imported.members.iter(), dispatch.map(|object| (object, object.declared)), receiver);
+            }
+            self.level.extend(class.filter(|(own, _)| *own == rank).map(|(_, id)| Candidate::of(Target::Class(id))));
+            self.end_level()?;
+        }
+        Continue(())
+    }
+
+    fn in_package(&mut self, package: Name) -> ControlFlow<()> {
+        self.offer(self.lookup().package_callables(package, self.name), None, None);
+        let class = Some(ClassId::new(&package, &self.name)).filter(|id| self.lookup().exists(*id));
+        self.level.extend(class.map(|id| Candidate::of(Target::Class(id))));
+        self.end_level()
+    }
+
+    fn on_class(&mut self, class: ClassId) -> ControlFlow<()> {
+        self.statics(class)?;
+        self.resolver.object_value(class, self.span).map_or(Continue(()), |object| self.on_value(object))
+    }
+
+    fn on_super(&mut self, this: Value, supertypes: &[Type]) -> ControlFlow<()> {
+        supertypes.iter().for_each(|supertype| self.offer_members(this, *supertype, None));
+        let is_concrete = |candidate: &Candidate| {
+            candidate.member().is_some_and(|member| member.callable.modality != Modality::Abstract)
+        };
+        if self.level.iter().any(is_concrete) {
+            self.level.retain(|candidate| is_concrete(candidate));
+        }
+        self.end_level()
+    }
+}
+
+fn is_explicit(receiver: &Value) -> bool {
+    !matches!(receiver.kind, ValueKind::Implicit(_))
+}

@@ -1,0 +1,199 @@
+//! Classes: the scopes that they open, their headers, and local classes.
+
+use std::sync::Arc;
+
+use super::Resolver;
+use super::implicit::LocalType;
+use super::scope::{Enclosing, Implicit, Local, Role, Scope};
+use crate::decl::{Callable, Class, ClassKind, Flags};
+use crate::name::ClassId;
+use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, Span};
+use crate::types::Type;
+use crate::view::LocalClass;
+use crate::view::source::{self, TypeLevel, TypeScope, class_id_of, implied_members};
+
+/// The scopes of the declarations in a class, or at the top of a file.
+#[derive(Clone)]
+pub struct ClassScopes<'a> {
+    pub class: Option<Type>,
+    /// Without `this`.
+    pub statics: Scope<'a>,
+    pub members: Scope<'a>,
+    /// With the parameters of the primary constructor.
+    pub initializers: Scope<'a>,
+}
+
+impl<'a> ClassScopes<'a> {
+    pub fn outside_classes(scope: &Scope<'a>) -> Self {
+        Self { class: None, statics: scope.clone(), members: scope.clone(), initializers: scope.clone() }
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn scopes_around(&mut self, id: DeclId) -> ClassScopes<'a> {
+        let Some(class) = self.ast.decl(id).parent else { return ClassScopes::outside_classes(&self.scope) };
+        let outer = self.scopes_around(class);
+        self.class_scopes(class, &outer)
+    }
+
+    fn class_body(&self, id: DeclId) -> &'a ClassDecl {
+        let DeclKind::Class(body) = &self.ast.decl(id).kind else { unreachable!("only a class has members") };
+        body
+    }
+
+    /// The scope in which a class stands. Only an inner class, or one in an object, has the outer `this`.
+    fn scope_of_class(&self, id: DeclId, outer: &ClassScopes<'a>) -> Scope<'a> {
+        let in_object = outer
+            .class
+            .and_then(|ty| self.lookup.header(ty.class_id()?))
+            .is_some_and(|class| class.kind == ClassKind::Object);
+        if in_object || self.ast.decl(id).modifiers.contains(Modifiers::INNER) {
+            outer.members.clone()
+        } else {
+            outer.statics.clone()
+        }
+    }
+
+    fn class_scopes(&mut self, id: DeclId, outer: &ClassScopes<'a>) -> ClassScopes<'a> {
+        let (decl, class_id) = (self.ast.decl(id), class_id_of(self.ast, self.reader.file, id));
+        self.within(self.scope_of_class(id, outer), |this| {
+            this.allow(&decl.annotations);
+            this.scope.types = this.reader.class_scope(id, &this.scope.types);
+            this.scope.enclosing.push(Enclosing::Class(class_id));
+            let Some(info) = this.lookup.class(class_id) else { return ClassScopes::outside_classes(&this.scope) };
+            if info.class.kind == ClassKind::Annotation {
+                this.scope.enclosing.push(Enclosing::Annotation);
+            }
+            let superclasses = info.shape.ancestors[1..].iter().filter_map(|(id, _)| this.lookup.header(*id));
+            let superclasses: Vec<_> = superclasses.filter(|class| class.kind != ClassKind::Interface).collect();
+            superclasses.into_iter().rev().chain([&info.class]).for_each(|class| this.add_statics(class));
+            let statics = this.scope.clone();
+            let label = Some(decl.name.name);
+            match info.class.kind == ClassKind::Object && !id.is_local() {
+                true => this.add_object(class_id, label, Role::Instance, decl.span),
+                false => this.add_receiver(info.shape.own_type(), label, Role::Instance, decl.span),
+            }
+            let mut scopes = ClassScopes {
+                class: Some(info.shape.own_type()),
+                statics,
+                ..ClassScopes::outside_classes(&this.scope)
+            };
+            this.scope.enclosing.push(Enclosing::Initializer(class_id));
+            if let Some(primary) = this.class_body(id).primary_constructor
+                && let Some(constructor) = this.signature(primary, &scopes)
+            {
+                this.declare_parameters(primary, &constructor);
+            }
+            scopes.initializers = this.scope.clone();
+            scopes
+        })
+    }
+
+    fn add_statics(&mut self, class: &Class) {
+        if let Some(companion) = class.companion.and_then(|name| self.lookup.header(class.id.nested(&name))) {
+            self.add_object(companion.id, class.companion, Role::Companion, Span::default());
+            if !companion.nested.is_empty() {
+                self.scope.implicits.push(Implicit::Statics(companion.id));
+            }
+        }
+        if !class.nested.is_empty()
+            || class.kind == ClassKind::Enum
+            || class.flags.contains(Flags::JAVA)
+            || self.declares_statics(class)
+        {
+            self.scope.implicits.push(Implicit::Statics(class.id));
+        }
+    }
+
+    /// Whether a source class has a `companion { }` block.
+    fn declares_statics(&self, class: &Class) -> bool {
+        let Some(source) = crate::view::SourceDecl::of(class.origin) else { return false };
+        let ast = self.lookup.ast(source.file);
+        matches!(&ast.decl(source.decl).kind, DeclKind::Class(body) if body.members.iter().any(|member| ast.decl(*member).modifiers.contains(Modifiers::STATIC)))
+    }
+
+    pub(super) fn signature(&mut self, id: DeclId, scopes: &ClassScopes<'a>) -> Option<Arc<Callable>> {
+        if !id.is_local() {
+            return source::signature(self.lookup.db, self.lookup.id, self.reader.file, id).clone();
+        }
+        let callable = self.reader.callable(id, &scopes.members.types);
+        self.reader.events.clear();
+        callable.map(Arc::new)
+    }
+
+    pub(super) fn class(&mut self, id: DeclId, outer: &ClassScopes<'a>) {
+        let (decl, body) = (self.ast.decl(id), self.class_body(id));
+        let header = self.within(self.scope_of_class(id, outer), |this| {
+            this.unit(id, |this| this.annotate(&decl.annotations));
+            let header = this.reader.class(id, &this.scope.types);
+            this.check_written_types();
+            header
+        });
+        let scopes = self.class_scopes(id, outer);
+        if id.is_local() {
+            self.local_types.extend(body.members.iter().map(|member| (*member, LocalType::Waiting(scopes.clone()))));
+        }
+        let written = header.map(|header| header.supertypes).unwrap_or_default();
+        let skipped = usize::from(body.keyword == crate::syntax::ast::ClassKeyword::Enum);
+        let before_this = Scope { locals: scopes.initializers.locals.clone(), ..scopes.statics.clone() };
+        self.within(before_this, |this| {
+            for (supertype, ty) in body.supertypes.iter().zip(written.into_iter().skip(skipped)) {
+                this.unit(id, |this| {
+                    supertype.args.iter().for_each(|args| this.delegating_call(ty, supertype.ty.span, args));
+                    supertype.delegate.iter().for_each(|delegate| _ = this.expr_of_type(delegate, ty, "TYPE_MISMATCH"));
+                });
+            }
+        });
+        body.members.iter().for_each(|member| self.declaration(*member, &scopes));
+    }
+
+    /// Declares and resolves a class or object inside a body. An enum entry's body has its enum as `supertype`.
+    pub(super) fn local_class(&mut self, id: DeclId, supertype: Option<Type>) -> Type {
+        let (name, class_id) = (self.ast.decl(id).name.name, class_id_of(self.ast, self.reader.file, id));
+        if !name.is_empty() {
+            self.scope.types.push(TypeLevel::Local(name, class_id));
+            self.scope.locals.push((name, Local::Class(class_id)));
+        }
+        let mut classes = Vec::new();
+        self.add_local_headers(id, supertype, self.scope.types.clone(), &mut classes);
+        for (id, class, scope) in classes {
+            let body = self.class_body(id);
+            let written: Vec<_> = body
+                .members
+                .iter()
+                .filter_map(|member| Some((*member, Arc::new(self.reader.callable(*member, &scope)?))))
+                .collect();
+            let signature =
+                |id: DeclId| written.iter().find(|(own, _)| *own == id).map(|(_, callable)| callable.clone());
+            let implied = implied_members(self.ast, body, &class, None, &signature);
+            self.lookup.add_local_class(LocalClass {
+                class,
+                members: written.into_iter().map(|(_, callable)| callable).chain(implied).collect(),
+            });
+        }
+        self.reader.events.clear();
+        self.class(id, &ClassScopes::outside_classes(&self.scope));
+        self.own_type(class_id)
+    }
+
+    fn add_local_headers(
+        &mut self,
+        id: DeclId,
+        supertype: Option<Type>,
+        around: TypeScope,
+        classes: &mut Vec<(DeclId, Arc<Class>, TypeScope)>,
+    ) {
+        let Some(mut class) = self.reader.class(id, &around) else { return };
+        class.supertypes.extend(supertype);
+        let (class, scope) = (Arc::new(class), self.reader.class_scope(id, &around));
+        self.lookup.add_local_class(LocalClass { class: class.clone(), members: Vec::new() });
+        classes.push((id, class, scope.clone()));
+        for member in &self.class_body(id).members {
+            self.add_local_headers(*member, None, scope.clone(), classes);
+        }
+    }
+
+    fn own_type(&self, class: ClassId) -> Type {
+        self.lookup.class(class).map_or_else(|| Type::simple(class), |info| info.shape.own_type())
+    }
+}

@@ -1,0 +1,184 @@
+//! The expressions that tell something about types: tests, casts, comparisons, logic and contracts.
+
+use super::Resolver;
+use super::flow::{Assumption, Casts, Implications};
+use super::value::{Expect, Value, ValueKind};
+use crate::decl::{Condition, Effect, Operand, Returns};
+use crate::syntax::ast::{BinaryOp, Expr, TypeRef};
+use crate::types::{Substitution, Type, TypeArg, TypeKind, TypeParam};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn condition(&mut self, expr: &'a Expr) -> Value {
+        self.expr_of_type(expr, Type::boolean(), "CONDITION_TYPE_MISMATCH")
+    }
+
+    /// A Boolean that implies `holds` when it is `!negated`, and else `fails`.
+    fn test(&mut self, at: &Value, holds: Casts, fails: Casts, negated: bool) -> Value {
+        let (when_true, when_false) = if negated { (fails, holds) } else { (holds, fails) };
+        self.implying(
+            Value::new(Type::boolean(), at.span),
+            Implications { when_true, when_false, ..Implications::default() },
+        )
+    }
+
+    pub(super) fn negation(&mut self, value: &Value) -> Value {
+        let (holds, fails) =
+            (self.consequences(value, Assumption::Is(true)), self.consequences(value, Assumption::Is(false)));
+        self.test(value, holds, fails, true)
+    }
+
+    pub(super) fn logical(&mut self, is_and: bool, left: &'a Expr, right: &'a Expr) -> Value {
+        let (goes_on, stops) = (Assumption::Is(is_and), Assumption::Is(!is_and));
+        let left = self.condition(left);
+        let stopped = self.branch(&left, goes_on, stops);
+        let right = self.condition(right);
+        let evaluated = self.flow.clone();
+        let through = self.branch(&right, stops, goes_on);
+        self.merge(stopped.clone());
+        let either = std::mem::replace(&mut self.flow, evaluated);
+        self.merge(stopped);
+        self.test(&left, through.gained_since(&self.flow), either.gained_since(&self.flow), !is_and)
+    }
+
+    pub(super) fn equality(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Value {
+        let (mut equal, mut different) = (Casts::new(), Casts::new());
+        for (value, other) in [(left, right), (right, left)] {
+            if let ValueKind::Boolean(constant) = other.kind {
+                equal.extend(self.consequences(value, Assumption::Is(constant)));
+                if value.ty == Type::boolean() {
+                    different.extend(self.consequences(value, Assumption::Is(!constant)));
+                }
+            } else if other.ty == Type::null() {
+                equal.extend(self.consequences(value, Assumption::Null));
+                different.extend(self.consequences(value, Assumption::NotNull));
+            } else if matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical) && !other.ty.is_unknown() {
+                equal.extend(self.consequences_of_type(value, other.ty));
+            } else if !self.solver.is_nullable(other.ty.upper()) {
+                equal.extend(self.consequences(value, Assumption::NotNull));
+            }
+        }
+        self.test(left, equal, different, matches!(op, BinaryOp::NotEqual | BinaryOp::NotIdentical))
+    }
+
+    pub(super) fn type_test(&mut self, operand: &Value, ty: Type, negated: bool) -> Value {
+        let fails =
+            if ty.is_marked_nullable() { self.consequences(operand, Assumption::NotNull) } else { Casts::new() };
+        self.test(operand, self.consequences_of_type(operand, ty), fails, negated)
+    }
+
+    pub(super) fn cast(&mut self, operand: &'a Expr, written: &'a TypeRef, is_safe: bool) -> Value {
+        let ty = self.written_type(written);
+        let operand = self.expr(operand, if self.is_bare(ty) { Expect::Any } else { Expect::Cast(ty) });
+        let ty = self.with_inferred_arguments(ty, operand.ty);
+        if is_safe {
+            let when_not_null = self.consequences_of_type(&operand, self.solver.not_null(ty));
+            return self.implying(
+                Value::new(ty.with_nullable(true), operand.span),
+                Implications { when_not_null, ..Implications::default() },
+            );
+        }
+        self.add_casts(&self.consequences_of_type(&operand, ty));
+        Value::new(ty, operand.span)
+    }
+
+    pub(super) fn tested_type(&mut self, written: &'a TypeRef, subject: Type) -> Type {
+        let ty = self.written_type(written);
+        self.with_inferred_arguments(ty, subject)
+    }
+
+    /// Whether a generic class is written without its arguments.
+    fn is_bare(&self, ty: Type) -> bool {
+        ty.as_class()
+            .is_some_and(|class| self.solver.shape(class.id).is_some_and(|shape| shape.params.len() > class.args.len()))
+    }
+
+    /// Gives a bare type the arguments that follow from the subject's type.
+    fn with_inferred_arguments(&mut self, ty: Type, subject: Type) -> Type {
+        let Some((id, shape)) =
+            ty.class_id().filter(|_| self.is_bare(ty)).and_then(|id| Some((id, self.solver.shape(id)?)))
+        else {
+            return ty;
+        };
+        let mut bound = Vec::new();
+        for known in self.solver.class_types(subject) {
+            let Some(class) = known.as_class() else { continue };
+            if let Some(ancestor) = shape.ancestor(class.id) {
+                match_arguments(ancestor, known, &mut bound);
+            } else if let Some(known_shape) = self.solver.shape(class.id)
+                && let Some(instance) = known_shape.ancestor(id)
+            {
+                match_arguments(
+                    shape.own_type(),
+                    Substitution::new(&known_shape.params, &class.args).apply(instance),
+                    &mut bound,
+                );
+            }
+        }
+        let argument =
+            |param: TypeParam| bound.iter().find(|(known, _)| *known == param).map_or(TypeArg::Star, |(_, arg)| *arg);
+        Type::class(id, shape.params.iter().map(|decl| argument(decl.param))).nullable_like(ty)
+    }
+
+    /// Applies what a contract promises of a call that has returned `result`.
+    pub(super) fn keep_contract(
+        &mut self,
+        contract: &[Effect],
+        substitution: &Substitution,
+        operand: &dyn Fn(Operand) -> Option<Value>,
+        result: Value,
+    ) -> Value {
+        let mut implied = Implications::default();
+        for effect in contract {
+            let Effect::Implies { returns, condition } = effect else { continue };
+            let casts = self.promised(condition, substitution, operand);
+            match returns {
+                Returns::Normally => self.add_casts(&casts),
+                Returns::True => implied.when_true.extend(casts),
+                Returns::False => implied.when_false.extend(casts),
+                Returns::Null => implied.when_null.extend(casts),
+                Returns::NotNull => implied.when_not_null.extend(casts),
+            }
+        }
+        self.implying(result, implied)
+    }
+
+    fn promised(
+        &mut self,
+        condition: &Condition,
+        substitution: &Substitution,
+        value_of: &dyn Fn(Operand) -> Option<Value>,
+    ) -> Casts {
+        let assuming = |this: &Self, operand: &Operand, assumption| {
+            value_of(*operand).map(|value| this.consequences(&value, assumption)).unwrap_or_default()
+        };
+        match condition {
+            Condition::Boolean(operand, value) => assuming(self, operand, Assumption::Is(*value)),
+            Condition::IsNull { operand, negated } => {
+                assuming(self, operand, if *negated { Assumption::NotNull } else { Assumption::Null })
+            }
+            Condition::Is { negated: true, .. } | Condition::Or(_) => Casts::new(),
+            Condition::Is { operand, ty, .. } => {
+                let ty = self.solver.resolved(substitution.apply(self.lookup.expand(*ty)));
+                value_of(*operand).map(|value| self.consequences_of_type(&value, ty)).unwrap_or_default()
+            }
+            Condition::And(parts) => {
+                parts.iter().flat_map(|part| self.promised(part, substitution, value_of)).collect()
+            }
+        }
+    }
+}
+
+/// Finds the arguments in `actual` that stand where `pattern` has type parameters.
+fn match_arguments(pattern: Type, actual: Type, bound: &mut Vec<(TypeParam, TypeArg)>) {
+    let Some((pattern, actual)) = pattern.as_class().zip(actual.as_class()).filter(|(own, other)| own.id == other.id)
+    else {
+        return;
+    };
+    for (own, other) in pattern.args.iter().zip(&actual.args) {
+        match (own.ty().map(|ty| (ty, ty.lower().kind())), other) {
+            (_, TypeArg::Star) | (None, _) => {}
+            (Some((_, TypeKind::Param(param))), _) => bound.push((*param, *other)),
+            (Some((own, _)), TypeArg::Type(_, other)) => match_arguments(own, *other, bound),
+        }
+    }
+}

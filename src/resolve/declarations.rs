@@ -1,0 +1,202 @@
+//! Walks a file's declarations, and resolves functions and constructors.
+
+use std::sync::Arc;
+
+use super::Resolver;
+use super::classes::ClassScopes;
+use super::flow::Flow;
+use super::jumps::Frame;
+use super::scope::{Enclosing, Local, Role, Scope};
+use super::value::Expect;
+use crate::decl::{Callable, ClassKind};
+use crate::name::Name;
+use crate::syntax::ast::{Body, ConstructorDecl, DeclId, DeclKind, FunctionDecl, ParamDecl, Span};
+use crate::types::Type;
+
+impl<'a> Resolver<'a> {
+    pub(super) fn file(&mut self) {
+        let ast = self.ast;
+        self.as_unit(|this| this.annotate(&ast.annotations));
+        ast.imports.iter().for_each(|import| self.check_import(import));
+        let scopes = ClassScopes::outside_classes(&self.scope);
+        ast.top_level.iter().for_each(|id| self.declaration(*id, &scopes));
+        // A signature's annotations are read both for what they mean and for their arguments.
+        self.outcome.problems.sort_by_key(|problem| problem.span.start);
+        self.outcome.problems.dedup_by_key(|problem| problem.span.start);
+    }
+
+    /// Runs `action` on a part of a declaration. Outside bodies, nothing of it outlives that.
+    pub(super) fn unit(&mut self, id: DeclId, action: impl FnOnce(&mut Self)) {
+        if id.is_local() {
+            return action(self);
+        }
+        self.flow = Flow::default();
+        self.as_unit(action);
+    }
+
+    pub(super) fn declaration(&mut self, id: DeclId, scopes: &ClassScopes<'a>) {
+        let decl = self.ast.decl(id);
+        if matches!(decl.kind, DeclKind::Class(_)) {
+            return self.class(id, scopes);
+        }
+        self.unit(id, |this| {
+            let callable = this.within(scopes.members.clone(), |this| {
+                this.annotate(&decl.annotations);
+                this.reader.alias(id, &this.scope.types);
+                let callable = this.reader.callable(id, &this.scope.types);
+                let hidden = this.solver.declare(callable.as_ref().map_or(&[], |callable| &callable.type_params));
+                this.check_written_types();
+                this.solver.restore(hidden);
+                callable
+            });
+            match (&decl.kind, callable) {
+                (DeclKind::Function(function), Some(callable)) => this.function(id, function, &callable, scopes),
+                (DeclKind::Property(property), Some(callable)) => this.property(id, property, &callable, scopes),
+                (DeclKind::Constructor(constructor), Some(callable)) => {
+                    this.constructor(id, constructor, &callable, scopes)
+                }
+                (DeclKind::EnumEntry { args, body }, Some(Callable { returns: Some(class), flags, .. })) => this
+                    .within(scopes.statics.clone(), |this| {
+                        if !flags.contains(crate::decl::Flags::EXPECT) {
+                            this.delegating_call(class, decl.name.span, args);
+                        }
+                        body.map(|body| this.local_class(body, Some(class)));
+                    }),
+                (DeclKind::Init(statements), _) => {
+                    this.within(scopes.initializers.clone(), |this| {
+                        this.detached(|this| this.block(statements, decl.span, Expect::Statement))
+                    });
+                }
+                _ => {}
+            }
+        });
+    }
+
+    pub(super) fn local_function(&mut self, id: DeclId) {
+        let Some(callable) = self.signature(id, &ClassScopes::outside_classes(&self.scope)) else { return };
+        let member = &self.lookup.keep_all(vec![Arc::clone(&callable).into()])[0];
+        self.scope.locals.push((callable.name, Local::Function { member, block: self.scope.block }));
+        self.declaration(id, &ClassScopes::outside_classes(&self.scope));
+    }
+
+    /// Runs `action` with the callable's annotations and type parameters in scope.
+    pub(super) fn in_header<R>(
+        &mut self,
+        id: DeclId,
+        callable: &Callable,
+        around: &Scope<'a>,
+        action: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let hidden = self.solver.declare(&callable.type_params);
+        let result = self.within(around.clone(), |this| {
+            this.allow(&this.ast.decl(id).annotations);
+            this.scope.types = this.reader.with_type_params(id, &this.scope.types);
+            this.detached(action)
+        });
+        self.solver.restore(hidden);
+        result
+    }
+
+    /// Runs `action` with the callable's receiver and parameters in scope too.
+    pub(super) fn in_callable<R>(
+        &mut self,
+        id: DeclId,
+        callable: &Callable,
+        around: &Scope<'a>,
+        action: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        self.in_header(id, callable, around, |this| {
+            let decl = this.ast.decl(id);
+            let contexts = match &decl.kind {
+                DeclKind::Function(function) => &function.contexts[..],
+                DeclKind::Property(property) => &property.contexts,
+                _ => &[],
+            };
+            contexts.iter().zip(&callable.contexts).for_each(|(written, ty)| this.add_context(Some(written.name), *ty));
+            callable
+                .receiver
+                .iter()
+                .for_each(|ty| this.add_receiver(*ty, Some(callable.name), Role::Extension, decl.span));
+            this.declare_parameters(id, callable);
+            action(this)
+        })
+    }
+
+    fn written_parameters(&self, id: DeclId) -> &'a [ParamDecl] {
+        match &self.ast.decl(id).kind {
+            DeclKind::Function(function) => &function.params,
+            DeclKind::Constructor(constructor) => &constructor.params,
+            _ => &[],
+        }
+    }
+
+    pub(super) fn declare_parameters(&mut self, id: DeclId, callable: &Callable) {
+        for (written, param) in self.written_parameters(id).iter().zip(&callable.params) {
+            self.declare(written.name, param.ty, false);
+        }
+    }
+
+    fn check_parameters(&mut self, id: DeclId, callable: &Callable) {
+        for (written, param) in self.written_parameters(id).iter().zip(&callable.params) {
+            if !written.annotations.is_empty() || written.default.is_some() {
+                self.detached(|this| {
+                    this.annotate(&written.annotations);
+                    written
+                        .default
+                        .as_ref()
+                        .map(|default| this.expr_of_type(default, param.ty, "INITIALIZER_TYPE_MISMATCH"));
+                });
+            }
+        }
+    }
+
+    fn function(&mut self, id: DeclId, function: &'a FunctionDecl, callable: &Callable, scopes: &ClassScopes<'a>) {
+        match callable.returns {
+            None => _ = self.infer_in_order(id, scopes),
+            Some(unit) if function.returns.is_none() => self.record_inferred(id, unit),
+            Some(_) => {}
+        }
+        self.in_callable(id, callable, &scopes.members, |this| {
+            this.check_parameters(id, callable);
+            if let Some((body, returns)) = function.body.as_ref().zip(callable.returns) {
+                this.body(body, Some(callable.name), returns, this.ast.decl(id).span);
+            }
+        });
+    }
+
+    pub(super) fn body(&mut self, body: &'a Body, label: Option<Name>, returns: Type, span: Span) {
+        let frame = self.enter_frame(Frame { label, returns: Some(returns), ..Frame::default() });
+        match body {
+            Body::Expr(expr) => self.result(frame, expr),
+            Body::Block(statements) => _ = self.block(statements, span, Expect::Statement),
+        }
+    }
+
+    fn constructor(
+        &mut self,
+        id: DeclId,
+        constructor: &'a ConstructorDecl,
+        callable: &Callable,
+        scopes: &ClassScopes<'a>,
+    ) {
+        let Some((own, class)) = scopes.class.zip(callable.owner) else { return };
+        self.in_callable(id, callable, &scopes.statics, |this| {
+            this.check_parameters(id, callable);
+            if let Some(delegation) = &constructor.delegation {
+                let is_class = |ty: &&Type| {
+                    ty.class_id()
+                        .and_then(|id| this.lookup.header(id))
+                        .is_none_or(|class| class.kind != ClassKind::Interface)
+                };
+                let superclass =
+                    this.lookup.class(class).and_then(|info| info.supertypes.iter().find(is_class).copied());
+                let target = if delegation.is_super { superclass.unwrap_or_else(Type::any) } else { own };
+                this.delegating_call(target, delegation.keyword, &delegation.args);
+            }
+            this.scope.implicits = scopes.members.implicits.clone();
+            this.scope.enclosing.push(Enclosing::Initializer(class));
+            this.enter_frame(Frame { returns: Some(Type::unit()), ..Frame::default() });
+            this.block(&constructor.body, this.ast.decl(id).span, Expect::Statement);
+        });
+    }
+}

@@ -1,0 +1,168 @@
+//! The entry point for expressions, and those that need no file of their own.
+
+use super::Resolver;
+use super::flow::Assumption;
+use super::scope::{Implicit, Role};
+use super::value::{Expect, Value, ValueKind};
+use crate::name::Name;
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Span, UnaryOp};
+use crate::types::{Contents, Gap, IntegerTypes, Type, TypeKind};
+use crate::{class_id, name};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn expr(&mut self, expr: &'a Expr, expect: Expect) -> Value {
+        let mut value = self.unsettled(expr, expect);
+        if value.ty.contains(Contents::LITERAL) && expect != Expect::Argument {
+            let expected = if let Expect::Type(ty) = expect { Some(ty) } else { None };
+            value = value.with_type(self.solver.settle_literals(value.ty, expected));
+        }
+        // A block stands for its last statement, where errors about its value belong.
+        if matches!(expr.kind, ExprKind::Block(_)) { value } else { Value { span: expr.span, ..value } }
+    }
+
+    /// Resolves an expression whose value must have the type. `code` is the error if it has not.
+    pub(super) fn expr_of_type(&mut self, expr: &'a Expr, ty: Type, code: &'static str) -> Value {
+        let value = self.expr(expr, Expect::Type(ty));
+        self.require(&value, ty, code);
+        value
+    }
+
+    pub(super) fn require(&mut self, value: &Value, ty: Type, code: &'static str) {
+        if !self.solver.try_subtype(value.ty, ty) {
+            let (actual, expected) = (self.solver.resolved(value.ty), self.solver.resolved(ty));
+            self.error(value.span, code, format!("`{actual}` is not a `{expected}`"));
+        }
+    }
+
+    fn unsettled(&mut self, expr: &'a Expr, expect: Expect) -> Value {
+        let span = expr.span;
+        let of = |ty: Type| Value::new(ty, span);
+        match &expr.kind {
+            ExprKind::Null => of(Type::null()),
+            ExprKind::Boolean(value) => of(Type::boolean()).with_kind(ValueKind::Boolean(*value)),
+            ExprKind::Char => of(Type::char()),
+            ExprKind::Integer { value, is_long, is_unsigned } => integer((*value).into(), *is_long, *is_unsigned, span),
+            ExprKind::Float => of(Type::float()),
+            ExprKind::Double => of(Type::double()),
+            ExprKind::String { parts, .. } => {
+                parts.iter().for_each(|part| _ = self.expr(part, Expect::Any));
+                of(Type::string())
+            }
+            ExprKind::Name(access) => self.name(access, expect),
+            ExprKind::Call(call) => self.named_call(call, expect),
+            ExprKind::Invoke { callee, type_args, args } => self.value_call(callee, type_args, args, expect),
+            ExprKind::Index { receiver, indices } => self.index(receiver, indices, span, expect),
+            ExprKind::Reference { .. } | ExprKind::Lambda(_) | ExprKind::AnonymousFunction(_) => {
+                self.function_value(expr, expect)
+            }
+            ExprKind::ClassLiteral(operand) => self.class_literal(operand, span),
+            ExprKind::This { label } => self.this(*label, span),
+            ExprKind::Unary { op: UnaryOp::NotNull, operand, .. } => self.not_null_assertion(operand, expect),
+            ExprKind::Unary { op, op_span, operand } => self.unary(*op, *op_span, operand, span, expect),
+            ExprKind::Binary { op, op_span, left, right } => match op {
+                BinaryOp::And | BinaryOp::Or => self.logical(*op == BinaryOp::And, left, right),
+                BinaryOp::Elvis => self.elvis(left, right, expect),
+                BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::Identical | BinaryOp::NotIdentical => {
+                    let (left, right) = (self.expr(left, Expect::Any), self.expr(right, Expect::Any));
+                    self.equality(*op, &left, &right)
+                }
+                _ => self.binary(*op, *op_span, left, right, expect),
+            },
+            ExprKind::Assign { op, op_span, target, value } => {
+                self.assignment(*op, *op_span, target, value);
+                of(Type::unit())
+            }
+            ExprKind::Is { operand, ty, negated } => {
+                let operand = self.expr(operand, Expect::Any);
+                let ty = self.tested_type(ty, operand.ty);
+                self.type_test(&operand, ty, *negated)
+            }
+            ExprKind::As { operand, ty, is_safe } => self.cast(operand, ty, *is_safe),
+            ExprKind::Object(id) => of(self.local_class(*id, None)),
+            ExprKind::Block(statements) => self.scoped(|this| this.block(statements, span, expect)),
+            ExprKind::If { condition, then, otherwise } => {
+                self.if_else(condition, then.as_deref(), otherwise.as_deref(), span, expect)
+            }
+            ExprKind::When(when) => self.scoped(|this| this.when(when, span, expect)),
+            ExprKind::Try(attempt) => self.try_catch(attempt, span, expect),
+            ExprKind::Loop(repeated) => {
+                self.scoped(|this| this.run_loop(repeated, span));
+                of(Type::unit())
+            }
+            ExprKind::Return { label, value } => {
+                self.return_from(*label, value.as_deref());
+                of(Type::nothing())
+            }
+            ExprKind::Break(label) | ExprKind::Continue(label) => {
+                self.leave_loop(*label, matches!(expr.kind, ExprKind::Break(_)));
+                of(Type::nothing())
+            }
+            ExprKind::Throw(thrown) => {
+                self.expr_of_type(thrown, Type::throwable(), "TYPE_MISMATCH");
+                self.flow.is_dead = true;
+                of(Type::nothing())
+            }
+            ExprKind::Collection(elements) => {
+                elements.iter().for_each(|element| _ = self.expr(element, Expect::Any));
+                // In an annotation it is whichever array the parameter wants.
+                of(if self.is_in_annotation() { Type::nothing() } else { Type::unknown(Gap::Unsupported) })
+            }
+            ExprKind::Annotated { annotations, inner } => self.scoped(|this| {
+                this.annotate(annotations);
+                this.expr(inner, expect)
+            }),
+            ExprKind::Super { .. } | ExprKind::Error => Value::unknown(Gap::Unsupported, span),
+        }
+    }
+
+    pub(super) fn this(&mut self, label: Option<Name>, span: Span) -> Value {
+        let found = self.scope.implicits.iter().find_map(|level| match level {
+            Implicit::Receiver { value, label: own, .. } if label.is_none() || label == *own => Some(*value),
+            _ => None,
+        });
+        let Some(value) = found else {
+            let gap = self.unknown_receiver().unwrap_or(Gap::Error);
+            self.give_up(span, name!("this"), gap);
+            return Value::unknown(gap, span);
+        };
+        self.smart_cast(value.with_kind(ValueKind::Plain))
+    }
+
+    /// The `this` of the class that `super` or `super@label` belongs to.
+    pub(super) fn instance(&self, label: Option<Name>) -> Option<Value> {
+        self.scope.implicits.iter().find_map(|level| match level {
+            Implicit::Receiver { value, label: own, role: Role::Instance } if label.is_none() || label == *own => {
+                Some(*value)
+            }
+            _ => None,
+        })
+    }
+
+    fn not_null_assertion(&mut self, operand: &'a Expr, expect: Expect) -> Value {
+        let group = self.begin();
+        let value = self.expr(operand, Expect::Argument);
+        let ty = self.solver.not_null(self.solver.resolved(value.ty));
+        let ty = self.finish(group, ty, expect);
+        self.assume(&value, Assumption::NotNull);
+        self.flow.is_dead |= ty == Type::nothing();
+        Value { place: value.place, implications: value.implications, ..Value::new(ty, value.span) }
+    }
+
+    fn class_literal(&mut self, operand: &'a Expr, span: Span) -> Value {
+        use crate::types::{TypeArg, Variance};
+        let argument = match self.type_or_value(operand) {
+            Ok(ty) => TypeArg::invariant(self.solver.not_null(ty)),
+            Err(value) => TypeArg::Type(Variance::Out, self.solver.without_captured(value.ty)),
+        };
+        Value::new(Type::class(class_id!("kotlin.reflect/KClass"), [argument]), span)
+    }
+}
+
+pub(super) fn integer(value: i128, is_long: bool, is_unsigned: bool, span: Span) -> Value {
+    let types = IntegerTypes::fitting(value, is_unsigned);
+    match (is_long || !types.contains(IntegerTypes::INT), is_unsigned) {
+        (true, true) => Value::new(Type::ulong(), span),
+        (true, false) => Value::new(Type::long(), span),
+        (false, _) => Value::new(Type::new(TypeKind::IntegerLiteral(types), false), span).with_kind(ValueKind::Integer),
+    }
+}

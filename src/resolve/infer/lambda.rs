@@ -1,0 +1,294 @@
+//! Lambdas and anonymous functions: their shape as an argument, and their bodies.
+
+use std::rc::Rc;
+
+use super::{Group, Pending, Postponed};
+use crate::name;
+use crate::name::Name;
+use crate::resolve::Resolver;
+use crate::resolve::flow::Flow;
+use crate::resolve::jumps::Frame;
+use crate::resolve::scope::Role;
+use crate::resolve::value::{Expect, Value};
+use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, ExprKind, FunctionDecl, Ident, Lambda, Pattern, Span, Stmt};
+use crate::types::{Bound, FunctionKind, FunctionType, Gap, Marks, Solver, Type, variable_of};
+
+#[derive(Clone)]
+pub struct FunctionLiteral<'a> {
+    pub syntax: Syntax<'a>,
+    pub span: Span,
+    /// The written types. A lambda without an arrow has no list.
+    pub receiver: Option<Type>,
+    pub params: Option<Vec<Option<Type>>>,
+    pub returns: Option<Type>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Syntax<'a> {
+    Lambda(&'a Lambda),
+    Function(&'a FunctionDecl),
+}
+
+/// What the call that takes a lambda says about it.
+#[derive(Clone, Copy, Default)]
+pub struct Postponement {
+    pub label: Option<Name>,
+    pub invocation: Invocation,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Invocation {
+    #[default]
+    AnyTime,
+    /// Only during the call.
+    InPlace,
+    /// At least once during the call.
+    Surely,
+}
+
+impl FunctionLiteral<'_> {
+    /// The type that it has where `expected` is wanted, if it has as many parameters.
+    fn shaped_like(&self, expected: &FunctionType) -> Option<FunctionType> {
+        let implicit = if matches!(self.syntax, Syntax::Lambda(_)) { expected.implicit_inputs() } else { 0 };
+        let mut inputs = expected.inputs.clone();
+        match &self.params {
+            None if inputs.len() > implicit + 1 => return None,
+            None => {}
+            Some(params) if usize::from(self.receiver.is_some()) + params.len() + implicit != inputs.len() => {
+                return None;
+            }
+            Some(params) => {
+                let written = self.receiver.map(Some).into_iter().chain(params.iter().copied());
+                inputs[implicit..]
+                    .iter_mut()
+                    .zip(written)
+                    .for_each(|(input, written)| *input = written.unwrap_or(*input));
+            }
+        }
+        let kind = FunctionKind::plain(expected.kind.is_suspend);
+        Some(FunctionType { kind, marks: expected.marks, inputs, returns: self.returns.unwrap_or(expected.returns) })
+    }
+
+    /// The type that it has by itself. `unwritten` stands for the types that it leaves out.
+    fn own_shape(&self, unwritten: Type, returns: Type) -> FunctionType {
+        let params = self.params.iter().flatten().map(|written| written.unwrap_or(unwritten));
+        FunctionType {
+            kind: FunctionKind::plain(false),
+            marks: Marks { has_receiver: self.receiver.is_some(), contexts: 0 },
+            inputs: self.receiver.into_iter().chain(params).collect(),
+            returns: self.returns.unwrap_or(returns),
+        }
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(in crate::resolve) fn lambda_literal(&mut self, lambda: &'a Lambda, span: Span) -> FunctionLiteral<'a> {
+        let written = |pattern: &'a Pattern| match pattern {
+            Pattern::Single(binding) => binding.ty.as_ref(),
+            Pattern::Destructure { ty, .. } => ty.as_ref(),
+        };
+        let params = lambda
+            .params
+            .as_ref()
+            .map(|params| params.iter().map(|param| written(param).map(|ty| self.written_type(ty))).collect());
+        FunctionLiteral { syntax: Syntax::Lambda(lambda), span, receiver: None, params, returns: None }
+    }
+
+    pub(in crate::resolve) fn function_literal(&mut self, id: DeclId, span: Span) -> FunctionLiteral<'a> {
+        let DeclKind::Function(function) = &self.ast.decl(id).kind else {
+            unreachable!("an anonymous function is a function")
+        };
+        let unwritten = (!matches!(function.body, Some(Body::Expr(_)))).then(Type::unit);
+        FunctionLiteral {
+            syntax: Syntax::Function(function),
+            span,
+            receiver: function.receiver.as_ref().map(|ty| self.written_type(ty)),
+            params: Some(
+                function.params.iter().map(|param| param.ty.as_ref().map(|ty| self.written_type(ty))).collect(),
+            ),
+            returns: function.returns.as_ref().map(|ty| self.written_type(ty)).or(unwritten),
+        }
+    }
+
+    pub(in crate::resolve) fn fit_literal(
+        &mut self,
+        literal: &Rc<FunctionLiteral<'a>>,
+        expected: Type,
+        commit: Option<Postponement>,
+    ) -> bool {
+        let expected = self.solver.resolved(expected);
+        let function = match expected.as_function() {
+            _ if variable_of(expected).is_some() => None,
+            _ if expected.is_unknown() => Some(literal.own_shape(expected, expected)),
+            wanted => {
+                let shape = match wanted {
+                    Some(wanted) => literal.shaped_like(&wanted),
+                    None => Some(literal.own_shape(Type::nothing(), self.fresh_variable(false))),
+                };
+                match shape {
+                    Some(shape) if self.solver.try_subtype(shape.to_type(), expected) => Some(shape),
+                    _ => return false,
+                }
+            }
+        };
+        if let Some(postponement) = commit {
+            let argument = Postponed::Literal(literal.clone(), postponement, self.flow.clone());
+            self.pending.push(Pending { argument, expected, function, scope: self.scope.clone() });
+        }
+        true
+    }
+
+    /// Decides the type of a lambda of which only a type variable is expected. `known` is a bound of that variable.
+    pub(super) fn assume_function_type(
+        &mut self,
+        literal: &FunctionLiteral<'a>,
+        expected: Type,
+        known: Option<FunctionType>,
+    ) -> FunctionType {
+        let returns = self.fresh_variable(false);
+        let shape = known.and_then(|known| literal.shaped_like(&FunctionType { returns, ..known }));
+        let function = shape.unwrap_or_else(|| literal.own_shape(Type::unknown(Gap::NotInferred), returns));
+        if literal.returns.is_some() {
+            self.solver.equate(returns, function.returns);
+        }
+        self.solver.is_subtype(function.to_type(), expected);
+        function
+    }
+
+    pub(super) fn analyze_literal(
+        &mut self,
+        literal: &FunctionLiteral<'a>,
+        function: &FunctionType,
+        call: Postponement,
+        start: Flow,
+        group: Group,
+    ) {
+        let returns = self.solver.resolved(function.returns);
+        let wants_unit = returns.lower() == Type::unit()
+            || variable_of(returns).is_some_and(|id| {
+                self.solver.constraints(id).any(|it| it.bound != Bound::Lower && it.ty.lower() == Type::unit())
+            });
+        let known = if wants_unit {
+            Some(Type::unit())
+        } else {
+            Some(returns).filter(|ty| Solver::is_proper(*ty, group.first))
+        };
+        let after_call = std::mem::replace(&mut self.flow, start);
+        if call.invocation == Invocation::AnyTime {
+            self.flow.enter_body();
+            self.scope.body = self.places.fresh().index();
+        }
+        let assigned = if let Syntax::Lambda(lambda) = literal.syntax { &lambda.assigned[..] } else { &[] };
+        if call.invocation != Invocation::Surely {
+            self.forget_variables(assigned);
+        }
+        let start = self.flow.clone();
+        let frame = self.scoped(|this| this.literal_body(literal, function, call.label, known));
+        let Frame { results, has_empty_return, open, pending, exits, .. } = std::mem::take(&mut self.frames[frame]);
+        exits.into_iter().for_each(|exit| self.merge(exit));
+        let end = std::mem::replace(&mut self.flow, after_call);
+        self.forget_variables(assigned);
+        if call.invocation == Invocation::Surely {
+            let mut start = start;
+            start.casts.retain(|cast| self.flow.casts.contains(cast));
+            self.continue_after(&end, &start);
+        }
+        self.open.extend(open);
+        self.pending.extend(pending);
+        for result in &results {
+            self.require(result, returns, "RETURN_TYPE_MISMATCH");
+        }
+        if wants_unit || has_empty_return || (known.is_none() && results.is_empty()) {
+            self.require(&Value::new(Type::unit(), literal.span), returns, "RETURN_TYPE_MISMATCH");
+        }
+    }
+
+    /// Returns the frame with the results.
+    fn literal_body(
+        &mut self,
+        literal: &FunctionLiteral<'a>,
+        function: &FunctionType,
+        label: Option<Name>,
+        returns: Option<Type>,
+    ) -> usize {
+        let inputs: Vec<Type> =
+            function.inputs.iter().map(|ty| self.solver.approximate_local(self.solver.resolved(*ty))).collect();
+        match literal.syntax {
+            Syntax::Lambda(lambda) => {
+                let label = lambda.label.or(label);
+                self.annotate(&lambda.annotations);
+                self.lambda_parameters(lambda, function, &inputs, label, literal.span);
+                let frame = self.enter_frame(Frame { label, is_lambda: true, returns, ..Frame::default() });
+                self.lambda_statements(&lambda.body, literal.span, frame);
+                frame
+            }
+            Syntax::Function(written) => {
+                let (receiver, params) = inputs.split_at(inputs.len() - written.params.len());
+                receiver.iter().for_each(|ty| self.add_receiver(*ty, label, Role::Extension, literal.span));
+                written.params.iter().zip(params).for_each(|(param, ty)| _ = self.declare(param.name, *ty, false));
+                let frame = self.enter_frame(Frame { label, returns: literal.returns.or(returns), ..Frame::default() });
+                match &written.body {
+                    Some(Body::Expr(expr)) => self.result(frame, expr),
+                    Some(Body::Block(statements)) => _ = self.block(statements, literal.span, Expect::Statement),
+                    None => {}
+                }
+                frame
+            }
+        }
+    }
+
+    fn lambda_parameters(
+        &mut self,
+        lambda: &'a Lambda,
+        function: &FunctionType,
+        inputs: &[Type],
+        label: Option<Name>,
+        span: Span,
+    ) {
+        let (implicit, params) = inputs.split_at(function.implicit_inputs());
+        for (index, ty) in implicit.iter().enumerate() {
+            match index < function.marks.contexts.into() {
+                true => self.add_context(None, *ty),
+                false => self.add_receiver(*ty, label, Role::Extension, span),
+            }
+        }
+        // Nothing is known of a lambda whose call was not resolved: it may have a receiver and an `it`.
+        let blind = Some(function.returns)
+            .filter(|ty| ty.is_unknown() && inputs.iter().all(|input| input.is_unknown() || lambda.params.is_some()));
+        if let Some(unknown) = blind.filter(|ty| ty.gap() != Some(Gap::Error)) {
+            self.add_receiver(unknown, label, Role::Extension, span);
+        }
+        let Some(patterns) = &lambda.params else {
+            params.first().copied().or(blind).map(|ty| self.declare(Ident { name: name!("it"), span }, ty, false));
+            return;
+        };
+        for (pattern, ty) in patterns.iter().zip(params) {
+            match pattern {
+                Pattern::Single(binding) => _ = self.declare(binding.name, *ty, false),
+                Pattern::Destructure { entries, .. } => {
+                    let whole =
+                        self.with_members(Value::new(*ty, entries.first().map_or(span, |entry| entry.name.span)));
+                    self.destructure(entries, whole, false);
+                }
+            }
+        }
+    }
+
+    fn lambda_statements(&mut self, statements: &'a [Stmt], span: Span, frame: usize) {
+        let (last, leading) = match statements.split_last() {
+            Some((Stmt::Expr(last), leading)) if has_value(last) => (Some(last), leading),
+            _ => (None, statements),
+        };
+        self.block(leading, span, Expect::Statement);
+        let Frame { returns, has_empty_return, .. } = self.frames[frame];
+        match last {
+            Some(last) if has_empty_return || returns == Some(Type::unit()) => _ = self.expr(last, Expect::Unit),
+            Some(last) => self.result(frame, last),
+            None => self.frames[frame].has_empty_return |= !self.flow.is_dead,
+        }
+    }
+}
+
+fn has_value(statement: &Expr) -> bool {
+    !matches!(statement.kind, ExprKind::Assign { .. } | ExprKind::Loop(_))
+}

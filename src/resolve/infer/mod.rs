@@ -1,0 +1,241 @@
+//! Completes calls: fixes their type variables and analyses their lambdas, in the compiler's order.
+
+mod lambda;
+mod mode;
+mod readiness;
+
+use std::rc::Rc;
+
+pub use self::lambda::{FunctionLiteral, Invocation, Postponement};
+use super::Resolver;
+use super::call::Reference;
+use super::flow::Flow;
+use super::scope::Scope;
+use super::value::Expect;
+use crate::types::{Bound, Contents, FunctionType, Gap, Solver, Type, variable_of};
+
+/// The variables and postponed arguments that have been opened since a call began.
+#[derive(Clone, Copy)]
+pub struct Group {
+    open: usize,
+    pending: usize,
+    /// Older variables belong to an enclosing builder, and count as known types.
+    first: u32,
+}
+
+/// A lambda or reference that waits for its parameter types.
+#[derive(Clone)]
+pub struct Pending<'a> {
+    argument: Postponed<'a>,
+    expected: Type,
+    /// Absent while only a type variable is expected.
+    function: Option<FunctionType>,
+    scope: Scope<'a>,
+}
+
+#[derive(Clone)]
+enum Postponed<'a> {
+    Literal(Rc<FunctionLiteral<'a>>, Postponement, Flow),
+    Reference(Rc<Reference<'a>>),
+}
+
+impl Pending<'_> {
+    fn inputs(&self) -> &[Type] {
+        self.function.as_ref().map_or(std::slice::from_ref(&self.expected), |function| &function.inputs)
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn begin(&self) -> Group {
+        Group { open: self.open.len(), pending: self.pending.len(), first: self.solver.next_variable() }
+    }
+
+    pub(super) fn is_complete(&self, group: Group) -> bool {
+        self.open.len() == group.open && self.pending.len() == group.pending
+    }
+
+    pub(super) fn fresh_variable(&mut self, is_reified: bool) -> Type {
+        self.open.push(self.solver.next_variable());
+        self.solver.fresh_variable(is_reified)
+    }
+
+    /// Moves the newest variables before those of the arguments. Of equally ready ones, the first is fixed.
+    pub(super) fn put_first(&mut self, group: Group, count: usize) {
+        self.open[group.open..].rotate_right(count);
+    }
+
+    /// A new group with the same content, which can be completed tentatively.
+    pub(super) fn copy_group(&mut self, group: Group) -> Group {
+        let copy = Group { first: group.first, ..self.begin() };
+        self.open.extend_from_within(group.open..);
+        self.pending.extend_from_within(group.pending..);
+        copy
+    }
+
+    pub(super) fn postpone_reference(&mut self, reference: Rc<Reference<'a>>, expected: Type) {
+        let function = expected.as_function();
+        self.pending.push(Pending {
+            argument: Postponed::Reference(reference),
+            expected,
+            function,
+            scope: self.scope.clone(),
+        });
+    }
+
+    /// After an error, what cannot be inferred is no blind spot of ours.
+    pub(super) fn excuse_uninferred(&mut self, group: Group) {
+        let mut outputs = Vec::new();
+        for function in self.pending[group.pending..].iter().filter_map(|pending| pending.function.as_ref()) {
+            self.solver.variables_in(function.returns, &mut outputs);
+        }
+        for id in self.open[group.open..].to_vec() {
+            if !outputs.contains(&id) && !self.has_argument_constraint(id, group.first) {
+                self.solver.is_subtype(Type::unknown(Gap::Error), Type::variable(id));
+            }
+        }
+    }
+
+    /// Infers as much of a call of type `ty` as its context allows.
+    pub(super) fn finish(&mut self, group: Group, ty: Type, expect: Expect) -> Type {
+        if ty.contains(Contents::VARIABLE) {
+            let hint = match expect {
+                Expect::Type(expected) => Some(expected),
+                Expect::Unit if variable_of(ty).is_some_and(|id| id >= group.first) => {
+                    Some(Type::unit().nullable_like(ty))
+                }
+                Expect::Cast(target) if variable_of(ty).is_some_and(|id| self.is_unconstrained(id, group)) => {
+                    Some(target)
+                }
+                _ => None,
+            };
+            hint.map(|expected| self.solver.try_subtype(ty, expected));
+        }
+        if !self.is_complete(group) {
+            let stays_open = expect == Expect::Argument && !self.is_determined(group, ty);
+            self.complete(group, stays_open.then_some(ty));
+            for pending in &mut self.pending[group.pending..] {
+                // The flow has moved on by the time that it is analysed.
+                if let Postponed::Literal(_, Postponement { invocation: invocation @ Invocation::Surely, .. }, _) =
+                    &mut pending.argument
+                {
+                    *invocation = Invocation::InPlace;
+                }
+            }
+        }
+        self.solver.resolved(ty)
+    }
+
+    fn is_unconstrained(&self, id: u32, group: Group) -> bool {
+        self.pending.len() == group.pending && self.solver.constraints(id).all(|constraint| constraint.is_declared)
+    }
+
+    pub(super) fn has_argument_constraint(&self, id: u32, first: u32) -> bool {
+        self.solver.constraints(id).any(|constraint| !constraint.is_declared && Solver::is_proper(constraint.ty, first))
+    }
+
+    /// Completes the group, with the result of its last lambda left free, and returns that result.
+    pub(super) fn infer_last_result(&mut self, group: Group) -> Option<Type> {
+        let result = self.fresh_variable(false);
+        let pending = self.pending[group.pending..]
+            .iter_mut()
+            .rfind(|pending| matches!(pending.argument, Postponed::Literal(..)))?;
+        pending.function.as_mut()?.returns = result;
+        self.complete(group, None);
+        Some(self.solver.resolved(result))
+    }
+
+    /// With `result`, the variables that are related to it stay open for the enclosing call.
+    fn complete(&mut self, group: Group, result: Option<Type>) {
+        loop {
+            let unfixed: Vec<u32> = self.open.drain(group.open..).filter(|id| !self.solver.is_fixed(*id)).collect();
+            self.open.extend(unfixed);
+            if self.is_complete(group) {
+                return;
+            }
+            let has_inputs = |this: &Self, pending: &Pending| {
+                pending.inputs().iter().all(|ty| Solver::is_proper(this.solver.resolved(*ty), group.first))
+            };
+            if self.analyze_first(group, &has_inputs) || self.revise_first(group, false) {
+                continue;
+            }
+            if result.is_none() {
+                let is_reference = |_: &Self, pending: &Pending| matches!(pending.argument, Postponed::Reference(_));
+                if self.fix_next_input(group)
+                    || self.revise_first(group, true)
+                    || self.analyze_first(group, &is_reference)
+                {
+                    continue;
+                }
+            }
+            if self.fix_ready(group, result) {
+                continue;
+            }
+            if result.is_some() {
+                return;
+            }
+            // Only a lambda's body can still tell the types of its inputs, as in `buildList { add(1) }`.
+            if !self.analyze_first(group, &|_, _| true) {
+                self.fix_uninformed(group);
+            }
+        }
+    }
+
+    fn analyze_first(&mut self, group: Group, is_ready: &dyn Fn(&Self, &Pending<'a>) -> bool) -> bool {
+        let Some(index) = (group.pending..self.pending.len()).find(|index| is_ready(self, &self.pending[*index]))
+        else {
+            return false;
+        };
+        let Pending { argument, expected, function, scope } = self.pending.remove(index);
+        self.within(scope, |this| match (argument, function) {
+            (Postponed::Reference(reference), _) => this.settle_reference(&reference, expected),
+            (Postponed::Literal(literal, postponement, flow), Some(function)) => {
+                this.analyze_literal(&literal, &function, postponement, flow, group)
+            }
+            (Postponed::Literal(literal, postponement, flow), None) => {
+                let function =
+                    this.assume_function_type(&literal, expected, this.solver.resolved(expected).as_function());
+                this.analyze_literal(&literal, &function, postponement, flow, group);
+            }
+        });
+        true
+    }
+
+    /// Gives a function type to an argument whose parameter is a type variable: that of a constraint, or with
+    /// `by_itself` the one that it declares.
+    fn revise_first(&mut self, group: Group, by_itself: bool) -> bool {
+        for index in group.pending..self.pending.len() {
+            let Pending { argument, expected, function: None, .. } = &self.pending[index] else { continue };
+            let (argument, expected) = (argument.clone(), self.solver.resolved(*expected));
+            let constraints = variable_of(expected).into_iter().flat_map(|id| self.solver.constraints(id));
+            let bounds = constraints
+                .filter_map(|constraint| Some((constraint.bound == Bound::Lower, constraint.ty.as_function()?)));
+            let known = expected
+                .as_function()
+                .or_else(|| bounds.min_by_key(|(is_lower, _)| *is_lower).map(|(_, function)| function));
+            match (argument, known) {
+                (Postponed::Literal(literal, ..), known) if known.is_some() || by_itself => {
+                    self.pending[index].function = Some(self.assume_function_type(&literal, expected, known));
+                }
+                (Postponed::Reference(_), Some(known)) => {
+                    let kind = crate::types::FunctionKind::plain(known.kind.is_suspend);
+                    let function = FunctionType { returns: self.fresh_variable(false), kind, ..known };
+                    self.solver.is_subtype(function.to_type(), expected);
+                    self.pending[index].expected = function.to_type();
+                    self.pending[index].function = Some(function);
+                }
+                _ => continue,
+            }
+            return true;
+        }
+        false
+    }
+
+    /// Nothing is known of the open variables but their declared bounds.
+    fn fix_uninformed(&mut self, group: Group) {
+        let is_bounded =
+            |id: &u32| self.solver.constraints(*id).any(|constraint| Solver::is_proper(constraint.ty, group.first));
+        let open = &self.open[group.open..];
+        let id = open.iter().copied().find(is_bounded).unwrap_or(open[0]);
+        self.solver.fix(id, group.first);
+    }
+}

@@ -1,0 +1,130 @@
+//! Loops, and the jumps out of loops, functions and lambdas.
+
+use super::Resolver;
+use super::call::Call;
+use super::flow::{Assumption, Flow};
+use super::infer::Pending;
+use super::scope::Enclosing;
+use super::value::{Expect, Value, ValueKind};
+use crate::name;
+use crate::name::Name;
+use crate::syntax::ast::{Expr, Loop, LoopKind, Span};
+use crate::types::Type;
+
+/// A function or lambda that `return` can leave.
+#[derive(Default)]
+pub struct Frame<'a> {
+    pub label: Option<Name>,
+    pub is_lambda: bool,
+    /// Without it, the results are inferred together with the call that takes the lambda.
+    pub returns: Option<Type>,
+    pub results: Vec<Value>,
+    pub has_empty_return: bool,
+    /// What the results left open. It is kept from the calls that stand between the `return` and the lambda.
+    pub open: Vec<u32>,
+    pub pending: Vec<Pending<'a>>,
+    pub exits: Vec<Flow>,
+}
+
+#[derive(Default)]
+pub struct LoopExits {
+    breaks: Vec<Flow>,
+    continues: Vec<Flow>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn enter_frame(&mut self, frame: Frame<'a>) -> usize {
+        self.frames.push(frame);
+        self.scope.enclosing.push(Enclosing::Frame(self.frames.len() - 1));
+        self.frames.len() - 1
+    }
+
+    pub(super) fn return_from(&mut self, label: Option<Name>, value: Option<&'a Expr>) {
+        let target = self.scope.enclosing.iter().find_map(|level| match level {
+            Enclosing::Frame(id) if label.map_or(!self.frames[*id].is_lambda, |_| self.frames[*id].label == label) => {
+                Some(*id)
+            }
+            _ => None,
+        });
+        match (target, value) {
+            (Some(id), Some(value)) => self.result(id, value),
+            (Some(id), None) => self.frames[id].has_empty_return = true,
+            (None, value) => _ = value.map(|value| self.expr(value, Expect::Any)),
+        }
+        let flow = self.jump();
+        if let Some(frame) = target.map(|id| &mut self.frames[id]).filter(|frame| frame.is_lambda) {
+            frame.exits.push(flow);
+        }
+    }
+
+    pub(super) fn result(&mut self, frame: usize, expr: &'a Expr) {
+        if let Some(returns) = self.frames[frame].returns {
+            self.expr_of_type(expr, returns, "RETURN_TYPE_MISMATCH");
+            return;
+        }
+        let (open, pending) = (self.open.len(), self.pending.len());
+        let value = self.expr(expr, if self.frames[frame].is_lambda { Expect::Argument } else { Expect::Any });
+        let frame = &mut self.frames[frame];
+        frame.results.push(value);
+        frame.open.extend(self.open.drain(open..));
+        frame.pending.extend(self.pending.drain(pending..));
+    }
+
+    pub(super) fn leave_loop(&mut self, label: Option<Name>, is_break: bool) {
+        let flow = self.jump();
+        let target = self.scope.enclosing.iter().find_map(|level| match level {
+            Enclosing::Loop(own, id) if label.is_none() || label == *own => Some(*id),
+            _ => None,
+        });
+        if let Some(exits) = target.map(|id| &mut self.loops[id]) {
+            if is_break { &mut exits.breaks } else { &mut exits.continues }.push(flow);
+        }
+    }
+
+    pub(super) fn run_loop(&mut self, repeated: &'a Loop, span: Span) {
+        let element =
+            if let LoopKind::For { range, .. } = &repeated.kind { Some(self.element_type(range)) } else { None };
+        self.forget_variables(&repeated.assigned);
+        let id = self.loops.len();
+        self.loops.push(LoopExits::default());
+        self.scope.enclosing.push(Enclosing::Loop(repeated.label, id));
+        self.flow = match &repeated.kind {
+            LoopKind::For { pattern, range } => {
+                let skipped = self.flow.clone();
+                self.bind_loop_variable(pattern, Value::new(element.unwrap_or_else(Type::nothing), range.span));
+                self.block(&repeated.body, span, Expect::Statement);
+                skipped
+            }
+            LoopKind::While(condition) => {
+                let finished = self.loop_condition(condition);
+                self.block(&repeated.body, span, Expect::Statement);
+                finished
+            }
+            LoopKind::DoWhile(condition) => {
+                self.block(&repeated.body, span, Expect::Statement);
+                std::mem::take(&mut self.loops[id].continues).into_iter().for_each(|flow| self.merge(flow));
+                self.loop_condition(condition)
+            }
+        };
+        std::mem::take(&mut self.loops[id]).breaks.into_iter().for_each(|flow| self.merge(flow));
+    }
+
+    /// Continues where the condition holds, and returns the flow in which it does not.
+    fn loop_condition(&mut self, condition: &'a Expr) -> Flow {
+        let value = self.condition(condition);
+        let mut finished = self.branch(&value, Assumption::Is(true), Assumption::Is(false));
+        finished.is_dead |= value.kind == ValueKind::Boolean(true);
+        finished
+    }
+
+    fn element_type(&mut self, range: &'a Expr) -> Type {
+        let step = |this: &mut Self, receiver: Value, name: Name, missing: &'static str| {
+            let call = Call { missing: Some(missing), ..this.convention(receiver, name, range.span) };
+            this.perform(call, Expect::Any)
+        };
+        let iterable = self.expr(range, Expect::Any);
+        let iterator = step(self, iterable, name!("iterator"), "ITERATOR_MISSING");
+        step(self, iterator, name!("hasNext"), "HAS_NEXT_MISSING");
+        step(self, iterator, name!("next"), "NEXT_MISSING").ty
+    }
+}

@@ -1,0 +1,137 @@
+//! Resolves code in one view, as the compiler's front end does. It knows nothing of schemes or findings.
+
+mod annotations;
+mod assignment;
+mod branches;
+mod call;
+mod classes;
+mod conditions;
+mod declarations;
+mod expressions;
+mod flow;
+mod implicit;
+mod infer;
+mod jumps;
+mod names;
+mod operators;
+mod outcome;
+mod properties;
+mod scope;
+mod statements;
+mod usage;
+mod value;
+mod when;
+
+use rustc_hash::FxHashMap;
+
+use self::flow::{Flow, Implications, Places};
+use self::implicit::LocalType;
+use self::infer::Pending;
+use self::jumps::{Frame, LoopExits};
+pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
+use self::scope::{Scope, Variable};
+use crate::syntax::ast::{self, DeclId};
+use crate::types::{Mark, Solver};
+use crate::view::source::Reader;
+use crate::view::{Db, FileId, Lookup, ViewId};
+
+/// Resolves the imports, headers and bodies of a file.
+pub fn resolve_file(db: &dyn Db, view: ViewId, file: FileId) -> Outcome {
+    let lookup = Lookup::new(db, view);
+    let mut resolver = Resolver::new(&lookup, file);
+    resolver.file();
+    resolver.outcome
+}
+
+struct Resolver<'a> {
+    lookup: &'a Lookup<'a>,
+    ast: &'a ast::File,
+    reader: Reader<'a>,
+    solver: Solver<'a>,
+    scope: Scope<'a>,
+    flow: Flow,
+    places: Places,
+    implications: Vec<Implications>,
+    variables: Vec<Variable>,
+    frames: Vec<Frame<'a>>,
+    loops: Vec<LoopExits>,
+    /// The inference variables and the arguments that wait for a call to be completed. Both are stacks.
+    open: Vec<u32>,
+    pending: Vec<Pending<'a>>,
+    local_types: FxHashMap<DeclId, LocalType<'a>>,
+    /// The declaration whose type this run is to find.
+    inferring: Option<DeclId>,
+    outcome: Outcome,
+}
+
+/// A state to return to after trying something out.
+struct Snapshot {
+    mark: Mark,
+    open: usize,
+    pending: usize,
+    outcome: outcome::Length,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(lookup: &'a Lookup<'a>, file: FileId) -> Self {
+        let reader = Reader::new(lookup, file);
+        Self {
+            lookup,
+            ast: reader.ast,
+            reader,
+            solver: Solver::new(lookup),
+            scope: Scope::default(),
+            flow: Flow::default(),
+            places: Places::default(),
+            implications: Vec::new(),
+            variables: Vec::new(),
+            frames: Vec::new(),
+            loops: Vec::new(),
+            open: Vec::new(),
+            pending: Vec::new(),
+            local_types: FxHashMap::default(),
+            inferring: None,
+            outcome: Outcome::default(),
+        }
+    }
+
+    /// Runs `action` and undoes its constraints and records. It must leave earlier open calls alone.
+    fn tentatively<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+        let snapshot = Snapshot {
+            mark: self.solver.mark(),
+            open: self.open.len(),
+            pending: self.pending.len(),
+            outcome: self.outcome.length(),
+        };
+        let result = action(self);
+        self.solver.rollback(snapshot.mark);
+        self.open.truncate(snapshot.open);
+        self.pending.truncate(snapshot.pending);
+        self.outcome.truncate(snapshot.outcome);
+        result
+    }
+
+    /// Runs `action` and then leaves the scopes that it entered.
+    fn scoped<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+        self.within(self.scope.clone(), action)
+    }
+
+    fn within<R>(&mut self, scope: Scope<'a>, action: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let result = action(self);
+        self.scope = outer;
+        result
+    }
+
+    /// Runs `action` on a body that is not executed where it stands.
+    fn detached<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+        let flow = self.flow.clone();
+        self.flow.enter_body();
+        let result = self.scoped(|this| {
+            this.scope.body = this.places.fresh().index();
+            action(this)
+        });
+        self.flow = flow;
+        result
+    }
+}

@@ -1,0 +1,131 @@
+//! What resolution found out: the meaning of each site, the errors, and what it could not tell.
+
+use std::sync::Arc;
+
+use super::Resolver;
+use super::scope::Enclosing;
+use crate::decl::Callable;
+use crate::name::{ClassId, Name};
+use crate::syntax::ast::Span;
+use crate::types::{Gap, Type};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    pub sites: Vec<Site>,
+    pub problems: Vec<Problem>,
+    pub unknowns: Vec<Unknown>,
+    /// The resolved uses of imports and local variables, which have no site.
+    pub plain_references: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub span: Span,
+    pub fact: Fact,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fact {
+    Call {
+        callee: Arc<Callable>,
+        /// Where the implicit dispatch and extension receivers are introduced.
+        receivers: [Option<u32>; 2],
+        /// The compiler does not generate it for a convention or a property.
+        is_written: bool,
+    },
+    Class(ClassId),
+    /// The call at this place has an error, or depends on one or on an unknown type.
+    Broken,
+    Inferred {
+        name: Name,
+        ty: Type,
+        exposure: Exposure,
+    },
+    Reified {
+        callee: Name,
+        ty: Type,
+        is_written: bool,
+    },
+}
+
+/// Who can see a declaration's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exposure {
+    Local,
+    Module,
+    Public,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub span: Span,
+    /// The compiler's name for it.
+    pub code: &'static str,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unknown {
+    pub span: Span,
+    pub name: Name,
+    pub gap: Gap,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Length([usize; 4]);
+
+impl Outcome {
+    pub(super) fn length(&self) -> Length {
+        Length([self.sites.len(), self.problems.len(), self.unknowns.len(), self.plain_references])
+    }
+
+    pub(super) fn truncate(&mut self, Length([sites, problems, unknowns, references]): Length) {
+        self.sites.truncate(sites);
+        self.problems.truncate(problems);
+        self.unknowns.truncate(unknowns);
+        self.plain_references = references;
+    }
+
+    pub(super) fn append(&mut self, other: &Self) {
+        self.sites.extend_from_slice(&other.sites);
+        self.problems.extend_from_slice(&other.problems);
+        self.unknowns.extend_from_slice(&other.unknowns);
+        self.plain_references += other.plain_references;
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn record(&mut self, span: Span, fact: Fact) {
+        self.outcome.sites.push(Site { span, fact });
+    }
+
+    pub(super) fn error(&mut self, span: Span, code: &'static str, message: String) {
+        let is_suppressed = self.scope.enclosing.iter().any(|level| match level {
+            Enclosing::Suppress(name) => name.eq_ignore_ascii_case(code) || *name == "errors",
+            _ => false,
+        });
+        if !is_suppressed {
+            self.outcome.problems.push(Problem { span, code, message });
+        }
+    }
+
+    /// Notes a reference whose meaning depends on an unknown type.
+    pub(super) fn give_up(&mut self, span: Span, name: Name, gap: Gap) {
+        self.record(span, Fact::Broken);
+        self.outcome.unknowns.push(Unknown { span, name, gap });
+    }
+
+    /// Runs `action` on a declaration outside bodies, and then frees the inference variables that it used.
+    pub(super) fn as_unit<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+        let (mark, first) = (self.solver.mark(), self.outcome.sites.len());
+        let result = action(self);
+        for site in &mut self.outcome.sites[first..] {
+            if let Fact::Inferred { ty, .. } | Fact::Reified { ty, .. } = &mut site.fact {
+                let resolved = self.solver.resolved(*ty);
+                *ty = self.solver.approximate_local(resolved);
+            }
+        }
+        self.solver.rollback(mark);
+        result
+    }
+}

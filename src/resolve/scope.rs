@@ -1,0 +1,153 @@
+//! What is in scope at a place in a body.
+
+use super::Resolver;
+use super::flow::Place;
+use super::value::{Value, ValueKind};
+use crate::list::List;
+use crate::name::{ClassId, Name};
+use crate::syntax::ast::{Ident, Span, TypeRef};
+use crate::types::Type;
+use crate::view::Member;
+use crate::view::source::TypeScope;
+
+#[derive(Clone, Default)]
+pub struct Scope<'a> {
+    pub types: TypeScope,
+    pub locals: List<(Name, Local<'a>)>,
+    pub implicits: List<Implicit>,
+    pub enclosing: List<Enclosing<'a>>,
+    /// Tells apart the bodies that can run at other times than the code around them.
+    pub body: u32,
+    /// Where the innermost block starts. Functions of one block overload each other.
+    pub block: u32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Local<'a> {
+    Variable(usize),
+    Function { member: &'a Member, block: u32 },
+    Class(ClassId),
+}
+
+/// The levels of the scope tower between the locals and the imports.
+#[derive(Clone, Copy)]
+pub enum Implicit {
+    Receiver {
+        value: Value,
+        label: Option<Name>,
+        role: Role,
+    },
+    Context(Value),
+    /// The static members and nested classes of a class.
+    Statics(ClassId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Instance,
+    Extension,
+    Companion,
+}
+
+pub enum Enclosing<'a> {
+    Class(ClassId),
+    /// Code that may assign the `val`s of this class.
+    Initializer(ClassId),
+    Frame(usize),
+    Loop(Option<Name>, usize),
+    /// An annotation, or a constructor of an annotation class.
+    Annotation,
+    OptIn(ClassId),
+    Suppress(&'a str),
+}
+
+pub struct Variable {
+    pub ty: Type,
+    pub place: Place,
+    pub is_var: bool,
+    pub is_delegated: bool,
+    /// The body that declares it, and another one that assigns it. Only there can it then be smart cast.
+    pub body: u32,
+    pub written_in: Option<u32>,
+}
+
+impl Scope<'_> {
+    pub fn classes(&self) -> impl Iterator<Item = ClassId> {
+        self.enclosing.iter().filter_map(|level| if let Enclosing::Class(id) = level { Some(*id) } else { None })
+    }
+
+    /// The implicit receivers without smart casts, innermost first.
+    pub fn receivers(&self) -> impl Iterator<Item = Value> {
+        self.implicits
+            .iter()
+            .filter_map(|level| if let Implicit::Receiver { value, .. } = level { Some(*value) } else { None })
+    }
+
+    pub fn variable(&self, name: Name) -> Option<usize> {
+        self.locals.iter().find_map(|(own, local)| match local {
+            Local::Variable(id) if *own == name => Some(*id),
+            _ => None,
+        })
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn declare(&mut self, name: Ident, ty: Type, is_var: bool) -> usize {
+        let id = self.variables.len();
+        let place = self.places.fresh();
+        self.places.variables.extend(is_var.then_some(place));
+        self.variables.push(Variable {
+            ty,
+            place,
+            is_var,
+            is_delegated: false,
+            body: self.scope.body,
+            written_in: None,
+        });
+        self.scope.locals.push((name.name, Local::Variable(id)));
+        id
+    }
+
+    /// `owner` is the class, function or lambda that introduces the receiver.
+    pub(super) fn add_receiver(&mut self, ty: Type, label: Option<Name>, role: Role, owner: Span) {
+        let place = self.places.fresh();
+        self.push_receiver(ty, place, label, role, owner);
+    }
+
+    /// An object is one place, whether it is reached as `this` or by its name.
+    pub(super) fn add_object(&mut self, object: ClassId, label: Option<Name>, role: Role, owner: Span) {
+        let place = self.places.member(None, object.0);
+        self.push_receiver(Type::simple(object), place, label, role, owner);
+    }
+
+    fn push_receiver(&mut self, ty: Type, place: Place, label: Option<Name>, role: Role, owner: Span) {
+        let value = Value { place: Some(place), ..Value::new(ty, owner) }.with_kind(ValueKind::Implicit(owner.start));
+        self.scope.implicits.push(Implicit::Receiver { value, label, role });
+    }
+
+    pub(super) fn add_context(&mut self, name: Option<Ident>, ty: Type) {
+        let place = match name {
+            Some(name) => {
+                let id = self.declare(name, ty, false);
+                self.variables[id].place
+            }
+            None => self.places.fresh(),
+        };
+        self.scope.implicits.push(Implicit::Context(Value { place: Some(place), ..Value::new(ty, Span::default()) }));
+    }
+
+    /// The innermost receiver or context parameter that has this type, with the constraints that make it so.
+    pub(super) fn implicit_value(&mut self, wanted: Type) -> Option<Value> {
+        self.scope.implicits.clone().iter().find_map(|level| {
+            let (Implicit::Receiver { value, .. } | Implicit::Context(value)) = level else { return None };
+            let value = self.smart_cast(*value);
+            self.solver.try_subtype(value.ty, wanted).then_some(value)
+        })
+    }
+
+    pub(super) fn written_type(&mut self, written: &'a TypeRef) -> Type {
+        let ty = self.reader.resolve(written, &self.scope.types);
+        self.check_written_types();
+        ty
+    }
+}

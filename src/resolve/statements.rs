@@ -1,0 +1,165 @@
+//! Blocks, local variables and destructuring.
+
+use super::call::{Call, Receiver, Syntax};
+use super::value::{Expect, Value, ValueKind};
+use super::{Exposure, Fact, Resolver};
+use crate::name;
+use crate::name::Name;
+use crate::syntax::ast::{
+    Binding, DeclId, DeclKind, Expr, Ident, Modifiers, Pattern, PropertyDecl, Span, Stmt, TypeRef,
+};
+use crate::types::{Gap, Type};
+use crate::view::source::TypeLevel;
+
+impl<'a> Resolver<'a> {
+    /// The value of the last statement. What the block declares stays in scope.
+    pub(super) fn block(&mut self, statements: &'a [Stmt], span: Span, expect: Expect) -> Value {
+        self.scope.block = span.start;
+        let mut value = Value::new(Type::unit(), span);
+        for (index, statement) in statements.iter().enumerate() {
+            match statement {
+                Stmt::Expr(expr) if index + 1 == statements.len() => value = self.expr(expr, expect),
+                Stmt::Expr(expr) => _ = self.expr(expr, Expect::Statement),
+                Stmt::Decl(id) => self.local_declaration(*id),
+                Stmt::Destructure { entries, is_var, value } => {
+                    let value = self.expr(value, Expect::Any);
+                    self.destructure(entries, value, *is_var);
+                }
+            }
+        }
+        value
+    }
+
+    fn local_declaration(&mut self, id: DeclId) {
+        let decl = self.ast.decl(id);
+        let enclosing = self.scope.enclosing.clone();
+        match &decl.kind {
+            DeclKind::Property(property) => {
+                self.annotate(&decl.annotations);
+                self.local_variable(decl.name, decl.modifiers, property);
+            }
+            DeclKind::Function(_) => self.local_function(id),
+            DeclKind::Class(_) => _ = self.local_class(id, None),
+            DeclKind::TypeAlias(target) => {
+                let ty = if decl.type_params.is_empty() {
+                    self.written_type(target)
+                } else {
+                    Type::unknown(Gap::Unsupported)
+                };
+                self.scope.types.push(TypeLevel::LocalAlias(decl.name.name, ty));
+            }
+            _ => {}
+        }
+        self.scope.enclosing = enclosing;
+    }
+
+    fn local_variable(&mut self, name: Ident, modifiers: Modifiers, property: &'a PropertyDecl) {
+        if let Some(initializer) = &property.initializer {
+            self.initialized_variable(name, property.ty.as_ref(), initializer, property.is_var);
+            return;
+        }
+        let written = property.ty.as_ref().map(|written| self.written_type(written));
+        let delegated =
+            property.delegate.as_ref().map(|delegate| self.delegate(delegate, written, Type::null(), property.is_var));
+        let ty = written
+            .unwrap_or_else(|| self.inferred_local(name, delegated.unwrap_or_else(|| Type::unknown(Gap::NotInferred))));
+        let id = self.declare(name, ty, property.is_var);
+        self.variables[id].is_delegated = delegated.is_some();
+        if delegated.is_none() && !modifiers.contains(Modifiers::LATEINIT) {
+            self.flow.unassigned.push(id);
+        }
+    }
+
+    pub(super) fn initialized_variable(
+        &mut self,
+        name: Ident,
+        written: Option<&'a TypeRef>,
+        initializer: &'a Expr,
+        is_var: bool,
+    ) -> usize {
+        let written = written.map(|written| self.written_type(written));
+        let value = match written {
+            Some(ty) => self.expr_of_type(initializer, ty, "INITIALIZER_TYPE_MISMATCH"),
+            None => self.expr(initializer, Expect::Any),
+        };
+        let ty = written.unwrap_or_else(|| self.inferred_local(name, value.declared));
+        let id = self.declare(name, ty, is_var);
+        if written.is_none_or(|ty| ty == value.declared) {
+            self.share(id, &value);
+        }
+        self.remember_implications(self.variables[id].place, &value);
+        id
+    }
+
+    /// Lets a new variable have the smart casts of its initializer, now and later.
+    fn share(&mut self, id: usize, value: &Value) {
+        let Some(source) = value.place.filter(|_| value.kind != ValueKind::SafeCall) else { return };
+        let can_change = self.places.chain(source).any(|owner| self.places.variables.contains(&owner));
+        if !can_change && !self.variables[id].is_var {
+            self.variables[id].place = source;
+            return;
+        }
+        self.alias(self.variables[id].place, source);
+    }
+
+    pub(super) fn alias(&mut self, place: super::flow::Place, source: super::flow::Place) {
+        self.flow.casts.extend(self.flow.cast_of(source).map(|cast| (place, cast)));
+        self.flow.aliases.push((place, source));
+    }
+
+    pub(super) fn remember_implications(&mut self, place: super::flow::Place, value: &Value) {
+        let mut value = *value;
+        if let (ValueKind::SafeCall, Some(member)) = (value.kind, value.place) {
+            let mut implied = value.implications.map(|id| self.implications[id as usize].clone()).unwrap_or_default();
+            implied.when_not_null.push((member, Type::any()));
+            value = self.implying(value, implied);
+        }
+        self.flow.conditions.extend(value.implications.map(|id| (place, id)));
+    }
+
+    fn inferred_local(&mut self, name: Ident, ty: Type) -> Type {
+        let ty = self.solver.approximate_local(self.solver.resolved(ty));
+        self.record(name.span, Fact::Inferred { name: name.name, ty, exposure: Exposure::Local });
+        ty
+    }
+
+    /// Declares a parameter of a lambda or of `catch`.
+    pub(super) fn bind(&mut self, binding: &'a Binding, ty: Type) {
+        let ty = binding.ty.as_ref().map_or(ty, |written| self.written_type(written));
+        self.declare(binding.name, ty, false);
+    }
+
+    pub(super) fn bind_loop_variable(&mut self, pattern: &'a Pattern, element: Value) {
+        match pattern {
+            Pattern::Single(binding) => self.bind_value(binding, element, false, "TYPE_MISMATCH"),
+            Pattern::Destructure { entries, .. } => self.destructure(entries, element, false),
+        }
+    }
+
+    fn bind_value(&mut self, binding: &'a Binding, value: Value, is_var: bool, mismatch: &'static str) {
+        let ty = match &binding.ty {
+            Some(written) => {
+                let ty = self.written_type(written);
+                self.require(&value, ty, mismatch);
+                ty
+            }
+            None => self.inferred_local(binding.name, value.ty),
+        };
+        self.declare(binding.name, ty, is_var);
+    }
+
+    pub(super) fn destructure(&mut self, entries: &'a [Binding], whole: Value, is_var: bool) {
+        for (entry, number) in entries.iter().zip(1..).filter(|(entry, _)| entry.name.name != name!("_")) {
+            let call = match entry.property {
+                Some(property) => self.call(Receiver::Value(whole), property.name, property.span, Syntax::Variable),
+                None => Call {
+                    missing: Some("COMPONENT_FUNCTION_MISSING"),
+                    dot: whole.span,
+                    ..self.convention(whole, Name::from(&format!("component{number}")), entry.name.span)
+                },
+            };
+            let part = self.perform(call, Expect::Any);
+            self.bind_value(entry, part, is_var, "COMPONENT_FUNCTION_RETURN_TYPE_MISMATCH");
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Whether code may use a declaration: visibility, deprecation, opt-in, DSL markers and the bounds of type arguments.
+
+use super::Resolver;
+use super::scope::Enclosing;
+use super::value::{Value, ValueKind};
+use crate::decl::{Annotations, Callable, DeprecationLevel, Flags, Visibility};
+use crate::name::ClassId;
+use crate::syntax::ast::{Import, Span};
+use crate::types::{Substitution, Type, TypeArg, Variance};
+use crate::view::source::TypeEvent;
+
+impl Resolver<'_> {
+    pub(super) fn is_visible(&self, callable: &Callable, dispatch: Option<&Value>) -> bool {
+        match (callable.visibility, callable.owner) {
+            (Visibility::Public, _) => true,
+            (Visibility::Private, Some(owner)) => {
+                let host = self
+                    .lookup
+                    .header(owner)
+                    .filter(|class| class.flags.contains(Flags::COMPANION))
+                    .and_then(|_| owner.outer());
+                self.scope.classes().any(|class| class == owner || Some(class) == host)
+            }
+            (Visibility::Protected, Some(owner)) => {
+                let is_neighbour = callable.flags.contains(Flags::JAVA) && callable.package == self.ast.package;
+                is_neighbour || self.sees_protected(owner, dispatch)
+            }
+            _ => self.lookup.is_visible_from(self.reader.file, callable.visibility, callable.origin, &callable.package),
+        }
+    }
+
+    fn sees_protected(&self, owner: ClassId, dispatch: Option<&Value>) -> bool {
+        let host = self
+            .lookup
+            .header(owner)
+            .filter(|class| class.flags.contains(Flags::COMPANION))
+            .and_then(|_| owner.outer());
+        self.scope.classes().any(|class| {
+            let is_own_instance =
+                |value: &Value| value.kind == ValueKind::Super || self.solver.as_instance_of(value.ty, class).is_some();
+            host.is_some_and(|host| self.solver.is_subclass(class, host))
+                || (self.solver.is_subclass(class, owner) && dispatch.is_none_or(is_own_instance))
+        })
+    }
+
+    pub(super) fn check_callable(&mut self, callable: &Callable, span: Span) {
+        self.check_markers(&callable.annotations, span, &|| callable.to_string());
+        if let Some(owner) = callable.owner.and_then(|owner| self.lookup.class(owner)) {
+            if callable.kind == crate::decl::CallableKind::Constructor {
+                self.check_markers(&owner.class.annotations, span, &|| owner.class.id.relative().to_owned());
+            } else {
+                self.check_opt_in(&owner.class.annotations, span);
+            }
+        }
+    }
+
+    pub(super) fn check_classifier(&mut self, id: ClassId, span: Span) {
+        self.record(span, super::Fact::Class(id));
+        if !self.reader.is_visible(id) {
+            self.error(span, "INVISIBLE_REFERENCE", format!("`{}` is not visible here", id.relative()));
+        }
+        let class = self.lookup.header(id).map(|class| &class.annotations);
+        if let Some(annotations) = class.or_else(|| Some(&self.lookup.alias(id)?.annotations)) {
+            self.check_markers(annotations, span, &|| id.relative().to_owned());
+        }
+    }
+
+    fn check_markers(&mut self, annotations: &Annotations, span: Span, subject: &dyn Fn() -> String) {
+        if annotations.deprecation_at(self.lookup.view.settings.api_version) >= Some(DeprecationLevel::Error) {
+            self.error(span, "DEPRECATION_ERROR", format!("`{}` is deprecated with an error", subject()));
+        }
+        self.check_opt_in(annotations, span);
+    }
+
+    fn check_opt_in(&mut self, annotations: &Annotations, span: Span) {
+        for &marker in &annotations.classes {
+            if self.lookup.class(marker).is_some_and(|info| info.class.flags.contains(Flags::REQUIRES_OPT_IN))
+                && !self
+                    .scope
+                    .enclosing
+                    .iter()
+                    .any(|level| matches!(level, Enclosing::OptIn(accepted) if *accepted == marker))
+                && !self.lookup.view.settings.opt_ins.contains(&marker.to_string())
+            {
+                self.error(span, "OPT_IN_USAGE_ERROR", format!("this needs an opt-in to `{marker}`"));
+            }
+        }
+    }
+
+    /// An implicit receiver is out of reach if a closer one has the same DSL marker.
+    pub(super) fn check_dsl_scope(&mut self, receiver: &Value, span: Span) {
+        let closer: Vec<Value> = self.scope.receivers().take_while(|other| other.place != receiver.place).collect();
+        if closer.is_empty() {
+            return;
+        }
+        let markers = self.dsl_markers(receiver.ty);
+        if !markers.is_empty()
+            && closer.iter().any(|other| self.dsl_markers(other.ty).iter().any(|marker| markers.contains(marker)))
+        {
+            self.error(span, "DSL_SCOPE_VIOLATION", format!("the receiver `{}` must be explicit here", receiver.ty));
+        }
+    }
+
+    fn dsl_markers(&self, ty: Type) -> Vec<ClassId> {
+        let shapes = self.solver.class_types(ty).into_iter().filter_map(|ty| self.solver.shape(ty.class_id()?));
+        let classes = shapes.flat_map(|shape| &shape.ancestors).filter_map(|(id, _)| self.lookup.class(*id));
+        let annotations = classes.flat_map(|info| info.class.annotations.classes.iter().copied());
+        annotations
+            .filter(|id| self.lookup.class(*id).is_some_and(|info| info.class.flags.contains(Flags::DSL_MARKER)))
+            .collect()
+    }
+
+    pub(super) fn check_import(&mut self, import: &Import) {
+        match self.lookup.missing_segment(import) {
+            Some(segment) => {
+                self.error(segment.span, "UNRESOLVED_IMPORT", format!("`{}` is not declared", segment.name))
+            }
+            None => self.outcome.plain_references += 1,
+        }
+    }
+
+    /// Checks the types that the reader has resolved since the last call.
+    pub(super) fn check_written_types(&mut self) {
+        let mut events = std::mem::take(&mut self.reader.events);
+        for event in events.drain(..) {
+            match event {
+                TypeEvent::Unresolved(name) => {
+                    self.error(name.span, "UNRESOLVED_REFERENCE", format!("`{}` is not declared", name.name))
+                }
+                TypeEvent::Ambiguous(name) => {
+                    self.error(
+                        name.span,
+                        "OVERLOAD_RESOLUTION_AMBIGUITY",
+                        format!("several imports offer `{}`", name.name),
+                    );
+                }
+                TypeEvent::Classifier { span, id } => self.check_classifier(id, span),
+                TypeEvent::Applied { ty, spans } => self.check_bounds(ty, &spans),
+            }
+        }
+        self.reader.events = events;
+    }
+
+    fn check_bounds(&mut self, ty: Type, spans: &[Span]) {
+        let Some((class, shape)) = ty.as_class().and_then(|class| Some((class, self.solver.shape(class.id)?))) else {
+            return;
+        };
+        let substitution = Substitution::new(&shape.params, &class.args);
+        for ((decl, arg), span) in shape.params.iter().zip(&class.args).zip(spans) {
+            let TypeArg::Type(Variance::Invariant, argument) = *arg else { continue };
+            for bound in decl.bounds.iter().map(|bound| substitution.apply(*bound)) {
+                if !self.solver.could_be_subtype(argument, bound) {
+                    self.error(*span, "UPPER_BOUND_VIOLATED", format!("`{argument}` is not a `{bound}`"));
+                }
+            }
+        }
+    }
+}

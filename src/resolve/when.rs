@@ -1,0 +1,146 @@
+//! `when` and its exhaustiveness.
+
+use super::Resolver;
+use super::flow::{Assumption, Flow};
+use super::value::{Expect, Value, ValueKind};
+use crate::decl::{ClassKind, Flags, Modality};
+use crate::name::ClassId;
+use crate::syntax::ast::{BinaryOp, Span, When, WhenCondition};
+use crate::types::{Contents, Type};
+
+/// What the unguarded branches match.
+#[derive(Default)]
+struct Cases {
+    values: Vec<Value>,
+    types: Vec<Type>,
+    excluded_types: Vec<Type>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn when(&mut self, when: &'a When, span: Span, expect: Expect) -> Value {
+        let subject = when.subject.as_ref().map(|subject| match &when.binding {
+            Some(binding) => {
+                let id = self.initialized_variable(binding.name, binding.ty.as_ref(), subject, false);
+                self.read_variable(id, subject.span)
+            }
+            None => self.expr(subject, Expect::Any),
+        });
+        let group = self.begin();
+        let (mut cases, mut types, mut has_else) = (Cases::default(), Vec::new(), false);
+        let mut end = Flow { is_dead: true, ..self.flow.clone() };
+        for branch in &when.branches {
+            let mut guarded = Cases::default();
+            let cases = if branch.guard.is_some() { &mut guarded } else { &mut cases };
+            let mut rest = self.match_any(&branch.conditions, subject, cases);
+            has_else |= branch.conditions.is_empty() && branch.guard.is_none();
+            if let Some(guard) = &branch.guard {
+                let guard = self.condition(guard);
+                let refused = self.branch(&guard, Assumption::Is(true), Assumption::Is(false));
+                let taken = std::mem::replace(&mut self.flow, refused);
+                self.merge(rest);
+                rest = std::mem::replace(&mut self.flow, taken);
+            }
+            types.push(self.expr(&branch.body, expect.of_branch()).ty);
+            self.merge(end);
+            end = std::mem::replace(&mut self.flow, rest);
+        }
+        // Where the compiler demands exhaustiveness, it goes on as if there were.
+        let is_exhaustive =
+            has_else || subject.is_some_and(|subject| self.check_exhaustive(subject.ty, &cases, span, expect));
+        self.flow.is_dead |= is_exhaustive;
+        self.merge(end);
+        if !is_exhaustive && !expect.drops_value() {
+            self.select_type(group, &types, Expect::Any);
+            return Value::new(Type::unit(), span);
+        }
+        Value::new(self.select_type(group, &types, expect), span)
+    }
+
+    /// Continues where one of the conditions holds, and returns the flow in which none does.
+    fn match_any(&mut self, conditions: &'a [WhenCondition], subject: Option<Value>, cases: &mut Cases) -> Flow {
+        let mut matched = Flow { is_dead: true, ..self.flow.clone() };
+        if conditions.is_empty() {
+            return matched;
+        }
+        for (index, condition) in conditions.iter().enumerate() {
+            let test = self.when_condition(condition, subject, cases);
+            let failed = self.branch(&test, Assumption::Is(true), Assumption::Is(false));
+            if index > 0 {
+                self.merge(matched);
+            }
+            matched = std::mem::replace(&mut self.flow, failed);
+        }
+        std::mem::replace(&mut self.flow, matched)
+    }
+
+    fn when_condition(&mut self, condition: &'a WhenCondition, subject: Option<Value>, cases: &mut Cases) -> Value {
+        let subject = subject.map(|value| {
+            if value.place.is_some() && value.kind != ValueKind::SafeCall { self.smart_cast(value) } else { value }
+        });
+        match (condition, subject) {
+            (WhenCondition::Expr(expr), None) => self.condition(expr),
+            (WhenCondition::Expr(expr), Some(subject)) => {
+                let value = self.expr(expr, Expect::Any);
+                cases.values.push(value);
+                self.equality(BinaryOp::Equal, &subject, &value)
+            }
+            (WhenCondition::Is { ty, negated }, Some(subject)) => {
+                let ty = self.tested_type(ty, subject.ty);
+                if *negated { &mut cases.excluded_types } else { &mut cases.types }.push(ty);
+                self.type_test(&subject, ty, *negated)
+            }
+            (WhenCondition::In { range, op_span }, Some(subject)) => self.containment(subject, range, *op_span),
+            (_, None) => Value::new(Type::boolean(), Span::default()),
+        }
+    }
+
+    /// Whether the `when` is exhaustive or has to be.
+    fn check_exhaustive(&mut self, subject: Type, cases: &Cases, span: Span, expect: Expect) -> bool {
+        let classes: Vec<ClassId> = self.solver.class_types(subject).iter().filter_map(|ty| ty.class_id()).collect();
+        let covers_null = cases.values.iter().any(|value| value.ty == Type::null())
+            || cases.types.iter().any(|ty| ty.is_marked_nullable())
+            || cases.excluded_types.iter().any(|ty| !ty.is_marked_nullable());
+        if (covers_null || !self.solver.is_nullable(subject))
+            && classes.iter().any(|class| self.covers(*class, cases, 0))
+        {
+            return true;
+        }
+        let mentioned = cases.values.iter().map(|value| value.ty).chain(cases.types.iter().copied());
+        if mentioned.chain([subject]).any(|ty| ty.contains(Contents::UNKNOWN)) {
+            return true;
+        }
+        let is_closed = classes.iter().filter_map(|class| self.lookup.header(*class)).any(|class| {
+            class.kind == ClassKind::Enum || class.modality == Modality::Sealed || class.own_type() == Type::boolean()
+        });
+        let is_required = is_closed || matches!(expect, Expect::Any | Expect::Type(_));
+        if is_required {
+            let keyword = Span { start: span.start, end: span.start + "when".len() as u32 };
+            self.error(keyword, "NO_ELSE_IN_WHEN", format!("`when` over `{subject}` needs an `else` branch"));
+        }
+        is_required
+    }
+
+    fn covers(&self, id: ClassId, cases: &Cases, depth: u32) -> bool {
+        let is_below = |ty: &Type| ty.class_id().is_some_and(|tested| self.solver.is_subclass(id, tested));
+        let is_above = |ty: &Type| ty.class_id().is_some_and(|tested| self.solver.is_subclass(tested, id));
+        if cases.types.iter().any(is_below) || cases.excluded_types.iter().any(|ty| !is_below(ty) && !is_above(ty)) {
+            return true;
+        }
+        let Some(class) = self.lookup.header(id).filter(|_| depth < MAX_SEALED_DEPTH) else { return false };
+        let has = |kind: ValueKind| cases.values.iter().any(|value| value.kind == kind);
+        match class.kind {
+            _ if class.own_type() == Type::boolean() => has(ValueKind::Boolean(true)) && has(ValueKind::Boolean(false)),
+            ClassKind::Object => cases.values.iter().any(|value| value.ty.class_id() == Some(id)),
+            // The `actual` may have more cases.
+            _ if class.flags.contains(Flags::EXPECT) => false,
+            ClassKind::Enum => class.enum_entries.iter().all(|entry| has(ValueKind::EnumEntry(*entry))),
+            _ if class.modality == Modality::Sealed => {
+                self.lookup.sealed_subclasses(id).iter().all(|subclass| self.covers(*subclass, cases, depth + 1))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Cyclic inheritance is an error in Kotlin, and must not hang us.
+const MAX_SEALED_DEPTH: u32 = 16;

@@ -1,0 +1,135 @@
+//! Turns the types that inference works with into types that an expression or a declaration may have.
+
+use super::join::uncaptured;
+use super::{ClassType, Contents, Solver, Type, TypeArg, TypeKind, Types, Variance};
+use crate::name::ClassId;
+
+/// What must go, beside captured types.
+#[derive(Clone, Copy)]
+struct Rules<'r> {
+    intersections: bool,
+    is_hidden_class: &'r dyn Fn(ClassId) -> bool,
+}
+
+const KEEP_DENOTABLE: Rules<'static> = Rules { intersections: false, is_hidden_class: &|_| false };
+
+/// A captured type with a recursive bound is followed this far.
+const MAX_CAPTURE_DEPTH: u32 = 1;
+
+impl Solver<'_> {
+    /// Gives every integer literal a type: one that fits `expected` if there is one, else its preferred one.
+    pub fn settle_literals(&mut self, ty: Type, expected: Option<Type>) -> Type {
+        if !ty.contains(Contents::LITERAL) {
+            return ty;
+        }
+        match ty.kind() {
+            TypeKind::IntegerLiteral(types) => {
+                let fitting =
+                    expected.and_then(|expected| types.types().find(|ty| self.could_be_subtype(*ty, expected)));
+                fitting.unwrap_or_else(|| types.preferred()).nullable_like(ty)
+            }
+            TypeKind::Flexible { .. } => ty.map_parts(&mut |part| self.settle_literals(part, expected)),
+            _ => ty.map_parts(&mut |part| self.settle_literals(part, None)),
+        }
+    }
+
+    pub fn without_captured(&mut self, ty: Type) -> Type {
+        if ty.contains(Contents::CAPTURED) { self.widen(ty, KEEP_DENOTABLE, 0) } else { ty }
+    }
+
+    /// The type of an expression or a local variable, which may be an intersection.
+    pub fn approximate_local(&mut self, ty: Type) -> Type {
+        let ty = self.settle_literals(ty, None);
+        if ty.contains(Contents::CAPTURED | Contents::INTERSECTION) { self.widen(ty, KEEP_DENOTABLE, 0) } else { ty }
+    }
+
+    /// The type of a declaration that other code can see.
+    pub fn approximate_public(&mut self, ty: Type, is_hidden_class: &dyn Fn(ClassId) -> bool) -> Type {
+        let ty = self.approximate_local(ty);
+        self.widen(ty, Rules { intersections: true, is_hidden_class }, 0)
+    }
+
+    fn widen(&mut self, ty: Type, rules: Rules<'_>, depth: u32) -> Type {
+        match ty.kind() {
+            TypeKind::Captured { .. } => {
+                let bounds: Types =
+                    self.upper_bounds(ty).into_iter().map(|bound| self.widen(bound, rules, depth + 1)).collect();
+                let bound = self.intersect(&bounds);
+                if rules.intersections { self.widen(bound, rules, depth + 1) } else { bound }
+            }
+            TypeKind::Intersection(parts) => {
+                let parts: Types = parts.iter().map(|part| self.widen(*part, rules, depth)).collect();
+                if !rules.intersections {
+                    return self.intersect(&parts);
+                }
+                match self.join(&parts) {
+                    joined if matches!(joined.kind(), TypeKind::Intersection(_)) && depth > 4 => Type::any(),
+                    joined => self.widen(joined, rules, depth + 1),
+                }
+            }
+            TypeKind::Class(class) if (rules.is_hidden_class)(class.id) => {
+                let supertype = self.shape(class.id).and_then(|shape| shape.ancestors.get(1));
+                let supertype = supertype.map_or_else(Type::any, |(_, supertype)| self.bindings(ty).apply(*supertype));
+                self.widen(supertype.nullable_like(ty), rules, depth)
+            }
+            TypeKind::Class(class) => self.widen_arguments(ty, class, rules, depth),
+            TypeKind::DefinitelyNotNull(inner) => {
+                let inner = self.widen(*inner, rules, depth);
+                self.not_null(inner)
+            }
+            _ => ty.map_parts(&mut |part| self.widen(part, rules, depth)),
+        }
+    }
+
+    fn widen_arguments(&mut self, ty: Type, class: &ClassType, rules: Rules<'_>, depth: u32) -> Type {
+        if class.args.is_empty() {
+            return ty;
+        }
+        let mut params = self.shape(class.id).map_or(&[][..], |shape| &shape.params).iter();
+        ty.with_args(class, |arg| {
+            let declared = params.next().map_or(Variance::Invariant, |decl| decl.variance);
+            let TypeArg::Type(projection, inner) = arg else { return arg };
+            let is_captured = matches!(inner.lower().kind(), TypeKind::Captured { .. });
+            if is_captured && depth >= MAX_CAPTURE_DEPTH {
+                return TypeArg::Star;
+            }
+            let effective = if projection == Variance::Invariant { declared } else { projection };
+            if effective == Variance::In {
+                return match inner.kind() {
+                    TypeKind::Intersection(parts) if parts.iter().any(|part| part.is_number()) => TypeArg::Star,
+                    _ if is_captured
+                        && uncaptured(TypeArg::invariant(inner)) == TypeArg::Star
+                        && declared == Variance::In =>
+                    {
+                        TypeArg::Star
+                    }
+                    _ => TypeArg::Type(projection, self.narrow(inner, rules, depth)),
+                };
+            }
+            if effective == Variance::Invariant
+                && let Some(lower) = Self::captured_lower(inner.lower())
+            {
+                return TypeArg::Type(Variance::In, self.narrow(lower, rules, depth));
+            }
+            match self.widen(inner, rules, depth) {
+                wider if wider == inner => arg,
+                wider if effective == Variance::Out => TypeArg::Type(projection, wider),
+                wider if inner.class_id().is_some_and(rules.is_hidden_class) => TypeArg::Type(projection, wider),
+                // `Comparable<String & Int>` and `Comparable<*>` stand for the same values.
+                wider if !inner.contains(Contents::CAPTURED) && !rules.intersections => {
+                    TypeArg::Type(projection, wider)
+                }
+                wider => TypeArg::Type(Variance::Out, wider),
+            }
+        })
+    }
+
+    /// A subtype that obeys the rules.
+    fn narrow(&mut self, ty: Type, rules: Rules<'_>, depth: u32) -> Type {
+        match Self::captured_lower(ty.lower()) {
+            Some(lower) => self.narrow(lower.nullable_like(ty), rules, depth),
+            None if self.widen(ty, rules, depth) == ty => ty,
+            None => Type::nothing().nullable_like(ty),
+        }
+    }
+}

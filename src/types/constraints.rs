@@ -1,0 +1,225 @@
+//! The constraint system. One store serves a whole body: a candidate is tried and rolled back, and a call that is
+//! not complete yet leaves its variables open for the enclosing call.
+
+use smallvec::SmallVec;
+
+use super::subtype::variable_of;
+use super::{Contents, Gap, Solver, Type, TypeKind, Types};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    Lower,
+    Upper,
+    Equal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Constraint {
+    pub bound: Bound,
+    pub ty: Type,
+    /// It follows from a declared upper bound, and so says nothing about the call.
+    pub is_declared: bool,
+}
+
+#[derive(Default)]
+struct Variable {
+    constraints: SmallVec<[Constraint; 3]>,
+    value: Option<Type>,
+    is_reified: bool,
+}
+
+enum Change {
+    Constrained(u32),
+    Fixed(u32),
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    variables: Vec<Variable>,
+    trail: Vec<Change>,
+    is_declaring: bool,
+}
+
+/// A state to roll back to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    variables: usize,
+    trail: usize,
+}
+
+/// Incorporation can build ever deeper types from recursive bounds.
+const MAX_CONSTRAINT_DEPTH: usize = 12;
+
+impl Solver<'_> {
+    pub fn mark(&self) -> Mark {
+        Mark { variables: self.store.variables.len(), trail: self.store.trail.len() }
+    }
+
+    pub fn rollback(&mut self, mark: Mark) {
+        let Store { variables, trail, .. } = &mut self.store;
+        for change in trail.drain(mark.trail..).rev() {
+            match change {
+                Change::Constrained(id) => drop(variables[id as usize].constraints.pop()),
+                Change::Fixed(id) => variables[id as usize].value = None,
+            }
+        }
+        variables.truncate(mark.variables);
+    }
+
+    /// The id that the next variable gets.
+    pub fn next_variable(&self) -> u32 {
+        self.store.variables.len() as u32
+    }
+
+    pub fn fresh_variable(&mut self, is_reified: bool) -> Type {
+        self.store.variables.push(Variable { is_reified, ..Variable::default() });
+        Type::variable(self.next_variable() - 1)
+    }
+
+    pub fn add_declared_bound(&mut self, variable: Type, bound: Type) -> bool {
+        self.store.is_declaring = true;
+        let holds = self.is_subtype(variable, bound);
+        self.store.is_declaring = false;
+        holds
+    }
+
+    pub fn is_fixed(&self, id: u32) -> bool {
+        self.store.variables[id as usize].value.is_some()
+    }
+
+    pub fn is_reified(&self, id: u32) -> bool {
+        self.store.variables[id as usize].is_reified
+    }
+
+    pub fn constraints(&self, id: u32) -> impl Iterator<Item = Constraint> {
+        let constraints = self.store.variables[id as usize].constraints.iter();
+        constraints.map(|constraint| Constraint { ty: self.resolved(constraint.ty), ..*constraint })
+    }
+
+    /// The type with every fixed variable replaced by its value.
+    pub fn resolved(&self, ty: Type) -> Type {
+        if !ty.contains(Contents::VARIABLE) {
+            return ty;
+        }
+        match ty.kind() {
+            TypeKind::Variable(id) => match self.store.variables.get(*id as usize) {
+                Some(Variable { value: Some(value), .. }) => self.resolved(*value).nullable_like(ty),
+                Some(_) => ty,
+                None => Type::unknown(Gap::NotInferred),
+            },
+            TypeKind::DefinitelyNotNull(inner) => self.not_null(self.resolved(*inner)),
+            _ => ty.map_parts(&mut |part| self.resolved(part)),
+        }
+    }
+
+    /// Whether a resolved type is free of the variables from `first` on.
+    pub fn is_proper(ty: Type, first: u32) -> bool {
+        !ty.any_part(Contents::VARIABLE, &mut |part| matches!(part.kind(), TypeKind::Variable(id) if *id >= first))
+    }
+
+    pub fn variables_in(&self, ty: Type, found: &mut Vec<u32>) {
+        self.resolved(ty).any_part(Contents::VARIABLE, &mut |part| {
+            if let TypeKind::Variable(id) = part.kind()
+                && !found.contains(id)
+            {
+                found.push(*id);
+            }
+            false
+        });
+    }
+
+    /// What is related to an unknown type cannot be inferred either.
+    pub(super) fn taint(&mut self, ty: Type, unknown: Type) {
+        let mut variables = Vec::new();
+        self.variables_in(ty, &mut variables);
+        for id in variables {
+            self.add_constraint(id, Bound::Lower, unknown);
+        }
+    }
+
+    /// Records a constraint and checks it against those on the variable's other side.
+    pub(super) fn add_constraint(&mut self, id: u32, bound: Bound, ty: Type) -> bool {
+        let is_declared = self.store.is_declaring;
+        let constraints = &mut self.store.variables[id as usize].constraints;
+        let is_known = constraints.iter().any(|known| {
+            known.ty == ty
+                && (known.bound == bound || known.bound == Bound::Equal)
+                && (is_declared || !known.is_declared)
+        });
+        if is_known || (self.depth > 4 && ty.contains(Contents::VARIABLE) && ty.depth() > MAX_CONSTRAINT_DEPTH) {
+            return true;
+        }
+        let earlier = constraints.len();
+        constraints.push(Constraint { bound, ty, is_declared });
+        self.store.trail.push(Change::Constrained(id));
+        let mut holds = true;
+        for index in 0..earlier {
+            let other = self.store.variables[id as usize].constraints[index];
+            if bound != Bound::Upper && other.bound != Bound::Lower {
+                self.store.is_declaring = is_declared || (other.is_declared && variable_of(ty).is_some());
+                holds &= self.is_subtype(ty, other.ty);
+            }
+            if bound != Bound::Lower && other.bound != Bound::Upper {
+                self.store.is_declaring = is_declared;
+                holds &= self.is_subtype(other.ty, ty);
+            }
+        }
+        self.store.is_declaring = is_declared;
+        holds
+    }
+
+    /// Chooses the variable's type from its constraints that are free of the variables from `first` on.
+    pub fn fix(&mut self, id: u32, first: u32) {
+        let own = Type::variable(id);
+        let value =
+            self.best_type(id, first).filter(|value| !value.any_part(Contents::VARIABLE, &mut |part| part == own));
+        let value = value.unwrap_or_else(|| Type::unknown(Gap::NotInferred));
+        self.add_constraint(id, Bound::Equal, value);
+        self.store.variables[id as usize].value = Some(value);
+        self.store.trail.push(Change::Fixed(id));
+    }
+
+    fn best_type(&mut self, id: u32, first: u32) -> Option<Type> {
+        let proper: SmallVec<[Constraint; 4]> =
+            self.constraints(id).filter(|constraint| Self::is_proper(constraint.ty, first)).collect();
+        let of = |bound: Bound| -> Types {
+            let all: Types = proper.iter().filter(|known| known.bound == bound).map(|known| known.ty).collect();
+            // Variables of an enclosing builder stand in only where nothing else is known.
+            let concrete: Types = all.iter().copied().filter(|ty| variable_of(*ty).is_none()).collect();
+            if concrete.is_empty() { all } else { concrete }
+        };
+        let is_literal = |ty: &Type| matches!(ty.kind(), TypeKind::IntegerLiteral(_));
+        let (equal, lower, upper) = (of(Bound::Equal), of(Bound::Lower), of(Bound::Upper));
+        if let Some(ty) = equal
+            .iter()
+            .filter(|ty| !is_literal(ty))
+            .min_by_key(|ty| (ty.is_unknown(), ty.contains(Contents::FLEXIBLE)))
+        {
+            return Some(*ty);
+        }
+        if let Some(unknown) = lower.iter().find(|ty| ty.is_unknown()) {
+            return Some(*unknown);
+        }
+        let lower: Types = lower.into_iter().chain(equal).collect();
+        let above = (!upper.is_empty()).then(|| self.intersect(&upper)).map(|ty| self.settle_literals(ty, None));
+        if lower.is_empty() {
+            return above;
+        }
+        let joined = self.join(&lower);
+        let below = self.settle_literals(joined, above);
+        let candidates = [Some(self.without_captured(below)), Some(below), above];
+        let avoids_bottom = self.is_reified(id) && above.is_some();
+        let suitable = candidates.into_iter().flatten().find(|candidate| {
+            !(avoids_bottom && candidate.is_bottom())
+                && lower.iter().all(|ty| self.could_be_subtype(*ty, *candidate))
+                && self.fits_upper_bounds(id, *candidate)
+        });
+        suitable.or(Some(below))
+    }
+
+    fn fits_upper_bounds(&mut self, id: u32, candidate: Type) -> bool {
+        let upper: Types =
+            self.constraints(id).filter(|known| known.bound == Bound::Upper).map(|known| known.ty).collect();
+        upper.into_iter().all(|ty| ty.contains(Contents::VARIABLE) || self.is_subtype(candidate, ty))
+    }
+}

@@ -1,0 +1,209 @@
+//! Common supertypes and intersections.
+
+use smallvec::SmallVec;
+
+use super::subtype::variable_of;
+use super::{ClassType, Contents, IntegerTypes, Solver, Type, TypeArg, TypeKind, Types, Variance};
+use crate::class_id;
+use crate::decl::TypeParamDecl;
+use crate::name::ClassId;
+
+impl Solver<'_> {
+    /// The least common supertype.
+    pub fn join(&mut self, types: &[Type]) -> Type {
+        if let [only] = types {
+            return *only;
+        }
+        let deepest = types.iter().map(|ty| ty.depth()).max().unwrap_or(0);
+        self.join_within(types, deepest as i32)
+    }
+
+    /// `budget` is how much deeper the result may get before arguments become `*`.
+    fn join_within(&mut self, types: &[Type], budget: i32) -> Type {
+        let mut distinct = Types::new();
+        for ty in types {
+            if !distinct.contains(ty) {
+                distinct.push(*ty);
+            }
+        }
+        if let Some(absorbing) =
+            distinct.iter().find(|ty| matches!(ty.kind(), TypeKind::Unknown(_) | TypeKind::Dynamic))
+        {
+            return *absorbing;
+        }
+        match distinct[..] {
+            [] => return Type::nothing(),
+            [only] => return only,
+            _ => {}
+        }
+        if distinct.iter().any(|ty| matches!(ty.kind(), TypeKind::Flexible { .. })) {
+            let lower: Types = distinct.iter().map(|ty| ty.lower()).collect();
+            let upper: Types = distinct.iter().map(|ty| ty.upper()).collect();
+            let lower = self.join_within(&lower, budget);
+            return Type::flexible(lower, self.join_within(&upper, budget));
+        }
+        let is_marked = distinct.iter().any(|ty| ty.is_marked_nullable());
+        let plain: Types = distinct.iter().map(|ty| ty.with_nullable(false)).collect();
+        let joined = self.join_plain(&plain, budget);
+        let lacks_null = !self.is_nullable(joined) && distinct.iter().any(|ty| self.is_nullable(*ty));
+        if is_marked || lacks_null { joined.with_nullable(true) } else { joined }
+    }
+
+    fn join_plain(&mut self, types: &[Type], budget: i32) -> Type {
+        let mut widest: Types = types.iter().copied().filter(|ty| !ty.is_bottom()).collect();
+        let literals = widest.iter().filter_map(|ty| match ty.kind() {
+            TypeKind::IntegerLiteral(literal) => Some(*literal),
+            _ => None,
+        });
+        if let Some(common) = literals.reduce(merge_literals) {
+            widest.retain(|ty| !matches!(ty.kind(), TypeKind::IntegerLiteral(_)));
+            widest.insert(0, Type::new(TypeKind::IntegerLiteral(common), false));
+        }
+        let mut index = 0;
+        while index < widest.len() {
+            let ty = widest[index];
+            let is_covered = (0..widest.len()).any(|other| {
+                other != index && variable_of(widest[other]).is_none() && self.could_be_subtype(ty, widest[other])
+            });
+            if is_covered {
+                widest.remove(index);
+            } else {
+                index += 1;
+            }
+        }
+        match widest[..] {
+            [] => return Type::nothing(),
+            [only] => return only,
+            _ => {}
+        }
+        let parts: Types =
+            self.nearest_common_classes(&widest).into_iter().map(|id| self.join_as(&widest, id, budget)).collect();
+        match parts[..] {
+            [] => Type::any(),
+            [only] => only,
+            _ => Type::new(TypeKind::Intersection(parts.into_iter().collect()), false),
+        }
+    }
+
+    fn nearest_common_classes(&self, types: &[Type]) -> Vec<ClassId> {
+        let ancestors = |ty: Type| -> Vec<ClassId> {
+            let shapes = self.class_types(ty).into_iter().filter_map(|class| self.shape(class.class_id()?));
+            shapes.flat_map(|shape| shape.ancestors.iter().map(|(id, _)| *id)).collect()
+        };
+        let mut common = Vec::new();
+        for id in ancestors(types[0]) {
+            if !common.contains(&id) && id != class_id!("kotlin/Any") {
+                common.push(id);
+            }
+        }
+        for ty in &types[1..] {
+            let own = ancestors(*ty);
+            common.retain(|id| own.contains(id));
+        }
+        let is_nearest = |id: &ClassId| !common.iter().any(|other| other != id && self.is_subclass(*other, *id));
+        common.iter().copied().filter(is_nearest).collect()
+    }
+
+    fn join_as(&mut self, types: &[Type], id: ClassId, budget: i32) -> Type {
+        let instances: SmallVec<[&ClassType; 4]> =
+            types.iter().filter_map(|ty| self.as_instance_of(*ty, id)?.as_class()).collect();
+        let params = self.shape(id).map_or(&[][..], |shape| &shape.params);
+        let args = params.iter().enumerate().map(|(index, decl)| {
+            let args: Option<SmallVec<[_; 4]>> = instances
+                .iter()
+                .map(|instance| match uncaptured(*instance.args.get(index)?) {
+                    TypeArg::Star => None,
+                    TypeArg::Type(variance, ty) => Some((variance, ty)),
+                })
+                .collect();
+            // `Enum<A>` and `Enum<B>` for `A` and `B` would ask the same question again.
+            let recurs = |args: &[(Variance, Type)]| {
+                decl.variance != Variance::In
+                    && args.len() == types.len()
+                    && args.iter().all(|(_, arg)| types.contains(&arg.lower().with_nullable(false)))
+            };
+            match args {
+                Some(args) if budget >= 0 && !recurs(&args) => self.join_arguments(decl, &args, budget),
+                _ => TypeArg::Star,
+            }
+        });
+        let args = args.collect();
+        let marks =
+            instances.first().map(|first| first.marks).filter(|marks| instances.iter().all(|it| it.marks == *marks));
+        Type::new(TypeKind::Class(ClassType { id, args, marks: marks.unwrap_or_default() }), false)
+    }
+
+    fn join_arguments(&mut self, decl: &TypeParamDecl, args: &[(Variance, Type)], budget: i32) -> TypeArg {
+        let types: Types = args.iter().map(|(_, ty)| *ty).collect();
+        let has = |variance: Variance| args.iter().any(|(own, _)| *own == variance);
+        match (decl.variance, has(Variance::In), has(Variance::Out)) {
+            (Variance::Out, ..) => TypeArg::invariant(self.join_within(&types, budget - 1)),
+            (Variance::In, ..) => TypeArg::invariant(self.intersect(&types)),
+            (_, true, true) => TypeArg::Star,
+            (_, true, false) => TypeArg::Type(Variance::In, self.intersect(&types)),
+            (_, false, is_out) => {
+                let first = types[0];
+                if !is_out
+                    && types.iter().all(|ty| self.could_be_subtype(*ty, first) && self.could_be_subtype(first, *ty))
+                {
+                    return TypeArg::invariant(first);
+                }
+                TypeArg::Type(Variance::Out, self.join_within(&types, budget - 1))
+            }
+        }
+    }
+
+    /// The greatest type below all of these.
+    pub fn intersect(&mut self, types: &[Type]) -> Type {
+        if let [only] = types {
+            return *only;
+        }
+        let mut parts = Types::new();
+        for ty in types {
+            match ty.kind() {
+                TypeKind::Unknown(_) | TypeKind::Dynamic => return *ty,
+                TypeKind::Intersection(inner) => parts.extend(inner.iter().copied()),
+                _ => parts.push(*ty),
+            }
+        }
+        if parts.iter().any(|part| !self.is_nullable(part.upper()) && variable_of(*part).is_none()) {
+            parts = parts.into_iter().map(|part| self.not_null(part)).collect();
+        }
+        for index in (0..parts.len()).rev() {
+            let part = parts[index];
+            let is_implied = (0..parts.len()).any(|other| {
+                let own = parts[other];
+                let is_open = own.contains(Contents::VARIABLE) || part.contains(Contents::VARIABLE);
+                let yields = matches!(own.kind(), TypeKind::IntegerLiteral(_)) && part.is_number();
+                other != index && (own == part || (!is_open && !yields && self.is_subtype(own, part)))
+            });
+            if is_implied {
+                parts.remove(index);
+            }
+        }
+        match parts[..] {
+            [] => Type::nullable_any(),
+            [only] => only,
+            _ => Type::new(TypeKind::Intersection(parts.into_iter().collect()), false),
+        }
+    }
+}
+
+fn merge_literals(left: IntegerTypes, right: IntegerTypes) -> IntegerTypes {
+    (left & right) | IntegerTypes::LONG
+}
+
+/// The projection that a captured type came from.
+pub(super) fn uncaptured(arg: TypeArg) -> TypeArg {
+    match arg {
+        TypeArg::Type(Variance::Invariant, ty) if !ty.is_marked_nullable() => match ty.kind() {
+            TypeKind::Captured { source, index } => source
+                .as_class()
+                .and_then(|class| class.args.get(usize::from(*index)))
+                .copied()
+                .unwrap_or(TypeArg::Star),
+            _ => arg,
+        },
+        _ => arg,
+    }
+}

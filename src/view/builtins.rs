@@ -1,0 +1,111 @@
+//! Declarations that the compiler makes up and no library stores.
+
+use crate::decl::{
+    Annotations, Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Param, TypeParamDecl, Visibility,
+};
+use crate::name::{ClassId, Name};
+use crate::types::{FunctionKind, Type, TypeParam, Variance};
+use crate::{class_id, name};
+
+impl Class {
+    pub fn synthetic(id: ClassId, kind: ClassKind) -> Self {
+        Self {
+            id,
+            kind,
+            visibility: Visibility::Public,
+            modality: if kind == ClassKind::Interface { Modality::Abstract } else { Modality::Final },
+            flags: Flags::empty(),
+            type_params: Vec::new(),
+            supertypes: Vec::new(),
+            companion: None,
+            nested: Vec::new(),
+            enum_entries: Vec::new(),
+            sealed_subclasses: Vec::new(),
+            annotations: Annotations::default(),
+            origin: Origin::Synthetic,
+        }
+    }
+
+    /// The class applied to its own type parameters.
+    pub fn own_type(&self) -> Type {
+        Type::generic(self.id, self.type_params.iter().map(|decl| Type::param(decl.param)))
+    }
+
+    /// A public final member without parameters.
+    pub fn synthetic_member(&self, kind: CallableKind, name: Name, returns: Type) -> Callable {
+        Callable {
+            kind,
+            name,
+            package: self.id.package().into(),
+            owner: Some(self.id),
+            visibility: Visibility::Public,
+            modality: Modality::Final,
+            flags: Flags::empty(),
+            type_params: Vec::new(),
+            contexts: Vec::new(),
+            receiver: None,
+            params: Vec::new(),
+            returns: Some(returns),
+            contract: Vec::new(),
+            annotations: Annotations::default(),
+            file_class: None,
+            origin: self.origin,
+        }
+    }
+}
+
+impl Param {
+    pub fn plain(name: Name, ty: Type) -> Self {
+        Self { name, ty, vararg_element: None, has_default: false, no_infer: false }
+    }
+}
+
+pub fn function_class(id: ClassId) -> Option<Class> {
+    let (kind, arity) = FunctionKind::of(id)?;
+    let param = |name: &str, variance| TypeParamDecl {
+        param: TypeParam { owner: id.0, name: name.into() },
+        variance,
+        reified: false,
+        bounds: Vec::new(),
+    };
+    let mut type_params: Vec<_> = (1..=arity).map(|number| param(&format!("P{number}"), Variance::In)).collect();
+    type_params.push(param("R", Variance::Out));
+    let own = type_params.iter().map(|decl| Type::param(decl.param));
+    let result = [Type::param(type_params[arity].param)];
+    let supertypes = match kind.is_reflective {
+        true => vec![
+            Type::generic(class_id!("kotlin.reflect/KFunction"), result),
+            Type::generic(FunctionKind::plain(kind.is_suspend).class(arity), own),
+        ],
+        false => vec![Type::generic(class_id!("kotlin/Function"), result)],
+    };
+    Some(Class { type_params, supertypes, ..Class::synthetic(id, ClassKind::Interface) })
+}
+
+/// The made-up members of function types and enums.
+pub fn member(class: &Class, name: Name) -> Option<Callable> {
+    if class.kind == ClassKind::Enum {
+        return enum_member(class, name);
+    }
+    let (kind, arity) =
+        FunctionKind::of(class.id).filter(|(kind, _)| name == name!("invoke") && !kind.is_reflective)?;
+    let types: Vec<Type> = class.type_params.iter().map(|decl| Type::param(decl.param)).collect();
+    Some(Callable {
+        modality: Modality::Abstract,
+        flags: if kind.is_suspend { Flags::OPERATOR | Flags::SUSPEND } else { Flags::OPERATOR },
+        params: (0..arity).map(|index| Param::plain(format!("p{}", index + 1).as_str().into(), types[index])).collect(),
+        ..class.synthetic_member(CallableKind::Function, name, types[arity])
+    })
+}
+
+fn enum_member(class: &Class, name: Name) -> Option<Callable> {
+    let own = class.own_type();
+    let (kind, returns, params) = match name.as_str() {
+        "entries" => (CallableKind::Property, Type::generic(class_id!("kotlin.enums/EnumEntries"), [own]), Vec::new()),
+        _ if class.flags.contains(Flags::JAVA) && matches!(class.origin, Origin::Library(_)) => return None,
+        "values" => (CallableKind::Function, Type::generic(class_id!("kotlin/Array"), [own]), Vec::new()),
+        "valueOf" => (CallableKind::Function, own, vec![Param::plain(name!("value"), Type::string())]),
+        _ => return None,
+    };
+    Some(Callable { flags: Flags::STATIC, params, ..class.synthetic_member(kind, name, returns) })
+}

@@ -1,0 +1,93 @@
+//! What a call of a class's name can mean: its constructors, those behind an alias, or a SAM constructor.
+
+use std::sync::Arc;
+
+use super::{Db, Lookup, Member, ViewId};
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Param, TypeParamDecl};
+use crate::name;
+use crate::name::{ClassId, Name};
+use crate::types::{FunctionKind, FunctionType, Marks, Substitution, Type, TypeArg};
+
+#[salsa::tracked]
+fn constructors(db: &dyn Db, view: ViewId, id: ClassId) -> Vec<Member> {
+    let lookup = Lookup::new(db, view);
+    lookup.collect_constructors(id)
+}
+
+impl<'a> Lookup<'a> {
+    /// They have the type parameters of the class or alias as their own. Those of an inner class are members of its
+    /// outer class instead.
+    pub fn constructors(&'a self, id: ClassId) -> &'a [Member] {
+        if id.is_local() { self.keep_all(self.collect_constructors(id)) } else { constructors(self.db, self.id, id) }
+    }
+
+    fn collect_constructors(&'a self, id: ClassId) -> Vec<Member> {
+        let Some(info) = self.actual_class(id).filter(|info| !info.class.flags.contains(Flags::INNER)) else {
+            return Vec::new();
+        };
+        let (params, ty) = match self.alias(id) {
+            Some(alias) => (&alias.type_params, self.expand(alias.expanded)),
+            None => (&info.shape.params, info.shape.own_type()),
+        };
+        match info.class.kind {
+            ClassKind::Object => Vec::new(),
+            ClassKind::Interface => self.sam_constructor(&info.class, params, ty).into_iter().collect(),
+            _ => {
+                let args = ty.as_class().filter(|_| info.class.id != id).map_or(&[][..], |class| &class.args);
+                self.generic_constructors(info.class.id, params, &Substitution::new(&info.shape.params, args))
+            }
+        }
+    }
+
+    pub(super) fn inner_constructors(&'a self, outer: &Class, name: Name) -> Vec<Member> {
+        let inner = outer.nested.contains(&name).then(|| self.class(outer.id.nested(&name))).flatten();
+        let Some(inner) = inner.filter(|inner| inner.class.flags.contains(Flags::INNER)) else { return Vec::new() };
+        let own = inner.shape.params.iter().take_while(|decl| decl.param.owner == inner.class.id.0).count();
+        self.generic_constructors(inner.class.id, &inner.shape.params[..own], &Substitution::default())
+    }
+
+    fn generic_constructors(
+        &'a self,
+        class: ClassId,
+        params: &[TypeParamDecl],
+        bindings: &Substitution,
+    ) -> Vec<Member> {
+        let generic = self.members(class, name!("<init>")).iter().map(|member| {
+            let mut member = Member { bindings: bindings.clone(), ..member.clone() };
+            if !params.is_empty() {
+                Arc::make_mut(&mut member.callable).type_params.splice(0..0, params.iter().cloned());
+            }
+            member
+        });
+        generic.collect()
+    }
+
+    fn sam_constructor(&'a self, class: &Class, params: &[TypeParamDecl], ty: Type) -> Option<Member> {
+        let constructor = Callable {
+            owner: None,
+            visibility: class.visibility,
+            type_params: params.to_vec(),
+            params: vec![Param::plain(name!("function"), self.sam_function_type(ty)?)],
+            ..class.synthetic_member(CallableKind::Function, class.id.short_name().into(), ty)
+        };
+        Some(Member { is_synthetic: true, ..Arc::new(constructor).into() })
+    }
+
+    /// The function type that converts to this `fun interface` or Java interface.
+    pub fn sam_function_type(&'a self, interface: Type) -> Option<Type> {
+        let class = interface.as_class()?;
+        let member = self.single_abstract_function(class.id).filter(|member| member.callable.type_params.is_empty())?;
+        let plain = |arg: &TypeArg| TypeArg::invariant(arg.ty().unwrap_or_else(Type::nullable_any));
+        let args: Vec<TypeArg> = class.args.iter().map(plain).collect();
+        let substitution = member.substitution(&Substitution::new(&self.class(class.id)?.shape.params, &args));
+        let Callable { contexts, receiver, params, returns, flags, .. } = &*member.callable;
+        let inputs = contexts.iter().copied().chain(*receiver).chain(params.iter().map(|param| param.ty));
+        let function = FunctionType {
+            kind: FunctionKind::plain(flags.contains(Flags::SUSPEND)),
+            marks: Marks { has_receiver: receiver.is_some(), contexts: contexts.len() as u8 },
+            inputs: inputs.map(|input| substitution.apply(input)).collect(),
+            returns: substitution.apply((*returns)?),
+        };
+        Some(function.to_type().nullable_like(interface.upper()))
+    }
+}

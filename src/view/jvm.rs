@@ -1,0 +1,193 @@
+//! Where Kotlin's built-in classes and the JDK's meet: extra supertypes and members, and Java's getters.
+
+use std::sync::Arc;
+
+use super::{ClassInfo, Lookup, Member};
+use crate::decl::{self, Callable, CallableKind, Flags, Visibility};
+use crate::name::{ClassId, Name};
+use crate::types::{Substitution, Type, TypeArg};
+use crate::{class_id, name};
+
+/// The JDK class that a built-in is at run time, if the view has a JDK.
+pub fn java_counterpart(lookup: &Lookup<'_>, id: ClassId) -> Option<ClassId> {
+    lookup.view.jdk.and_then(|_| decl::jvm::java_class(id))
+}
+
+fn is_array(id: ClassId) -> bool {
+    let primitives = ["", "Boolean", "Char", "Byte", "Short", "Int", "Long", "Float", "Double"];
+    id.package() == "kotlin" && id.relative().strip_suffix("Array").is_some_and(|element| primitives.contains(&element))
+}
+
+pub fn extra_supertypes(lookup: &Lookup<'_>, id: ClassId) -> Vec<Type> {
+    let serializable = Type::simple(class_id!("java.io/Serializable"));
+    if lookup.view.jdk.is_some() && is_array(id) {
+        return vec![Type::simple(class_id!("kotlin/Cloneable")), serializable];
+    }
+    let java = java_counterpart(lookup, id).and_then(|java| lookup.header(java));
+    java.filter(|java| java.supertypes.contains(&serializable)).map(|_| serializable).into_iter().collect()
+}
+
+/// The JDK's methods that Kotlin code may call on a built-in.
+fn visible_jdk_methods(id: ClassId) -> &'static [&'static str] {
+    match id.0.as_str() {
+        "kotlin/CharSequence" => &["chars", "codePoints"],
+        "kotlin/Throwable" => &[
+            "getStackTrace",
+            "setStackTrace",
+            "fillInStackTrace",
+            "getLocalizedMessage",
+            "printStackTrace",
+            "initCause",
+            "getSuppressed",
+            "addSuppressed",
+        ],
+        "kotlin.collections/Iterator" => &["forEachRemaining"],
+        "kotlin.collections/Iterable" => &["forEach", "spliterator"],
+        "kotlin.collections/Collection" => &["spliterator", "stream", "parallelStream"],
+        "kotlin.collections/MutableCollection" => &["removeIf"],
+        "kotlin.collections/MutableList" => &["replaceAll", "addFirst", "addLast", "removeFirst", "removeLast"],
+        "kotlin.collections/Map" => &["getOrDefault", "forEach"],
+        "kotlin.collections/MutableMap" => {
+            &["replaceAll", "merge", "compute", "computeIfAbsent", "computeIfPresent", "putIfAbsent", "replace"]
+        }
+        _ => &[],
+    }
+}
+
+/// Adds the JDK's methods to a built-in, or shows a Java class's methods as the Kotlin members that they override.
+pub fn adjust_declared<'a>(
+    lookup: &'a Lookup<'a>,
+    info: &ClassInfo,
+    name: Name,
+    declared: &mut Vec<Member>,
+    inherited: &[Member],
+) {
+    if info.class.flags.contains(Flags::JAVA) {
+        declared.retain_mut(|member| {
+            member.callable.kind != CallableKind::Function
+                || member.callable.flags.contains(Flags::STATIC)
+                || (!is_renamed(lookup, info, &member.callable) && stands_beside_kotlin(member, inherited))
+        });
+    } else if name == name!("clone") && is_array(info.class.id) {
+        declared
+            .push(Arc::new(info.class.synthetic_member(CallableKind::Function, name, info.shape.own_type())).into());
+    } else if declared.is_empty()
+        && visible_jdk_methods(info.class.id).contains(&name.as_str())
+        && let Some(java) = java_counterpart(lookup, info.class.id).and_then(|java| lookup.header(java))
+    {
+        let own: Vec<TypeArg> =
+            info.shape.params.iter().map(|decl| TypeArg::invariant(Type::param(decl.param))).collect();
+        let bindings = Substitution::new(&java.type_params, &own);
+        let methods = lookup.declared(java, name).into_iter().filter(|method| method.visibility == Visibility::Public);
+        declared.extend(methods.map(|method| Member {
+            bindings: bindings.clone(),
+            ..Arc::new(Callable { owner: Some(info.class.id), ..Callable::clone(&method) }).into()
+        }));
+    }
+}
+
+/// Whether Kotlin knows this Java method as a property or under another name.
+fn is_renamed<'a>(lookup: &'a Lookup<'a>, info: &ClassInfo, method: &Callable) -> bool {
+    let takes_index = matches!(&method.params[..], [only] if only.ty == Type::int());
+    let kotlin_name = match (method.name.as_str(), method.params.is_empty()) {
+        ("size" | "length" | "values" | "name" | "ordinal", true) => method.name,
+        ("keySet", true) => name!("keys"),
+        ("entrySet", true) => name!("entries"),
+        ("charAt", _) if takes_index => name!("get"),
+        ("remove", _) if takes_index => name!("removeAt"),
+        (other, true) => match (other.strip_suffix("Value"), other.strip_prefix("get")) {
+            (_, Some(property)) => decapitalized(property),
+            (Some(number), _) => format!("to{}", capitalized(number)).as_str().into(),
+            _ => return false,
+        },
+        _ => return false,
+    };
+    lookup.inherited(info, kotlin_name).iter().any(|base| {
+        !base.callable.flags.contains(Flags::JAVA)
+            && (base.callable.kind == CallableKind::Property || kotlin_name != method.name)
+    })
+}
+
+/// A Java method that overrides a Kotlin one has the Kotlin signature. It stays only to narrow the return type.
+fn stands_beside_kotlin(member: &mut Member, inherited: &[Member]) -> bool {
+    let method = member.callable.clone();
+    let is_erased =
+        |ty: Type| ty.lower() == Type::any() || ty.as_class().is_some_and(|class| class.args[..] == [TypeArg::Star]);
+    let base = inherited.iter().find(|base| {
+        let is_collection = base.callable.package == name!("kotlin.collections");
+        let erases = is_collection
+            && base.callable.params.len() == method.params.len()
+            && method.params.first().is_some_and(|first| is_erased(first.ty));
+        !base.callable.flags.contains(Flags::JAVA)
+            && base.callable.kind == CallableKind::Function
+            && (erases || member.has_signature_of(base))
+    });
+    let Some(base) = base else { return true };
+    let mut enhanced = base.callable.map_types(|ty| base.bindings.apply(ty));
+    if let (Some(own), Some(wanted)) = (method.returns, enhanced.returns)
+        && own.class_id().is_some()
+        && own.class_id() != wanted.class_id()
+    {
+        enhanced.returns = Some(own.lower().nullable_like(wanted));
+    }
+    let Callable { owner, modality, origin, visibility, .. } = *method;
+    member.callable = Arc::new(Callable { owner, modality, origin, visibility, ..enhanced });
+    true
+}
+
+/// The property that `getName()` or `isName()` stands for.
+pub fn synthetic_property<'a>(lookup: &'a Lookup<'a>, class: ClassId, name: Name) -> Option<Member> {
+    let after_is = name.strip_prefix("is").filter(|rest| rest.starts_with(|first: char| !first.is_lowercase()));
+    if !name.starts_with(char::is_lowercase) || name.starts_with("get") && name[3..].starts_with(char::is_uppercase) {
+        return None;
+    }
+    let first_word = name.find(|letter: char| !letter.is_ascii_lowercase()).unwrap_or(name.len());
+    let suffixes = [capitalized(&name), name[..first_word].to_ascii_uppercase() + &name[first_word..]];
+    let accessors = |prefix: &str, suffix: &str| lookup.members(class, [prefix, suffix].concat().as_str().into());
+    let is_getter = |member: &&Member| {
+        let method = &member.callable;
+        member.is_from_java
+            && method.kind == CallableKind::Function
+            && method.params.is_empty()
+            && method.type_params.is_empty()
+            && method.returns != Some(Type::unit())
+            && !method.flags.contains(Flags::STATIC)
+    };
+    let own;
+    let (getter, suffix) = match after_is {
+        Some(rest) => {
+            let info = lookup.class(class)?;
+            own = lookup
+                .declared(&info.class, name)
+                .into_iter()
+                .map(Member::from)
+                .chain(lookup.inherited(info, name))
+                .collect::<Vec<_>>();
+            (own.iter().find(is_getter)?, rest)
+        }
+        None => suffixes
+            .iter()
+            .find_map(|suffix| Some((accessors("get", suffix).iter().find(is_getter)?, suffix.as_str())))?,
+    };
+    let has_setter = accessors("set", suffix).iter().any(|setter| setter.callable.params.len() == 1);
+    let flags = Flags::COMPUTED | if has_setter { Flags::VAR } else { Flags::empty() };
+    let property = Callable { kind: CallableKind::Property, name, flags, ..Callable::clone(&getter.callable) };
+    Some(Member { callable: Arc::new(property), is_synthetic: true, ..getter.clone() })
+}
+
+fn capitalized(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
+
+fn decapitalized(word: &str) -> Name {
+    let mut letters = word.chars();
+    letters
+        .next()
+        .map(|first| first.to_ascii_lowercase())
+        .into_iter()
+        .chain(letters)
+        .collect::<String>()
+        .as_str()
+        .into()
+}

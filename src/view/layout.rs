@@ -1,0 +1,138 @@
+//! The tables of files, libraries and views that declarations refer to by number.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use super::{Db, SourceFile, SourceSet, Workspace};
+use crate::decl::{Annotations, DeprecationLevel, Origin, Version};
+use crate::library::Library;
+use crate::project::Platform;
+use crate::syntax::ast::DeclId;
+
+#[derive(Default)]
+pub struct Layout {
+    pub files: Vec<FileEntry>,
+    pub sets: Vec<SetEntry>,
+    pub libraries: Vec<LibraryEntry>,
+    pub views: Vec<View>,
+}
+
+macro_rules! table_ids {
+    ($($id:ident in $table:ident: $entry:ty,)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub u32);
+
+        impl Index<$id> for Layout {
+            type Output = $entry;
+
+            fn index(&self, id: $id) -> &$entry {
+                &self.$table[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+table_ids! {
+    FileId in files: FileEntry,
+    SetId in sets: SetEntry,
+    LibraryId in libraries: LibraryEntry,
+    ViewId in views: View,
+}
+
+impl Layout {
+    pub fn of(db: &dyn Db) -> &Self {
+        Workspace::get(db).layout(db)
+    }
+}
+
+pub struct FileEntry {
+    pub input: SourceFile,
+    pub set: SetId,
+}
+
+pub struct SetEntry {
+    /// Indexes into the project model.
+    pub module: usize,
+    pub position: usize,
+    pub kotlin: SourceSet,
+    pub java: SourceSet,
+}
+
+pub struct LibraryEntry {
+    /// How reports name it.
+    pub label: String,
+    pub path: std::path::PathBuf,
+    pub content: Result<Library, LibraryFault>,
+}
+
+pub enum LibraryFault {
+    Missing,
+    Unreadable(String),
+}
+
+pub struct View {
+    /// In the order in which they hide each other.
+    pub providers: Vec<Provider>,
+    /// The modules' sets and the libraries whose `internal` declarations are visible.
+    pub friend_sets: Vec<SetId>,
+    pub friend_libraries: Vec<LibraryId>,
+    /// The sets that are compiled together with this one.
+    pub own_sets: Vec<SetId>,
+    /// `None` for a metadata compilation.
+    pub platform: Option<Platform>,
+    pub jdk: Option<LibraryId>,
+    /// Its libraries are metadata klibs, which may name an `expect` class that another one makes an alias.
+    pub reads_metadata: bool,
+    pub settings: Arc<Settings>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Provider {
+    /// The sources' signatures are resolved in their own `view`.
+    Sources {
+        set: SetId,
+        files: SourceSet,
+        view: ViewId,
+    },
+    Library(LibraryId),
+}
+
+/// The compiler arguments that change resolution.
+#[derive(Debug)]
+pub struct Settings {
+    pub api_version: Version,
+    /// Fully qualified marker names.
+    pub opt_ins: Vec<String>,
+    pub has_serialization: bool,
+}
+
+impl View {
+    pub fn is_hidden(&self, annotations: &Annotations) -> bool {
+        let api = self.settings.api_version;
+        annotations.since_kotlin.is_some_and(|since| since > api)
+            || annotations.deprecation_at(api) == Some(DeprecationLevel::Hidden)
+    }
+}
+
+/// A declaration in a source file, with the view that it is resolved in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SourceDecl {
+    pub view: ViewId,
+    pub file: FileId,
+    pub decl: DeclId,
+}
+
+impl SourceDecl {
+    pub fn of(origin: Origin) -> Option<Self> {
+        match origin {
+            Origin::Source { file, decl, view } => {
+                Some(Self { view: ViewId(view), file: FileId(file), decl: DeclId(decl) })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn origin(self) -> Origin {
+        Origin::Source { file: self.file.0, decl: self.decl.0, view: self.view.0 }
+    }
+}

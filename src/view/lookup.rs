@@ -1,0 +1,220 @@
+//! The one interface through which code reaches a view. It also holds the classes that are local to a body.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use typed_arena::Arena;
+
+use super::classes::{self, Found};
+use super::{ClassInfo, Db, FileId, Layout, LibraryId, Member, SourceDecl, View, ViewId, members, syntax};
+use crate::decl::{Callable, Class, Origin, TypeAlias, Visibility};
+use crate::name::{ClassId, Name};
+use crate::syntax::ast;
+use crate::types::{ClassShape, ClassType, Contents, Gap, Hierarchy, Substitution, Type, TypeKind};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LocalClass {
+    pub class: Arc<Class>,
+    pub members: Vec<Arc<Callable>>,
+}
+
+/// Lives for one query, so its caches hide no dependency from salsa.
+pub struct Lookup<'a> {
+    pub db: &'a dyn Db,
+    pub id: ViewId,
+    pub layout: &'a Layout,
+    pub view: &'a View,
+    classes: RefCell<FxHashMap<ClassId, Option<&'a ClassInfo>>>,
+    members: RefCell<FxHashMap<(ClassId, Name), &'a [Member]>>,
+    expansions: RefCell<FxHashMap<Type, Type>>,
+    locals: RefCell<FxHashMap<ClassId, LocalClass>>,
+    storage: std::cell::OnceCell<(Arena<ClassInfo>, Arena<Member>)>,
+}
+
+const MAX_ALIAS_CHAIN: u32 = 32;
+
+impl<'a> Lookup<'a> {
+    pub fn new(db: &'a dyn Db, id: ViewId) -> Self {
+        let layout = Layout::of(db);
+        Self {
+            db,
+            id,
+            layout,
+            view: &layout[id],
+            classes: RefCell::default(),
+            members: RefCell::default(),
+            expansions: RefCell::default(),
+            locals: RefCell::default(),
+            storage: std::cell::OnceCell::new(),
+        }
+    }
+
+    pub fn ast(&self, file: FileId) -> &'a ast::File {
+        syntax(self.db, self.layout[file].input)
+    }
+
+    pub(super) fn find(&self, id: ClassId) -> Option<&'a Found> {
+        if id.is_local() { None } else { classes::find(self.db, self.id, id).as_ref() }
+    }
+
+    pub fn exists(&self, id: ClassId) -> bool {
+        self.find(id).is_some() || self.locals.borrow().contains_key(&id)
+    }
+
+    pub fn has_package(&self, package: Name) -> bool {
+        classes::has_package(self.db, self.id, package)
+    }
+
+    /// The class as declared. Unlike [`Self::class`], it does not resolve the supertypes' own headers.
+    pub fn header(&self, id: ClassId) -> Option<&'a Arc<Class>> {
+        if id.is_local() { Some(&self.class(id)?.class) } else { self.find(id)?.class(self.db) }
+    }
+
+    pub fn alias(&self, id: ClassId) -> Option<&'a Arc<TypeAlias>> {
+        self.find(id)?.alias(self.db)
+    }
+
+    pub fn class(&self, id: ClassId) -> Option<&'a ClassInfo> {
+        if let Some(known) = self.classes.borrow().get(&id) {
+            return *known;
+        }
+        let info = if id.is_local() { None } else { classes::class_info(self.db, self.id, id).as_ref() };
+        self.classes.borrow_mut().insert(id, info);
+        info
+    }
+
+    /// The class that an alias stands for, or the class itself.
+    pub fn actual_class(&self, id: ClassId) -> Option<&'a ClassInfo> {
+        self.class(id).or_else(|| self.class(self.expand(self.alias(id)?.expanded).class_id()?))
+    }
+
+    pub fn sealed_subclasses(&self, id: ClassId) -> &'a [ClassId] {
+        classes::sealed_subclasses(self.db, self.id, id)
+    }
+
+    /// Declared and inherited members, statics and constructors (`<init>`) included.
+    pub fn members(&'a self, class: ClassId, name: Name) -> &'a [Member] {
+        if let Some(known) = self.members.borrow().get(&(class, name)) {
+            return known;
+        }
+        let found: &[Member] = match class.is_local() {
+            true => self.keep_all(self.collect_members(class, name)),
+            false => members::members(self.db, self.id, class, name),
+        };
+        self.members.borrow_mut().insert((class, name), found);
+        found
+    }
+
+    /// Gives made-up members the lifetime of the others.
+    pub fn keep_all(&'a self, members: Vec<Member>) -> &'a [Member] {
+        self.storage().1.alloc_extend(members)
+    }
+
+    /// Makes a local class known, or replaces it as its header and then its members get resolved.
+    pub fn add_local_class(&'a self, local: LocalClass) {
+        let id = local.class.id;
+        let info = self.storage().0.alloc(self.describe(local.class.clone()));
+        self.classes.borrow_mut().insert(id, Some(info));
+        self.members.borrow_mut().retain(|(class, _), _| *class != id);
+        self.locals.borrow_mut().insert(id, local);
+    }
+
+    pub fn local_class(&self, id: ClassId) -> Option<LocalClass> {
+        self.locals.borrow().get(&id).cloned()
+    }
+
+    fn storage(&self) -> &(Arena<ClassInfo>, Arena<Member>) {
+        self.storage.get_or_init(Default::default)
+    }
+
+    /// Replaces each class that is an `actual typealias` in this view by what it stands for.
+    pub fn expand(&self, ty: Type) -> Type {
+        self.expand_within(ty, 0)
+    }
+
+    fn expand_within(&self, ty: Type, chain: u32) -> Type {
+        if matches!(ty.kind(), TypeKind::Param(_)) {
+            return ty;
+        }
+        if let Some(known) = self.expansions.borrow().get(&ty) {
+            return *known;
+        }
+        let mut expanded = ty.map_parts(&mut |part| self.expand_within(part, chain));
+        if let TypeKind::Class(ClassType { id, args, .. }) = expanded.kind()
+            && let Some(found) = self.find(*id).filter(|found| found.is_alias())
+        {
+            expanded = match found.alias(self.db).filter(|_| chain < MAX_ALIAS_CHAIN) {
+                Some(alias) => {
+                    let target = self.expand_within(alias.expanded, chain + 1);
+                    let raw = vec![crate::types::TypeArg::Star; alias.type_params.len()];
+                    let args = if args.is_empty() && target.contains(Contents::PARAM) { &raw[..] } else { args };
+                    Substitution::new(&alias.type_params, args).apply(target).nullable_like(ty)
+                }
+                None => Type::unknown(Gap::Recursion),
+            };
+        }
+        self.expansions.borrow_mut().insert(ty, expanded);
+        expanded
+    }
+
+    /// The callable with its types as this view sees them.
+    pub fn adopt(&self, callable: &Arc<Callable>) -> Arc<Callable> {
+        let is_current = match callable.origin {
+            Origin::Source { view, .. } => view == self.id.0,
+            Origin::Library(_) => !self.view.reads_metadata,
+            Origin::Synthetic => true,
+        };
+        if is_current || callable.types().all(|ty| self.expand(ty) == ty) {
+            return callable.clone();
+        }
+        Arc::new(callable.map_types(|ty| self.expand(ty)))
+    }
+
+    /// Whether the declaration belongs to the compilation that this view is of.
+    pub fn is_own(&self, origin: Origin) -> bool {
+        SourceDecl::of(origin).is_some_and(|decl| self.view.own_sets.contains(&self.layout[decl.file].set))
+    }
+
+    pub fn sees_internals(&self, origin: Origin) -> bool {
+        match origin {
+            Origin::Synthetic => true,
+            Origin::Library(id) => self.view.friend_libraries.contains(&LibraryId(id)),
+            Origin::Source { file, .. } => self.view.friend_sets.contains(&self.layout[FileId(file)].set),
+        }
+    }
+
+    /// The rule for what is not a member, for which only the file matters.
+    pub fn is_visible_from(&self, file: FileId, visibility: Visibility, origin: Origin, package: &str) -> bool {
+        match visibility {
+            Visibility::Public | Visibility::Local | Visibility::Protected => true,
+            Visibility::Internal => self.sees_internals(origin),
+            Visibility::Package => self.ast(file).package == package,
+            Visibility::Private => SourceDecl::of(origin).is_some_and(|decl| decl.file == file),
+        }
+    }
+}
+
+impl<'a> Hierarchy<'a> for Lookup<'a> {
+    fn shape(&self, id: ClassId) -> Option<&'a ClassShape> {
+        self.class(id).map(|info| &info.shape)
+    }
+}
+
+impl Callable {
+    fn types(&self) -> impl Iterator<Item = Type> {
+        let bounds = self.type_params.iter().flat_map(|decl| decl.bounds.iter().copied());
+        let params = self.params.iter().map(|param| param.ty);
+        bounds.chain(self.contexts.iter().copied()).chain(self.receiver).chain(params).chain(self.returns)
+    }
+
+    pub fn map_types(&self, mut map: impl FnMut(Type) -> Type) -> Self {
+        let mut mapped = self.clone();
+        let Self { type_params, contexts, receiver, params, returns, .. } = &mut mapped;
+        let bounds = type_params.iter_mut().flat_map(|decl| &mut decl.bounds);
+        let params =
+            params.iter_mut().flat_map(|param| std::iter::once(&mut param.ty).chain(&mut param.vararg_element));
+        bounds.chain(contexts).chain(receiver).chain(params).chain(returns).for_each(|ty| *ty = map(*ty));
+        mapped
+    }
+}

@@ -1,0 +1,244 @@
+//! The members of a class: what it declares, and what it inherits and does not override.
+
+use std::sync::Arc;
+
+use super::classes::declarations;
+use super::overrides::{is_equivalent, same_signature, with_defaults_of};
+use super::{ClassInfo, Db, LibraryId, Lookup, SourceDecl, ViewId, builtins, jvm, source};
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Visibility};
+use crate::name;
+use crate::name::{ClassId, Name};
+use crate::types::{Solver, Substitution, Type};
+
+/// A callable as found in a scope.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    pub callable: Arc<Callable>,
+    /// The declaring class's type parameters in terms of those of the class that was asked.
+    pub bindings: Substitution,
+    /// It is declared in Java or overrides something that is.
+    pub is_from_java: bool,
+    /// A property that stands for a Java getter.
+    pub is_synthetic: bool,
+}
+
+impl From<Arc<Callable>> for Member {
+    fn from(callable: Arc<Callable>) -> Self {
+        let is_from_java = callable.flags.contains(Flags::JAVA);
+        Self { callable, bindings: Substitution::default(), is_from_java, is_synthetic: false }
+    }
+}
+
+impl Member {
+    pub(super) fn has_signature_of(&self, other: &Self) -> bool {
+        same_signature(&self.callable, &self.bindings, &other.callable, &other.bindings)
+    }
+
+    /// The substitution for a receiver that binds the asked class's type parameters like this.
+    pub fn substitution(&self, receiver: &Substitution) -> Substitution {
+        if self.bindings == Substitution::default() { receiver.clone() } else { self.bindings.then(receiver) }
+    }
+}
+
+#[salsa::tracked(cycle_result = cyclic_members)]
+pub fn members(db: &dyn Db, view: ViewId, class: ClassId, name: Name) -> Vec<Member> {
+    let lookup = Lookup::new(db, view);
+    lookup.collect_members(class, name)
+}
+
+fn cyclic_members(_: &dyn Db, _: salsa::Id, _: ViewId, _: ClassId, _: Name) -> Vec<Member> {
+    Vec::new()
+}
+
+/// The name of the one abstract function of a `fun interface` or a Java interface.
+#[salsa::tracked(returns(copy))]
+fn single_abstract_name(db: &dyn Db, view: ViewId, class: ClassId) -> Option<Name> {
+    let lookup = Lookup::new(db, view);
+    let mut names = lookup.member_names(class);
+    names.retain(|name| lookup.abstract_members(class, *name).next().is_some());
+    match names[..] {
+        [only] if lookup.abstract_members(class, only).count() == 1 => Some(only),
+        _ => None,
+    }
+}
+
+impl<'a> Lookup<'a> {
+    pub(super) fn collect_members(&'a self, class: ClassId, name: Name) -> Vec<Member> {
+        let Some(info) = self.class(class) else { return Vec::new() };
+        let mut declared: Vec<Member> =
+            self.declared(&info.class, name).iter().map(|own| self.adopt(own).into()).collect();
+        self.add_expected_defaults(&info.class, name, &mut declared);
+        if name == name!("<init>") {
+            return declared;
+        }
+        let mut inherited = self.inherited(info, name);
+        if info.has_java {
+            jvm::adjust_declared(self, info, name, &mut declared, &inherited);
+        }
+        for member in &mut declared {
+            inherited.retain(|base| {
+                let is_field = |member: &Member| member.is_from_java && member.callable.kind == CallableKind::Property;
+                let overrides = member.has_signature_of(base) && (is_field(base) || !is_field(member));
+                if overrides && base.callable.visibility != Visibility::Private {
+                    inherit_traits(member, base);
+                }
+                !overrides
+            });
+        }
+        declared.extend(inherited);
+        declared.extend(self.inner_constructors(&info.class, name));
+        if info.has_java {
+            declared.extend(jvm::synthetic_property(self, class, name));
+        }
+        declared
+    }
+
+    pub(super) fn declared(&self, class: &Class, name: Name) -> Vec<Arc<Callable>> {
+        let mut declared = match (class.origin, SourceDecl::of(class.origin)) {
+            _ if class.id.is_local() => {
+                let members = self.local_class(class.id).map(|local| local.members).unwrap_or_default();
+                members.into_iter().filter(|member| member.name == name).collect()
+            }
+            (Origin::Library(id), _) => self.layout[LibraryId(id)]
+                .content
+                .as_ref()
+                .map_or(Vec::new(), |library| library.members(class.id, name).to_vec()),
+            (_, Some(decl)) => source::declared_members(self, class, decl, name),
+            _ => Vec::new(),
+        };
+        declared.extend(builtins::member(class, name).map(Arc::new));
+        declared
+    }
+
+    fn add_expected_defaults(&self, class: &Class, name: Name, declared: &mut [Member]) {
+        if declared.iter().all(|member| member.callable.params.is_empty()) || SourceDecl::of(class.origin).is_none() {
+            return;
+        }
+        for hidden in declarations(self.db, self.id, class.id).skip(1) {
+            let Some(expected) = hidden.class(self.db).filter(|other| other.flags.contains(Flags::EXPECT)) else {
+                continue;
+            };
+            for base in self.declared(expected, name).iter().map(|base| self.adopt(base)) {
+                for member in declared.iter_mut().filter(|member| is_equivalent(&member.callable, &base)) {
+                    if let Some(merged) = with_defaults_of(&member.callable, &base) {
+                        member.callable = Arc::new(merged);
+                    }
+                }
+            }
+        }
+    }
+
+    /// What the supertypes offer, with one member for each signature.
+    pub(super) fn inherited(&'a self, info: &ClassInfo, name: Name) -> Vec<Member> {
+        let mut inherited: Vec<Member> = Vec::new();
+        for supertype in info.supertypes.iter().filter_map(|ty| ty.as_class()) {
+            let Some(base_class) = self.class(supertype.id) else { continue };
+            let inherits_statics =
+                base_class.class.flags.contains(Flags::JAVA) && base_class.class.kind == ClassKind::Class;
+            for base in self.members(supertype.id, name) {
+                if base.is_synthetic || (base.callable.flags.contains(Flags::STATIC) && !inherits_statics) {
+                    continue;
+                }
+                let bindings = base.substitution(&Substitution::new(&base_class.shape.params, &supertype.args));
+                let mut member = Member { bindings, ..base.clone() };
+                match inherited.iter_mut().find(|known| known.has_signature_of(&member)) {
+                    Some(known) => {
+                        if self.is_more_specific(&member, known) {
+                            std::mem::swap(known, &mut member);
+                        }
+                        inherit_traits(known, &member);
+                    }
+                    None => inherited.push(member),
+                }
+            }
+        }
+        inherited
+    }
+
+    /// Which of two inherited members of one signature a call sees.
+    fn is_more_specific(&'a self, member: &Member, than: &Member) -> bool {
+        let mut solver = Solver::new(self);
+        if let (Some(own), Some(other)) = (member.callable.owner, than.callable.owner) {
+            if solver.is_subclass(other, own) {
+                return false;
+            }
+            if solver.is_subclass(own, other) {
+                return true;
+            }
+        }
+        let returns = |member: &Member| member.callable.returns.map(|ty| member.bindings.apply(ty));
+        if let (Some(own), Some(other)) = (returns(member), returns(than)) {
+            let (is_below, is_above) = (solver.is_subtype(own, other), solver.is_subtype(other, own));
+            if is_below != is_above {
+                return is_below;
+            }
+        }
+        let rank = |member: &Member| {
+            let callable = &member.callable;
+            (
+                callable.visibility != Visibility::Private,
+                callable.flags.contains(Flags::VAR),
+                callable.modality != Modality::Abstract,
+            )
+        };
+        rank(member) > rank(than)
+    }
+
+    /// The names of all members, inherited ones included.
+    pub fn member_names(&self, class: ClassId) -> Vec<Name> {
+        let ancestors = self.class(class).map_or(&[][..], |info| &info.shape.ancestors);
+        let mut names = Vec::new();
+        for class in ancestors.iter().filter_map(|(id, _)| self.header(*id)) {
+            match (class.origin, SourceDecl::of(class.origin)) {
+                (Origin::Library(id), _) => {
+                    names.extend(
+                        self.layout[LibraryId(id)].content.iter().flat_map(|library| library.member_names(class.id)),
+                    );
+                }
+                (_, Some(decl)) => names.extend(source::member_names(self, decl)),
+                _ => names.push(name!("invoke")),
+            }
+        }
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn abstract_members(&'a self, class: ClassId, name: Name) -> impl Iterator<Item = &'a Member> {
+        self.members(class, name).iter().filter(move |member| {
+            let callable = &member.callable;
+            let is_of_any = self
+                .members(Type::any().class_id().unwrap_or(class), name)
+                .iter()
+                .any(|own| own.has_signature_of(member));
+            callable.modality == Modality::Abstract && !member.is_synthetic && !is_of_any
+        })
+    }
+
+    /// The function that a lambda implements when it is converted to this interface.
+    pub fn single_abstract_function(&'a self, class: ClassId) -> Option<&'a Member> {
+        let header = self.header(class).filter(|header| header.kind == ClassKind::Interface && !class.is_local())?;
+        if !header.flags.intersects(Flags::FUN_INTERFACE | Flags::JAVA) {
+            return None;
+        }
+        self.abstract_members(class, single_abstract_name(self.db, self.id, class)?).next()
+    }
+}
+
+fn inherit_traits(member: &mut Member, base: &Member) {
+    member.is_from_java |= base.is_from_java;
+    if let Some(merged) = with_defaults_of(&member.callable, &base.callable) {
+        member.callable = Arc::new(merged);
+    }
+    let gained = (base.callable.flags & (Flags::OPERATOR | Flags::INFIX)) - member.callable.flags;
+    let takes_visibility = member.callable.flags.contains(Flags::INHERITS_VISIBILITY)
+        && member.callable.visibility != base.callable.visibility;
+    if !gained.is_empty() || takes_visibility {
+        let callable = Arc::make_mut(&mut member.callable);
+        callable.flags |= gained;
+        if takes_visibility {
+            callable.visibility = base.callable.visibility;
+            callable.flags.set(Flags::INHERITS_VISIBILITY, callable.visibility != Visibility::Public);
+        }
+    }
+}

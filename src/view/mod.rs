@@ -1,0 +1,24 @@
+//! What one source set sees, on one target, under one scheme. Nothing here knows bodies.
+
+mod builtins;
+mod classes;
+mod constructors;
+mod db;
+mod imports;
+mod index;
+mod jvm;
+mod layout;
+mod lookup;
+mod members;
+mod overrides;
+mod packages;
+mod plan;
+pub mod source;
+
+pub use classes::ClassInfo;
+pub use db::{Database, Db, SourceFile, SourceSet, Workspace, syntax};
+pub use imports::{ClassifierMatch, ImportedCallables};
+pub use layout::*;
+pub use lookup::{LocalClass, Lookup};
+pub use members::Member;
+pub use plan::{Compilation, Fragment, Planner};

@@ -1,0 +1,92 @@
+//! The top-level callables of a package, with each `expect` paired to its `actual`, and how calls are linked to them.
+
+use std::sync::Arc;
+
+use super::index::set_index;
+use super::overrides::{is_equivalent, with_defaults_of};
+use super::{Db, Lookup, Member, Provider, ViewId, source};
+use crate::decl::{Callable, Flags};
+use crate::name::Name;
+use crate::project::Platform;
+
+#[salsa::tracked]
+pub fn package_callables(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Option<Arc<[Member]>> {
+    let lookup = Lookup::new(db, view);
+    let mut found: Vec<Arc<Callable>> = Vec::new();
+    for provider in &lookup.view.providers {
+        let earlier = found.len();
+        for callable in lookup.provided(*provider, package, name) {
+            let is_expect = callable.flags.contains(Flags::EXPECT);
+            let rivals = if is_expect { &mut found[..earlier] } else { &mut [] };
+            match rivals.iter_mut().find(|actual| is_equivalent(actual, &callable)) {
+                Some(actual) => *actual = with_defaults_of(actual, &callable).map_or_else(|| actual.clone(), Arc::new),
+                None => found.push(callable),
+            }
+        }
+    }
+    found.retain(|callable| !lookup.view.is_hidden(&callable.annotations));
+    (!found.is_empty()).then(|| found.into_iter().map(Member::from).collect())
+}
+
+/// The callables of the dependencies, hidden ones included, in the order in which linking meets them.
+#[salsa::tracked]
+fn link_order(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Vec<Arc<Callable>> {
+    let lookup = Lookup::new(db, view);
+    let module = |provider: &Provider| match provider {
+        Provider::Sources { view, .. } => lookup.layout[*view].own_sets.last().copied(),
+        Provider::Library(_) => None,
+    };
+    let mut order = Vec::new();
+    let is_own =
+        |provider: &Provider| matches!(provider, Provider::Sources { set, .. } if lookup.view.own_sets.contains(set));
+    let dependencies: Vec<Provider> =
+        lookup.view.providers.iter().copied().filter(|provider| !is_own(provider)).collect();
+    // All the fragments of a dependency end up in one artifact.
+    for artifact in dependencies.chunk_by(|left, right| module(left).is_some() && module(left) == module(right)) {
+        let mut callables: Vec<_> =
+            artifact.iter().rev().flat_map(|provider| lookup.provided(*provider, package, name)).collect();
+        callables.retain(|callable| !callable.flags.contains(Flags::EXPECT));
+        if lookup.view.platform == Some(Platform::Jvm) {
+            callables.sort_by_key(|callable| callable.file_class);
+        }
+        order.extend(callables);
+    }
+    order
+}
+
+impl<'a> Lookup<'a> {
+    pub fn package_callables(&self, package: Name, name: Name) -> &'a [Member] {
+        package_callables(self.db, self.id, package, name).as_deref().unwrap_or_default()
+    }
+
+    /// The declarations of this platform view that a top-level callable of a dependency can be linked to. The first wins.
+    pub fn link_targets(&self, callable: &Arc<Callable>) -> Vec<&'a Arc<Callable>> {
+        let candidates = link_order(self.db, self.id, callable.package, callable.name);
+        if candidates.len() < 2 {
+            return candidates.iter().collect();
+        }
+        let actual = callable.map_types(|ty| self.expand(ty));
+        candidates.iter().filter(|candidate| is_equivalent(candidate, &actual)).collect()
+    }
+
+    /// Hidden callables count too.
+    pub fn declares_callable(&self, package: Name, name: Name) -> bool {
+        self.view.providers.iter().any(|provider| !self.provided(*provider, package, name).is_empty())
+    }
+
+    fn provided(&self, provider: Provider, package: Name, name: Name) -> Vec<Arc<Callable>> {
+        match provider {
+            Provider::Sources { files, view, .. } => {
+                let decls = set_index(self.db, files).callables.get(&(package, name)).into_iter().flatten();
+                decls
+                    .filter_map(|(file, decl)| source::signature(self.db, view, *file, *decl).as_ref())
+                    .map(|own| self.adopt(own))
+                    .collect()
+            }
+            Provider::Library(id) => {
+                let libraries = self.layout[id].content.iter();
+                libraries.flat_map(|library| library.callables(package, name)).map(|own| self.adopt(own)).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! Derives the views of both schemes from the project model. This is the only place that knows what a scheme is.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Layout, LibraryId, Provider, SetId, Settings, View, ViewId};
+use crate::decl::Version;
+use crate::project::{self, Dependency, Leaf, Platform, Project};
+
+/// The API version of a model that names no Kotlin version.
+const NEWEST_MEASURED: Version = Version(2, 5);
+
+/// One leaf with the shared source sets above it.
+pub struct Compilation {
+    pub module: usize,
+    pub target: String,
+    /// The leaf first, the most common set last.
+    pub fragments: Vec<Fragment>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fragment {
+    pub set: SetId,
+    pub today: ViewId,
+    pub separate: ViewId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Scheme {
+    Today,
+    Separate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Platform { scheme: Scheme, leaf: SetId, set: SetId },
+    Metadata(SetId),
+}
+
+pub struct Planner<'p> {
+    project: &'p Project,
+    layout: &'p Layout,
+    libraries: &'p FxHashMap<PathBuf, LibraryId>,
+    sets: FxHashMap<(&'p str, &'p str), SetId>,
+    keys: Vec<Key>,
+    ids: FxHashMap<Key, ViewId>,
+}
+
+impl<'p> Planner<'p> {
+    /// `libraries` holds every path and JDK home of the model's supported targets.
+    pub fn new(project: &'p Project, layout: &'p Layout, libraries: &'p FxHashMap<PathBuf, LibraryId>) -> Self {
+        let names = layout.sets.iter().zip(0..).map(|(entry, id)| {
+            let module = &project.modules[entry.module];
+            ((module.name.as_str(), module.source_sets[entry.position].name.as_str()), SetId(id))
+        });
+        Self { project, layout, libraries, sets: names.collect(), keys: Vec::new(), ids: FxHashMap::default() }
+    }
+
+    pub fn supports(platform: Platform) -> bool {
+        !matches!(platform, Platform::Native | Platform::Android)
+    }
+
+    pub fn plan(mut self) -> (Vec<View>, Vec<Compilation>) {
+        let mut compilations = Vec::new();
+        for leaf in (0..self.layout.sets.len() as u32).map(SetId) {
+            let Some(target) = self.model(leaf).leaf.as_ref().filter(|leaf| Self::supports(leaf.platform)) else {
+                continue;
+            };
+            let fragments = self.closure(leaf).into_iter().map(|set| Fragment {
+                set,
+                today: self.id(Key::Platform { scheme: Scheme::Today, leaf, set }),
+                separate: self.id(Key::Platform { scheme: Scheme::Separate, leaf, set }),
+            });
+            let fragments = fragments.collect();
+            compilations.push(Compilation {
+                module: self.layout[leaf].module,
+                target: target.target.clone(),
+                fragments,
+            });
+        }
+        let mut views = Vec::new();
+        while let Some(key) = self.keys.get(views.len()) {
+            views.push(self.view(*key));
+        }
+        (views, compilations)
+    }
+
+    fn id(&mut self, key: Key) -> ViewId {
+        *self.ids.entry(key).or_insert_with(|| {
+            self.keys.push(key);
+            ViewId(self.keys.len() as u32 - 1)
+        })
+    }
+
+    fn module(&self, set: SetId) -> &'p project::Module {
+        &self.project.modules[self.layout[set].module]
+    }
+
+    fn model(&self, set: SetId) -> &'p project::SourceSet {
+        &self.module(set).source_sets[self.layout[set].position]
+    }
+
+    /// The set and all that it depends on, each before its parents.
+    fn closure(&self, set: SetId) -> Vec<SetId> {
+        let mut order = Vec::new();
+        self.add_parents_first(set, &mut order);
+        order.reverse();
+        order
+    }
+
+    fn add_parents_first(&self, set: SetId, order: &mut Vec<SetId>) {
+        if !order.contains(&set) {
+            for parent in &self.model(set).depends_on {
+                self.add_parents_first(self.sets[&(self.module(set).name.as_str(), parent.as_str())], order);
+            }
+            order.push(set);
+        }
+    }
+
+    fn view(&mut self, key: Key) -> View {
+        let (set, leaf) = match key {
+            Key::Platform { set, leaf, .. } => (set, self.model(leaf).leaf.as_ref()),
+            Key::Metadata(set) => (set, None),
+        };
+        let own_sets = self.closure(set);
+        let mut view = View {
+            providers: Vec::new(),
+            friend_sets: own_sets.clone(),
+            friend_libraries: Vec::new(),
+            own_sets: own_sets.clone(),
+            platform: leaf.map(|leaf| leaf.platform),
+            jdk: None,
+            reads_metadata: false,
+            settings: Arc::new(self.settings(self.module(set), leaf)),
+        };
+        match key {
+            Key::Metadata(_) => {
+                own_sets.iter().for_each(|set| self.add_metadata(&mut view, *set));
+                own_sets.iter().for_each(|set| self.add_dependencies(&mut view, *set, Scheme::Separate, true));
+                view.reads_metadata = true;
+            }
+            Key::Platform { scheme, leaf, .. } => {
+                self.add_compilation(&mut view, scheme, leaf, set);
+                if scheme == Scheme::Today || set == leaf || self.module(set).not_affected.is_some() {
+                    self.add_dependencies(&mut view, leaf, scheme, false);
+                    self.add_jdk(&mut view, leaf);
+                } else {
+                    self.add_fragment_dependencies(&mut view, leaf, &own_sets);
+                }
+            }
+        }
+        view
+    }
+
+    fn add_fragment_dependencies(&mut self, view: &mut View, leaf: SetId, fragments: &[SetId]) {
+        view.reads_metadata = true;
+        let mut sees_jdk = false;
+        for set in fragments {
+            let model = self.model(*set);
+            let mut all = model.friends.iter().chain(&model.dependencies).peekable();
+            // The compiler reads a list without any klib as a JVM classpath, and otherwise ignores what is no klib.
+            let is_classpath =
+                view.platform == Some(Platform::Jvm) && all.peek().is_some() && !all.any(|entry| self.is_klib(entry));
+            self.add_dependencies(view, *set, Scheme::Separate, !is_classpath);
+            sees_jdk |= is_classpath;
+        }
+        if sees_jdk {
+            self.add_jdk(view, leaf);
+        }
+    }
+
+    fn is_klib(&self, dependency: &Dependency) -> bool {
+        match dependency {
+            Dependency::Path(path) => self.library(path).is_some_and(|id| match &self.layout[id].content {
+                Ok(library) => library.is_klib(),
+                Err(_) => true,
+            }),
+            Dependency::SourceSet { module, source_set } => {
+                let leaf = &self.model(self.sets[&(module.as_str(), source_set.as_str())]).leaf;
+                !leaf.as_ref().is_some_and(|leaf| matches!(leaf.platform, Platform::Jvm | Platform::Android))
+            }
+        }
+    }
+
+    fn library(&self, path: &Path) -> Option<LibraryId> {
+        self.libraries.get(path).copied()
+    }
+
+    fn add_dependencies(&mut self, view: &mut View, set: SetId, scheme: Scheme, klibs_only: bool) {
+        let model = self.model(set);
+        let friends = model.friends.iter().map(|entry| (entry, true));
+        for (dependency, is_friend) in friends.chain(model.dependencies.iter().map(|entry| (entry, false))) {
+            if klibs_only && !self.is_klib(dependency) {
+                continue;
+            }
+            match dependency {
+                Dependency::Path(path) => {
+                    let Some(id) = self.library(path) else { continue };
+                    add_provider(view, Provider::Library(id));
+                    view.friend_libraries.extend(is_friend.then_some(id));
+                }
+                Dependency::SourceSet { module, source_set } => {
+                    let other = self.sets[&(module.as_str(), source_set.as_str())];
+                    if self.model(other).leaf.is_some() {
+                        self.add_compilation(view, scheme, other, other);
+                        view.friend_sets.extend(if is_friend { self.closure(other) } else { Vec::new() });
+                    } else {
+                        self.add_metadata(view, other);
+                        view.friend_sets.extend(is_friend.then_some(other));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds the fragments from `from` upwards, and the Java sources, which every fragment sees.
+    fn add_compilation(&mut self, view: &mut View, scheme: Scheme, leaf: SetId, from: SetId) {
+        for set in self.closure(from) {
+            let declaring = self.id(Key::Platform { scheme, leaf, set });
+            add_provider(view, Provider::Sources { set, files: self.layout[set].kotlin, view: declaring });
+        }
+        if view.platform == Some(Platform::Jvm) {
+            let declaring = self.id(Key::Platform { scheme, leaf, set: leaf });
+            add_provider(view, Provider::Sources { set: leaf, files: self.layout[leaf].java, view: declaring });
+        }
+    }
+
+    fn add_metadata(&mut self, view: &mut View, set: SetId) {
+        let declaring = self.id(Key::Metadata(set));
+        add_provider(view, Provider::Sources { set, files: self.layout[set].kotlin, view: declaring });
+    }
+
+    fn add_jdk(&self, view: &mut View, leaf: SetId) {
+        let home = self
+            .model(leaf)
+            .leaf
+            .as_ref()
+            .filter(|leaf| leaf.platform == Platform::Jvm)
+            .and_then(|leaf| leaf.jdk_home.as_ref());
+        view.jdk = home.and_then(|home| self.library(home));
+        view.providers.extend(view.jdk.map(Provider::Library));
+    }
+
+    fn settings(&self, module: &project::Module, leaf: Option<&Leaf>) -> Settings {
+        let arguments: Vec<&str> = module
+            .compiler_args
+            .iter()
+            .chain(leaf.iter().flat_map(|leaf| &leaf.compiler_args))
+            .map(String::as_str)
+            .collect();
+        let version = |option| option_values(&arguments, option).last().and_then(Version::parse);
+        let compiler = self.project.kotlin_version.as_deref().and_then(Version::parse);
+        let opt_ins = ["-opt-in", "-Xopt-in"].into_iter().flat_map(|option| option_values(&arguments, option));
+        Settings {
+            api_version: version("-api-version")
+                .or_else(|| version("-language-version"))
+                .or(compiler)
+                .unwrap_or(NEWEST_MEASURED),
+            opt_ins: opt_ins.flat_map(|list| list.split(',')).map(str::to_owned).collect(),
+            has_serialization: module.plugins.iter().any(|plugin| plugin == project::SERIALIZATION_PLUGIN),
+        }
+    }
+}
+
+fn add_provider(view: &mut View, provider: Provider) {
+    if !view.providers.contains(&provider) {
+        view.providers.push(provider);
+    }
+}
+
+/// The values of `-option=value` and `-option value`.
+fn option_values<'s>(arguments: &[&'s str], option: &str) -> impl Iterator<Item = &'s str> {
+    arguments.iter().enumerate().filter_map(move |(index, argument)| match argument.strip_prefix(option)? {
+        "" => arguments.get(index + 1).copied(),
+        rest => rest.strip_prefix('='),
+    })
+}

@@ -1,0 +1,66 @@
+//! Reads the annotations that change resolution. Their arguments are literals or entries, so syntax is enough.
+
+use super::{Reader, TypeScope};
+use crate::decl::{Annotations, FileClass, Flags};
+use crate::name::{ClassId, Name};
+use crate::syntax::ast::{Annotation, Expr, ExprKind, TypeRefKind};
+
+impl Annotation {
+    /// The argument for the parameter with this name and position.
+    pub fn argument(&self, name: &str, position: usize) -> Option<&Expr> {
+        let named = self.args.iter().find(|arg| arg.name.is_some_and(|own| own.name == name));
+        named.or_else(|| self.args.get(position).filter(|arg| arg.name.is_none())).map(|arg| &arg.value)
+    }
+
+    /// The content of a string, or the name of an enum entry.
+    fn literal(&self, name: &str, position: usize) -> Option<&str> {
+        match &self.argument(name, position)?.kind {
+            ExprKind::String { text, .. } => text.as_deref(),
+            ExprKind::Name(access) => Some(access.name.name.as_str()),
+            _ => None,
+        }
+    }
+
+    fn is_named(&self, name: &str) -> bool {
+        matches!(&self.ty.kind, TypeRefKind::Path(path) if path.last().is_some_and(|last| last.name.name == name))
+    }
+}
+
+/// Where the standard library's annotations have the parameters that [`Annotations::add`] asks for.
+fn position_of(class: ClassId, parameter: &str) -> usize {
+    match (class.short_name(), parameter) {
+        ("Deprecated", "level") | (_, "hiddenSince") => 2,
+        (_, "level" | "errorSince") => 1,
+        _ => 0,
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn annotations(&mut self, written: &[Annotation], scope: &TypeScope) -> (Annotations, Flags) {
+        let (mut annotations, mut flags) = (Annotations::default(), Flags::empty());
+        for annotation in written {
+            let Some(class) = self.annotation_class(annotation, scope) else { continue };
+            if annotation.use_site.is_some_and(|site| site != "property" && site != "get" && site != "all") {
+                continue;
+            }
+            flags |= annotations.add(class, |parameter| annotation.literal(parameter, position_of(class, parameter)));
+        }
+        (annotations, flags)
+    }
+
+    /// The JVM class that holds the file's top-level callables.
+    pub(super) fn file_class(&self) -> FileClass {
+        let path = self.lookup.layout[self.file].input.path(self.lookup.db);
+        let stem = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".kt");
+        let mut letters = stem.chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' });
+        let own: String =
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain("Kt".chars()).collect();
+        let named = |name| self.ast.annotations.iter().find(|annotation| annotation.is_named(name));
+        match named("JvmName").and_then(|annotation| annotation.literal("name", 0)) {
+            Some(facade) if named("JvmMultifileClass").is_some() => {
+                FileClass::Part(Name::from(&format!("{facade}__{own}")))
+            }
+            facade => FileClass::Facade(Name::from(facade.unwrap_or(&own))),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The signatures of source functions, properties and constructors.
+
+use std::sync::Arc;
+
+use super::headers::modality_of;
+use super::{Reader, TypeScope, class_id_of, visibility_of};
+use crate::decl::jvm::{self, Nullability};
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Param, Visibility};
+use crate::name;
+use crate::name::Name;
+use crate::syntax::ast::{
+    self, Body, ClassDecl, Decl, DeclId, DeclKind, FunctionDecl, Modifiers, ParamDecl, PropertyDecl, TypeRef,
+    TypeRefKind,
+};
+use crate::types::{Gap, Type};
+
+impl<'a> Reader<'a> {
+    pub fn callable(&mut self, id: DeclId, around: &TypeScope) -> Option<Callable> {
+        let decl = self.ast.decl(id);
+        let kind = match decl.kind {
+            DeclKind::Function(_) => CallableKind::Function,
+            DeclKind::Property(_) => CallableKind::Property,
+            DeclKind::Constructor(_) => CallableKind::Constructor,
+            DeclKind::EnumEntry { .. } => CallableKind::EnumEntry,
+            _ => return None,
+        };
+        let owner = decl.parent.and_then(|parent| self.lookup.header(class_id_of(self.ast, self.file, parent)));
+        let scope = self.with_type_params(id, around);
+        let (annotations, marks) = self.annotations(&decl.annotations, around);
+        let is_local = id.is_local() && owner.is_none();
+        let mut callable = Callable {
+            kind,
+            name: decl.name.name,
+            package: if is_local { name!("<local>") } else { self.ast.package },
+            owner: owner.map(|owner| owner.id),
+            visibility: if is_local { Visibility::Local } else { visibility_of(self.ast, decl.modifiers) },
+            modality: self.member_modality(decl, owner.map(Arc::as_ref)),
+            flags: self.flags_of(id) | marks,
+            type_params: self.type_params(id, &scope),
+            contexts: Vec::new(),
+            receiver: None,
+            params: Vec::new(),
+            returns: owner.map(|owner| owner.own_type()),
+            contract: Vec::new(),
+            annotations,
+            file_class: (decl.parent.is_none() && !is_local).then(|| self.file_class()),
+            origin: self.origin(id),
+        };
+        let has_visibility = decl.modifiers.intersects(Modifiers::PUBLIC | Modifiers::PROTECTED | Modifiers::INTERNAL);
+        callable.flags.set(Flags::INHERITS_VISIBILITY, decl.modifiers.contains(Modifiers::OVERRIDE) && !has_visibility);
+        match &decl.kind {
+            DeclKind::Function(function) => self.function_signature(decl, function, &scope, &mut callable),
+            DeclKind::Property(property) => self.property_signature(decl, property, &scope, &mut callable),
+            DeclKind::Constructor(constructor) => callable.params = self.params(&constructor.params, &scope),
+            _ => {
+                callable.flags |= Flags::STATIC;
+                callable.visibility = Visibility::Public;
+            }
+        }
+        Some(callable)
+    }
+
+    fn member_modality(&self, decl: &Decl, owner: Option<&Class>) -> Modality {
+        let has_body = match &decl.kind {
+            DeclKind::Function(function) => function.body.is_some(),
+            DeclKind::Property(property) => property.getter.is_some(),
+            _ => return Modality::Final,
+        };
+        let in_interface = owner.is_some_and(|owner| owner.kind == ClassKind::Interface);
+        modality_of(decl.modifiers).unwrap_or(match (self.ast.is_java, in_interface, has_body) {
+            (false, true, false) => Modality::Abstract,
+            (true, ..) | (_, true, _) => Modality::Open,
+            _ if decl.modifiers.contains(Modifiers::OVERRIDE) => Modality::Open,
+            _ => Modality::Final,
+        })
+    }
+
+    fn function_signature(&mut self, decl: &Decl, function: &FunctionDecl, scope: &TypeScope, callable: &mut Callable) {
+        callable.contexts = self.params(&function.contexts, scope).into_iter().map(|context| context.ty).collect();
+        callable.receiver = function.receiver.as_ref().map(|receiver| self.resolve(receiver, scope));
+        callable.params = self.params(&function.params, scope);
+        callable.returns = match (&function.returns, &function.body) {
+            (Some(written), _) => Some(self.resolve_declared(written, &decl.annotations, scope)),
+            (None, Some(Body::Expr(_))) => None,
+            (None, _) => Some(Type::unit()),
+        };
+        callable.contract = self.contract(function, scope);
+        callable.flags.set(Flags::OPERATOR, self.ast.is_java || callable.flags.contains(Flags::OPERATOR));
+    }
+
+    fn property_signature(&mut self, decl: &Decl, property: &PropertyDecl, scope: &TypeScope, callable: &mut Callable) {
+        callable.contexts = self.params(&property.contexts, scope).into_iter().map(|context| context.ty).collect();
+        callable.receiver = property.receiver.as_ref().map(|receiver| self.resolve(receiver, scope));
+        let written = property.ty.as_ref().or_else(|| property.getter.as_ref()?.returns.as_ref());
+        callable.returns = match property.constructor_param.and_then(|index| self.constructor_param(decl, index)) {
+            Some(param) => Some(self.param(param, scope).ty),
+            None => written.map(|written| self.resolve_declared(written, &decl.annotations, scope)),
+        };
+        let has_getter = property.getter.as_ref().is_some_and(|getter| getter.body.is_some());
+        callable.flags.set(Flags::VAR, property.is_var);
+        callable.flags.set(Flags::COMPUTED, has_getter || property.delegate.is_some());
+    }
+
+    fn constructor_param(&self, property: &Decl, index: usize) -> Option<&'a ParamDecl> {
+        let DeclKind::Class(class) = &self.ast.decl(property.parent?).kind else { return None };
+        let DeclKind::Constructor(constructor) = &self.ast.decl(class.primary_constructor?).kind else { return None };
+        constructor.params.get(index)
+    }
+
+    fn params(&mut self, written: &[ParamDecl], scope: &TypeScope) -> Vec<Param> {
+        written.iter().map(|param| self.param(param, scope)).collect()
+    }
+
+    fn param(&mut self, written: &ParamDecl, scope: &TypeScope) -> Param {
+        let ty = match &written.ty {
+            Some(ty) => self.resolve_declared(ty, &written.annotations, scope),
+            None => Type::unknown(Gap::NotInferred),
+        };
+        let vararg_element = written.modifiers.contains(Modifiers::VARARG).then_some(ty);
+        Param {
+            name: written.name.name,
+            ty: match vararg_element {
+                Some(element) if self.ast.is_java => jvm::array_type(element, Nullability::Unknown),
+                Some(element) => element.vararg_array(),
+                None => ty,
+            },
+            vararg_element,
+            has_default: written.default.is_some(),
+            no_infer: written.ty.as_ref().is_some_and(is_marked_no_infer),
+        }
+    }
+}
+
+fn is_marked_no_infer(written: &TypeRef) -> bool {
+    written.annotations.iter().any(|annotation| {
+        matches!(&annotation.ty.kind, TypeRefKind::Path(path) if path.last().is_some_and(|last| last.name.name == name!("NoInfer")))
+    })
+}
+
+/// The members that a class has without writing them: the default constructor, `copy` and `componentN`.
+pub fn implied_members(
+    ast: &ast::File,
+    body: &ClassDecl,
+    class: &Class,
+    only: Option<Name>,
+    signature: &dyn Fn(DeclId) -> Option<Arc<Callable>>,
+) -> Vec<Arc<Callable>> {
+    let mut implied = Vec::new();
+    let is_wanted = |prefix: &str| only.is_none_or(|name| name.starts_with(prefix));
+    if is_wanted("<init>")
+        && class.kind != ClassKind::Interface
+        && !class.flags.contains(Flags::EXPECT)
+        && !body.members.iter().any(|member| matches!(ast.decl(*member).kind, DeclKind::Constructor(_)))
+    {
+        implied.push(class.synthetic_member(CallableKind::Constructor, name!("<init>"), class.own_type()));
+    }
+    if class.flags.contains(Flags::DATA)
+        && (is_wanted("copy") || is_wanted("component"))
+        && let Some(constructor) = body.primary_constructor.and_then(signature)
+    {
+        let params = constructor.params.iter().map(|param| Param { has_default: true, ..param.clone() }).collect();
+        implied.push(Callable {
+            params,
+            ..class.synthetic_member(CallableKind::Function, name!("copy"), class.own_type())
+        });
+        implied.extend(constructor.params.iter().zip(1..).map(|(param, number)| Callable {
+            flags: Flags::OPERATOR,
+            ..class.synthetic_member(CallableKind::Function, format!("component{number}").as_str().into(), param.ty)
+        }));
+    }
+    implied.into_iter().filter(|member| only.is_none_or(|name| member.name == name)).map(Arc::new).collect()
+}

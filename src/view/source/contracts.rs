@@ -1,0 +1,82 @@
+//! Reads the `contract { }` block that opens a function's body.
+
+use super::{Reader, TypeScope};
+use crate::decl::{Condition, Effect, Operand, Returns};
+use crate::syntax::ast::{BinaryOp, Body, Call, Expr, ExprKind, FunctionDecl, Stmt, UnaryOp};
+
+fn call_named<'e>(expr: &'e Expr, name: &str) -> Option<&'e Call> {
+    match &expr.kind {
+        ExprKind::Call(call) if call.callee.name.name == name => Some(call),
+        _ => None,
+    }
+}
+
+fn operand(expr: &Expr, function: &FunctionDecl) -> Option<Operand> {
+    match &expr.kind {
+        ExprKind::This { .. } => Some(Operand::Receiver),
+        ExprKind::Name(access) => {
+            function.params.iter().position(|param| param.name.name == access.name.name).map(Operand::Param)
+        }
+        _ => None,
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn contract(&mut self, function: &FunctionDecl, scope: &TypeScope) -> Vec<Effect> {
+        let Some(Body::Block(statements)) = &function.body else { return Vec::new() };
+        let Some(Stmt::Expr(first)) = statements.first() else { return Vec::new() };
+        let block = call_named(first, "contract").and_then(|call| call.args.first());
+        let Some(ExprKind::Lambda(lambda)) = block.map(|block| &block.value.kind) else { return Vec::new() };
+        let effects = lambda.body.iter().filter_map(|statement| match statement {
+            Stmt::Expr(effect) => self.effect(effect, function, scope),
+            _ => None,
+        });
+        effects.collect()
+    }
+
+    fn effect(&mut self, expr: &Expr, function: &FunctionDecl, scope: &TypeScope) -> Option<Effect> {
+        if let Some(call) = call_named(expr, "callsInPlace") {
+            let kind = match call.args.get(1).map(|kind| &kind.value.kind) {
+                Some(ExprKind::Name(access)) => access.name.name.as_str(),
+                _ => "UNKNOWN",
+            };
+            let param = operand(&call.args.first()?.value, function)?;
+            return Some(Effect::CallsInPlace {
+                param,
+                exactly_once: kind == "EXACTLY_ONCE",
+                at_least_once: kind == "AT_LEAST_ONCE",
+            });
+        }
+        let implies = call_named(expr, "implies")?;
+        let outcome = implies.callee.receiver.as_ref()?;
+        let returns = match call_named(outcome, "returns").map(|call| call.args.first().map(|value| &value.value.kind))
+        {
+            Some(None) => Returns::Normally,
+            Some(Some(ExprKind::Boolean(true))) => Returns::True,
+            Some(Some(ExprKind::Boolean(false))) => Returns::False,
+            Some(Some(_)) => Returns::Null,
+            None => call_named(outcome, "returnsNotNull").map(|_| Returns::NotNull)?,
+        };
+        Some(Effect::Implies { returns, condition: self.condition(&implies.args.first()?.value, function, scope)? })
+    }
+
+    fn condition(&mut self, expr: &Expr, function: &FunctionDecl, scope: &TypeScope) -> Option<Condition> {
+        Some(match &expr.kind {
+            ExprKind::Is { operand: tested, ty, negated } => {
+                Condition::Is { operand: operand(tested, function)?, ty: self.resolve(ty, scope), negated: *negated }
+            }
+            ExprKind::Unary { op: UnaryOp::Not, operand: inner, .. } => {
+                Condition::Boolean(operand(inner, function)?, false)
+            }
+            ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right, .. } => {
+                let parts = vec![self.condition(left, function, scope)?, self.condition(right, function, scope)?];
+                if *op == BinaryOp::And { Condition::And(parts) } else { Condition::Or(parts) }
+            }
+            ExprKind::Binary { op, left, .. } => Condition::IsNull {
+                operand: operand(left, function)?,
+                negated: matches!(op, BinaryOp::NotEqual | BinaryOp::NotIdentical),
+            },
+            _ => Condition::Boolean(operand(expr, function)?, true),
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! Resolves written types, in Kotlin and in Java.
+
+use super::{Named, Reader, TypeScope};
+use crate::decl::Flags;
+use crate::decl::jvm::{self, Nullability};
+use crate::name::{ClassId, Name};
+use crate::syntax::ast::{Annotation, FunctionTypeRef, Ident, Span, TypeArgRef, TypeRef, TypeRefKind, TypeSegment};
+use crate::types::{Args, FunctionKind, FunctionType, Gap, Marks, Type, TypeArg, TypeKind, Variance};
+use crate::view::ClassifierMatch;
+
+#[derive(Clone, Debug)]
+pub enum TypeEvent {
+    Unresolved(Ident),
+    Ambiguous(Ident),
+    Classifier {
+        span: Span,
+        id: ClassId,
+    },
+    /// A class with written arguments, and where those are.
+    Applied {
+        ty: Type,
+        spans: Vec<Span>,
+    },
+}
+
+impl Reader<'_> {
+    pub fn resolve(&mut self, written: &TypeRef, scope: &TypeScope) -> Type {
+        if self.ast.is_java {
+            return self.resolve_java(written, &[], scope);
+        }
+        for annotation in &written.annotations {
+            self.resolve(&annotation.ty, scope);
+        }
+        let ty = match &written.kind {
+            TypeRefKind::Path(segments) => self.path(segments, scope),
+            TypeRefKind::Function(function) => self.function(function, scope),
+            TypeRefKind::DefinitelyNotNull(inner) => self.resolve(inner, scope).definitely_not_null(),
+            TypeRefKind::Dynamic => Type::new(TypeKind::Dynamic, false),
+            TypeRefKind::JavaArray(_) | TypeRefKind::Error => Type::unknown(Gap::Unsupported),
+        };
+        if written.nullable { ty.with_nullable(true) } else { ty }
+    }
+
+    /// `annotations` are those of the declaration that has the type.
+    pub(super) fn resolve_declared(
+        &mut self,
+        written: &TypeRef,
+        annotations: &[Annotation],
+        scope: &TypeScope,
+    ) -> Type {
+        if self.ast.is_java { self.resolve_java(written, annotations, scope) } else { self.resolve(written, scope) }
+    }
+
+    fn resolve_java(&mut self, written: &TypeRef, annotations: &[Annotation], scope: &TypeScope) -> Type {
+        let nullability = self.java_nullability(written.annotations.iter().chain(annotations), scope);
+        match &written.kind {
+            TypeRefKind::JavaArray(element) => jvm::array_type(self.resolve_java(element, &[], scope), nullability),
+            TypeRefKind::Path(segments) => jvm::primitive(&segments[0].name.name).unwrap_or_else(|| {
+                let ty = self.path(segments, scope);
+                match ty.as_class() {
+                    Some(class) => jvm::reference_type(class.id, class.args.clone(), nullability),
+                    None => jvm::with_nullability(ty, nullability),
+                }
+            }),
+            _ => Type::unknown(Gap::Unsupported),
+        }
+    }
+
+    pub(super) fn java_nullability<'t>(
+        &mut self,
+        mut annotations: impl Iterator<Item = &'t Annotation>,
+        scope: &TypeScope,
+    ) -> Nullability {
+        annotations
+            .find_map(|annotation| jvm::nullability(self.annotation_class(annotation, scope)?))
+            .unwrap_or(Nullability::Unknown)
+    }
+
+    pub(super) fn supertype(&mut self, written: &TypeRef, scope: &TypeScope) -> Type {
+        match &written.kind {
+            TypeRefKind::Path(segments) if self.ast.is_java => {
+                let ty = self.path(segments, scope);
+                ty.as_class().map_or(ty, |class| jvm::supertype(class.id, class.args.clone()))
+            }
+            _ => self.resolve(written, scope),
+        }
+    }
+
+    pub fn annotation_class(&mut self, annotation: &Annotation, scope: &TypeScope) -> Option<ClassId> {
+        let TypeRefKind::Path(segments) = &annotation.ty.kind else { return None };
+        self.path(segments, scope).class_id()
+    }
+
+    fn function(&mut self, written: &FunctionTypeRef, scope: &TypeScope) -> Type {
+        let inputs = written.contexts.iter().chain(&written.receiver).chain(&written.params);
+        FunctionType {
+            kind: FunctionKind::plain(written.is_suspend),
+            marks: Marks { has_receiver: written.receiver.is_some(), contexts: written.contexts.len() as u8 },
+            inputs: inputs.map(|input| self.resolve(input, scope)).collect(),
+            returns: self.resolve(&written.returns, scope),
+        }
+        .to_type()
+    }
+
+    pub fn type_argument(&mut self, written: &TypeArgRef, scope: &TypeScope) -> TypeArg {
+        match written {
+            TypeArgRef::Star | TypeArgRef::Inferred => TypeArg::Star,
+            TypeArgRef::Invariant(ty) => TypeArg::invariant(self.resolve(ty, scope)),
+            TypeArgRef::In(ty) => TypeArg::Type(Variance::In, self.resolve(ty, scope)),
+            TypeArgRef::Out(ty) => TypeArg::Type(Variance::Out, self.resolve(ty, scope)),
+        }
+    }
+
+    fn path(&mut self, segments: &[TypeSegment], scope: &TypeScope) -> Type {
+        // An inner class's arguments come before those of its outer classes.
+        let written = || segments.iter().rev().flat_map(|segment| &segment.args);
+        let mut args: Args = written().map(|arg| self.type_argument(arg, scope)).collect();
+        let (Some(first), Some(last)) = (segments.first(), segments.last()) else {
+            return Type::unknown(Gap::Unsupported);
+        };
+        let named = self.named(scope, first.name.name);
+        let id = match named {
+            Some(Named::Type(ty)) if segments.len() == 1 => return ty,
+            Some(Named::Imported(ClassifierMatch::Ambiguous)) => {
+                self.events.push(TypeEvent::Ambiguous(first.name));
+                return Type::unknown(Gap::Error);
+            }
+            _ => match named.and_then(Named::class).map(|id| self.nested_path(id, &segments[1..])) {
+                Some(Ok(id)) => Ok(id),
+                Some(Err(missing)) => self.qualified_path(segments).map_err(|_| missing),
+                None => self.qualified_path(segments),
+            },
+        };
+        let id = match id {
+            Ok(id) => id,
+            Err(missing) => {
+                self.events.push(TypeEvent::Unresolved(missing));
+                return Type::unknown(Gap::Error);
+            }
+        };
+        let span = Span { start: first.name.span.start, end: last.name.span.end };
+        self.events.push(TypeEvent::Classifier { span, id });
+        let written_count = args.len();
+        self.complete_arguments(id, named, &mut args);
+        let ty = Type::class(id, args);
+        if written_count > 0 {
+            let spans = written().map(|arg| match arg {
+                TypeArgRef::Invariant(ty) | TypeArgRef::In(ty) | TypeArgRef::Out(ty) => ty.span,
+                TypeArgRef::Star | TypeArgRef::Inferred => span,
+            });
+            self.events.push(TypeEvent::Applied { ty, spans: spans.collect() });
+        }
+        if self.lookup.find(id).is_some_and(|found| found.is_alias()) { self.lookup.expand(ty) } else { ty }
+    }
+
+    pub fn is_visible(&self, id: ClassId) -> bool {
+        self.lookup.find(id).is_none_or(|found| {
+            let (visibility, origin) = found.access();
+            self.lookup.is_visible_from(self.file, visibility, origin, id.package())
+        })
+    }
+
+    /// Adds the arguments that an inner class gets from the scope, or stars for a raw Java type.
+    fn complete_arguments(&self, id: ClassId, named: Option<Named>, args: &mut Args) {
+        let is_inner = match self.lookup.find(id) {
+            Some(found) => found.is_inner(),
+            None => self.lookup.header(id).is_some_and(|class| class.flags.contains(Flags::INNER)),
+        };
+        if !is_inner && !(self.ast.is_java && args.is_empty()) {
+            return;
+        }
+        let Some(class) = self.lookup.header(id) else { return };
+        let own = class.type_params.iter().take_while(|decl| decl.param.owner == id.0).count();
+        if args.len() < own {
+            args.resize(if self.ast.is_java { class.type_params.len() } else { args.len() }, TypeArg::Star);
+            return;
+        }
+        let outer = match named {
+            Some(Named::Nested { outer: Some(outer), .. }) => outer.as_class().map_or(&[][..], |outer| &outer.args),
+            _ => &[],
+        };
+        let total = class.type_params.len();
+        for index in args.len()..total {
+            let from_scope = (outer.len() + index).checked_sub(total).map(|position| outer[position]);
+            args.push(from_scope.unwrap_or_else(|| TypeArg::invariant(Type::param(class.type_params[index].param))));
+        }
+    }
+
+    fn nested_path(&self, outer: ClassId, segments: &[TypeSegment]) -> Result<ClassId, Ident> {
+        segments.iter().try_fold(outer, |outer, segment| {
+            self.lookup.nested_classifier(outer, segment.name.name).ok_or(segment.name)
+        })
+    }
+
+    /// Fails at the first segment that does not exist.
+    fn qualified_path(&self, segments: &[TypeSegment]) -> Result<ClassId, Ident> {
+        let mut package = String::new();
+        for (index, segment) in segments.iter().enumerate() {
+            let id = ClassId::new(&package, &segment.name.name);
+            if index > 0 && self.lookup.exists(id) {
+                return self.nested_path(id, &segments[index + 1..]);
+            }
+            package =
+                if index == 0 { segment.name.name.to_string() } else { format!("{package}.{}", segment.name.name) };
+            if index + 1 == segments.len() || !self.lookup.has_package(Name::from(&package)) {
+                return Err(segment.name);
+            }
+        }
+        unreachable!("a path has a last segment")
+    }
+}
