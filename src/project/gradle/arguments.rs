@@ -1,5 +1,7 @@
 //! Picks from a compile task's arguments those that bear on what the code means.
 
+use itertools::Itertools;
+
 /// Options that are followed by a value. The model keeps each as one `-name=value`.
 const OPTIONS_WITH_VALUE: [&str; 3] = ["-opt-in", "-language-version", "-api-version"];
 const SWITCHES: [&str; 2] = ["-progressive", "-no-jdk"];
@@ -36,7 +38,7 @@ pub(super) fn relevant(arguments: &[String]) -> Vec<String> {
             kept.push(argument.clone());
         }
     }
-    kept
+    kept.into_iter().unique().collect()
 }
 
 #[cfg(test)]
@@ -44,7 +46,8 @@ mod tests {
     #[test]
     fn keeps_language_settings_and_drops_the_rest() {
         let given = "-d out -jvm-target 17 -Xfragments=commonMain -Xmulti-platform -opt-in a.B -opt-in=c.D -Werror \
-                     -language-version 2.1 -progressive -Xplugin=x.jar -Xcontext-parameters -XXLanguage:+Foo";
+                     -language-version 2.1 -progressive -Xplugin=x.jar -Xcontext-parameters -XXLanguage:+Foo \
+                     -progressive";
         let given: Vec<String> = given.split_whitespace().map(str::to_owned).collect();
         assert_eq!(
             super::relevant(&given).join(" "),

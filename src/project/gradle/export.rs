@@ -100,6 +100,8 @@ pub(super) struct Resolution {
     pub components: BTreeMap<String, Component>,
     /// Those of project modules are left out. Plain files have an id that is not among the components.
     pub artifacts: Vec<Artifact>,
+    /// The ids of the components, in classpath order.
+    pub order: Vec<String>,
     pub failures: Vec<String>,
 }
 
@@ -179,7 +181,7 @@ impl Compilation {
 }
 
 impl Resolution {
-    /// The edges that lead to each variant, breadth first as on a classpath. `follow` picks a component's own edges.
+    /// The edges that lead to each variant, breadth first. `follow` picks a component's own edges.
     pub fn walk<'r>(&'r self, mut follow: impl FnMut(&'r Edge, &'r Component) -> Vec<&'r Edge>) {
         let mut seen = BTreeSet::new();
         let mut pending = VecDeque::from_iter(&self.edges);
@@ -199,6 +201,8 @@ impl Resolution {
             reached.push((edge, component));
             component.edges.iter().collect()
         });
+        let places: BTreeMap<&String, usize> = self.order.iter().zip(0..).collect();
+        reached.sort_by_key(|(edge, _)| places.get(&edge.to).copied().unwrap_or(usize::MAX));
         reached
     }
 

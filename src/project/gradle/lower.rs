@@ -121,6 +121,16 @@ impl<'e> ModuleLowering<'e> {
         for problem in &project.problems {
             self.gap("incomplete-export", None, problem.clone());
         }
+        if let Some(version) = project.kotlin_version.as_ref().filter(|version| numbers(version) < vec![2])
+            && project.multiplatform
+            && !project.included
+        {
+            let reason = format!(
+                "Kotlin plugin {version} is too old for a sound prediction: the upgrade that the flag needs also \
+                 changes the libraries that shared code sees; move to 2.0 or later first"
+            );
+            self.gap("plugin-version", None, reason);
+        }
 
         let arguments = project.compilations.iter().filter(|it| !it.is_graph_only()).map(|it| &it.arguments);
         let common_arguments = (arguments.clone().map(|all| arguments::relevant(all)))
@@ -263,6 +273,9 @@ impl<'e> ModuleLowering<'e> {
 
 /// From 2.2.20, which brought the flag, until 2.5, a source set with a single compilation got no files at all.
 fn starves_unshared_sets(plugin_version: &str) -> bool {
-    let numbers: Vec<u32> = plugin_version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
-    (vec![2, 2, 20]..vec![2, 5]).contains(&numbers)
+    (vec![2, 2, 20]..vec![2, 5]).contains(&numbers(plugin_version))
+}
+
+fn numbers(version: &str) -> Vec<u32> {
+    version.split(['.', '-']).map_while(|part| part.parse().ok()).collect()
 }
