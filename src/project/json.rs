@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::short::{self, Coordinates, Entry, Written};
 use super::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, jdk, plugins, validate};
 
 const VERSION: u64 = 1;
@@ -74,17 +75,20 @@ struct DependencyEntry {
     module: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     source_set: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    maven: Option<String>,
 }
 
-pub(super) fn read(file: &Path, root: PathBuf) -> Result<Project, ProjectError> {
+pub(super) fn read(file: &Path, root: PathBuf, status: &dyn Fn(&str)) -> Result<Project, ProjectError> {
     let model = parse(file)?;
     let absolute = std::path::absolute(file).map_err(ProjectError::io(file))?;
     let base = dunce::canonicalize(absolute.parent().unwrap_or(&absolute)).map_err(ProjectError::io(file))?;
     let jdk_home = LazyCell::new(|| model.jdk_home.map(|home| resolve(&base, &home)).or_else(jdk::default_home));
-    let modules: Vec<Module> = (model.modules.into_iter())
+    let invalid = |cause: String| ProjectError::invalid(file, cause);
+    let (modules, written): (Vec<Module>, Vec<_>) = (model.modules.into_iter())
         .map(|module| module.lower(&base, &|| jdk_home.clone()))
         .try_collect()
-        .map_err(|cause| ProjectError::invalid(file, cause))?;
+        .map_err(invalid)?;
 
     let mut gaps = model.gaps;
     for gap in modules.iter().flat_map(validate::sets_without_target) {
@@ -93,8 +97,11 @@ pub(super) fn read(file: &Path, root: PathBuf) -> Result<Project, ProjectError> 
         }
     }
     let origin = file.strip_prefix(&root).unwrap_or(file).display().to_string();
-    let project = Project { root, origin, kotlin_version: model.kotlin_version, modules, gaps };
-    validate::check(&project).map_err(|cause| ProjectError::invalid(file, cause))?;
+    let mut project = Project { root, origin, kotlin_version: model.kotlin_version, modules, gaps };
+    // Short forms can be expanded only in a sound hierarchy, and their references checked only afterwards.
+    validate::check(&project).map_err(invalid)?;
+    short::expand(&mut project, &written, status).map_err(invalid)?;
+    validate::check(&project).map_err(invalid)?;
     Ok(project)
 }
 
@@ -130,30 +137,32 @@ fn resolve(base: &Path, path: &Path) -> PathBuf {
 }
 
 impl ModuleEntry {
-    fn lower(self, base: &Path, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<Module, String> {
+    fn lower(self, base: &Path, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<(Module, Vec<Written>), String> {
         let loaded_plugins = (self.source_sets.iter().map(|set| &set.compiler_args))
             .chain([&self.compiler_args])
             .flat_map(|arguments| plugins::ids_in_arguments(arguments));
         let plugins = self.plugins.into_iter().chain(loaded_plugins).unique().collect();
-        let source_sets = (self.source_sets.into_iter())
+        let (source_sets, written) = (self.source_sets.into_iter())
             .map(|set| {
                 let name = set.name.clone();
                 set.lower(base, jdk_home).map_err(|cause| format!("source set `{name}` of `{}` {cause}", self.name))
             })
             .try_collect()?;
-        Ok(Module {
+        let module = Module {
             name: self.name,
             compiler_args: self.compiler_args,
             plugins,
             flag_is_on: self.separate_compilation,
             not_affected: self.not_affected,
             source_sets,
-        })
+        };
+        Ok((module, written))
     }
 }
 
 impl SourceSetEntry {
-    fn lower(self, base: &Path, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<SourceSet, &'static str> {
+    /// The source set's own lists stay empty until `short::expand` fills them.
+    fn lower(self, base: &Path, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<(SourceSet, Written), String> {
         let leaf = match self.platform {
             Some(platform) => Some(Leaf {
                 target: self.target.unwrap_or_else(|| platform.name().to_owned()),
@@ -163,28 +172,35 @@ impl SourceSetEntry {
                 compiler_args: self.compiler_args,
             }),
             None if self.target.is_some() || self.jdk_home.is_some() || !self.compiler_args.is_empty() => {
-                return Err("needs a `platform`: only a leaf has a `target`, `jdkHome` or `compilerArgs`");
+                return Err("needs a `platform`: only a leaf has a `target`, `jdkHome` or `compilerArgs`".to_owned());
             }
             None => None,
         };
         let lower_all = |entries: Vec<DependencyEntry>| entries.into_iter().map(|it| it.lower(base)).try_collect();
-        Ok(SourceSet {
+        let set = SourceSet {
             name: self.name,
             leaf,
             depends_on: self.depends_on,
             roots: self.roots.iter().map(|root| resolve(base, root)).collect(),
-            dependencies: lower_all(self.dependencies)?,
-            friends: lower_all(self.friends)?,
-        })
+            dependencies: Vec::new(),
+            friends: Vec::new(),
+        };
+        Ok((set, Written { dependencies: lower_all(self.dependencies)?, friends: lower_all(self.friends)? }))
     }
 }
 
 impl DependencyEntry {
-    fn lower(self, base: &Path) -> Result<Dependency, &'static str> {
-        match (self.path, self.module, self.source_set) {
-            (Some(path), None, None) => Ok(Dependency::Path(resolve(base, &path))),
-            (None, Some(module), Some(source_set)) => Ok(Dependency::SourceSet { module, source_set }),
-            _ => Err("has a dependency that is neither a `path` nor a `module` with a `sourceSet`"),
+    fn lower(self, base: &Path) -> Result<Entry, String> {
+        match (self.path, self.module, self.source_set, self.maven) {
+            (Some(path), None, None, None) => Ok(Entry::Exact(Dependency::Path(resolve(base, &path)))),
+            (None, Some(module), Some(source_set), None) => {
+                Ok(Entry::Exact(Dependency::SourceSet { module, source_set }))
+            }
+            (None, Some(module), None, None) => Ok(Entry::Module(module)),
+            (None, None, None, Some(text)) => {
+                Coordinates::parse(&text).map(Entry::Maven).map_err(|cause| format!("has a bad `maven` entry: {cause}"))
+            }
+            _ => Err("has a dependency that is not exactly one of `path`, `module` and `maven`".to_owned()),
         }
     }
 }

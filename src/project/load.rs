@@ -26,7 +26,7 @@ pub fn load(options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, Pro
     match options.model.as_ref().or(own_model.exists().then_some(&own_model)) {
         Some(file) => {
             status("Reading the project model");
-            json::read(file, root)
+            json::read(file, root, status)
         }
         None => gradle::load(root, options, status),
     }

@@ -8,6 +8,7 @@ mod json;
 mod load;
 mod metadata_jar;
 mod plugins;
+mod short;
 pub mod structure;
 mod validate;
 
