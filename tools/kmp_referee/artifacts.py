@@ -93,8 +93,12 @@ def jdk() -> Path:
     """A JDK 21. The version is pinned because the members of a JVM collection depend on it."""
     if home := os.environ.get("KMP_SEPCHECK_JDK21"):
         return Path(home)
-    create = ("micromamba", "create", "-y", "-q", "-c", "conda-forge", "openjdk=21", "-p")
-    return cached("jdk21", lambda path: call(*create, path)) / "lib/jvm"
+    return conda("jdk21", "openjdk=21") / "lib/jvm"
+
+
+def conda(name: str, package: str) -> Path:
+    """An environment with a conda-forge package in it."""
+    return cached(name, lambda path: call("micromamba", "create", "-y", "-q", "-c", "conda-forge", package, "-p", path))
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:
