@@ -42,7 +42,7 @@ impl<'r, 'a> Renderer<'r, 'a> {
             return format!("constructor {}{params}", signature(class).split('<').next().unwrap_or_default());
         }
         let container = match callee.owner {
-            Some(class) if class.is_local() => "<local>",
+            Some(class) if class.is_local() && !class.is_anonymous() => "<local>",
             Some(_) => "member",
             None if callee.package.is_empty() => "<root>",
             None => &callee.package,

@@ -22,7 +22,9 @@ impl<'a> Resolver<'a> {
         }
         let branches: Types = branches.iter().map(|ty| self.solver.resolved(*ty)).collect();
         if self.is_complete(group) && !branches.iter().any(|ty| ty.contains(Contents::VARIABLE)) {
-            let joined = self.solver.join(&branches);
+            let captured: Types = branches.iter().map(|ty| self.solver.capture(*ty)).collect();
+            let joined = self.solver.join(&captured);
+            let joined = if captured == branches { joined } else { self.solver.without_captured(joined) };
             // Branches can fit a type that their common supertype does not.
             return match expect {
                 Expect::Type(expected)
@@ -37,6 +39,13 @@ impl<'a> Resolver<'a> {
         let result = self.fresh_variable(false);
         self.put_first(group, 1);
         branches.iter().for_each(|ty| _ = self.solver.is_subtype(*ty, result));
+        if let Expect::Type(expected) = expect
+            && expected.upper().with_nullable(true) != Type::nullable_any()
+            && self.solver.could_be_subtype(result, expected)
+        {
+            // Otherwise the finished branches would decide what the others may be.
+            self.solver.equate(result, expected);
+        }
         self.finish(group, result, expect)
     }
 
@@ -102,17 +111,11 @@ impl<'a> Resolver<'a> {
             for (place, _) in interrupted.gained_since(&cleaned) {
                 self.forget(place);
             }
-            self.continue_after(&cleaned, &interrupted);
+            self.add_casts(&cleaned.gained_since(&interrupted));
+            self.flow.continue_after(&cleaned, &interrupted);
         } else {
             self.flow = end;
         }
         Value::new(self.select_type(group, &types, expect), span)
-    }
-
-    /// Adds what code that has surely run established between `start` and `end`.
-    pub(super) fn continue_after(&mut self, end: &super::flow::Flow, start: &super::flow::Flow) {
-        self.add_casts(&end.gained_since(start));
-        self.flow.unassigned.retain(|id| end.unassigned.contains(id) || !start.unassigned.contains(id));
-        self.flow.is_dead |= end.is_dead;
     }
 }

@@ -61,9 +61,7 @@ impl<'a> Resolver<'a> {
             this.scope.types = this.reader.class_scope(id, &this.scope.types);
             this.scope.enclosing.push(Enclosing::Class(class_id));
             let Some(info) = this.lookup.class(class_id) else { return ClassScopes::outside_classes(&this.scope) };
-            if info.class.kind == ClassKind::Annotation {
-                this.scope.enclosing.push(Enclosing::Annotation);
-            }
+
             let superclasses = info.shape.ancestors[1..].iter().filter_map(|(id, _)| this.lookup.header(*id));
             let superclasses: Vec<_> = superclasses.filter(|class| class.kind != ClassKind::Interface).collect();
             superclasses.into_iter().rev().chain([&info.class]).for_each(|class| this.add_statics(class));

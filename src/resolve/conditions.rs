@@ -4,7 +4,7 @@ use super::Resolver;
 use super::flow::{Assumption, Casts, Implications};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{Condition, Effect, Operand, Returns};
-use crate::syntax::ast::{BinaryOp, Expr, TypeRef};
+use crate::syntax::ast::{BinaryOp, Expr, TypeRef, TypeRefKind};
 use crate::types::{Substitution, Type, TypeArg, TypeKind, TypeParam};
 
 impl<'a> Resolver<'a> {
@@ -67,7 +67,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn cast(&mut self, operand: &'a Expr, written: &'a TypeRef, is_safe: bool) -> Value {
-        let ty = self.written_type(written);
+        let ty = self.possibly_bare(written);
         let operand = self.expr(operand, if self.is_bare(ty) { Expect::Any } else { Expect::Cast(ty) });
         let ty = self.with_inferred_arguments(ty, operand.ty);
         if is_safe {
@@ -82,8 +82,21 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn tested_type(&mut self, written: &'a TypeRef, subject: Type) -> Type {
-        let ty = self.written_type(written);
+        let ty = self.possibly_bare(written);
         self.with_inferred_arguments(ty, subject)
+    }
+
+    /// A generic alias without arguments is as bare as its class.
+    fn possibly_bare(&mut self, written: &'a TypeRef) -> Type {
+        let ty = self.written_type(written);
+        let has_arguments =
+            !matches!(&written.kind, TypeRefKind::Path(path) if path.iter().all(|segment| segment.args.is_empty()));
+        match ty.as_class() {
+            Some(class) if !has_arguments && class.args.iter().all(|arg| *arg == TypeArg::Star) => {
+                Type::simple(class.id).nullable_like(ty)
+            }
+            _ => ty,
+        }
     }
 
     /// Whether a generic class is written without its arguments.
@@ -159,7 +172,9 @@ impl<'a> Resolver<'a> {
             Condition::Is { negated: true, .. } | Condition::Or(_) => Casts::new(),
             Condition::Is { operand, ty, .. } => {
                 let ty = self.solver.resolved(substitution.apply(self.lookup.expand(*ty)));
-                value_of(*operand).map(|value| self.consequences_of_type(&value, ty)).unwrap_or_default()
+                let Some(value) = value_of(*operand) else { return Casts::new() };
+                let ty = self.with_inferred_arguments(ty, value.ty);
+                self.consequences_of_type(&value, ty)
             }
             Condition::And(parts) => {
                 parts.iter().flat_map(|part| self.promised(part, substitution, value_of)).collect()

@@ -181,6 +181,9 @@ impl<'a> Resolver<'a> {
     ) {
         let Some((own, class)) = scopes.class.zip(callable.owner) else { return };
         self.in_callable(id, callable, &scopes.statics, |this| {
+            if this.lookup.header(class).is_some_and(|class| class.kind == ClassKind::Annotation) {
+                this.scope.enclosing.push(Enclosing::Annotation);
+            }
             this.check_parameters(id, callable);
             if let Some(delegation) = &constructor.delegation {
                 let is_class = |ty: &&Type| {

@@ -84,6 +84,12 @@ impl Flow {
         self.casts.iter().find(|(known, _)| *known == place).map(|(_, ty)| *ty)
     }
 
+    /// Takes over the assignments and jumps of code that has surely run from `start` to `end`.
+    pub fn continue_after(&mut self, end: &Self, start: &Self) {
+        self.unassigned.retain(|id| end.unassigned.contains(id) || !start.unassigned.contains(id));
+        self.is_dead |= end.is_dead;
+    }
+
     /// The casts that `earlier` lacks.
     pub fn gained_since(&self, earlier: &Self) -> Casts {
         self.casts.iter().filter(|cast| !earlier.casts.contains(cast)).copied().collect()

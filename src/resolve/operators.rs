@@ -75,9 +75,7 @@ impl<'a> Resolver<'a> {
         };
         if let ExprKind::Integer { value, is_long: false, is_unsigned: false } = operand.kind {
             let value = if op == UnaryOp::Minus { -i128::from(value) } else { value.into() };
-            if i32::try_from(value).is_ok() {
-                return integer(value, false, false, span);
-            }
+            return integer(value, false, false, span);
         }
         let operand = self.expr(operand, Expect::Any);
         let result = self.perform(self.call(Receiver::Value(operand), name, op_span, Syntax::Operator), expect);

@@ -97,6 +97,7 @@ impl Resolver<'_> {
         if !markers.is_empty()
             && closer.iter().any(|other| self.dsl_markers(other.ty).iter().any(|marker| markers.contains(marker)))
         {
+            self.record(span, super::Fact::Broken);
             self.error(span, "DSL_SCOPE_VIOLATION", format!("the receiver `{}` must be explicit here", receiver.ty));
         }
     }

@@ -93,16 +93,12 @@ impl Solver<'_> {
             if is_captured && depth >= MAX_CAPTURE_DEPTH {
                 return TypeArg::Star;
             }
+            let is_star = is_captured && uncaptured(TypeArg::invariant(inner)) == TypeArg::Star;
             let effective = if projection == Variance::Invariant { declared } else { projection };
             if effective == Variance::In {
                 return match inner.kind() {
                     TypeKind::Intersection(parts) if parts.iter().any(|part| part.is_number()) => TypeArg::Star,
-                    _ if is_captured
-                        && uncaptured(TypeArg::invariant(inner)) == TypeArg::Star
-                        && declared == Variance::In =>
-                    {
-                        TypeArg::Star
-                    }
+                    _ if is_star && declared == Variance::In => TypeArg::Star,
                     _ => TypeArg::Type(projection, self.narrow(inner, rules, depth)),
                 };
             }
@@ -113,7 +109,10 @@ impl Solver<'_> {
             }
             match self.widen(inner, rules, depth) {
                 wider if wider == inner => arg,
-                wider if effective == Variance::Out => TypeArg::Type(projection, wider),
+                wider if effective == Variance::Out && !self.has_recursive_bound(inner) => {
+                    TypeArg::Type(projection, wider)
+                }
+                wider if is_star && (wider == Type::nullable_any() || self.has_recursive_bound(inner)) => TypeArg::Star,
                 wider if inner.class_id().is_some_and(rules.is_hidden_class) => TypeArg::Type(projection, wider),
                 // `Comparable<String & Int>` and `Comparable<*>` stand for the same values.
                 wider if !inner.contains(Contents::CAPTURED) && !rules.intersections => {
@@ -124,10 +123,19 @@ impl Solver<'_> {
         })
     }
 
+    /// Whether it is a captured star whose bound mentions it, as that of `Enum<*>` does.
+    fn has_recursive_bound(&self, ty: Type) -> bool {
+        let mentions = |bound: &Type| bound.any_part(Contents::CAPTURED, &mut |part| part == ty);
+        matches!(ty.kind(), TypeKind::Captured { .. })
+            && uncaptured(TypeArg::invariant(ty)) == TypeArg::Star
+            && self.upper_bounds(ty).iter().any(mentions)
+    }
+
     /// A subtype that obeys the rules.
     fn narrow(&mut self, ty: Type, rules: Rules<'_>, depth: u32) -> Type {
         match Self::captured_lower(ty.lower()) {
             Some(lower) => self.narrow(lower.nullable_like(ty), rules, depth),
+            None if rules.intersections && ty.contains(Contents::INTERSECTION) => Type::nothing().nullable_like(ty),
             None if self.widen(ty, rules, depth) == ty => ty,
             None => Type::nothing().nullable_like(ty),
         }

@@ -138,6 +138,7 @@ impl Solver<'_> {
         let has = |variance: Variance| args.iter().any(|(own, _)| *own == variance);
         match (decl.variance, has(Variance::In), has(Variance::Out)) {
             (Variance::Out, ..) => TypeArg::invariant(self.join_within(&types, budget - 1)),
+            (Variance::In, _, true) => TypeArg::invariant(Type::nothing()),
             (Variance::In, ..) => TypeArg::invariant(self.intersect(&types)),
             (_, true, true) => TypeArg::Star,
             (_, true, false) => TypeArg::Type(Variance::In, self.intersect(&types)),

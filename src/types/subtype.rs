@@ -82,6 +82,8 @@ impl Solver<'_> {
             _ if sup.is_marked_nullable() => self.not_null(sub),
             _ => sub,
         };
+        // Only what is passed for the variable itself is captured, not what is found inside it.
+        let lower = if self.depth == 1 { self.capture(lower) } else { lower };
         if sub.is_marked_nullable() && variable_of(sub).is_some() && !sup.upper().is_marked_nullable() {
             self.add_constraint(variable, Bound::Lower, Type::null());
         }

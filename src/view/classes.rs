@@ -139,6 +139,9 @@ impl Lookup<'_> {
     pub(super) fn describe(&self, class: Arc<Class>) -> ClassInfo {
         let mut supertypes: Vec<Type> =
             class.supertypes.iter().map(|ty| self.expand(*ty).lower().with_nullable(false)).collect();
+        if jvm::implements_purely(class.id) {
+            supertypes = supertypes.into_iter().map(jvm::rigid).collect();
+        }
         supertypes.extend(jvm::extra_supertypes(self, class.id));
         if supertypes.is_empty() && class.id != class_id!("kotlin/Any") {
             supertypes.push(Type::any());

@@ -31,7 +31,7 @@ impl<'a> Lookup<'a> {
         };
         match info.class.kind {
             ClassKind::Object => Vec::new(),
-            ClassKind::Interface => self.sam_constructor(&info.class, params, ty).into_iter().collect(),
+            ClassKind::Interface => self.sam_constructor(id, &info.class, params, ty).into_iter().collect(),
             _ => {
                 let args = ty.as_class().filter(|_| info.class.id != id).map_or(&[][..], |class| &class.args);
                 self.generic_constructors(info.class.id, params, &Substitution::new(&info.shape.params, args))
@@ -62,13 +62,14 @@ impl<'a> Lookup<'a> {
         generic.collect()
     }
 
-    fn sam_constructor(&'a self, class: &Class, params: &[TypeParamDecl], ty: Type) -> Option<Member> {
+    fn sam_constructor(&'a self, named: ClassId, class: &Class, params: &[TypeParamDecl], ty: Type) -> Option<Member> {
         let constructor = Callable {
             owner: None,
+            package: named.package().into(),
             visibility: class.visibility,
             type_params: params.to_vec(),
             params: vec![Param::plain(name!("function"), self.sam_function_type(ty)?)],
-            ..class.synthetic_member(CallableKind::Function, class.id.short_name().into(), ty)
+            ..class.synthetic_member(CallableKind::Function, named.short_name().into(), ty)
         };
         Some(Member { is_synthetic: true, ..Arc::new(constructor).into() })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{ClassInfo, Lookup, Member};
 use crate::decl::{self, Callable, CallableKind, Flags, Visibility};
 use crate::name::{ClassId, Name};
-use crate::types::{Substitution, Type, TypeArg};
+use crate::types::{Substitution, Type, TypeArg, TypeKind};
 use crate::{class_id, name};
 
 /// The JDK class that a built-in is at run time, if the view has a JDK.
@@ -25,6 +25,26 @@ pub fn extra_supertypes(lookup: &Lookup<'_>, id: ClassId) -> Vec<Type> {
     }
     let java = java_counterpart(lookup, id).and_then(|java| lookup.header(java));
     java.filter(|java| java.supertypes.contains(&serializable)).map(|_| serializable).into_iter().collect()
+}
+
+/// The JDK classes whose type arguments reach their Kotlin supertypes as they are, not as platform types.
+pub fn implements_purely(id: ClassId) -> bool {
+    match id.package() {
+        "java.util" => {
+            ["ArrayList", "LinkedList", "HashSet", "TreeSet", "LinkedHashSet", "HashMap", "TreeMap", "LinkedHashMap"]
+                .contains(&id.relative())
+        }
+        "java.util.concurrent" => ["ConcurrentHashMap", "ConcurrentSkipListMap"].contains(&id.relative()),
+        _ => false,
+    }
+}
+
+/// The type with `T` for every `T!`.
+pub fn rigid(ty: Type) -> Type {
+    match ty.lower().kind() {
+        TypeKind::Param(_) => ty.lower(),
+        _ => ty.map_parts(&mut rigid),
+    }
 }
 
 /// The JDK's methods that Kotlin code may call on a built-in.
@@ -123,7 +143,7 @@ fn stands_beside_kotlin(member: &mut Member, inherited: &[Member]) -> bool {
             && (erases || member.has_signature_of(base))
     });
     let Some(base) = base else { return true };
-    let mut enhanced = base.callable.map_types(|ty| base.bindings.apply(ty));
+    let mut enhanced = base.callable.map_types(|ty| rigid(base.bindings.apply(ty)));
     if let (Some(own), Some(wanted)) = (method.returns, enhanced.returns)
         && own.class_id().is_some()
         && own.class_id() != wanted.class_id()

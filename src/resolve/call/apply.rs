@@ -3,6 +3,7 @@
 use super::search::{Choice, Selection};
 use super::{Call, Candidate, Rank, Target};
 use crate::decl::{Callable, CallableKind, Flags, Modality, Operand, Visibility};
+use crate::name;
 use crate::resolve::flow::Place;
 use crate::resolve::value::{Expect, Value, ValueKind};
 use crate::resolve::{Fact, Resolver, Unknown};
@@ -86,6 +87,13 @@ impl<'a> Resolver<'a> {
         substitution: &Substitution,
     ) {
         let callable = &member.callable;
+        // In an annotation these are array literals.
+        if callable.package == name!("kotlin")
+            && (callable.name.ends_with("rrayOf") || callable.name == name!("emptyArray"))
+            && self.is_in_annotation()
+        {
+            return;
+        }
         match call.gap() {
             Some(Gap::Error) => return self.give_up(call.span, call.name, Gap::Error),
             Some(gap) => self.outcome.unknowns.push(Unknown { span: call.span, name: call.name, gap }),

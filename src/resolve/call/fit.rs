@@ -8,7 +8,7 @@ use crate::decl::{Callable, CallableKind, Effect, Flags, Operand};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
 use crate::resolve::value::Value;
-use crate::types::{Contents, FunctionKind, FunctionType, Gap, Substitution, Type, Types};
+use crate::types::{Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeKind, Types};
 use crate::view::Member;
 
 pub struct Fit {
@@ -154,6 +154,9 @@ impl<'a> Resolver<'a> {
     ) -> Rank {
         let is_unsafe = candidate.dispatch.is_some_and(|dispatch| self.solver.is_nullable(dispatch.ty));
         if let Some((wanted, actual)) = callable.receiver.zip(candidate.receiver) {
+            if (*wanted.kind() == TypeKind::Dynamic) != (*actual.ty.kind() == TypeKind::Dynamic) {
+                return Rank::WrongReceiver;
+            }
             let wanted = substitution.apply(wanted);
             if !self.solver.try_subtype(actual.ty, wanted) {
                 let fits_without_null = self.solver.is_nullable(actual.ty)

@@ -66,8 +66,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn add_levels(&mut self, reference: &mut Reference<'a>, receiver: &Receiver, unbound: Option<Type>) {
-        let Ident { name, span } = reference.name;
-        self.walk(receiver, name, span, &mut |this, level| {
+        self.walk(receiver, reference.name, true, &mut |this, level| {
             let mut candidates = Vec::new();
             for candidate in level.iter().filter(|candidate| !passes_receiver(candidate)) {
                 match candidate.target {

@@ -7,6 +7,7 @@ use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
 use crate::decl::CallableKind;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
+use crate::syntax::ast::Ident;
 use crate::types::{Gap, Type, TypeKind};
 use crate::view::Member;
 
@@ -69,7 +70,14 @@ impl<'a> Resolver<'a> {
                 TypeKind::Unknown(gap) => {
                     return Selection { rank: Rank::Missing, choice: Choice::Unknown(*gap), class: None };
                 }
-                TypeKind::Dynamic => return Selection { rank: Rank::Resolved, choice: Choice::Dynamic, class: None },
+                TypeKind::Dynamic => {
+                    let extension = Some(self.search(call, true).decide(self)).filter(Selection::is_success);
+                    return extension.unwrap_or(Selection {
+                        rank: Rank::Resolved,
+                        choice: Choice::Dynamic,
+                        class: None,
+                    });
+                }
                 _ => {}
             }
         }
@@ -97,7 +105,9 @@ impl<'a> Resolver<'a> {
 
     fn search<'c>(&mut self, call: &'c Call<'a>, skips_unrelated: bool) -> Search<'c, 'a> {
         let mut search = Search::new(call, skips_unrelated);
-        self.walk(&call.receiver, call.name, call.span, &mut |this, level| search.consider(this, level));
+        self.walk(&call.receiver, Ident { name: call.name, span: call.span }, false, &mut |this, level| {
+            search.consider(this, level)
+        });
         if !search.rank.is_success() && search.invoke.is_none_or(|(rank, _)| !rank.is_success()) {
             for variable in std::mem::take(&mut search.deferred) {
                 let _ = search.consider_invoke(self, variable);

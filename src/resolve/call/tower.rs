@@ -11,7 +11,7 @@ use crate::name::{ClassId, Name};
 use crate::resolve::Resolver;
 use crate::resolve::scope::{Implicit, Local};
 use crate::resolve::value::{Value, ValueKind};
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{Ident, Span};
 use crate::types::Type;
 use crate::view::{ClassifierMatch, ImportedCallables, Lookup, Member};
 
@@ -21,14 +21,17 @@ struct Tower<'v, 'a> {
     resolver: &'v mut Resolver<'a>,
     name: Name,
     span: Span,
+    is_reference: bool,
     imports: Option<&'a [ImportedCallables]>,
     level: SmallVec<[Candidate<'a>; 2]>,
     visit: Visit<'v, 'a>,
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn walk<'v>(&'v mut self, receiver: &Receiver, name: Name, span: Span, visit: Visit<'v, 'a>) {
-        let mut tower = Tower { resolver: self, name, span, imports: None, level: SmallVec::new(), visit };
+    pub(super) fn walk<'v>(&'v mut self, receiver: &Receiver, name: Ident, is_reference: bool, visit: Visit<'v, 'a>) {
+        let Ident { name, span } = name;
+        let mut tower =
+            Tower { resolver: self, name, span, is_reference, imports: None, level: SmallVec::new(), visit };
         let _ = match receiver {
             Receiver::None => tower.without_receiver(),
             Receiver::Value(value) => tower.on_value(*value),
@@ -92,8 +95,8 @@ impl<'a> Tower<'_, 'a> {
     }
 
     fn on_value(&mut self, receiver: Value) -> ControlFlow<()> {
-        // The compiler honours `@HidesMembers` for these names alone.
-        if self.name == name!("forEach") || self.name == name!("addSuppressed") {
+        // The compiler honours `@HidesMembers` in calls of these names alone.
+        if !self.is_reference && (self.name == name!("forEach") || self.name == name!("addSuppressed")) {
             for imported in self.imports() {
                 let hiding =
                     imported.members.iter().filter(|member| member.callable.flags.contains(Flags::HIDES_MEMBERS));

@@ -189,9 +189,8 @@ impl<'a> Resolver<'a> {
         let end = std::mem::replace(&mut self.flow, after_call);
         self.forget_variables(assigned);
         if call.invocation == Invocation::Surely {
-            let mut start = start;
-            start.casts.retain(|cast| self.flow.casts.contains(cast));
-            self.continue_after(&end, &start);
+            // The compiler lets no smart cast out of a lambda.
+            self.flow.continue_after(&end, &start);
         }
         self.open.extend(open);
         self.pending.extend(pending);

@@ -174,7 +174,11 @@ impl<'a> Resolver<'a> {
                 return;
             }
             // Only a lambda's body can still tell the types of its inputs, as in `buildList { add(1) }`.
-            if !self.analyze_first(group, &|_, _| true) {
+            let is_builder = |this: &Self, pending: &Pending| {
+                let mut inputs = pending.inputs().iter().map(|ty| this.solver.resolved(*ty));
+                inputs.any(|ty| variable_of(ty).is_none() && !Solver::is_proper(ty, group.first))
+            };
+            if !self.analyze_first(group, &is_builder) && !self.analyze_first(group, &|_, _| true) {
                 self.fix_uninformed(group);
             }
         }
@@ -206,12 +210,7 @@ impl<'a> Resolver<'a> {
         for index in group.pending..self.pending.len() {
             let Pending { argument, expected, function: None, .. } = &self.pending[index] else { continue };
             let (argument, expected) = (argument.clone(), self.solver.resolved(*expected));
-            let constraints = variable_of(expected).into_iter().flat_map(|id| self.solver.constraints(id));
-            let bounds = constraints
-                .filter_map(|constraint| Some((constraint.bound == Bound::Lower, constraint.ty.as_function()?)));
-            let known = expected
-                .as_function()
-                .or_else(|| bounds.min_by_key(|(is_lower, _)| *is_lower).map(|(_, function)| function));
+            let known = expected.as_function().or_else(|| self.function_bound(variable_of(expected)?));
             match (argument, known) {
                 (Postponed::Literal(literal, ..), known) if known.is_some() || by_itself => {
                     self.pending[index].function = Some(self.assume_function_type(&literal, expected, known));
@@ -228,6 +227,25 @@ impl<'a> Resolver<'a> {
             return true;
         }
         false
+    }
+
+    /// A function type that constrains the variable or one that is directly related to it. Upper bounds come first.
+    fn function_bound(&self, variable: u32) -> Option<FunctionType> {
+        let (mut related, mut next) = (vec![variable], 0);
+        while let Some(&id) = related.get(next) {
+            next += 1;
+            let bounds =
+                self.solver.constraints(id).filter_map(|it| Some((it.bound == Bound::Lower, it.ty.as_function()?)));
+            if let Some((_, function)) = bounds.min_by_key(|(is_lower, _)| *is_lower) {
+                return Some(function);
+            }
+            for other in self.solver.constraints(id).filter_map(|constraint| variable_of(constraint.ty)) {
+                if !related.contains(&other) {
+                    related.push(other);
+                }
+            }
+        }
+        None
     }
 
     /// Nothing is known of the open variables but their declared bounds.

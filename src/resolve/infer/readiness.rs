@@ -4,20 +4,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Group;
 use crate::resolve::Resolver;
-use crate::types::{Bound, Solver, Type, variable_of};
+use crate::types::{Bound, Contents, Solver, Type, variable_of};
 
-/// The least ready first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Readiness {
-    Uninformed,
-    /// A constraint has another open variable among its arguments.
-    Entangled,
-    OnlyNothing,
-    /// A lambda that is still to be analysed may add to it.
-    AwaitsLambda,
-    FromAbove,
-    FromBelow,
-    Reified,
+/// Earlier fields weigh more, and the greatest is fixed first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Readiness {
+    /// Something beside the declared bounds is known.
+    is_informed: bool,
+    /// No constraint has another open variable among its arguments.
+    is_independent: bool,
+    is_more_than_nothing: bool,
+    /// No lambda that is still to be analysed can add to it.
+    is_final: bool,
+    is_reified: bool,
+    has_lower_class: bool,
+    has_class: bool,
+    has_equal_class: bool,
 }
 
 impl Resolver<'_> {
@@ -56,7 +58,7 @@ impl Resolver<'_> {
         let Some((first, readiness)) = self.readiest(&candidates, &outputs, group) else { return false };
         self.solver.fix(first, group.first);
         // With no lambda left, fixing the equally ready ones in one pass keeps long argument lists linear.
-        if self.pending.len() == group.pending && readiness >= Readiness::FromBelow {
+        if self.pending.len() == group.pending && readiness.is_independent {
             for id in candidates {
                 if !self.solver.is_fixed(id) && self.readiness(id, &outputs, group) >= readiness {
                     self.solver.fix(id, group.first);
@@ -68,33 +70,32 @@ impl Resolver<'_> {
 
     fn readiest(&self, candidates: &[u32], outputs: &FxHashSet<u32>, group: Group) -> Option<(u32, Readiness)> {
         let rated = candidates.iter().rev().map(|id| (*id, self.readiness(*id, outputs, group)));
-        rated.max_by_key(|(_, readiness)| *readiness).filter(|(_, readiness)| *readiness > Readiness::Uninformed)
+        rated.max_by_key(|(_, readiness)| *readiness).filter(|(_, readiness)| readiness.is_informed)
     }
 
     fn readiness(&self, id: u32, outputs: &FxHashSet<u32>, group: Group) -> Readiness {
-        let (mut is_informed, mut is_entangled, mut is_substantial, mut has_lower) = (false, false, false, false);
+        let mut readiness = Readiness {
+            is_independent: true,
+            is_final: !outputs.contains(&id),
+            is_reified: self.solver.is_reified(id),
+            ..Readiness::default()
+        };
         for constraint in self.solver.constraints(id) {
             if !Solver::is_proper(constraint.ty, group.first) {
-                let mut others = Vec::new();
-                self.solver.variables_in(constraint.ty, &mut others);
-                is_entangled |= variable_of(constraint.ty).is_none()
-                    && others.iter().any(|other| *other != id && *other >= group.first);
-                continue;
+                let is_other = |part: Type| variable_of(part).is_some_and(|other| other != id && other >= group.first);
+                readiness.is_independent &= variable_of(constraint.ty).is_some()
+                    || !constraint.ty.any_part(Contents::VARIABLE, &mut { is_other });
+            } else if !constraint.is_declared {
+                let is_trivial = constraint.bound == Bound::Lower && constraint.ty.is_bottom();
+                let is_class = !constraint.ty.contains(Contents::LITERAL);
+                readiness.is_informed = true;
+                readiness.is_more_than_nothing |= !is_trivial;
+                readiness.has_lower_class |= is_class && constraint.bound == Bound::Lower && !is_trivial;
+                readiness.has_class |= is_class;
+                readiness.has_equal_class |= is_class && constraint.bound == Bound::Equal;
             }
-            let is_trivial = constraint.bound == Bound::Lower && constraint.ty.is_bottom();
-            is_informed |= !constraint.is_declared;
-            is_substantial |= !is_trivial;
-            has_lower |= constraint.bound != Bound::Upper && !is_trivial;
         }
-        match () {
-            () if !is_informed => Readiness::Uninformed,
-            () if is_entangled => Readiness::Entangled,
-            () if !is_substantial => Readiness::OnlyNothing,
-            () if outputs.contains(&id) => Readiness::AwaitsLambda,
-            () if self.solver.is_reified(id) => Readiness::Reified,
-            () if has_lower => Readiness::FromBelow,
-            () => Readiness::FromAbove,
-        }
+        readiness
     }
 
     fn awaiting_lambdas(&self, group: Group) -> FxHashSet<u32> {

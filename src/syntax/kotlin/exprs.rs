@@ -202,7 +202,17 @@ impl Lowering {
         let op_span = operator.span();
         let mut operands = node.operands();
         let (left, right) = (operands.next()?, operands.next()?);
-        let (mut left, right) = (self.expr(left), self.expr(right));
+        let is_bare = left.kind() != K::PARENTHESIZED && right.kind() != K::PARENTHESIZED;
+        let (mut left, mut right) = (self.expr(left), self.expr(right));
+        // The compiler makes one template of a sum of templates, so there is no call.
+        if let (ExprKind::String { parts, .. }, ExprKind::String { parts: more, .. }) =
+            (&mut left.kind, &mut right.kind)
+            && is_bare
+            && operator.text() == "+"
+        {
+            parts.append(more);
+            return Some(ExprKind::String { text: None, parts: std::mem::take(parts) });
+        }
         if operator.has(K::IDENTIFIER) {
             let callee = access(operator, Some(Qualifier { receiver: left, is_safe: false, dot: op_span }));
             return Some(ExprKind::Call(Box::new(Call { callee, is_infix: true, args: vec![positional(right)] })));

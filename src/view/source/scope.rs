@@ -105,9 +105,10 @@ impl Lookup<'_> {
         if class.nested.contains(&name) {
             return Some(Named::Nested { id: class.id.nested(&name), outer: Some(owner) });
         }
-        let companion = class.companion.and_then(|companion| self.header(class.id.nested(&companion)));
-        if let Some(companion) = companion.filter(|companion| companion.nested.contains(&name)) {
-            return Some(Named::Nested { id: companion.id.nested(&name), outer: None });
+        // The companion's header may be what is being resolved.
+        let in_companion = class.companion.map(|companion| class.id.nested(&companion).nested(&name));
+        if let Some(id) = in_companion.filter(|id| self.exists(*id)) {
+            return Some(Named::Nested { id, outer: None });
         }
         let substitution = Substitution::new(&class.type_params, &class_type.args);
         class
