@@ -176,6 +176,8 @@ bitflags! {
         const EXACT_RECEIVER = 1 << 23;
         /// A type parameter is marked `@OnlyInputTypes`.
         const ONLY_INPUT_TYPES = 1 << 24;
+        /// A source class on which the serialization plugin works.
+        const SERIALIZABLE = 1 << 25;
     }
 }
 

@@ -12,6 +12,7 @@ use crate::decl::{Callable, ClassKind};
 use crate::name::Name;
 use crate::syntax::ast::{Body, ConstructorDecl, DeclId, DeclKind, FunctionDecl, ParamDecl, Span};
 use crate::types::Type;
+use crate::view::source::TypeEvent;
 
 impl<'a> Resolver<'a> {
     pub(super) fn file(&mut self) {
@@ -42,7 +43,10 @@ impl<'a> Resolver<'a> {
         self.unit(id, |this| {
             let callable = this.within(scopes.members.clone(), |this| {
                 this.annotate(&decl.annotations);
-                this.reader.alias(id, &this.scope.types);
+                if this.reader.alias(id, &this.scope.types).is_some() {
+                    // An alias has no bounds of its own, so its parameters need not meet any.
+                    this.reader.events.retain(|event| !matches!(event, TypeEvent::Applied { .. }));
+                }
                 let callable = this.reader.callable(id, &this.scope.types);
                 let hidden = this.solver.declare(callable.as_ref().map_or(&[], |callable| &callable.type_params));
                 this.check_written_types();

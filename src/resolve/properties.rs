@@ -22,6 +22,9 @@ impl<'a> Resolver<'a> {
         let inferred =
             (callable.returns.is_none() || property.field.is_some()).then(|| self.infer_in_order(id, scopes));
         let Some(ty) = callable.returns.or(inferred) else { return };
+        if property.ty.is_none() && property.constructor_param.is_none() && callable.returns.is_some() {
+            self.record_inferred(id, ty);
+        }
         if callable.returns.is_some() && (property.initializer.is_some() || property.delegate.is_some()) {
             self.in_header(id, callable, &scopes.initializers, |this| {
                 property

@@ -93,12 +93,12 @@ impl Solver<'_> {
             if is_captured && depth >= MAX_CAPTURE_DEPTH {
                 return TypeArg::Star;
             }
-            let is_star = is_captured && uncaptured(TypeArg::invariant(inner)) == TypeArg::Star;
+            let is_star = is_captured && uncaptured(TypeArg::invariant(inner), class.id) == TypeArg::Star;
             let effective = if projection == Variance::Invariant { declared } else { projection };
             if effective == Variance::In {
                 return match inner.kind() {
                     TypeKind::Intersection(parts) if parts.iter().any(|part| part.is_number()) => TypeArg::Star,
-                    _ if is_star && declared == Variance::In => TypeArg::Star,
+                    TypeKind::Captured { source, index } if declared == Variance::In && source.as_class().is_some_and(|it| it.args[usize::from(*index)] == TypeArg::Star) => TypeArg::Star,
                     _ => TypeArg::Type(projection, self.narrow(inner, rules, depth)),
                 };
             }
@@ -109,10 +109,9 @@ impl Solver<'_> {
             }
             match self.widen(inner, rules, depth) {
                 wider if wider == inner => arg,
-                wider if effective == Variance::Out && !self.has_recursive_bound(inner) => {
-                    TypeArg::Type(projection, wider)
-                }
-                wider if is_star && (wider == Type::nullable_any() || self.has_recursive_bound(inner)) => TypeArg::Star,
+                _ if is_star && self.has_recursive_bound(inner) => TypeArg::Star,
+                wider if effective == Variance::Out => TypeArg::Type(projection, wider),
+                wider if is_star && wider == Type::nullable_any() => TypeArg::Star,
                 wider if inner.class_id().is_some_and(rules.is_hidden_class) => TypeArg::Type(projection, wider),
                 // `Comparable<String & Int>` and `Comparable<*>` stand for the same values.
                 wider if !inner.contains(Contents::CAPTURED) && !rules.intersections => {
@@ -126,9 +125,7 @@ impl Solver<'_> {
     /// Whether it is a captured star whose bound mentions it, as that of `Enum<*>` does.
     fn has_recursive_bound(&self, ty: Type) -> bool {
         let mentions = |bound: &Type| bound.any_part(Contents::CAPTURED, &mut |part| part == ty);
-        matches!(ty.kind(), TypeKind::Captured { .. })
-            && uncaptured(TypeArg::invariant(ty)) == TypeArg::Star
-            && self.upper_bounds(ty).iter().any(mentions)
+        self.upper_bounds(ty).iter().any(mentions)
     }
 
     /// A subtype that obeys the rules.

@@ -111,7 +111,7 @@ impl Solver<'_> {
         let args = params.iter().enumerate().map(|(index, decl)| {
             let args: Option<SmallVec<[_; 4]>> = instances
                 .iter()
-                .map(|instance| match uncaptured(*instance.args.get(index)?) {
+                .map(|instance| match uncaptured(*instance.args.get(index)?, id) {
                     TypeArg::Star => None,
                     TypeArg::Type(variance, ty) => Some((variance, ty)),
                 })
@@ -194,17 +194,12 @@ fn merge_literals(left: IntegerTypes, right: IntegerTypes) -> IntegerTypes {
     (left & right) | IntegerTypes::LONG
 }
 
-/// The projection that a captured type came from.
-pub(super) fn uncaptured(arg: TypeArg) -> TypeArg {
-    match arg {
-        TypeArg::Type(Variance::Invariant, ty) if !ty.is_marked_nullable() => match ty.kind() {
-            TypeKind::Captured { source, index } => source
-                .as_class()
-                .and_then(|class| class.args.get(usize::from(*index)))
-                .copied()
-                .unwrap_or(TypeArg::Star),
-            _ => arg,
-        },
+/// The projection that a captured type came from. A star of another class than `class` stays captured.
+pub(super) fn uncaptured(arg: TypeArg, class: ClassId) -> TypeArg {
+    let TypeArg::Type(Variance::Invariant, ty) = arg else { return arg };
+    let (TypeKind::Captured { source, index }, false) = (ty.kind(), ty.is_marked_nullable()) else { return arg };
+    match source.as_class().and_then(|source| Some((source.id, *source.args.get(usize::from(*index))?))) {
+        Some((own, projection)) if projection != TypeArg::Star || own == class => projection,
         _ => arg,
     }
 }

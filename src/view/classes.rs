@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::index::{IndexedClassifier, set_index};
-use super::{Db, Layout, LibraryId, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, source};
+use super::{Db, Layout, LibraryId, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, serialization, source};
 use crate::class_id;
 use crate::decl::{Class, ClassKind, Classifier, Flags, Modality, Origin, TypeAlias, Visibility};
 use crate::name::{ClassId, Name};
@@ -87,7 +87,8 @@ pub fn find(db: &dyn Db, view: ViewId, id: ClassId) -> Option<Found> {
     let made_up = |class: Class| Found::Decoded(Classifier::Class(Arc::new(class)));
     builtins::function_class(id).map(made_up).or_else(|| declarations(db, view, id).next()).or_else(|| {
         let is_cloneable = id == class_id!("kotlin/Cloneable") && Layout::of(db)[view].jdk.is_some();
-        is_cloneable.then(|| made_up(Class::synthetic(id, ClassKind::Interface)))
+        let cloneable = is_cloneable.then(|| Class::synthetic(id, ClassKind::Interface));
+        cloneable.or_else(|| serialization::companion(&Lookup::new(db, view), id)).map(made_up)
     })
 }
 
@@ -139,7 +140,8 @@ impl Lookup<'_> {
     pub(super) fn describe(&self, class: Arc<Class>) -> ClassInfo {
         let mut supertypes: Vec<Type> =
             class.supertypes.iter().map(|ty| self.expand(*ty).lower().with_nullable(false)).collect();
-        if jvm::implements_purely(class.id) {
+        let is_pure = jvm::implements_purely(class.id);
+ if is_pure {
             supertypes = supertypes.into_iter().map(jvm::rigid).collect();
         }
         supertypes.extend(jvm::extra_supertypes(self, class.id));
@@ -158,7 +160,8 @@ impl Lookup<'_> {
             let substitution = Substitution::new(&info.shape.params, &ty.args);
             for (id, ancestor) in &info.shape.ancestors {
                 if shape.ancestor(*id).is_none() {
-                    shape.ancestors.push((*id, substitution.apply(*ancestor)));
+                    let ancestor = substitution.apply(*ancestor);
+                    shape.ancestors.push((*id, if is_pure { jvm::rigid(ancestor) } else { ancestor }));
                 }
             }
             shape.is_incomplete |= info.shape.is_incomplete;

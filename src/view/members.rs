@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::classes::declarations;
 use super::overrides::{is_equivalent, same_signature, with_defaults_of};
-use super::{ClassInfo, Db, LibraryId, Lookup, SourceDecl, ViewId, builtins, jvm, source};
+use super::{ClassInfo, Db, LibraryId, Lookup, SourceDecl, ViewId, builtins, jvm, serialization, source};
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Visibility};
 use crate::name;
 use crate::name::{ClassId, Name};
@@ -32,6 +32,19 @@ impl From<Arc<Callable>> for Member {
 impl Member {
     pub(super) fn has_signature_of(&self, other: &Self) -> bool {
         same_signature(&self.callable, &self.bindings, &other.callable, &other.bindings)
+    }
+
+    fn is_field(&self) -> bool {
+        self.callable.flags.contains(Flags::JAVA) && self.callable.kind == CallableKind::Property
+    }
+
+    /// The override that a class gets by delegating the interface.
+    fn forwarded_by(self, class: &Class) -> Self {
+        let callable = Callable { owner: Some(class.id), modality: Modality::Open, ..self.callable.map_types(|ty| self.bindings.apply(ty)) };
+        match callable.returns {
+            Some(_) => Self { callable: Arc::new(callable), bindings: Substitution::default(), ..self },
+            None => self,
+        }
     }
 
     /// The substitution for a receiver that binds the asked class's type parameters like this.
@@ -77,8 +90,7 @@ impl<'a> Lookup<'a> {
         }
         for member in &mut declared {
             inherited.retain(|base| {
-                let is_field = |member: &Member| member.is_from_java && member.callable.kind == CallableKind::Property;
-                let overrides = member.has_signature_of(base) && (is_field(base) || !is_field(member));
+                let overrides = member.has_signature_of(base) && (base.is_field() || !member.is_field());
                 if overrides && base.callable.visibility != Visibility::Private {
                     inherit_traits(member, base);
                 }
@@ -106,7 +118,7 @@ impl<'a> Lookup<'a> {
             (_, Some(decl)) => source::declared_members(self, class, decl, name),
             _ => Vec::new(),
         };
-        declared.extend(builtins::member(class, name).map(Arc::new));
+        declared.extend(builtins::member(class, name).or_else(|| serialization::serializer(self, class, name)).map(Arc::new));
         declared
     }
 
@@ -131,17 +143,22 @@ impl<'a> Lookup<'a> {
     /// What the supertypes offer, with one member for each signature.
     pub(super) fn inherited(&'a self, info: &ClassInfo, name: Name) -> Vec<Member> {
         let mut inherited: Vec<Member> = Vec::new();
-        for supertype in info.supertypes.iter().filter_map(|ty| ty.as_class()) {
+        for (position, supertype) in info.supertypes.iter().enumerate().filter_map(|(position, ty)| Some((position, ty.as_class()?))) {
             let Some(base_class) = self.class(supertype.id) else { continue };
             let inherits_statics =
                 base_class.class.flags.contains(Flags::JAVA) && base_class.class.kind == ClassKind::Class;
-            for base in self.members(supertype.id, name) {
+            let bases = self.members(supertype.id, name);
+            let is_delegated = !bases.is_empty() && source::delegates(self, &info.class, position);
+            for base in bases {
                 if base.is_synthetic || (base.callable.flags.contains(Flags::STATIC) && !inherits_statics) {
                     continue;
                 }
                 let bindings = base.substitution(&Substitution::new(&base_class.shape.params, &supertype.args));
                 let mut member = Member { bindings, ..base.clone() };
-                match inherited.iter_mut().find(|known| known.has_signature_of(&member)) {
+                if is_delegated && member.callable.owner != Some(crate::class_id!("kotlin/Any")) {
+                    member = member.forwarded_by(&info.class);
+                }
+                match inherited.iter_mut().find(|known| known.has_signature_of(&member) && known.is_field() == member.is_field()) {
                     Some(known) => {
                         if self.is_more_specific(&member, known) {
                             std::mem::swap(known, &mut member);

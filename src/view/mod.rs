@@ -13,6 +13,7 @@ mod members;
 mod overrides;
 mod packages;
 mod plan;
+mod serialization;
 pub mod source;
 
 pub use classes::ClassInfo;

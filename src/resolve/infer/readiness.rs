@@ -33,13 +33,16 @@ impl Resolver<'_> {
             }
             let mut candidates = Vec::new();
             pending.inputs().iter().for_each(|input| self.solver.variables_in(*input, &mut candidates));
-            // The inputs themselves come first, and then what they are made of.
-            let mut next = 0;
-            while let Some(&id) = candidates.get(next) {
-                next += 1;
-                self.solver
-                    .constraints(id)
-                    .for_each(|constraint| self.solver.variables_in(constraint.ty, &mut candidates));
+            // The inputs come first, and then the variables that share a constraint with one.
+            let inputs = candidates.clone();
+            for &id in &self.open[group.open..] {
+                let mut mentioned = Vec::new();
+                self.solver.constraints(id).for_each(|it| self.solver.variables_in(it.ty, &mut mentioned));
+                if inputs.contains(&id) {
+                    candidates.extend(mentioned);
+                } else if mentioned.iter().any(|other| inputs.contains(other)) {
+                    candidates.push(id);
+                }
             }
             candidates.retain(|id| *id >= group.first);
             if let Some((id, _)) = self.readiest(&candidates, &outputs, group) {

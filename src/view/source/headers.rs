@@ -6,7 +6,7 @@ use crate::decl::{Class, ClassKind, Flags, Modality, TypeAlias, TypeParamDecl, V
 use crate::name::ClassId;
 use crate::syntax::ast::{self, ClassKeyword, DeclId, DeclKind, Modifiers};
 use crate::types::{Type, Variance};
-use crate::view::FileId;
+use crate::view::{FileId, serialization};
 
 pub fn class_id_of(ast: &ast::File, file: FileId, id: DeclId) -> ClassId {
     let decl = ast.decl(id);
@@ -119,14 +119,18 @@ impl Reader<'_> {
         }
         let default_modality =
             if self.ast.is_java && kind == ClassKind::Class { Modality::Open } else { class.modality };
-        Some(Class {
+        let mut class = Class {
             visibility: if id.is_local() { Visibility::Local } else { visibility_of(self.ast, decl.modifiers) },
             modality: modality_of(decl.modifiers).unwrap_or(default_modality),
             flags: self.flags_of(id) | marks,
             annotations,
             origin: self.origin(id),
             ..class
-        })
+        };
+        if self.lookup.view.settings.has_serialization {
+            serialization::prepare(&mut class);
+        }
+        Some(class)
     }
 
     pub fn alias(&mut self, id: DeclId, around: &TypeScope) -> Option<TypeAlias> {

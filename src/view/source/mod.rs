@@ -80,6 +80,14 @@ pub(super) fn declared_members(
     written.chain(implied_members(ast, body, class, Some(name), &signature)).collect()
 }
 
+/// Whether the class implements its supertype at this position with `by`.
+pub(super) fn delegates(lookup: &Lookup<'_>, class: &Class, position: usize) -> bool {
+    let Some(source) = SourceDecl::of(class.origin) else { return false };
+    let DeclKind::Class(body) = &lookup.ast(source.file).decl(source.decl).kind else { return false };
+    let written = position.checked_sub(usize::from(class.kind == crate::decl::ClassKind::Enum));
+    written.and_then(|position| body.supertypes.get(position)).is_some_and(|supertype| supertype.delegate.is_some())
+}
+
 pub(super) fn member_names(lookup: &Lookup<'_>, source: SourceDecl) -> Vec<Name> {
     let ast = lookup.ast(source.file);
     let DeclKind::Class(body) = &ast.decl(source.decl).kind else { return Vec::new() };

@@ -1,0 +1,44 @@
+//! What the kotlinx.serialization plugin adds to a source class: a companion object and its `serializer()`.
+
+use super::Lookup;
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Param, TypeParamDecl};
+use crate::name::{ClassId, Name};
+use crate::types::{Type, TypeParam, Variance};
+use crate::{class_id, name};
+
+/// Marks the class if the plugin works on it, and gives it a companion unless it has one or is an object.
+pub fn prepare(class: &mut Class) {
+    if class.annotations.classes.contains(&class_id!("kotlinx.serialization/Serializable")) {
+        class.flags |= Flags::SERIALIZABLE;
+        if class.kind != ClassKind::Object && class.companion.is_none() && !class.id.is_local() {
+            class.companion = Some(name!("Companion"));
+            class.nested.push(name!("Companion"));
+        }
+    }
+}
+
+/// The companion that no source declares.
+pub fn companion(lookup: &Lookup<'_>, id: ClassId) -> Option<Class> {
+    let host = lookup.header(id.outer().filter(|_| id.short_name() == "Companion")?)?;
+    let is_generated = host.flags.contains(Flags::SERIALIZABLE) && host.companion == Some(name!("Companion"));
+    is_generated.then(|| Class { flags: Flags::COMPANION, ..Class::synthetic(id, ClassKind::Object) })
+}
+
+/// It takes a serializer for each type parameter.
+pub fn serializer(lookup: &Lookup<'_>, object: &Class, name: Name) -> Option<Callable> {
+    if name != name!("serializer") || object.kind != ClassKind::Object {
+        return None;
+    }
+    let host = if object.flags.contains(Flags::COMPANION) { lookup.header(object.id.outer()?)? } else { object };
+    let serializer_of = |ty: Type| Type::generic(class_id!("kotlinx.serialization/KSerializer"), [ty]);
+    let type_params: Vec<TypeParamDecl> = (host.type_params.iter().map(|decl| TypeParam { owner: name, name: decl.param.name }))
+        .map(|param| TypeParamDecl { param, variance: Variance::Invariant, reified: false, bounds: Vec::new() })
+        .collect();
+    let own = || type_params.iter().map(|decl| Type::param(decl.param));
+    let params = own().zip(0..).map(|(ty, index)| Param::plain(format!("typeSerial{index}").as_str().into(), serializer_of(ty)));
+    let function = Callable {
+        params: params.collect(),
+        ..object.synthetic_member(CallableKind::Function, name, serializer_of(Type::generic(host.id, own())))
+    };
+    host.flags.contains(Flags::SERIALIZABLE).then_some(Callable { type_params, ..function })
+}
