@@ -191,9 +191,9 @@ fn a_single_target_module_changes_too() {
     assert_eq!(build.compile(&[":alone:compileKotlinJvm"]), BTreeSet::new());
     let errors = build.compile(&[":alone:compileKotlinJvm", FLAG]);
     assert!(!errors.is_empty(), "the flag no longer affects a single-target module");
-    let predicted =
-        errors_on(&report, "jvm").into_iter().map(|(path, line, column)| (format!("alone/{path}"), line, column));
-    assert_eq!(BTreeSet::from_iter(predicted), errors);
+    // By line, like the cases: the compiler blames a later segment of a qualified name if it knows the package.
+    let predicted = errors_on(&report, "jvm").into_iter().map(|(path, line, _)| (format!("alone/{path}"), line));
+    assert_eq!(predicted.collect_vec(), errors.into_iter().map(|(path, line, _)| (path, line)).collect_vec());
 }
 
 /// Checks a build whose wrapper is this script.
