@@ -25,6 +25,7 @@ const BINARY_FOLDERS: [&str; 3] = ["seed", "links", "reports"];
 datatest_stable::harness! {
     { test = from_source, root = ROOT, pattern = r"\.case$" },
     { test = from_binaries, root = ROOT, pattern = binary_cases() },
+    { test = facts, root = ROOT, pattern = r"^facts/.*\.case$" },
     { test = lists_only_cases, root = ROOT, pattern = r"^known-failures\.txt$" },
 }
 
@@ -39,9 +40,18 @@ fn from_binaries(path: &Utf8Path, text: String) -> Result<()> {
     judge(&format!("{} --binary", case_name(path.as_std_path())), &disagreements(&case, &model, &text)?)
 }
 
+fn facts(path: &Utf8Path, text: String) -> Result<()> {
+    let case = Case::parse(&text);
+    let project = case.write(&case.model());
+    let output = sepcheck(project.path()).args(["facts", "--today", "--target", &case.targets[0]]).output()?;
+    let recorded = fs::read_to_string(project.path().join("facts.tsv"))?;
+    let disagreements = score::fact_disagreements(&recorded, &String::from_utf8(output.stdout)?);
+    judge(&format!("{} --facts", case_name(path.as_std_path())), &disagreements)
+}
+
 fn lists_only_cases(_: &Utf8Path) -> Result<()> {
     for entry in known_failures()? {
-        if !Path::new(ROOT).join(entry.trim_end_matches(" --binary")).is_file() {
+        if !Path::new(ROOT).join(entry.split(" --").next().unwrap_or(&entry)).is_file() {
             return Err(format!("there is no case {entry}").into());
         }
     }

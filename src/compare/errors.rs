@@ -97,7 +97,7 @@ impl Comparison<'_, '_> {
 
 fn describe(gap: Gap) -> &'static str {
     match gap {
-        Gap::Error => "it depends on code that fails under both schemes",
+        Gap::Error | Gap::Undeclared => "it depends on code that fails under both schemes",
         Gap::MissingClass => "a class that it needs is not among the dependencies",
         Gap::Recursion => "a type that it needs depends on itself",
         Gap::NotInferred => "a type that it needs was not inferred",

@@ -3,7 +3,7 @@
 use super::Resolver;
 use super::call::{Argument, Call, Candidate, Target};
 use super::operators::function_name;
-use super::scope::Enclosing;
+use super::scope::{Enclosing, Variable};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::Flags;
 use crate::name;
@@ -150,11 +150,8 @@ impl<'a> Resolver<'a> {
 
     fn store_variable(&mut self, id: usize, span: Span) {
         self.flow.unassigned.retain(|other| *other != id);
-        let variable = &mut self.variables[id];
-        let (place, is_captured) = (variable.place, variable.body != self.scope.body);
-        if is_captured && variable.is_var {
-            variable.written_in = Some(self.scope.body);
-        } else if is_captured {
+        let Variable { place, is_var, body, .. } = self.variables[id];
+        if body != self.scope.body && !is_var {
             self.error(
                 span,
                 "CAPTURED_VAL_INITIALIZATION",

@@ -3,7 +3,7 @@
 use super::Resolver;
 use super::flow::{Assumption, Casts, Implications};
 use super::value::{Expect, Value, ValueKind};
-use crate::decl::{Condition, Effect, Operand, Returns};
+use crate::decl::{ClassKind, Condition, Effect, Operand, Returns};
 use crate::syntax::ast::{BinaryOp, Expr, TypeRef, TypeRefKind};
 use crate::types::{Substitution, Type, TypeArg, TypeKind, TypeParam};
 
@@ -51,13 +51,19 @@ impl<'a> Resolver<'a> {
             } else if other.ty == Type::null() {
                 equal.extend(self.consequences(value, Assumption::Null));
                 different.extend(self.consequences(value, Assumption::NotNull));
-            } else if matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical) && !other.ty.is_unknown() {
-                equal.extend(self.consequences_of_type(value, other.ty));
-            } else if !self.solver.is_nullable(other.ty.upper()) {
-                equal.extend(self.consequences(value, Assumption::NotNull));
+            } else if !self.solver.is_nullable(other.ty.upper()) && !other.ty.is_unknown() {
+                let is_identity =
+                    matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical) || self.has_plain_equals(left.ty);
+                equal.extend(self.consequences_of_type(value, if is_identity { other.ty } else { Type::any() }));
             }
         }
         self.test(left, equal, different, matches!(op, BinaryOp::NotEqual | BinaryOp::NotIdentical))
+    }
+
+    /// Whether a value of the type can equal only another of its class.
+    fn has_plain_equals(&self, ty: Type) -> bool {
+        let class = ty.class_id().and_then(|id| self.lookup.class(id));
+        class.is_some_and(|info| info.class.kind == ClassKind::Enum || info.shape.own_type() == Type::string())
     }
 
     pub(super) fn type_test(&mut self, operand: &Value, ty: Type, negated: bool) -> Value {

@@ -68,7 +68,7 @@ impl<'a> Resolver<'a> {
                     }),
                 (DeclKind::Init(statements), _) => {
                     this.within(scopes.initializers.clone(), |this| {
-                        this.detached(|this| this.block(statements, decl.span, Expect::Statement))
+                        this.detached(decl.span, |this| this.block(statements, decl.span, Expect::Statement))
                     });
                 }
                 _ => {}
@@ -95,7 +95,8 @@ impl<'a> Resolver<'a> {
         let result = self.within(around.clone(), |this| {
             this.allow(&this.ast.decl(id).annotations);
             this.scope.types = this.reader.with_type_params(id, &this.scope.types);
-            this.detached(action)
+            this.scope.can_suspend = callable.flags.contains(crate::decl::Flags::SUSPEND);
+            this.detached(this.ast.decl(id).span, action)
         });
         self.solver.restore(hidden);
         result
@@ -143,7 +144,7 @@ impl<'a> Resolver<'a> {
     fn check_parameters(&mut self, id: DeclId, callable: &Callable) {
         for (written, param) in self.written_parameters(id).iter().zip(&callable.params) {
             if !written.annotations.is_empty() || written.default.is_some() {
-                self.detached(|this| {
+                self.detached(written.name.span, |this| {
                     this.annotate(&written.annotations);
                     written
                         .default

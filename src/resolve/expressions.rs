@@ -90,7 +90,7 @@ impl<'a> Resolver<'a> {
                 of(Type::unit())
             }
             ExprKind::Return { label, value } => {
-                self.return_from(*label, value.as_deref());
+                self.return_from(*label, value.as_deref(), span);
                 of(Type::nothing())
             }
             ExprKind::Break(label) | ExprKind::Continue(label) => {
@@ -142,6 +142,7 @@ impl<'a> Resolver<'a> {
         let group = self.begin();
         let value = self.expr(operand, Expect::Argument);
         let ty = self.solver.not_null(self.solver.resolved(value.ty));
+        let ty = if ty == Type::unknown(Gap::Undeclared) { Type::unknown(Gap::Error) } else { ty };
         let ty = self.finish(group, ty, expect);
         self.assume(&value, Assumption::NotNull);
         self.flow.is_dead |= ty == Type::nothing();

@@ -38,6 +38,10 @@ impl Places {
         })
     }
 
+    pub fn can_change(&self, place: Place) -> bool {
+        self.chain(place).any(|owner| self.variables.contains(&owner))
+    }
+
     /// The place and those that it is a member of.
     pub fn chain(&self, place: Place) -> impl Iterator<Item = Place> {
         std::iter::successors(Some(place), |place| self.owners[place.0 as usize])
@@ -76,10 +80,6 @@ pub struct Flow {
 }
 
 impl Flow {
-    pub fn enter_body(&mut self) {
-        self.is_dead = false;
-    }
-
     pub fn cast_of(&self, place: Place) -> Option<Type> {
         self.casts.iter().find(|(known, _)| *known == place).map(|(_, ty)| *ty)
     }
@@ -199,6 +199,19 @@ impl Resolver<'_> {
             let mut mentioned = [when_true, when_false, when_null, when_not_null].into_iter().flatten();
             !is_stale(*holder) && !mentioned.any(|(place, _)| is_stale(*place))
         });
+    }
+
+    /// Starts a body that can run at any later time, and so after the assignments that follow its start.
+    pub(super) fn enter_body(&mut self, start: u32) {
+        self.flow.is_dead = false;
+        self.scope.body = self.places.fresh().index();
+        if self.flow.casts.iter().any(|(place, _)| self.places.can_change(*place)) {
+            for target in self.ast.assignments.iter().filter(|target| target.span.start > start) {
+                if self.scope.variable(target.name).is_some_and(|id| target.span.start < self.variables[id].block.end) {
+                    self.forget_variables(&[target.name]);
+                }
+            }
+        }
     }
 
     pub(super) fn forget_variables(&mut self, names: &[Name]) {

@@ -16,6 +16,7 @@ use crate::types::Type;
 pub struct Frame<'a> {
     pub label: Option<Name>,
     pub is_lambda: bool,
+    pub body: u32,
     /// Without it, the results are inferred together with the call that takes the lambda.
     pub returns: Option<Type>,
     pub results: Vec<Value>,
@@ -34,18 +35,21 @@ pub struct LoopExits {
 
 impl<'a> Resolver<'a> {
     pub(super) fn enter_frame(&mut self, frame: Frame<'a>) -> usize {
-        self.frames.push(frame);
+        self.frames.push(Frame { body: self.scope.body, ..frame });
         self.scope.enclosing.push(Enclosing::Frame(self.frames.len() - 1));
         self.frames.len() - 1
     }
 
-    pub(super) fn return_from(&mut self, label: Option<Name>, value: Option<&'a Expr>) {
+    pub(super) fn return_from(&mut self, label: Option<Name>, value: Option<&'a Expr>, span: Span) {
         let target = self.scope.enclosing.iter().find_map(|level| match level {
             Enclosing::Frame(id) if label.map_or(!self.frames[*id].is_lambda, |_| self.frames[*id].label == label) => {
                 Some(*id)
             }
             _ => None,
         });
+        if target.is_some_and(|id| self.frames[id].body != self.scope.body) {
+            self.error(span, "RETURN_NOT_ALLOWED", "`return` cannot leave a lambda that is not inlined".to_owned());
+        }
         match (target, value) {
             (Some(id), Some(value)) => self.result(id, value),
             (Some(id), None) => self.frames[id].has_empty_return = true,

@@ -30,7 +30,7 @@ use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
 pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
 use self::scope::{Scope, Variable};
-use crate::syntax::ast::{self, DeclId};
+use crate::syntax::ast::{self, DeclId, Span};
 use crate::types::{Mark, Solver};
 use crate::view::source::Reader;
 use crate::view::{Db, FileId, Lookup, ViewId};
@@ -124,11 +124,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// Runs `action` on a body that is not executed where it stands.
-    fn detached<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+    fn detached<R>(&mut self, span: Span, action: impl FnOnce(&mut Self) -> R) -> R {
         let flow = self.flow.clone();
-        self.flow.enter_body();
         let result = self.scoped(|this| {
-            this.scope.body = this.places.fresh().index();
+            this.enter_body(span.start);
             action(this)
         });
         self.flow = flow;

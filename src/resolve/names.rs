@@ -142,8 +142,10 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn variable_value(&mut self, id: usize, span: Span) -> Value {
         let variable = &self.variables[id];
-        let is_stable = !variable.is_delegated && variable.written_in.is_none_or(|body| body == self.scope.body);
-        self.smart_cast(Value { place: is_stable.then_some(variable.place), ..Value::new(variable.ty, span) })
+        self.smart_cast(Value {
+            place: (!variable.is_delegated).then_some(variable.place),
+            ..Value::new(variable.ty, span)
+        })
     }
 
     pub(super) fn read_variable(&mut self, id: usize, span: Span) -> Value {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::Resolver;
 use super::scope::Enclosing;
-use crate::decl::Callable;
+use crate::decl::{Callable, Version};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::Span;
-use crate::types::{Gap, Type};
+use crate::types::{Gap, Type, TypeKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
@@ -123,6 +123,17 @@ impl Resolver<'_> {
             if let Fact::Inferred { ty, .. } | Fact::Reified { ty, .. } = &mut site.fact {
                 let resolved = self.solver.resolved(*ty);
                 *ty = self.solver.approximate_local(resolved);
+            }
+            if let Fact::Reified { callee, ty, .. } = site.fact
+                && matches!(ty.kind(), TypeKind::Intersection(_))
+                && self.lookup.view.settings.language_version >= Version(2, 3)
+            {
+                let message = format!("the reified type argument of `{callee}` is the intersection `{ty}`");
+                self.outcome.problems.push(Problem {
+                    span: site.span,
+                    code: "TYPE_INTERSECTION_AS_REIFIED_ERROR",
+                    message,
+                });
             }
         }
         self.solver.rollback(mark);

@@ -18,14 +18,15 @@ pub struct Scope<'a> {
     pub enclosing: List<Enclosing<'a>>,
     /// Tells apart the bodies that can run at other times than the code around them.
     pub body: u32,
-    /// Where the innermost block starts. Functions of one block overload each other.
-    pub block: u32,
+    pub can_suspend: bool,
+    /// The innermost block. Its functions overload each other.
+    pub block: Span,
 }
 
 #[derive(Clone, Copy)]
 pub enum Local<'a> {
     Variable(usize),
-    Function { member: &'a Member, block: u32 },
+    Function { member: &'a Member, block: Span },
     Class(ClassId),
 }
 
@@ -66,9 +67,9 @@ pub struct Variable {
     pub place: Place,
     pub is_var: bool,
     pub is_delegated: bool,
-    /// The body that declares it, and another one that assigns it. Only there can it then be smart cast.
+    /// The body and the block that declare it.
     pub body: u32,
-    pub written_in: Option<u32>,
+    pub block: Span,
 }
 
 impl Scope<'_> {
@@ -102,7 +103,7 @@ impl<'a> Resolver<'a> {
             is_var,
             is_delegated: false,
             body: self.scope.body,
-            written_in: None,
+            block: self.scope.block,
         });
         self.scope.locals.push((name.name, Local::Variable(id)));
         id

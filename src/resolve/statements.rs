@@ -14,7 +14,7 @@ use crate::view::source::TypeLevel;
 impl<'a> Resolver<'a> {
     /// The value of the last statement. What the block declares stays in scope.
     pub(super) fn block(&mut self, statements: &'a [Stmt], span: Span, expect: Expect) -> Value {
-        self.scope.block = span.start;
+        self.scope.block = span;
         let mut value = Value::new(Type::unit(), span);
         for (index, statement) in statements.iter().enumerate() {
             match statement {
@@ -94,8 +94,7 @@ impl<'a> Resolver<'a> {
     /// Lets a new variable have the smart casts of its initializer, now and later.
     fn share(&mut self, id: usize, value: &Value) {
         let Some(source) = value.place.filter(|_| value.kind != ValueKind::SafeCall) else { return };
-        let can_change = self.places.chain(source).any(|owner| self.places.variables.contains(&owner));
-        if !can_change && !self.variables[id].is_var {
+        if !self.places.can_change(source) && !self.variables[id].is_var {
             self.variables[id].place = source;
             return;
         }

@@ -28,6 +28,8 @@ pub struct File {
     pub decls: Vec<Decl>,
     /// Declarations inside bodies and enum entries, with their members.
     pub locals: Vec<Decl>,
+    /// The plain names that are assigned, incremented or decremented, in source order.
+    pub assignments: Vec<Ident>,
     pub errors: Vec<SyntaxError>,
 }
 

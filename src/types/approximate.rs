@@ -98,7 +98,12 @@ impl Solver<'_> {
             if effective == Variance::In {
                 return match inner.kind() {
                     TypeKind::Intersection(parts) if parts.iter().any(|part| part.is_number()) => TypeArg::Star,
-                    TypeKind::Captured { source, index } if declared == Variance::In && source.as_class().is_some_and(|it| it.args[usize::from(*index)] == TypeArg::Star) => TypeArg::Star,
+                    TypeKind::Captured { source, index }
+                        if declared == Variance::In
+                            && source.as_class().is_some_and(|it| it.args[usize::from(*index)] == TypeArg::Star) =>
+                    {
+                        TypeArg::Star
+                    }
                     _ => TypeArg::Type(projection, self.narrow(inner, rules, depth)),
                 };
             }

@@ -133,7 +133,7 @@ impl Solver<'_> {
         let mut variables = Vec::new();
         self.variables_in(ty, &mut variables);
         for id in variables {
-            self.add_constraint(id, Bound::Lower, unknown);
+            self.add_constraint(id, Bound::Lower, unknown.gap().map_or(unknown, Type::unknown));
         }
     }
 

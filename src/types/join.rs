@@ -108,10 +108,12 @@ impl Solver<'_> {
         let instances: SmallVec<[&ClassType; 4]> =
             types.iter().filter_map(|ty| self.as_instance_of(*ty, id)?.as_class()).collect();
         let params = self.shape(id).map_or(&[][..], |shape| &shape.params);
+        let is_captured = types.iter().any(|ty| ty.contains(Contents::CAPTURED));
         let args = params.iter().enumerate().map(|(index, decl)| {
+            let plain = |arg| if decl.variance == Variance::Out && is_captured { arg } else { uncaptured(arg, id) };
             let args: Option<SmallVec<[_; 4]>> = instances
                 .iter()
-                .map(|instance| match uncaptured(*instance.args.get(index)?, id) {
+                .map(|instance| match plain(*instance.args.get(index)?) {
                     TypeArg::Star => None,
                     TypeArg::Type(variance, ty) => Some((variance, ty)),
                 })

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{ClassType, Contents, Type, TypeArg, TypeKind, TypeParam, Variance};
+use super::{ClassType, Contents, Gap, Type, TypeArg, TypeKind, TypeParam, Variance};
 use crate::decl::TypeParamDecl;
 
 /// Replaces type parameters, all at once.
@@ -132,11 +132,11 @@ impl Type {
     }
 
     /// The reason of the first unknown type inside this one.
-    pub fn gap(self) -> Option<super::Gap> {
+    pub fn gap(self) -> Option<Gap> {
         let mut found = None;
         self.any_part(Contents::UNKNOWN, &mut |part| {
             if let TypeKind::Unknown(gap) = part.kind() {
-                found = Some(*gap);
+                found = Some(if *gap == Gap::Undeclared { Gap::Error } else { *gap });
             }
             found.is_some()
         });

@@ -88,6 +88,8 @@ pub struct TypeParam {
 pub enum Gap {
     /// It follows from an error that is recorded where it occurred.
     Error,
+    /// The type of a name that is not declared. It is an `Error` about whose members the compiler says nothing more.
+    Undeclared,
     MissingClass,
     Recursion,
     NotInferred,

@@ -102,7 +102,7 @@ fn enum_member(class: &Class, name: Name) -> Option<Callable> {
     let own = class.own_type();
     let (kind, returns, params) = match name.as_str() {
         "entries" => (CallableKind::Property, Type::generic(class_id!("kotlin.enums/EnumEntries"), [own]), Vec::new()),
-        _ if class.flags.contains(Flags::JAVA) && matches!(class.origin, Origin::Library(_)) => return None,
+
         "values" => (CallableKind::Function, Type::generic(class_id!("kotlin/Array"), [own]), Vec::new()),
         "valueOf" => (CallableKind::Function, own, vec![Param::plain(name!("value"), Type::string())]),
         _ => return None,

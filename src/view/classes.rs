@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::index::{IndexedClassifier, set_index};
 use super::{Db, Layout, LibraryId, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, serialization, source};
 use crate::class_id;
-use crate::decl::{Class, ClassKind, Classifier, Flags, Modality, Origin, TypeAlias, Visibility};
+use crate::decl::{Class, ClassKind, Classifier, Flags, Modality, Origin, TypeAlias, TypeParamDecl, Visibility};
 use crate::name::{ClassId, Name};
 use crate::types::{ClassShape, Substitution, Type};
 
@@ -69,6 +69,14 @@ pub struct ClassInfo {
     pub shape: ClassShape,
     /// It may have members that are declared in Java.
     pub has_java: bool,
+}
+
+impl ClassInfo {
+    /// Without those of outer classes and functions.
+    pub fn own_params(&self) -> &[TypeParamDecl] {
+        let params = &self.shape.params;
+        &params[..params.iter().take_while(|decl| decl.param.owner == self.class.id.0).count()]
+    }
 }
 
 /// Every declaration of `id`: an `actual` first, then the `expect` that it hides.
@@ -141,7 +149,7 @@ impl Lookup<'_> {
         let mut supertypes: Vec<Type> =
             class.supertypes.iter().map(|ty| self.expand(*ty).lower().with_nullable(false)).collect();
         let is_pure = jvm::implements_purely(class.id);
- if is_pure {
+        if is_pure {
             supertypes = supertypes.into_iter().map(jvm::rigid).collect();
         }
         supertypes.extend(jvm::extra_supertypes(self, class.id));

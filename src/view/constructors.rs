@@ -26,8 +26,8 @@ impl<'a> Lookup<'a> {
             return Vec::new();
         };
         let (params, ty) = match self.alias(id) {
-            Some(alias) => (&alias.type_params, self.expand(alias.expanded)),
-            None => (&info.shape.params, info.shape.own_type()),
+            Some(alias) => (&alias.type_params[..], self.expand(alias.expanded)),
+            None => (info.own_params(), info.shape.own_type()),
         };
         match info.class.kind {
             ClassKind::Object => Vec::new(),
@@ -42,8 +42,7 @@ impl<'a> Lookup<'a> {
     pub(super) fn inner_constructors(&'a self, outer: &Class, name: Name) -> Vec<Member> {
         let inner = outer.nested.contains(&name).then(|| self.class(outer.id.nested(&name))).flatten();
         let Some(inner) = inner.filter(|inner| inner.class.flags.contains(Flags::INNER)) else { return Vec::new() };
-        let own = inner.shape.params.iter().take_while(|decl| decl.param.owner == inner.class.id.0).count();
-        self.generic_constructors(inner.class.id, &inner.shape.params[..own], &Substitution::default())
+        self.generic_constructors(inner.class.id, inner.own_params(), &Substitution::default())
     }
 
     fn generic_constructors(

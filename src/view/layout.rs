@@ -100,6 +100,7 @@ pub enum Provider {
 /// The compiler arguments that change resolution.
 #[derive(Debug)]
 pub struct Settings {
+    pub language_version: Version,
     pub api_version: Version,
     /// Fully qualified marker names.
     pub opt_ins: Vec<String>,

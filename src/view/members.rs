@@ -40,7 +40,11 @@ impl Member {
 
     /// The override that a class gets by delegating the interface.
     fn forwarded_by(self, class: &Class) -> Self {
-        let callable = Callable { owner: Some(class.id), modality: Modality::Open, ..self.callable.map_types(|ty| self.bindings.apply(ty)) };
+        let callable = Callable {
+            owner: Some(class.id),
+            modality: Modality::Open,
+            ..self.callable.map_types(|ty| self.bindings.apply(ty))
+        };
         match callable.returns {
             Some(_) => Self { callable: Arc::new(callable), bindings: Substitution::default(), ..self },
             None => self,
@@ -118,7 +122,11 @@ impl<'a> Lookup<'a> {
             (_, Some(decl)) => source::declared_members(self, class, decl, name),
             _ => Vec::new(),
         };
-        declared.extend(builtins::member(class, name).or_else(|| serialization::serializer(self, class, name)).map(Arc::new));
+        if let Some(made_up) = builtins::member(class, name).or_else(|| serialization::serializer(self, class, name)) {
+            // A class file holds an enum's `values` and `valueOf`, but with platform types.
+            declared.retain(|own| !is_equivalent(own, &made_up));
+            declared.push(Arc::new(made_up));
+        }
         declared
     }
 
@@ -143,7 +151,9 @@ impl<'a> Lookup<'a> {
     /// What the supertypes offer, with one member for each signature.
     pub(super) fn inherited(&'a self, info: &ClassInfo, name: Name) -> Vec<Member> {
         let mut inherited: Vec<Member> = Vec::new();
-        for (position, supertype) in info.supertypes.iter().enumerate().filter_map(|(position, ty)| Some((position, ty.as_class()?))) {
+        for (position, supertype) in
+            info.supertypes.iter().enumerate().filter_map(|(position, ty)| Some((position, ty.as_class()?)))
+        {
             let Some(base_class) = self.class(supertype.id) else { continue };
             let inherits_statics =
                 base_class.class.flags.contains(Flags::JAVA) && base_class.class.kind == ClassKind::Class;
@@ -158,7 +168,10 @@ impl<'a> Lookup<'a> {
                 if is_delegated && member.callable.owner != Some(crate::class_id!("kotlin/Any")) {
                     member = member.forwarded_by(&info.class);
                 }
-                match inherited.iter_mut().find(|known| known.has_signature_of(&member) && known.is_field() == member.is_field()) {
+                match inherited
+                    .iter_mut()
+                    .find(|known| known.has_signature_of(&member) && known.is_field() == member.is_field())
+                {
                     Some(known) => {
                         if self.is_more_specific(&member, known) {
                             std::mem::swap(known, &mut member);

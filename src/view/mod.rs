@@ -22,4 +22,5 @@ pub use imports::{ClassifierMatch, ImportedCallables};
 pub use layout::*;
 pub use lookup::{LocalClass, Lookup};
 pub use members::Member;
+pub use overrides::is_equivalent;
 pub use plan::{Compilation, Fragment, Planner};

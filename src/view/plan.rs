@@ -253,11 +253,10 @@ impl<'p> Planner<'p> {
         let version = |option| option_values(&arguments, option).last().and_then(Version::parse);
         let compiler = self.project.kotlin_version.as_deref().and_then(Version::parse);
         let opt_ins = ["-opt-in", "-Xopt-in"].into_iter().flat_map(|option| option_values(&arguments, option));
+        let language_version = version("-language-version").or(compiler).unwrap_or(NEWEST_MEASURED);
         Settings {
-            api_version: version("-api-version")
-                .or_else(|| version("-language-version"))
-                .or(compiler)
-                .unwrap_or(NEWEST_MEASURED),
+            language_version,
+            api_version: version("-api-version").unwrap_or(language_version),
             opt_ins: opt_ins.flat_map(|list| list.split(',')).map(str::to_owned).collect(),
             has_serialization: module.plugins.iter().any(|plugin| plugin == project::SERIALIZATION_PLUGIN),
         }

@@ -31,11 +31,13 @@ pub fn serializer(lookup: &Lookup<'_>, object: &Class, name: Name) -> Option<Cal
     }
     let host = if object.flags.contains(Flags::COMPANION) { lookup.header(object.id.outer()?)? } else { object };
     let serializer_of = |ty: Type| Type::generic(class_id!("kotlinx.serialization/KSerializer"), [ty]);
-    let type_params: Vec<TypeParamDecl> = (host.type_params.iter().map(|decl| TypeParam { owner: name, name: decl.param.name }))
-        .map(|param| TypeParamDecl { param, variance: Variance::Invariant, reified: false, bounds: Vec::new() })
-        .collect();
+    let type_params: Vec<TypeParamDecl> =
+        (host.type_params.iter().map(|decl| TypeParam { owner: name, name: decl.param.name }))
+            .map(|param| TypeParamDecl { param, variance: Variance::Invariant, reified: false, bounds: Vec::new() })
+            .collect();
     let own = || type_params.iter().map(|decl| Type::param(decl.param));
-    let params = own().zip(0..).map(|(ty, index)| Param::plain(format!("typeSerial{index}").as_str().into(), serializer_of(ty)));
+    let params =
+        own().zip(0..).map(|(ty, index)| Param::plain(format!("typeSerial{index}").as_str().into(), serializer_of(ty)));
     let function = Callable {
         params: params.collect(),
         ..object.synthetic_member(CallableKind::Function, name, serializer_of(Type::generic(host.id, own())))

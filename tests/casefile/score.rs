@@ -97,3 +97,24 @@ fn unjudged_files<'c>(case: &'c Case, remarks: &[&'c str]) -> BTreeSet<(&'c str,
     }
     files
 }
+
+/// Matches recorded facts with those that `facts` printed, by line, kind and value.
+pub fn fact_disagreements(recorded: &str, printed: &str) -> Vec<String> {
+    let written = printed.lines().filter_map(|row| match row.split('\t').collect::<Vec<_>>()[..] {
+        [_, line, _, kind, "written", _, value] => Some([line, kind, value].join("\t")),
+        _ => None,
+    });
+    let mut surplus: Vec<String> = written.collect();
+    // A Java platform type leaves nullability, mutability and variance open.
+    let plain = |row: &str| {
+        ["!", "?", "Mutable", "out ", "in ", " & Any"].iter().fold(row.to_owned(), |row, open| row.replace(open, ""))
+    };
+    let mut missing = Vec::new();
+    for row in recorded.lines() {
+        match surplus.iter().position(|own| own == row || (row.contains('!') && plain(own) == plain(row))) {
+            Some(index) => drop(surplus.remove(index)),
+            None => missing.push(format!("missing {row}")),
+        }
+    }
+    missing.into_iter().chain(surplus.iter().map(|row| format!("surplus {row}"))).collect()
+}

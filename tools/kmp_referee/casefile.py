@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .artifacts import KOTLIN, Artifact, kotlin_lib, source_set_klib
-from .build import Build
+from .build import Build, Fact
 from .project import Dependency, Key, Module, Project, SourceSet
 
 EXPECTED = "-- expected\n"
+# A case with this file, as its last, also records the facts of its first target under today's scheme.
+FACTS_FILE = "facts.tsv"
 # For each platform: its standard library, then its kotlin-test if the compiler's distribution has one.
 PLATFORM_LIBRARIES = {
     "jvm": ["kotlin-stdlib.jar", "kotlin-test.jar"],
@@ -63,6 +65,12 @@ def read(path: Path) -> Case:
 def write_verdict(path: Path, verdict: list[str]) -> None:
     body = path.read_text().partition(EXPECTED)[0].rstrip("\n") + "\n"
     path.write_text(body + EXPECTED + "".join(line + "\n" for line in verdict))
+
+
+def write_facts(path: Path, facts: list[Fact]) -> None:
+    heading = f"-- {FACTS_FILE}\n"
+    rows = (f"{fact.line}\t{fact.kind}\t{fact.value}\n" for fact in sorted(facts, key=lambda f: (f.line, f.column)))
+    path.write_text(path.read_text().partition(heading)[0] + heading + "".join(rows))
 
 
 def libraries(platform: str | None, kind: str) -> list[Path]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import __doc__ as description
-from . import bench, casefile, corpus
+from . import agree, bench, casefile, corpus
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE, VIEWS
 from .project import Project
@@ -34,8 +34,14 @@ def find_cases(paths: list[Path]) -> list[Path]:
 
 def record(options: Namespace) -> int:
     for path in find_cases(options.cases):
-        with tempfile.TemporaryDirectory() as root:
-            verdict = verdict_of(casefile.expand(casefile.read(path), Path(root)))
+        case = casefile.read(path)
+        with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
+            project = casefile.expand(case, Path(root))
+            today, separate = both_schemes(project, Path(out))
+            verdict = judge(today, separate)
+            if casefile.FACTS_FILE in case.files:
+                shared = {project.relative(file) for file in project.shared_files(case.targets[0])}
+                casefile.write_facts(path, agree.comparable(today.facts(case.targets[0]), shared))
         casefile.write_verdict(path, verdict)
         print(path, *(verdict or ["no change"]), sep="\n  ", flush=True)
     return 0
@@ -114,6 +120,10 @@ def run_corpus(options: Namespace) -> int:
         raise SystemExit(failure) from None
 
 
+def run_mutants(options: Namespace) -> int:
+    return corpus.score_mutants(corpus.select(options.libraries, False), range(options.seeds), built_tool(options))
+
+
 def run_bench(options: Namespace) -> int:
     for subject in options.projects:
         folder = Path(subject) if Path(subject).is_dir() else corpus.folder_of(subject)
@@ -181,6 +191,10 @@ def main() -> int:
     command.add_argument("--cached", action="store_true", help="leave out what the compiler has not answered yet")
     command.add_argument("--prepare", action="store_true", help="only fill the cache")
     command.add_argument("--minimum", type=float, default=99.5, help="the percentage below which the status is 1")
+
+    command = add("mutants", run_mutants, "score corpus libraries with declarations moved at random", runs_tool=True)
+    command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
+    command.add_argument("--seeds", type=at_least(1), default=2, help="how many mutants of each library")
 
     command = add("bench", run_bench, "time kmp-sepcheck beside the compiler's two builds", runs_tool=True)
     command.add_argument(

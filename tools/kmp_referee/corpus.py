@@ -1,8 +1,10 @@
 """Holds kmp-sepcheck against the compiler on published libraries. The compiler's side is computed once and cached."""
 
 import hashlib
+import itertools
 import json
 import sys
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +16,8 @@ from .agree import Agreement, Disagreement
 from .artifacts import CACHE, locked, remove
 from .build import both_schemes, parse_facts
 from .compiler import PROBE_DIGEST
+from .mutate import mutate
+from .project import Project
 from .published import Library
 from .score import Score, ToolError, run_tool, score
 from .verdict import judge
@@ -21,6 +25,7 @@ from .verdict import judge
 CORPUS = CACHE / "corpus"
 VIEWS = ("today", "separate")
 VERDICT_FILE = "verdict.txt"
+MOVES_PER_MUTANT = 12
 
 
 @dataclass
@@ -152,6 +157,33 @@ def measure(libraries: list[Library], options: Options) -> int:
         print(f"  {findings}")
     is_enough = bool(totals) and all(agreement.percent >= options.minimum for agreement in totals.values())
     return 0 if is_enough and not findings.false else 1
+
+
+def score_mutants(libraries: list[Library], seeds: range, tool: Path) -> int:
+    """Scores the tool on libraries whose declarations were moved at random. Only those of several modules have any."""
+    total = Score()
+    for library, seed in itertools.product(libraries, seeds):
+        folder = CORPUS / "mutants" / f"{library.name}-{seed}"
+        if len(library.modules) < 2 or not (folder / VERDICT_FILE).exists() and not judge_mutant(library, folder, seed):
+            continue
+        verdict = (folder / VERDICT_FILE).read_text().splitlines()
+        if any("fails either way" in line for line in verdict):
+            print(f"{folder.name:16} is left out, because the move broke today's build", flush=True)
+            continue
+        result = score(tool, Project(folder), verdict)
+        print(f"{folder.name:16} {result}", *result.disagreements(), sep="\n  ", flush=True)
+        total.add(result)
+    print(f"In all: {total}")
+    return 1 if total.false else 0
+
+
+def judge_mutant(library: Library, folder: Path, seed: int) -> bool:
+    remove(folder)
+    if (mutant := mutate(Entry(library).project, folder, seed, MOVES_PER_MUTANT)) is None:
+        return False
+    with tempfile.TemporaryDirectory() as out:
+        (folder / VERDICT_FILE).write_text("".join(line + "\n" for line in judge(*both_schemes(mutant, Path(out)))))
+    return True
 
 
 def compare(entry: Entry, facts: str, target: str, view: str, tool: Path) -> Agreement:

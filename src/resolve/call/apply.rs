@@ -26,9 +26,18 @@ impl<'a> Resolver<'a> {
                 self.abandon(&call, gap)
             }
             _ => {
-                self.report_failure(&call, &selection);
-                self.record(call.span, Fact::Broken);
-                self.abandon(&call, Gap::Error)
+                let is_undeclared = matches!(selection.choice, Choice::None);
+                if call.follows_error(is_undeclared) {
+                    self.give_up(call.span, call.name, Gap::Error);
+                } else {
+                    self.report_failure(&call, &selection);
+                    self.record(call.span, Fact::Broken);
+                }
+                self.abandon(&call, Gap::Error).with_type(Type::unknown(if is_undeclared {
+                    Gap::Undeclared
+                } else {
+                    Gap::Error
+                }))
             }
         }
     }
@@ -47,14 +56,20 @@ impl<'a> Resolver<'a> {
         let Target::Member(member) = candidate.target else { return self.plain_value(candidate.target, call.span) };
         let callable = &*member.callable;
         let returns = self.return_type(member);
+        let problems = self.outcome.problems.len();
         let fit = self.fit(call, candidate, member, true);
+        if call.follows_error(true) {
+            self.outcome.problems.truncate(problems);
+        }
         if rank.is_success() || rank == Rank::LacksModifier {
             self.record_call(call, candidate, member, &fit.substitution);
         } else {
             self.record(call.span, Fact::Broken);
             self.excuse_uninferred(call.group);
         }
-        self.report_usage(call, candidate, callable, rank);
+        if !call.follows_error(true) {
+            self.report_usage(call, candidate, callable, rank);
+        }
         let ty = self.finish(call.group, fit.substitution.apply(returns), expect);
         self.flow.is_dead |= ty == Type::nothing();
         let mut value = Value::new(ty, call.span);

@@ -14,6 +14,12 @@ use crate::types::{Contents, Gap, Type};
 const MAX_LISTED_CANDIDATES: usize = 3;
 
 impl Call<'_> {
+    /// Whether the compiler keeps quiet about a failure, which it takes for the result of an earlier one.
+    pub(super) fn follows_error(&self, is_undeclared: bool) -> bool {
+        matches!(&self.receiver, Receiver::Value(value) if value.ty == Type::unknown(Gap::Undeclared))
+            || (!is_undeclared && self.gap() == Some(Gap::Error))
+    }
+
     fn error_span(&self) -> Span {
         if self.syntax == Syntax::Operator && !self.is_written { self.dot } else { self.span }
     }
@@ -140,6 +146,13 @@ impl<'a> Resolver<'a> {
             _ => {}
         }
         self.check_callable(callable, span);
+        if callable.flags.contains(Flags::SUSPEND) && !self.scope.can_suspend {
+            self.error(
+                span,
+                "ILLEGAL_SUSPEND_FUNCTION_CALL",
+                format!("`{}` suspends, and this code cannot", callable.name),
+            );
+        }
         for receiver in [candidate.dispatch, candidate.receiver]
             .iter()
             .flatten()

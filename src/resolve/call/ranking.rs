@@ -9,7 +9,7 @@ use crate::decl::{CallableKind, Flags, Modality};
 use crate::resolve::Resolver;
 use crate::resolve::infer::FunctionLiteral;
 use crate::types::{Substitution, Type, Types};
-use crate::view::Member;
+use crate::view::{Member, is_equivalent};
 
 pub type Entry<'a> = (Candidate<'a>, Fit);
 
@@ -120,7 +120,7 @@ impl<'a> Resolver<'a> {
             let is_copy = own.owner == other.owner
                 && own.package == other.package
                 && own.name == other.name
-                && own.params.len() == other.params.len();
+                && is_equivalent(own, other);
             return is_copy.then_some(if own.flags.contains(Flags::EXPECT) { second } else { first });
         };
         if own.kind == CallableKind::Constructor || first.0.owner == second.0.owner {

@@ -146,7 +146,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn report_reference(&mut self, reference: &Reference<'a>) {
         let Ident { name, span } = reference.name;
-        if let Some(gap) = self.unknown_receiver().filter(|gap| *gap != Gap::Error) {
+        if let Some(gap) = self.unknown_receiver() {
             return self.give_up(span, name, gap);
         }
         let mut candidates = reference.levels.iter().flat_map(|level| &level.candidates);
@@ -156,8 +156,13 @@ impl<'a> Resolver<'a> {
                 .is_some_and(|member| self.tentatively(|this| this.reference_receivers(candidate, member).is_some()))
         });
         self.record(span, Fact::Broken);
-        match takes_receiver {
-            true => self.error(span, "INAPPLICABLE_CANDIDATE", format!("no overload of `{name}` fits")),
+        let count: usize = reference.levels.iter().map(|level| level.candidates.len()).sum();
+        match takes_receiver || count > 1 {
+            true => self.error(
+                span,
+                if count > 1 { "NONE_APPLICABLE" } else { "INAPPLICABLE_CANDIDATE" },
+                format!("no overload of `{name}` fits"),
+            ),
             false => self.error(span, "UNRESOLVED_REFERENCE", format!("`{name}` is not declared")),
         }
     }
@@ -218,7 +223,9 @@ impl<'a> Resolver<'a> {
         let wanted = self.solver.resolved(expected).as_function();
         let available =
             wanted.as_ref().map(|wanted| wanted.inputs.get(usize::from(unbound.is_some())..).unwrap_or_default());
-        let (params, mut adaptations) = adapted_params(callable, available)?;
+        let (params, mut adaptations) = adapted_params(callable, available, &mut |input, array| {
+            self.solver.could_be_subtype(input, substitution.apply(array))
+        })?;
         let mut returns = substitution.apply(self.return_type(member));
         if wanted.as_ref().is_some_and(|wanted| wanted.returns == Type::unit())
             && returns != Type::unit()
@@ -257,14 +264,16 @@ fn is_property(candidate: &Candidate) -> bool {
 }
 
 /// The parameters that take the available inputs, and how many defaults and varargs that needs.
-fn adapted_params(callable: &Callable, available: Option<&[Type]>) -> Option<(Vec<Type>, usize)> {
+fn adapted_params(
+    callable: &Callable,
+    available: Option<&[Type]>,
+    is_array: &mut dyn FnMut(Type, Type) -> bool,
+) -> Option<(Vec<Type>, usize)> {
     let Some(available) = available else { return Some((callable.params.iter().map(|param| param.ty).collect(), 0)) };
     let (mut types, mut adaptations) = (Vec::new(), 0);
     for param in &callable.params {
         match (available.get(types.len()), param.vararg_element) {
-            (Some(input), Some(element))
-                if input.class_id() != param.ty.class_id() && crate::types::variable_of(*input).is_none() =>
-            {
+            (Some(input), Some(element)) if !is_array(*input, param.ty) => {
                 types.resize(available.len(), element);
                 adaptations += 1;
             }

@@ -67,7 +67,7 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn select(&mut self, call: &Call<'a>) -> Selection<'a> {
         if let Receiver::Value(receiver) = &call.receiver {
             match receiver.ty.kind() {
-                TypeKind::Unknown(gap) => {
+                TypeKind::Unknown(gap) if receiver.ty.gap() != Some(Gap::Error) => {
                     return Selection { rank: Rank::Missing, choice: Choice::Unknown(*gap), class: None };
                 }
                 TypeKind::Dynamic => {
@@ -120,20 +120,20 @@ impl<'a> Resolver<'a> {
     fn doubt(&self, call: &Call<'a>) -> Option<Gap> {
         let explicit = match &call.receiver {
             Receiver::Value(value) | Receiver::Super(value, _) => self.hidden_members(value.ty),
-            Receiver::Class(class) => self.lookup.actual_class(*class).is_none().then_some(Gap::Error),
+
             _ => None,
         };
-        explicit.or_else(|| self.unknown_receiver().filter(|gap| *gap != Gap::Error))
+        explicit.filter(|gap| *gap != Gap::Error).or_else(|| self.unknown_receiver())
     }
 
     pub(in crate::resolve) fn unknown_receiver(&self) -> Option<Gap> {
-        self.scope.receivers().find_map(|receiver| self.hidden_members(receiver.ty))
+        self.scope.receivers().find_map(|receiver| self.hidden_members(receiver.ty).filter(|gap| *gap != Gap::Error))
     }
 
     fn hidden_members(&self, ty: Type) -> Option<Gap> {
         let ty = self.solver.resolved(ty);
         match ty.kind() {
-            TypeKind::Unknown(gap) => Some(*gap),
+            TypeKind::Unknown(_) => ty.gap(),
             TypeKind::Dynamic => Some(Gap::Unsupported),
             TypeKind::Variable(_) => Some(Gap::NotInferred),
             _ => self.solver.class_types(ty).into_iter().find_map(|ty| match self.lookup.class(ty.class_id()?) {
@@ -241,7 +241,7 @@ impl<'c, 'a> Search<'c, 'a> {
         let choice = match (&best[..], call.gap()) {
             ([], _) => Choice::None,
             ([(only, _)], _) => Choice::One(*only),
-            (_, Some(gap)) if rank.is_success() => Choice::Unknown(gap),
+            (_, Some(gap)) if rank.is_success() && gap != Gap::Error => Choice::Unknown(gap),
             _ => resolver.choose(call, best),
         };
         Selection { rank, choice, class }

@@ -118,6 +118,7 @@ impl<'a> Tower<'_, 'a> {
     fn members(&mut self, dispatch: Value, receiver: Option<Value>) -> ControlFlow<()> {
         let ty = if dispatch.ty.is_bottom() { dispatch.declared } else { dispatch.ty };
         match ty.as_class() {
+            None if ty.is_unknown() => self.offer_members(dispatch, Type::any(), receiver),
             Some(_) => self.offer_members(dispatch, ty.lower(), receiver),
             None => self
                 .resolver

@@ -173,11 +173,13 @@ impl<'a> Resolver<'a> {
         } else {
             Some(returns).filter(|ty| Solver::is_proper(*ty, group.first))
         };
+        let is_blind = returns.is_unknown() && returns.gap() != Some(Gap::Error);
         let after_call = std::mem::replace(&mut self.flow, start);
-        if call.invocation == Invocation::AnyTime {
-            self.flow.enter_body();
-            self.scope.body = self.places.fresh().index();
+        if call.invocation == Invocation::AnyTime && !is_blind {
+            self.enter_body(literal.span.start);
+            self.scope.can_suspend = false;
         }
+        self.scope.can_suspend |= function.kind.is_suspend || is_blind;
         let assigned = if let Syntax::Lambda(lambda) = literal.syntax { &lambda.assigned[..] } else { &[] };
         if call.invocation != Invocation::Surely {
             self.forget_variables(assigned);
@@ -251,10 +253,12 @@ impl<'a> Resolver<'a> {
                 false => self.add_receiver(*ty, label, Role::Extension, span),
             }
         }
-        // Nothing is known of a lambda whose call was not resolved: it may have a receiver and an `it`.
-        let blind = Some(function.returns)
-            .filter(|ty| ty.is_unknown() && inputs.iter().all(|input| input.is_unknown() || lambda.params.is_some()));
-        if let Some(unknown) = blind.filter(|ty| ty.gap() != Some(Gap::Error)) {
+        // A lambda whose call we cannot resolve may have a receiver and an `it`. After an error it has neither.
+        let is_blind = |ty: &Type| {
+            ty.is_unknown() && ty.gap() != Some(Gap::Error) && (inputs.is_empty() || lambda.params.is_some())
+        };
+        let blind = Some(function.returns).filter(is_blind);
+        if let Some(unknown) = blind {
             self.add_receiver(unknown, label, Role::Extension, span);
         }
         let Some(patterns) = &lambda.params else {

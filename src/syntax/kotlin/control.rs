@@ -68,7 +68,7 @@ impl Lowering {
 
     pub(super) fn lambda(&mut self, node: Node) -> ExprKind {
         let literal = node.child(K::FUNCTION_LITERAL).unwrap_or(node);
-        let start = self.assigned.len();
+        let start = self.file.assignments.len();
         let params = literal.has(K::ARROW).then(|| param_nodes(literal).map(|param| self.pattern(param)).collect());
         let body = self.block_of(literal);
         let assigned = self.assigned_since(start);
@@ -121,7 +121,7 @@ impl Lowering {
     }
 
     pub(super) fn try_expr(&mut self, node: Node) -> ExprKind {
-        let start = self.assigned.len();
+        let start = self.file.assignments.len();
         let body = self.required_expr(node);
         let mut catches = Vec::new();
         for catch in node.all(K::CATCH) {
@@ -133,7 +133,7 @@ impl Lowering {
     }
 
     pub(super) fn loop_expr(&mut self, node: Node) -> ExprKind {
-        let mut start = self.assigned.len();
+        let mut start = self.file.assignments.len();
         let kind = match node.kind() {
             K::WHILE => LoopKind::While(self.part(node, K::CONDITION)),
             K::DO_WHILE => LoopKind::DoWhile(self.part(node, K::CONDITION)),
@@ -141,7 +141,7 @@ impl Lowering {
                 let pattern = self.pattern(node.child(K::VALUE_PARAMETER).unwrap_or(node));
                 let range = self.part(node, K::LOOP_RANGE);
                 // The range is evaluated once, before the loop.
-                start = self.assigned.len();
+                start = self.file.assignments.len();
                 LoopKind::For { pattern, range }
             }
         };

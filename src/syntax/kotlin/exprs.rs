@@ -238,7 +238,7 @@ impl Lowering {
         if let ExprKind::Name(access) = &without_annotations(target).kind
             && access.receiver.is_none()
         {
-            self.assigned.push(access.name.name);
+            self.file.assignments.push(access.name);
         }
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn parse(text: &str) -> Result<File, SyntaxError> {
     let parse = std::panic::catch_unwind(|| ktrs_parser::parse_file(text, FileKind::Source))
         .map_err(|_| error_at(0, "the parser failed on this file"))?;
     limits::check_tree(&parse.tree)?;
-    let mut lowering = Lowering { file: File { errors: errors(&parse), ..File::default() }, assigned: Vec::new() };
+    let mut lowering = Lowering { file: File { errors: errors(&parse), ..File::default() } };
     lowering.root(Node::new(&parse.tree, Tree::ROOT));
     Ok(lowering.file)
 }
@@ -42,8 +42,6 @@ fn errors(parse: &Parse) -> Vec<SyntaxError> {
 
 struct Lowering {
     file: File,
-    /// The plain names assigned so far, in source order. Lambdas, loops and `try` copy their stretch.
-    assigned: Vec<Name>,
 }
 
 impl Lowering {
@@ -71,9 +69,9 @@ impl Lowering {
         }
     }
 
-    /// The distinct names assigned since `self.assigned` had the given length.
+    /// The distinct names assigned since the file's list had the given length.
     fn assigned_since(&self, start: usize) -> Vec<Name> {
-        let mut names = self.assigned[start..].to_vec();
+        let mut names = self.file.assignments[start..].iter().map(|target| target.name).collect::<Vec<_>>();
         names.sort_unstable();
         names.dedup();
         names

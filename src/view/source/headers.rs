@@ -101,6 +101,18 @@ impl Reader<'_> {
             let outer = self.lookup.header(class_id_of(self.ast, self.file, outer));
             class.type_params.extend(outer.iter().flat_map(|outer| outer.type_params.iter().cloned()));
         }
+        if id.is_local() && decl.parent.is_none() {
+            // A local class is generic in the type parameters around it.
+            let captured =
+                around.iter().flat_map(|level| if let TypeLevel::Params(params) = level { &params[..] } else { &[] });
+            let plain = |param: &_| TypeParamDecl {
+                param: *param,
+                variance: Variance::Invariant,
+                reified: false,
+                bounds: Vec::new(),
+            };
+            class.type_params.extend(captured.map(plain));
+        }
         class.supertypes = body.supertypes.iter().map(|supertype| self.supertype(&supertype.ty, &scope)).collect();
         match kind {
             ClassKind::Enum => class.supertypes.insert(0, Type::generic(class_id!("kotlin/Enum"), [class.own_type()])),

@@ -1,7 +1,6 @@
 //! Resolves written types, in Kotlin and in Java.
 
 use super::{Named, Reader, TypeScope};
-use crate::decl::Flags;
 use crate::decl::jvm::{self, Nullability};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Annotation, FunctionTypeRef, Ident, Span, TypeArgRef, TypeRef, TypeRefKind, TypeSegment};
@@ -164,7 +163,7 @@ impl Reader<'_> {
     fn complete_arguments(&self, id: ClassId, named: Option<Named>, args: &mut Args) {
         let is_inner = match self.lookup.find(id) {
             Some(found) => found.is_inner(),
-            None => self.lookup.header(id).is_some_and(|class| class.flags.contains(Flags::INNER)),
+            None => id.is_local(),
         };
         if !is_inner && !(self.ast.is_java && args.is_empty()) {
             return;
