@@ -109,7 +109,7 @@ fn newer_metadata_is_read_and_noted() {
 #[test]
 fn a_folder_without_a_whole_jdk_is_refused() {
     let home = tempfile::tempdir().unwrap();
-    assert!(Library::open_jdk(home.path(), 0).err().unwrap().to_string().contains("not a JDK"));
+    assert!(Library::open_jdk(home.path(), None, 0).err().unwrap().to_string().contains("not a JDK"));
     fs::create_dir(home.path().join("lib")).unwrap();
     fs::copy(support::jdk21().join("release"), home.path().join("release")).unwrap();
     let mut start = File::open(support::jdk21().join("lib/modules")).unwrap().take(4 << 20);

@@ -14,7 +14,7 @@ use kmp_sepcheck::name::ClassId;
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
-static JDK: LazyLock<Library> = LazyLock::new(|| Library::open_jdk(&support::jdk21(), 0).unwrap());
+static JDK: LazyLock<Library> = LazyLock::new(|| Library::open_jdk(&support::jdk21(), None, 0).unwrap());
 
 const IN_TYPES: &str = "@java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE_USE)";
 

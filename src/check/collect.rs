@@ -61,6 +61,9 @@ impl<'c> Collector<'c> {
     /// Whether the compilation can be checked. If not, the report says why.
     pub fn accepts(&mut self, compilation: &Compilation) -> bool {
         let checker = self.checker;
+        if checker.lacks_dependency(compilation) {
+            return false;
+        }
         let mut faults = checker.compilation_faults(compilation);
         if faults.is_empty() {
             faults.extend(checker.missing_standard_library(compilation));

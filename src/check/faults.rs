@@ -58,10 +58,10 @@ impl Checker {
             ..Unchecked::new(code, module, reason)
         };
         let broken = self.libraries(compilation).into_iter().filter_map(|entry| {
-            let path = if entry.path.starts_with(&self.project.root) {
-                relative(&entry.path, &self.project.root)
+            let path = if entry.key.path().starts_with(&self.project.root) {
+                relative(entry.key.path(), &self.project.root)
             } else {
-                entry.path.display().to_string()
+                entry.key.path().display().to_string()
             };
             let entry = match &entry.content {
                 Err(LibraryFault::Missing) => fault("missing-artifact", format!("{path} does not exist")),
@@ -78,6 +78,16 @@ impl Checker {
             faults.push(fault("missing-artifact", "no JDK was found; set JAVA_HOME".to_owned()));
         }
         faults
+    }
+
+    /// Whether the model lacks a dependency of the compilation, which the report then already says.
+    pub(super) fn lacks_dependency(&self, compilation: &Compilation) -> bool {
+        let module = &self.project.modules[compilation.module].name;
+        self.project.gaps.iter().any(|gap| {
+            gap.code == "missing-artifact"
+                && gap.module == *module
+                && gap.target.as_ref().is_none_or(|target| *target == compilation.target)
+        })
     }
 
     /// A view without the standard library resolves nothing.

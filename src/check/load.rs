@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
 use crate::finding::Unchecked;
 use crate::library::Library;
-use crate::project::{Dependency, Platform, Project};
+use crate::project::{Dependency, Project};
 use crate::syntax::normalize;
 use crate::view::{
-    Compilation, Database, FileEntry, FileId, Layout, LibraryEntry, LibraryFault, LibraryId, Planner, SetEntry, SetId,
+    Compilation, Database, FileEntry, FileId, Layout, LibraryEntry, LibraryFault, LibraryKey, Planner, SetEntry, SetId,
     SourceFile, SourceSet, Workspace,
 };
 
@@ -56,41 +56,34 @@ pub fn load(db: &Database, project: &Project, pool: &rayon::ThreadPool) -> (Vec<
             java: SourceSet::new(db, java),
         });
     }
-    let ids: FxHashMap<PathBuf, LibraryId> =
-        layout.libraries.iter().zip(0..).map(|(entry, id)| (entry.path.clone(), LibraryId(id))).collect();
-    let (views, compilations) = Planner::new(project, &layout, &ids).plan();
+    let (views, compilations) = Planner::new(project, &layout).plan();
     Workspace::new(db, Layout { views, ..layout });
     (compilations, unreadable)
 }
 
 fn open_libraries(project: &Project) -> Vec<LibraryEntry> {
-    let sets = project.modules.iter().flat_map(|module| &module.source_sets);
-    let sets = sets.filter(|set| set.leaf.as_ref().is_none_or(|leaf| Planner::supports(leaf.platform)));
-    let paths = sets.flat_map(|set| {
-        let jdk =
-            set.leaf.as_ref().filter(|leaf| leaf.platform == Platform::Jvm).and_then(|leaf| leaf.jdk_home.as_ref());
-        let artifacts = set
-            .dependencies
-            .iter()
-            .chain(&set.friends)
-            .filter_map(|it| if let Dependency::Path(path) = it { Some(path) } else { None });
-        jdk.map(|home| (home, true)).into_iter().chain(artifacts.map(|path| (path, false)))
+    let sets = project.modules.iter().flat_map(|module| module.source_sets.iter().map(move |set| (module, set)));
+    let sets = sets.filter(|(_, set)| set.leaf.as_ref().is_none_or(|leaf| Planner::supports(leaf.platform)));
+    let keys = sets.flat_map(|(module, set)| {
+        let artifacts = set.dependencies.iter().chain(&set.friends).filter_map(|dependency| match dependency {
+            Dependency::Path(path) => Some(LibraryKey::Artifact(path.clone())),
+            Dependency::SourceSet { .. } => None,
+        });
+        set.leaf.as_ref().and_then(|leaf| Planner::jdk(module, leaf)).into_iter().chain(artifacts)
     });
-    let paths: Vec<(&PathBuf, bool)> = paths.unique().collect();
-    let entries = paths.into_par_iter().enumerate().map(|(id, (path, is_jdk))| {
-        let open = if is_jdk { Library::open_jdk } else { Library::open };
-        let content = match path.exists() {
-            false => Err(LibraryFault::Missing),
-            true => open(path, id as u32).map_err(|error| LibraryFault::Unreadable(error.to_string())),
-        };
-        let label = if is_jdk {
-            "the JDK".to_owned()
-        } else {
-            path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-        };
-        LibraryEntry { label, path: path.clone(), content }
+    let keys: Vec<LibraryKey> = keys.unique().collect();
+    keys.into_par_iter().enumerate().map(|(id, key)| open_library(key, id as u32)).collect()
+}
+
+fn open_library(key: LibraryKey, id: u32) -> LibraryEntry {
+    let (label, opened) = match &key {
+        LibraryKey::Jdk { home, release } => ("the JDK".into(), Library::open_jdk(home, *release, id)),
+        LibraryKey::Artifact(path) => (path.file_name().unwrap_or_default().to_string_lossy(), Library::open(path, id)),
+    };
+    let content = opened.map_err(|error| {
+        if key.path().exists() { LibraryFault::Unreadable(error.to_string()) } else { LibraryFault::Missing }
     });
-    entries.collect()
+    LibraryEntry { label: label.into_owned(), key, content }
 }
 
 /// A file that several roots or links lead to counts once.

@@ -1,6 +1,6 @@
 //! A zip file or a folder, as named entries that any thread can read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -18,8 +18,19 @@ const MAX_ENTRY_BYTES: u64 = 512 << 20;
 #[derive(Clone)]
 pub(super) enum Archive {
     Zip(ZipArchive<Cursor<Bytes>>),
-    Folder { root: PathBuf, files: BTreeSet<String> },
-    Single { name: String, content: Bytes },
+    Folder {
+        root: PathBuf,
+        files: BTreeSet<String>,
+    },
+    Single {
+        name: String,
+        content: Bytes,
+    },
+    /// Some entries of another archive, under other names.
+    Renamed {
+        archive: Box<Archive>,
+        originals: BTreeMap<String, String>,
+    },
 }
 
 impl Archive {
@@ -50,6 +61,7 @@ impl Archive {
         match self {
             Self::Zip(zip) => Box::new(zip.file_names_raw().filter_map(|name| str::from_utf8(name).ok())),
             Self::Folder { files, .. } => Box::new(files.iter().map(String::as_str)),
+            Self::Renamed { originals, .. } => Box::new(originals.keys().map(String::as_str)),
             Self::Single { name, .. } => Box::new(std::iter::once(name.as_str())),
         }
     }
@@ -58,6 +70,7 @@ impl Archive {
         match self {
             Self::Zip(zip) => zip.index_for_name_raw(entry.as_bytes()).is_some(),
             Self::Folder { files, .. } => files.contains(entry),
+            Self::Renamed { originals, .. } => originals.contains_key(entry),
             Self::Single { name, .. } => name == entry,
         }
     }
@@ -67,6 +80,7 @@ impl Archive {
             // A clone shares the index and the bytes, and has a position of its own.
             Self::Zip(zip) => inflate(&mut zip.clone(), entry),
             Self::Folder { root, .. } => Ok(fs::read(root.join(entry))?.into()),
+            Self::Renamed { archive, originals } => archive.read(originals.get(entry).map_or(entry, String::as_str)),
             Self::Single { content, .. } => Ok(content.clone()),
         }
     }

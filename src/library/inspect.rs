@@ -20,7 +20,7 @@ const PROJECT_STRUCTURE: &str = "META-INF/kotlin-project-structure-metadata.json
 /// Prints a library, a JDK or each source set of a published metadata jar, and a line of counts after each.
 pub fn inspect(path: &Path, out: &mut dyn Write) -> Result<(), LibraryError> {
     if ["lib/modules", "jre/lib/rt.jar", "lib/rt.jar"].iter().any(|classes| path.join(classes).is_file()) {
-        return print_library(&Library::open_jdk(path, 0)?, path, out);
+        return print_library(&Library::open_jdk(path, None, 0)?, path, out);
     }
     let library = Library::open(path, 0)?;
     if library.packages.is_empty() {

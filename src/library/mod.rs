@@ -72,9 +72,9 @@ impl Library {
         open().map(|format| Self::new(format, id)).map_err(|error: Malformed| error.at(path))
     }
 
-    /// Opens the classes of the JDK or JRE installed in `home`.
-    pub fn open_jdk(home: &Path, id: u32) -> Result<Self, LibraryError> {
-        let classpath = Classpath::of_jdk(home).map_err(|error| error.at(home))?;
+    /// Opens the classes of the JDK or JRE installed in `home`, as far as `release` had them.
+    pub fn open_jdk(home: &Path, release: Option<u32>, id: u32) -> Result<Self, LibraryError> {
+        let classpath = Classpath::of_jdk(home, release).map_err(|error| error.at(home))?;
         Ok(Self::new(Format::Jvm(classpath.into()), id))
     }
 

@@ -116,7 +116,7 @@ impl Solver<'_> {
                 wider if wider == inner => arg,
                 _ if is_star && self.has_recursive_bound(inner) => TypeArg::Star,
                 wider if effective == Variance::Out => TypeArg::Type(projection, wider),
-                wider if is_star && wider == Type::nullable_any() => TypeArg::Star,
+                _ if is_star => TypeArg::Star,
                 wider if inner.class_id().is_some_and(rules.is_hidden_class) => TypeArg::Type(projection, wider),
                 // `Comparable<String & Int>` and `Comparable<*>` stand for the same values.
                 wider if !inner.contains(Contents::CAPTURED) && !rules.intersections => {

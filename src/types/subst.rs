@@ -22,6 +22,12 @@ impl Substitution {
         self.0.iter().find(|(known, _)| *known == param).map(|(_, arg)| *arg)
     }
 
+    pub fn map(&self, map: impl Fn(Type) -> Type) -> Self {
+        let apply =
+            |arg: TypeArg| if let TypeArg::Type(variance, ty) = arg { TypeArg::Type(variance, map(ty)) } else { arg };
+        Self(self.0.iter().map(|(param, arg)| (*param, apply(*arg))).collect())
+    }
+
     /// The substitution that does this one and then `next`.
     pub fn then(&self, next: &Self) -> Self {
         Self(self.0.iter().map(|(param, arg)| (*param, next.apply_to_arg(*arg))).collect())

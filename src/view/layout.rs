@@ -1,6 +1,7 @@
 //! The tables of files, libraries and views that declarations refer to by number.
 
 use std::ops::Index;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Db, SourceFile, SourceSet, Workspace};
@@ -61,8 +62,21 @@ pub struct SetEntry {
 pub struct LibraryEntry {
     /// How reports name it.
     pub label: String,
-    pub path: std::path::PathBuf,
+    pub key: LibraryKey,
     pub content: Result<Library, LibraryFault>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum LibraryKey {
+    Artifact(PathBuf),
+    Jdk { home: PathBuf, release: Option<u32> },
+}
+
+impl LibraryKey {
+    pub fn path(&self) -> &std::path::Path {
+        let (Self::Artifact(path) | Self::Jdk { home: path, .. }) = self;
+        path
+    }
 }
 
 pub enum LibraryFault {

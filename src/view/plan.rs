@@ -1,11 +1,11 @@
 //! Derives the views of both schemes from the project model. This is the only place that knows what a scheme is.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Layout, LibraryId, Provider, SetId, Settings, View, ViewId};
+use super::{Layout, LibraryId, LibraryKey, Provider, SetId, Settings, View, ViewId};
 use crate::decl::Version;
 use crate::project::{self, Dependency, Leaf, Platform, Project};
 
@@ -42,15 +42,16 @@ enum Key {
 pub struct Planner<'p> {
     project: &'p Project,
     layout: &'p Layout,
-    libraries: &'p FxHashMap<PathBuf, LibraryId>,
+    libraries: FxHashMap<&'p LibraryKey, LibraryId>,
     sets: FxHashMap<(&'p str, &'p str), SetId>,
     keys: Vec<Key>,
     ids: FxHashMap<Key, ViewId>,
 }
 
 impl<'p> Planner<'p> {
-    /// `libraries` holds every path and JDK home of the model's supported targets.
-    pub fn new(project: &'p Project, layout: &'p Layout, libraries: &'p FxHashMap<PathBuf, LibraryId>) -> Self {
+    /// `layout` holds every artifact and JDK of the model's supported targets.
+    pub fn new(project: &'p Project, layout: &'p Layout) -> Self {
+        let libraries = layout.libraries.iter().zip(0..).map(|(entry, id)| (&entry.key, LibraryId(id))).collect();
         let names = layout.sets.iter().zip(0..).map(|(entry, id)| {
             let module = &project.modules[entry.module];
             ((module.name.as_str(), module.source_sets[entry.position].name.as_str()), SetId(id))
@@ -60,6 +61,15 @@ impl<'p> Planner<'p> {
 
     pub fn supports(platform: Platform) -> bool {
         !matches!(platform, Platform::Native | Platform::Android)
+    }
+
+    pub fn jdk(module: &project::Module, leaf: &Leaf) -> Option<LibraryKey> {
+        let home = leaf.jdk_home.clone().filter(|_| leaf.platform == Platform::Jvm)?;
+        let release = option_values(&arguments(module, Some(leaf)), "-Xjdk-release").last();
+        Some(LibraryKey::Jdk {
+            home,
+            release: release.and_then(|release| release.trim_start_matches("1.").parse().ok()),
+        })
     }
 
     pub fn plan(mut self) -> (Vec<View>, Vec<Compilation>) {
@@ -185,7 +195,7 @@ impl<'p> Planner<'p> {
     }
 
     fn library(&self, path: &Path) -> Option<LibraryId> {
-        self.libraries.get(path).copied()
+        self.libraries.get(&LibraryKey::Artifact(path.to_owned())).copied()
     }
 
     fn add_dependencies(&mut self, view: &mut View, set: SetId, scheme: Scheme, klibs_only: bool) {
@@ -233,23 +243,13 @@ impl<'p> Planner<'p> {
     }
 
     fn add_jdk(&self, view: &mut View, leaf: SetId) {
-        let home = self
-            .model(leaf)
-            .leaf
-            .as_ref()
-            .filter(|leaf| leaf.platform == Platform::Jvm)
-            .and_then(|leaf| leaf.jdk_home.as_ref());
-        view.jdk = home.and_then(|home| self.library(home));
+        let jdk = self.model(leaf).leaf.as_ref().and_then(|target| Self::jdk(self.module(leaf), target));
+        view.jdk = jdk.and_then(|jdk| self.libraries.get(&jdk).copied());
         view.providers.extend(view.jdk.map(Provider::Library));
     }
 
     fn settings(&self, module: &project::Module, leaf: Option<&Leaf>) -> Settings {
-        let arguments: Vec<&str> = module
-            .compiler_args
-            .iter()
-            .chain(leaf.iter().flat_map(|leaf| &leaf.compiler_args))
-            .map(String::as_str)
-            .collect();
+        let arguments = arguments(module, leaf);
         let version = |option| option_values(&arguments, option).last().and_then(Version::parse);
         let compiler = self.project.kotlin_version.as_deref().and_then(Version::parse);
         let opt_ins = ["-opt-in", "-Xopt-in"].into_iter().flat_map(|option| option_values(&arguments, option));
@@ -267,6 +267,15 @@ fn add_provider(view: &mut View, provider: Provider) {
     if !view.providers.contains(&provider) {
         view.providers.push(provider);
     }
+}
+
+fn arguments<'m>(module: &'m project::Module, leaf: Option<&'m Leaf>) -> Vec<&'m str> {
+    module
+        .compiler_args
+        .iter()
+        .chain(leaf.into_iter().flat_map(|leaf| &leaf.compiler_args))
+        .map(String::as_str)
+        .collect()
 }
 
 /// The values of `-option=value` and `-option value`.

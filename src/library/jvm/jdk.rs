@@ -1,14 +1,17 @@
-//! The JDK's classes, in the `lib/modules` image of Java 9 and later.
+//! The JDK's classes, in the `lib/modules` image of Java 9 and later, and the API of its earlier releases.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use itertools::Itertools;
 use jimage_rs::JImage;
 use prost::bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class_file;
+use crate::library::archive::Archive;
 use crate::library::error::{Decoded, Malformed};
 use crate::name::Name;
 
@@ -54,6 +57,20 @@ impl Image {
         let content = guarded(|| self.image.find_resource(&format!("/{module}/{entry}")))?;
         Ok(content.map(|content| content.into_owned().into()))
     }
+}
+
+/// The API of an earlier release. `lib/ct.sym` keeps each signature once, in a folder named by a base-36 digit for each
+/// release that has it.
+pub(super) fn earlier_release(home: &Path, release: u32) -> Decoded<Option<Archive>> {
+    let path = home.join("lib/ct.sym");
+    let Some(digit) = char::from_digit(release, 36).filter(|_| path.is_file()) else { return Ok(None) };
+    let archive = Archive::open(&path).map_err(|error| error.within("lib/ct.sym"))?;
+    let renamed = archive.names().filter_map(|entry| {
+        let [releases, _module, class] = entry.strip_suffix(".sig")?.splitn(3, '/').collect_array()?;
+        releases.contains(digit.to_ascii_uppercase()).then(|| (format!("{class}.class"), entry.to_owned()))
+    });
+    let originals: BTreeMap<String, String> = renamed.collect();
+    Ok((!originals.is_empty()).then(|| Archive::Renamed { archive: archive.into(), originals }))
 }
 
 /// The image reader trusts the offsets in the file, and panics at one that is out of range.

@@ -96,8 +96,11 @@ impl Classpath {
         Ok(this)
     }
 
-    pub fn of_jdk(home: &Path) -> Decoded<Self> {
+    pub fn of_jdk(home: &Path, release: Option<u32>) -> Decoded<Self> {
         if home.join("lib/modules").is_file() {
+            if let Some(archive) = release.map(|release| jdk::earlier_release(home, release)).transpose()?.flatten() {
+                return Self::of_archive(archive);
+            }
             let image = Image::open(home)?;
             let packages = image.modules.keys().map(|&package| (package, PackageIndex::default())).collect();
             return Ok(Self { image: Some(image), packages, ..Self::default() });
