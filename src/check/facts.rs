@@ -27,7 +27,7 @@ impl Checker {
         let compilations = || self.compilations.iter().filter(|compilation| compilation.target == target);
         let jobs: Vec<Job> =
             compilations().flat_map(|it| self.jobs(it)).filter(|job| job.fragment != job.leaf()).collect();
-        self.parse(jobs.iter().map(|job| view(job.leaf())));
+        self.prepare(jobs.iter().map(|job| view(job.leaf())));
         let results = self.in_parallel(&jobs, |db, job| rows(db, job, view(job.fragment), view(job.leaf())));
         let mut unchecked = self.project_faults();
         unchecked.retain(|entry| entry.target.as_ref().is_none_or(|own| own == target));

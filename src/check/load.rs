@@ -17,6 +17,9 @@ use crate::view::{
     SourceFile, SourceSet, Workspace,
 };
 
+/// Nothing changes during a check, so salsa need not record what depends on what.
+const DURABILITY: salsa::Durability = salsa::Durability::NEVER_CHANGE;
+
 /// A file's path in the report, with its text or why it has none.
 type Read = (String, Result<Arc<str>, String>);
 
@@ -38,7 +41,9 @@ pub fn load(db: &Database, project: &Project, pool: &rayon::ThreadPool) -> (Vec<
         for (path, text) in files {
             match text {
                 Ok(text) => {
-                    let input = SourceFile::new(db, FileId(layout.files.len() as u32), path, text);
+                    let input = SourceFile::builder(FileId(layout.files.len() as u32), path, text)
+                        .durability(DURABILITY)
+                        .new(db);
                     layout.files.push(FileEntry { input, set });
                     inputs.push(input);
                 }
@@ -49,15 +54,11 @@ pub fn load(db: &Database, project: &Project, pool: &rayon::ThreadPool) -> (Vec<
             }
         }
         let (java, kotlin) = inputs.into_iter().partition(|input| input.path(db).ends_with(".java"));
-        layout.sets.push(SetEntry {
-            module,
-            position,
-            kotlin: SourceSet::new(db, kotlin),
-            java: SourceSet::new(db, java),
-        });
+        let [kotlin, java] = [kotlin, java].map(|files| SourceSet::builder(files).durability(DURABILITY).new(db));
+        layout.sets.push(SetEntry { module, position, kotlin, java });
     }
     let (views, compilations) = Planner::new(project, &layout).plan();
-    Workspace::new(db, Layout { views, ..layout });
+    let _ = Workspace::builder(Layout { views, ..layout }).durability(DURABILITY).new(db);
     (compilations, unreadable)
 }
 

@@ -8,6 +8,7 @@ mod load;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use itertools::{Either, Itertools};
 use rayon::prelude::*;
 
 use self::collect::Collector;
@@ -15,7 +16,9 @@ pub use self::facts::{Facts, UnknownTarget};
 use crate::compare::compare_file;
 use crate::finding::{Report, Unchecked};
 use crate::project::Project;
-use crate::view::{Compilation, Database, FileId, Fragment, Layout, Provider, SourceFile, SourceSet, ViewId, syntax};
+use crate::view::{
+    Compilation, Database, FileId, Fragment, Layout, Provider, SourceFile, SourceSet, ViewId, default_packages, syntax,
+};
 
 /// Long call chains and long chains of inferred types recurse deeply. Untouched pages cost nothing.
 const WORKER_STACK_BYTES: usize = 1 << 30;
@@ -103,7 +106,7 @@ impl Checker {
 
     /// Fills the database, and tells for each job whether it ran to its end.
     fn compare(&self, jobs: &[Job], progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<bool> {
-        self.parse(jobs.iter().flat_map(|job| [job.fragment.today, job.fragment.separate]));
+        self.prepare(jobs.iter().flat_map(|job| [job.fragment.today, job.fragment.separate]));
         let done = AtomicUsize::new(0);
         let results = self.in_parallel(jobs, |db, job| {
             compare_file(db, job.fragment, job.leaf(), job.file);
@@ -114,23 +117,45 @@ impl Checker {
 
     /// The source files that these views read.
     fn sources(&self, views: impl IntoIterator<Item = ViewId>) -> Vec<SourceFile> {
-        use itertools::Itertools;
         let providers = views.into_iter().unique().flat_map(|view| &self.layout()[view].providers);
         let sets = providers
             .filter_map(|provider| if let Provider::Sources { files, .. } = provider { Some(*files) } else { None });
         sets.unique().flat_map(|set: SourceSet| set.files(&self.db)).copied().collect()
     }
 
-    /// Parses ahead, since a set's index would parse its files one by one.
-    fn parse(&self, views: impl IntoIterator<Item = ViewId>) {
-        self.in_parallel(&self.sources(views), |db, file| _ = syntax(db, *file).package);
+    /// Reads ahead, on all threads, what the first file would read on one while the others wait: the sources and the
+    /// packages that are imported by default.
+    fn prepare(&self, views: impl IntoIterator<Item = ViewId>) {
+        let (layout, views) = (self.layout(), views.into_iter().unique().collect_vec());
+        let packages = views.iter().flat_map(|view| {
+            let libraries = layout[*view]
+                .providers
+                .iter()
+                .filter_map(|it| if let Provider::Library(id) = it { Some(*id) } else { None });
+            libraries.cartesian_product(default_packages(layout[*view].platform).collect_vec())
+        });
+        let tasks = packages
+            .unique()
+            .map(Either::Left)
+            .chain(self.sources(views.clone()).into_iter().map(Either::Right))
+            .collect_vec();
+        self.in_parallel(&tasks, |db, task| match *task {
+            Either::Left((library, package)) => {
+                layout[library].content.iter().for_each(|library| library.preload(package))
+            }
+            Either::Right(file) => _ = syntax(db, file),
+        });
     }
 
     /// A panic costs only the result of its item.
     fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&Database, &T) -> R + Sync) -> Vec<Option<R>> {
         let db = self.db.clone();
         self.pool.install(|| {
-            items.par_iter().map_with(db, |db, item| catch_unwind(AssertUnwindSafe(|| work(db, item))).ok()).collect()
+            items
+                .par_iter()
+                .with_max_len(4)
+                .map_with(db, |db, item| catch_unwind(AssertUnwindSafe(|| work(db, item))).ok())
+                .collect()
         })
     }
 }

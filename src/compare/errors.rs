@@ -9,6 +9,7 @@ use crate::resolve::{Fact, Problem, Unknown};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::Span;
 use crate::types::Gap;
+use crate::view::Lookup;
 
 impl Comparison<'_, '_> {
     pub(super) fn compare_errors(&mut self) {
@@ -89,7 +90,8 @@ impl Comparison<'_, '_> {
 
     fn has_platform_namesake(&self, name: Name) -> bool {
         let count = |side: &Side| -> usize {
-            side.lookup.file_callables(self.file, name).iter().map(|found| found.members.len()).sum()
+            let lookup = Lookup::new(side.lookup.db, side.lookup.id);
+            lookup.file_callables(self.file, name).iter().map(|found| found.members().count()).sum()
         };
         count(self.today) != count(self.separate)
     }

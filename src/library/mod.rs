@@ -125,6 +125,14 @@ impl Library {
         }
     }
 
+    /// Whether [`Self::classifier`] can find a top-level class or alias of this name.
+    pub fn may_have_classifier(&self, package: Name, name: Name) -> bool {
+        self.package(&package).is_some_and(|contents| {
+            contents.has_classifier(name)
+                || matches!(&self.format, Format::Jvm(classpath) if classpath.has_class_file(package, name))
+        })
+    }
+
     /// Top-level functions and properties of any visibility, in the order of their file classes.
     pub fn callables(&self, package: Name, name: Name) -> &[Arc<Callable>] {
         self.package(&package).map_or(&[], |package| package.callables(name, &self.context))

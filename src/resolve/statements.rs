@@ -4,12 +4,11 @@ use super::call::{Call, Receiver, Syntax};
 use super::value::{Expect, Value, ValueKind};
 use super::{Exposure, Fact, Resolver};
 use crate::name;
-use crate::name::Name;
 use crate::syntax::ast::{
     Binding, DeclId, DeclKind, Expr, Ident, Modifiers, Pattern, PropertyDecl, Span, Stmt, TypeRef,
 };
 use crate::types::{Gap, Type};
-use crate::view::source::TypeLevel;
+use crate::view::source::{TypeLevel, component_name};
 
 impl<'a> Resolver<'a> {
     /// The value of the last statement. What the block declares stays in scope.
@@ -154,7 +153,7 @@ impl<'a> Resolver<'a> {
                 None => Call {
                     missing: Some("COMPONENT_FUNCTION_MISSING"),
                     dot: whole.span,
-                    ..self.convention(whole, Name::from(&format!("component{number}")), entry.name.span)
+                    ..self.convention(whole, component_name(number), entry.name.span)
                 },
             };
             let part = self.perform(call, Expect::Any);

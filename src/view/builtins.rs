@@ -82,6 +82,15 @@ pub fn function_class(id: ClassId) -> Option<Class> {
     Some(Class { type_params, supertypes, ..Class::synthetic(id, ClassKind::Interface) })
 }
 
+/// The names of the members that a class of this kind may have without declaring them.
+pub fn member_names(class: &Class) -> Vec<Name> {
+    match class.kind {
+        ClassKind::Enum => vec![name!("<init>"), name!("entries"), name!("values"), name!("valueOf")],
+        ClassKind::Object => vec![name!("<init>"), name!("serializer")],
+        _ => vec![name!("<init>")],
+    }
+}
+
 /// The made-up members of function types and enums.
 pub fn member(class: &Class, name: Name) -> Option<Callable> {
     if class.kind == ClassKind::Enum {

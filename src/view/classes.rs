@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::index::{IndexedClassifier, set_index};
-use super::{Db, Layout, LibraryId, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, serialization, source};
+use super::{Db, Layout, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, serialization, source};
 use crate::class_id;
 use crate::decl::{Class, ClassKind, Classifier, Flags, Modality, Origin, TypeAlias, TypeParamDecl, Visibility};
-use crate::name::{ClassId, Name};
+use crate::name::ClassId;
 use crate::types::{ClassShape, Substitution, Type};
 
 /// Where a class or alias is. Finding it resolves nothing, so it cannot be cyclic.
@@ -100,16 +100,6 @@ pub fn find(db: &dyn Db, view: ViewId, id: ClassId) -> Option<Found> {
     })
 }
 
-#[salsa::tracked(returns(copy))]
-pub fn has_package(db: &dyn Db, view: ViewId, package: Name) -> bool {
-    let layout = Layout::of(db);
-    let in_library = |id: LibraryId| layout[id].content.as_ref().is_ok_and(|library| library.has_package(package));
-    layout[view].providers.iter().any(|provider| match provider {
-        Provider::Sources { files, .. } => set_index(db, *files).packages.contains(&package),
-        Provider::Library(id) => in_library(*id),
-    })
-}
-
 #[salsa::tracked(cycle_result = cyclic_class)]
 pub fn class_info(db: &dyn Db, view: ViewId, id: ClassId) -> Option<ClassInfo> {
     let class = find(db, view, id).as_ref()?.class(db)?;
@@ -128,12 +118,11 @@ pub fn sealed_subclasses(db: &dyn Db, view: ViewId, id: ClassId) -> Vec<ClassId>
     if SourceDecl::of(class.origin).is_none() {
         return class.sealed_subclasses.clone();
     }
-    let indexes = lookup.view.providers.iter().filter_map(|provider| match provider {
-        Provider::Sources { files, .. } => Some(set_index(db, *files)),
-        Provider::Library(_) => None,
-    });
-    let neighbours =
-        indexes.flat_map(|index| index.classifiers.keys().copied()).filter(|other| other.package() == id.package());
+    let neighbours = lookup
+        .indexes()
+        .iter()
+        .flat_map(|index| index.classifiers.keys().copied())
+        .filter(|other| other.package() == id.package());
     let mut subclasses: Vec<ClassId> = neighbours
         .filter(|other| {
             lookup.header(*other).is_some_and(|other| other.supertypes.iter().any(|ty| ty.class_id() == Some(id)))

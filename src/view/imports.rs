@@ -1,11 +1,12 @@
 //! What a simple name means at the top of a file: explicit imports, the package, star imports, then the defaults.
 
-use std::sync::Arc;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use super::classes::Found;
-use super::packages::package_callables;
 use super::{Db, FileId, Lookup, Member, ViewId};
 use crate::decl::{ClassKind, Classifier, Flags};
 use crate::name;
@@ -51,12 +52,36 @@ pub enum ClassifierMatch {
 }
 
 /// The callables of one name that one container offers. A lower `rank` wins.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ImportedCallables {
+#[derive(Clone, Copy)]
+pub struct ImportedCallables<'a> {
     pub rank: u32,
-    /// The object whose members they are.
+    /// The object whose members they are. Of another class, only the static members are imported.
     pub object: Option<ClassId>,
-    pub members: Arc<[Member]>,
+    members: &'a [Member],
+}
+
+impl<'a> ImportedCallables<'a> {
+    pub fn members(self) -> impl Iterator<Item = &'a Member> {
+        self.members.iter().filter(move |member| {
+            self.object.is_some() || member.callable.owner.is_none() || member.callable.flags.contains(Flags::STATIC)
+        })
+    }
+}
+
+/// What the default imports offer under one name.
+#[derive(Debug, PartialEq, Eq)]
+struct Defaults {
+    classifiers: Vec<ClassId>,
+    /// The packages that have callables.
+    packages: Vec<Name>,
+}
+
+#[derive(Default)]
+pub(super) struct ImportCache<'a> {
+    file: Cell<Option<(FileId, &'a FileImports)>>,
+    defaults: RefCell<FxHashMap<Name, &'a Defaults>>,
+    classifiers: RefCell<FxHashMap<(FileId, Name), Option<ClassifierMatch>>>,
+    callables: RefCell<FxHashMap<(FileId, Name), Rc<[ImportedCallables<'a>]>>>,
 }
 
 #[salsa::tracked]
@@ -84,125 +109,105 @@ fn file_imports(db: &dyn Db, view: ViewId, file: FileId) -> FileImports {
 }
 
 impl FileImports {
-    /// The places that the file itself names, level by level.
-    fn levels(&self, name: Name) -> [Vec<(Container, Name)>; 3] {
-        let keeps_name = |entry: &(Container, Name)| !self.renamed.contains(entry);
-        [
-            self.explicit.get(&name).cloned().unwrap_or_default(),
-            [(Container::Package(self.package), name)].into_iter().filter(keeps_name).collect(),
-            self.stars.iter().map(|container| (*container, name)).filter(keeps_name).collect(),
-        ]
+    /// The places that the file itself names, each after its rank.
+    fn places(&self, name: Name) -> impl Iterator<Item = (u32, Container, Name)> {
+        let explicit = self.explicit.get(&name).into_iter().flatten().map(|(container, own)| (0, *container, *own));
+        let whole = [(1, Container::Package(self.package))].into_iter().chain(self.stars.iter().map(|star| (2, *star)));
+        explicit.chain(
+            whole.filter(move |(_, it)| !self.renamed.contains(&(*it, name))).map(move |(rank, it)| (rank, it, name)),
+        )
     }
 }
 
-fn default_packages(platform: Option<Platform>, name: Name) -> impl Iterator<Item = Name> {
-    let own = match platform {
-        Some(Platform::Jvm | Platform::Android) => Some("kotlin.jvm"),
-        Some(Platform::Js | Platform::WasmJs) => {
-            Some("kotlin.js").filter(|_| !EXCLUDED_FROM_JS.contains(&name.as_str()))
-        }
-        Some(Platform::WasmWasi) => Some("kotlin.wasm"),
-        Some(Platform::Native) => Some("kotlin.native"),
-        None => None,
-    };
-    COMMON_DEFAULTS.into_iter().chain(own).map(Name::from)
+pub fn default_packages(platform: Option<Platform>) -> impl Iterator<Item = Name> {
+    static COMMON: LazyLock<[Name; 8]> = LazyLock::new(|| COMMON_DEFAULTS.map(Name::from));
+    let own = platform.map(|platform| match platform {
+        Platform::Jvm | Platform::Android => name!("kotlin.jvm"),
+        Platform::Js | Platform::WasmJs => name!("kotlin.js"),
+        Platform::WasmWasi => name!("kotlin.wasm"),
+        Platform::Native => name!("kotlin.native"),
+    });
+    COMMON.iter().copied().chain(own)
 }
 
 #[salsa::tracked]
-fn default_classifiers(db: &dyn Db, view: ViewId, name: Name) -> Vec<ClassId> {
+fn defaults(db: &dyn Db, view: ViewId, name: Name) -> Defaults {
     let lookup = Lookup::new(db, view);
+    let is_excluded = |package: &Name| *package == name!("kotlin.js") && EXCLUDED_FROM_JS.contains(&name.as_str());
+    let packages = || default_packages(lookup.view.platform).filter(|package| !is_excluded(package));
     let java = lookup.view.jdk.map(|_| name!("java.lang"));
-    let ids = default_packages(lookup.view.platform, name).chain(java).map(|package| ClassId::new(&package, &name));
-    ids.filter(|id| lookup.exists(*id)).collect()
-}
-
-#[salsa::tracked]
-fn default_callables(db: &dyn Db, view: ViewId, name: Name) -> Vec<Arc<[Member]>> {
-    let packages = default_packages(super::Layout::of(db)[view].platform, name);
-    packages.filter_map(|package| package_callables(db, view, package, name).clone()).collect()
-}
-
-#[salsa::tracked(returns(copy), cycle_result = cyclic_classifier)]
-fn file_classifier(db: &dyn Db, view: ViewId, file: FileId, name: Name) -> Option<ClassifierMatch> {
-    let lookup = Lookup::new(db, view);
-    let imports = file_imports(db, view, file);
-    let levels = imports
-        .levels(name)
-        .map(|level| level.into_iter().filter_map(|(container, name)| lookup.classifier_in(container, name)).collect());
-    let defaults = match imports.is_java {
-        true => vec![ClassId::new("java.lang", &name)],
-        false => default_classifiers(db, view, name).clone(),
-    };
-    let mut invisible = None;
-    for level in levels.into_iter().chain(defaults.into_iter().map(|id| vec![id])) {
-        let mut visible = Vec::new();
-        for (id, found) in level.into_iter().filter_map(|id| Some((id, lookup.find(id)?))) {
-            let (visibility, origin) = found.access();
-            if lookup.is_hidden_classifier(found) {
-                continue;
-            }
-            if lookup.is_visible_from(file, visibility, origin, id.package()) {
-                visible.push(id);
-            } else {
-                invisible = invisible.or(Some(ClassifierMatch::Invisible(id)));
-            }
-        }
-        let target = |id: &ClassId| lookup.alias(*id).and_then(|alias| alias.expanded.class_id()).unwrap_or(*id);
-        match &visible[..] {
-            [] => {}
-            [first, rest @ ..] if rest.iter().all(|other| target(other) == target(first)) => {
-                return Some(ClassifierMatch::One(*first));
-            }
-            _ => return Some(ClassifierMatch::Ambiguous),
-        }
+    Defaults {
+        classifiers: packages().chain(java).filter_map(|package| lookup.package_classifier(package, name)).collect(),
+        packages: packages().filter(|package| lookup.declares_callable(*package, name)).collect(),
     }
-    invisible
-}
-
-fn cyclic_classifier(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: Name) -> Option<ClassifierMatch> {
-    None
-}
-
-#[salsa::tracked]
-fn file_callables(db: &dyn Db, view: ViewId, file: FileId, name: Name) -> Vec<ImportedCallables> {
-    let lookup = Lookup::new(db, view);
-    let mut found = Vec::new();
-    for (level, rank) in file_imports(db, view, file).levels(name).into_iter().zip(0..) {
-        for (container, name) in level {
-            let (object, members) = match container {
-                Container::Package(package) => (None, package_callables(db, view, package, name).clone()),
-                Container::Class(class) => lookup.importable_members(class, name),
-            };
-            found.extend(members.map(|members| ImportedCallables { rank, object, members }));
-        }
-    }
-    let defaults = default_callables(db, view, name).iter();
-    found.extend(defaults.map(|members| ImportedCallables {
-        rank: Lookup::DEFAULT_IMPORT_RANK,
-        object: None,
-        members: members.clone(),
-    }));
-    found
 }
 
 impl<'a> Lookup<'a> {
     pub const DEFAULT_IMPORT_RANK: u32 = 3;
 
+    fn file_imports(&self, file: FileId) -> &'a FileImports {
+        let known = self.imports.file.get().filter(|(own, _)| *own == file);
+        let (_, imports) = known.unwrap_or_else(|| (file, file_imports(self.db, self.id, file)));
+        self.imports.file.set(Some((file, imports)));
+        imports
+    }
+
+    fn defaults(&self, name: Name) -> &'a Defaults {
+        self.imports.defaults.borrow_mut().entry(name).or_insert_with(|| defaults(self.db, self.id, name))
+    }
+
     pub fn file_classifier(&self, file: FileId, name: Name) -> Option<ClassifierMatch> {
-        file_classifier(self.db, self.id, file, name)
+        *self.imports.classifiers.borrow_mut().entry((file, name)).or_insert_with(|| self.match_classifier(file, name))
+    }
+
+    fn match_classifier(&self, file: FileId, name: Name) -> Option<ClassifierMatch> {
+        let imports = self.file_imports(file);
+        let mut named = imports
+            .places(name)
+            .filter_map(|(rank, container, name)| Some((rank, self.classifier_in(container, name)?)));
+        // Each default import is a level of its own.
+        let mut by_default = std::iter::once(()).flat_map(|()| {
+            let of_java = imports.is_java.then(|| ClassId::new("java.lang", &name));
+            let of_kotlin = if imports.is_java { &[][..] } else { &self.defaults(name).classifiers };
+            (Self::DEFAULT_IMPORT_RANK..).zip(of_java.into_iter().chain(of_kotlin.iter().copied()))
+        });
+        let (mut best, mut invisible) = (None::<(u32, ClassId)>, None);
+        while let Some((rank, id)) = named.next().or_else(|| if best.is_none() { by_default.next() } else { None }) {
+            let Some(found) = self.find(id).filter(|found| !self.is_hidden_classifier(found)) else { continue };
+            let (visibility, origin) = found.access();
+            let target = |id: ClassId| self.alias(id).and_then(|alias| alias.expanded.class_id()).unwrap_or(id);
+            match best {
+                Some((closer, _)) if closer < rank => break,
+                _ if !self.is_visible_from(file, visibility, origin, id.package()) => {
+                    invisible = invisible.or(Some(id))
+                }
+                Some((_, rival)) if target(rival) != target(id) => return Some(ClassifierMatch::Ambiguous),
+                _ => best = best.or(Some((rank, id))),
+            }
+        }
+        best.map(|(_, id)| ClassifierMatch::One(id)).or(invisible.map(ClassifierMatch::Invisible))
     }
 
     /// The rank of the imports through which [`Self::file_classifier`] found `id`.
     pub fn import_rank(&self, file: FileId, name: Name, id: ClassId) -> u32 {
-        let levels = file_imports(self.db, self.id, file).levels(name);
-        let holds = |level: &Vec<(Container, Name)>| {
-            level.iter().any(|(container, name)| self.classifier_in(*container, *name) == Some(id))
-        };
-        levels.iter().position(holds).map_or(Self::DEFAULT_IMPORT_RANK, |rank| rank as u32)
+        let place = self
+            .file_imports(file)
+            .places(name)
+            .find(|(_, container, name)| self.classifier_in(*container, *name) == Some(id));
+        place.map_or(Self::DEFAULT_IMPORT_RANK, |(rank, ..)| rank)
     }
 
-    pub fn file_callables(&self, file: FileId, name: Name) -> &'a [ImportedCallables] {
-        file_callables(self.db, self.id, file, name)
+    pub fn file_callables(&'a self, file: FileId, name: Name) -> Rc<[ImportedCallables<'a>]> {
+        let collect = || {
+            let by_default = self
+                .defaults(name)
+                .packages
+                .iter()
+                .map(|package| (Self::DEFAULT_IMPORT_RANK, Container::Package(*package), name));
+            let places = self.file_imports(file).places(name).chain(by_default);
+            places.filter_map(|(rank, container, name)| self.callables_in(container, name, rank)).collect()
+        };
+        self.imports.callables.borrow_mut().entry((file, name)).or_insert_with(collect).clone()
     }
 
     /// The first segment of an import that does not exist.
@@ -214,7 +219,7 @@ impl<'a> Lookup<'a> {
             Ok(container) => {
                 let has_callable = match container {
                     Container::Package(package) => self.declares_callable(package, last.name),
-                    Container::Class(class) => self.importable_members(class, last.name).1.is_some(),
+                    Container::Class(_) => self.callables_in(container, last.name, 0).is_some(),
                 };
                 (!has_callable && self.classifier_in(container, last.name).is_none()).then_some(*last)
             }
@@ -232,23 +237,21 @@ impl<'a> Lookup<'a> {
     }
 
     fn classifier_in(&self, container: Container, name: Name) -> Option<ClassId> {
-        let id = match container {
-            Container::Package(package) => ClassId::new(&package, &name),
-            Container::Class(class) => class.nested(&name),
-        };
-        self.exists(id).then_some(id)
+        match container {
+            Container::Package(package) => self.package_classifier(package, name),
+            Container::Class(class) => Some(class.nested(&name)).filter(|id| self.exists(*id)),
+        }
     }
 
-    /// The statics of a class, or the members of an object.
-    fn importable_members(&'a self, class: ClassId, name: Name) -> (Option<ClassId>, Option<Arc<[Member]>>) {
-        let Some(info) = self.actual_class(class) else { return (None, None) };
-        let object = (info.class.kind == ClassKind::Object).then_some(info.class.id);
-        let members = self.members(info.class.id, name).iter();
-        let members: Arc<[Member]> = members
-            .filter(|member| object.is_some() || member.callable.flags.contains(Flags::STATIC))
-            .cloned()
-            .collect();
-        (object, (!members.is_empty()).then_some(members))
+    fn callables_in(&'a self, container: Container, name: Name, rank: u32) -> Option<ImportedCallables<'a>> {
+        let (object, members) = match container {
+            Container::Package(package) => (None, self.package_callables(package, name)),
+            Container::Class(class) => {
+                let class = &self.actual_class(class)?.class;
+                ((class.kind == ClassKind::Object).then_some(class.id), self.members(class.id, name))
+            }
+        };
+        Some(ImportedCallables { rank, object, members }).filter(|found| found.members().next().is_some())
     }
 
     /// Only a library's class can be asked without resolving its header, which needs the imports.

@@ -30,9 +30,13 @@ pub struct SetIndex {
     /// With all their parents.
     pub packages: FxHashSet<Name>,
     pub classifiers: FxHashMap<ClassId, IndexedClassifier>,
+    /// The packages and names of the classifiers that are not nested.
+    pub top_level: FxHashSet<(Name, Name)>,
     /// By package and name.
-    pub callables: FxHashMap<(Name, Name), SmallVec<[(FileId, DeclId); 1]>>,
+    pub callables: FxHashMap<(Name, Name), Overloads>,
 }
+
+type Overloads = SmallVec<[(FileId, DeclId); 1]>;
 
 #[salsa::tracked]
 fn file_index(db: &dyn Db, file: SourceFile) -> FileIndex {
@@ -69,6 +73,7 @@ pub fn set_index(db: &dyn Db, set: SourceSet) -> SetIndex {
         }
         for (id, classifier) in classifiers {
             index.classifiers.entry(*id).or_insert(*classifier);
+            index.top_level.insert((*package, id.relative().into()));
         }
         for (name, decl) in callables {
             index.callables.entry((*package, *name)).or_default().push((file.id(db), *decl));

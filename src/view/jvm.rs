@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{ClassInfo, Lookup, Member};
-use crate::decl::{self, Callable, CallableKind, Flags, Visibility};
+use crate::decl::{self, Callable, CallableKind, Class, Flags, Visibility};
 use crate::name::{ClassId, Name};
 use crate::types::{Substitution, Type, TypeArg, TypeKind};
 use crate::{class_id, name};
@@ -72,6 +72,19 @@ fn visible_jdk_methods(id: ClassId) -> &'static [&'static str] {
         }
         _ => &[],
     }
+}
+
+/// The names that the JDK's methods and the getters among all `declared` ones add to a class.
+pub fn added_names(class: &Class, declared: &[Name]) -> Vec<Name> {
+    let methods = visible_jdk_methods(class.id).iter().map(|method| Name::from(method)).chain([name!("clone")]);
+    let mut names: Vec<Name> = methods.collect();
+    for suffix in [declared, &names].concat().iter().filter_map(|name| name.as_str().strip_prefix("get")) {
+        // `getURLPath` is `urlPath`, and `getURL` is `url`.
+        let capitals = suffix.find(|letter: char| !letter.is_ascii_uppercase()).unwrap_or(suffix.len());
+        let lowered = |length: usize| Name::from(&(suffix[..length].to_ascii_lowercase() + &suffix[length..]));
+        names.extend([capitals.min(1), capitals.saturating_sub(1), capitals].map(lowered));
+    }
+    names
 }
 
 /// Adds the JDK's methods to a built-in, or shows a Java class's methods as the Kotlin members that they override.

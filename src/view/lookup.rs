@@ -1,14 +1,18 @@
 //! The one interface through which code reaches a view. It also holds the classes that are local to a body.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use super::classes::{self, Found};
-use super::{ClassInfo, Db, FileId, Layout, LibraryId, Member, SourceDecl, View, ViewId, members, syntax};
+use super::imports::ImportCache;
+use super::index::{SetIndex, set_index};
+use super::member_filter::{MemberFilter, member_filter};
+use super::{ClassInfo, Db, FileId, Layout, LibraryId, Member, Provider, SourceDecl, View, ViewId, members, syntax};
 use crate::decl::{Callable, Class, Origin, TypeAlias, Visibility};
+use crate::library::Library;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast;
 use crate::types::{ClassShape, ClassType, Contents, Gap, Hierarchy, Substitution, Type, TypeKind};
@@ -26,10 +30,14 @@ pub struct Lookup<'a> {
     pub layout: &'a Layout,
     pub view: &'a View,
     classes: RefCell<FxHashMap<ClassId, Option<&'a ClassInfo>>>,
+    found: RefCell<FxHashMap<ClassId, Option<&'a Found>>>,
+    filters: RefCell<FxHashMap<ClassId, &'a MemberFilter>>,
+    pub(super) imports: ImportCache<'a>,
+    indexes: OnceCell<Vec<&'a SetIndex>>,
     members: RefCell<FxHashMap<(ClassId, Name), &'a [Member]>>,
     expansions: RefCell<FxHashMap<Type, Type>>,
     locals: RefCell<FxHashMap<ClassId, LocalClass>>,
-    storage: std::cell::OnceCell<(Arena<ClassInfo>, Arena<Member>)>,
+    storage: OnceCell<(Arena<ClassInfo>, Arena<Member>)>,
 }
 
 const MAX_ALIAS_CHAIN: u32 = 32;
@@ -43,10 +51,14 @@ impl<'a> Lookup<'a> {
             layout,
             view: &layout[id],
             classes: RefCell::default(),
+            found: RefCell::default(),
+            filters: RefCell::default(),
+            imports: ImportCache::default(),
+            indexes: OnceCell::new(),
             members: RefCell::default(),
             expansions: RefCell::default(),
             locals: RefCell::default(),
-            storage: std::cell::OnceCell::new(),
+            storage: OnceCell::new(),
         }
     }
 
@@ -55,7 +67,30 @@ impl<'a> Lookup<'a> {
     }
 
     pub(super) fn find(&self, id: ClassId) -> Option<&'a Found> {
-        if id.is_local() { None } else { classes::find(self.db, self.id, id).as_ref() }
+        if id.is_local() {
+            return None;
+        }
+        *self.found.borrow_mut().entry(id).or_insert_with(|| classes::find(self.db, self.id, id).as_ref())
+    }
+
+    /// What the view's source sets declare.
+    pub(super) fn indexes(&self) -> &[&'a SetIndex] {
+        self.indexes.get_or_init(|| {
+            let indexes = self.view.providers.iter().filter_map(|provider| match provider {
+                Provider::Sources { files, .. } => Some(set_index(self.db, *files)),
+                Provider::Library(_) => None,
+            });
+            indexes.collect()
+        })
+    }
+
+    /// The view's libraries that have the package.
+    pub(super) fn libraries(&self, package: Name) -> impl Iterator<Item = &'a Library> {
+        let layout = self.layout;
+        self.view.providers.iter().filter_map(move |provider| match provider {
+            Provider::Library(id) => layout[*id].content.as_ref().ok().filter(|library| library.has_package(package)),
+            Provider::Sources { .. } => None,
+        })
     }
 
     pub fn exists(&self, id: ClassId) -> bool {
@@ -63,7 +98,7 @@ impl<'a> Lookup<'a> {
     }
 
     pub fn has_package(&self, package: Name) -> bool {
-        classes::has_package(self.db, self.id, package)
+        self.libraries(package).next().is_some() || self.indexes().iter().any(|index| index.packages.contains(&package))
     }
 
     /// The class as declared. Unlike [`Self::class`], it does not resolve the supertypes' own headers.
@@ -95,6 +130,16 @@ impl<'a> Lookup<'a> {
 
     /// Declared and inherited members, statics and constructors (`<init>`) included.
     pub fn members(&'a self, class: ClassId, name: Name) -> &'a [Member] {
+        if !class.is_local()
+            && !self
+                .filters
+                .borrow_mut()
+                .entry(class)
+                .or_insert_with(|| member_filter(self.db, self.id, class))
+                .may_contain(name)
+        {
+            return &[];
+        }
         if let Some(known) = self.members.borrow().get(&(class, name)) {
             return known;
         }

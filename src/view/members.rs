@@ -218,21 +218,21 @@ impl<'a> Lookup<'a> {
     /// The names of all members, inherited ones included.
     pub fn member_names(&self, class: ClassId) -> Vec<Name> {
         let ancestors = self.class(class).map_or(&[][..], |info| &info.shape.ancestors);
-        let mut names = Vec::new();
-        for class in ancestors.iter().filter_map(|(id, _)| self.header(*id)) {
-            match (class.origin, SourceDecl::of(class.origin)) {
-                (Origin::Library(id), _) => {
-                    names.extend(
-                        self.layout[LibraryId(id)].content.iter().flat_map(|library| library.member_names(class.id)),
-                    );
-                }
-                (_, Some(decl)) => names.extend(source::member_names(self, decl)),
-                _ => names.push(name!("invoke")),
-            }
-        }
+        let classes = ancestors.iter().filter_map(|(id, _)| self.header(*id));
+        let mut names: Vec<Name> = classes.flat_map(|class| self.declared_names(class)).collect();
         names.sort();
         names.dedup();
         names
+    }
+
+    pub(super) fn declared_names(&self, class: &Class) -> Vec<Name> {
+        match (class.origin, SourceDecl::of(class.origin)) {
+            (Origin::Library(id), _) => {
+                self.layout[LibraryId(id)].content.as_ref().map_or(Vec::new(), |library| library.member_names(class.id))
+            }
+            (_, Some(decl)) => source::member_names(self, decl),
+            _ => vec![name!("invoke")],
+        }
     }
 
     fn abstract_members(&'a self, class: ClassId, name: Name) -> impl Iterator<Item = &'a Member> {

@@ -9,6 +9,7 @@ mod index;
 mod jvm;
 mod layout;
 mod lookup;
+mod member_filter;
 mod members;
 mod overrides;
 mod packages;
@@ -18,7 +19,7 @@ pub mod source;
 
 pub use classes::ClassInfo;
 pub use db::{Database, Db, SourceFile, SourceSet, Workspace, syntax};
-pub use imports::{ClassifierMatch, ImportedCallables};
+pub use imports::{ClassifierMatch, ImportedCallables, default_packages};
 pub use layout::*;
 pub use lookup::{LocalClass, Lookup};
 pub use members::Member;

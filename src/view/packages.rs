@@ -6,11 +6,11 @@ use super::index::set_index;
 use super::overrides::{is_equivalent, with_defaults_of};
 use super::{Db, Lookup, Member, Provider, ViewId, source};
 use crate::decl::{Callable, Flags};
-use crate::name::Name;
+use crate::name::{ClassId, Name};
 use crate::project::Platform;
 
 #[salsa::tracked]
-pub fn package_callables(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Option<Arc<[Member]>> {
+fn package_callables(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Vec<Member> {
     let lookup = Lookup::new(db, view);
     let mut found: Vec<Arc<Callable>> = Vec::new();
     for provider in &lookup.view.providers {
@@ -25,7 +25,7 @@ pub fn package_callables(db: &dyn Db, view: ViewId, package: Name, name: Name) -
         }
     }
     found.retain(|callable| !lookup.view.is_hidden(&callable.annotations));
-    (!found.is_empty()).then(|| found.into_iter().map(Member::from).collect())
+    found.into_iter().map(Member::from).collect()
 }
 
 /// The callables of the dependencies, hidden ones included, in the order in which linking meets them.
@@ -56,7 +56,7 @@ fn link_order(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Vec<Arc<C
 
 impl<'a> Lookup<'a> {
     pub fn package_callables(&self, package: Name, name: Name) -> &'a [Member] {
-        package_callables(self.db, self.id, package, name).as_deref().unwrap_or_default()
+        if self.declares_callable(package, name) { package_callables(self.db, self.id, package, name) } else { &[] }
     }
 
     /// The declarations of this platform view that a top-level callable of a dependency can be linked to. The first wins.
@@ -71,7 +71,17 @@ impl<'a> Lookup<'a> {
 
     /// Hidden callables count too.
     pub fn declares_callable(&self, package: Name, name: Name) -> bool {
-        self.view.providers.iter().any(|provider| !self.provided(*provider, package, name).is_empty())
+        self.indexes().iter().any(|index| index.callables.contains_key(&(package, name)))
+            || self.libraries(package).any(|library| !library.callables(package, name).is_empty())
+    }
+
+    /// The class or alias at the top of a package. A miss, which is the rule, interns nothing.
+    pub fn package_classifier(&self, package: Name, name: Name) -> Option<ClassId> {
+        let may_exist = self.indexes().iter().any(|index| index.top_level.contains(&(package, name)))
+            || self.libraries(package).any(|library| library.may_have_classifier(package, name))
+            || (package.starts_with("kotlin")
+                && (name.ends_with(|last: char| last.is_ascii_digit()) || name == "Cloneable"));
+        may_exist.then(|| ClassId::new(&package, &name)).filter(|id| self.exists(*id))
     }
 
     fn provided(&self, provider: Provider, package: Name, name: Name) -> Vec<Arc<Callable>> {
@@ -84,7 +94,7 @@ impl<'a> Lookup<'a> {
                     .collect()
             }
             Provider::Library(id) => {
-                let libraries = self.layout[id].content.iter();
+                let libraries = self.layout[id].content.iter().filter(|library| library.has_package(package));
                 libraries.flat_map(|library| library.callables(package, name)).map(|own| self.adopt(own)).collect()
             }
         }

@@ -165,6 +165,12 @@ impl Classpath {
         self.image.as_ref().is_none_or(|image| image.exported.contains(&package))
     }
 
+    pub fn has_class_file(&self, package: Name, name: Name) -> bool {
+        let entry = format!("{}{}{name}.class", package.replace('.', "/"), if package.is_empty() { "" } else { "/" });
+        self.archives.iter().any(|archive| archive.contains(&entry))
+            || self.image.as_ref().is_some_and(|image| !matches!(image.read(&entry), Ok(None)))
+    }
+
     pub fn optional_annotation_count(&self) -> usize {
         self.packages.values().map(|index| index.optional_annotations.len()).sum()
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use prost::Message;
 use prost::bytes::Bytes;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callable::Place;
 use super::types::TypeReader;
@@ -23,6 +23,8 @@ pub(in crate::library) struct PackageContents {
     callables: ByName<(usize, CallableKind, Bytes)>,
     aliases: FxHashMap<ClassId, Postponed<usize, Arc<TypeAlias>>>,
     classes: FxHashMap<ClassId, Postponed<Arc<Names>, Box<KotlinClass>>>,
+    /// The names of the classes and aliases, without the package.
+    classifiers: FxHashSet<&'static str>,
 }
 
 struct Postponed<Source, T> {
@@ -39,8 +41,8 @@ impl<Source, T> Postponed<Source, T> {
 
 impl PackageContents {
     pub fn new(name: Name) -> Self {
-        let (aliases, classes) = Default::default();
-        Self { name, files: Vec::new(), callables: ByName::default(), aliases, classes }
+        let (aliases, classes, classifiers) = Default::default();
+        Self { name, files: Vec::new(), callables: ByName::default(), aliases, classes, classifiers }
     }
 
     /// Adds a `PackageFragment` of a klib or of the built-ins.
@@ -58,6 +60,7 @@ impl PackageContents {
     }
 
     pub fn add_class(&mut self, id: ClassId, message: Bytes, names: Arc<Names>) {
+        self.classifiers.insert(id.relative());
         self.classes.entry(id).or_insert_with(|| Postponed::new(names, message));
     }
 
@@ -74,6 +77,7 @@ impl PackageContents {
         }
         for message in package.aliases {
             let id = ClassId::new(&self.name, &tables.name_of(&message)?);
+            self.classifiers.insert(id.relative());
             self.aliases.entry(id).or_insert_with(|| Postponed::new(file, message));
         }
         Ok(())
@@ -114,6 +118,10 @@ impl PackageContents {
             }
             callables
         })
+    }
+
+    pub fn has_classifier(&self, name: Name) -> bool {
+        self.classifiers.contains(name.as_str())
     }
 
     pub fn callable_names(&self) -> Vec<Name> {

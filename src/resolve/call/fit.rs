@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::mapping::Mapping;
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Syntax, Target};
-use crate::decl::{Callable, CallableKind, Effect, Flags, Operand};
+use crate::decl::{Callable, CallableKind, Effect, Flags, Modality, Operand};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
 use crate::resolve::value::Value;
@@ -174,7 +174,11 @@ impl<'a> Resolver<'a> {
             Syntax::Variable | Syntax::Function => Flags::empty(),
         };
         let dispatch = candidate.dispatch.as_ref().filter(|_| callable.kind != CallableKind::Constructor);
-        if !self.is_visible(callable, dispatch) {
+        let is_sealed = |class| self.lookup.header(class).is_some_and(|class| class.modality == Modality::Sealed);
+        let creates_sealed = callable.kind == CallableKind::Constructor
+            && call.name != callable.name
+            && callable.owner.is_some_and(is_sealed);
+        if creates_sealed || !self.is_visible(callable, dispatch) {
             Rank::Invisible
         } else if !callable.flags.contains(modifier) {
             Rank::LacksModifier

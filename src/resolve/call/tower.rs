@@ -1,6 +1,7 @@
 //! The scope tower: the declarations that a name can mean, level by level, closest first.
 
 use std::ops::ControlFlow::{self, Continue};
+use std::rc::Rc;
 
 use smallvec::SmallVec;
 
@@ -22,7 +23,7 @@ struct Tower<'v, 'a> {
     name: Name,
     span: Span,
     is_reference: bool,
-    imports: Option<&'a [ImportedCallables]>,
+    imports: Option<Rc<[ImportedCallables<'a>]>>,
     level: SmallVec<[Candidate<'a>; 2]>,
     visit: Visit<'v, 'a>,
 }
@@ -97,9 +98,8 @@ impl<'a> Tower<'_, 'a> {
     fn on_value(&mut self, receiver: Value) -> ControlFlow<()> {
         // The compiler honours `@HidesMembers` in calls of these names alone.
         if !self.is_reference && (self.name == name!("forEach") || self.name == name!("addSuppressed")) {
-            for imported in self.imports() {
-                let hiding =
-                    imported.members.iter().filter(|member| member.callable.flags.contains(Flags::HIDES_MEMBERS));
+            for imported in self.imports().iter() {
+                let hiding = imported.members().filter(|member| member.callable.flags.contains(Flags::HIDES_MEMBERS));
                 self.offer(hiding, None, Some(receiver));
             }
             self.end_level()?;
@@ -177,9 +177,9 @@ impl<'a> Tower<'_, 'a> {
         self.end_level()
     }
 
-    fn imports(&mut self) -> &'a [ImportedCallables] {
+    fn imports(&mut self) -> Rc<[ImportedCallables<'a>]> {
         let (lookup, file, name) = (self.lookup(), self.resolver.reader.file, self.name);
-        self.imports.get_or_insert_with(|| lookup.file_callables(file, name))
+        self.imports.get_or_insert_with(|| lookup.file_callables(file, name)).clone()
     }
 
     fn imported(&mut self, receiver: Option<Value>) -> ControlFlow<()> {
@@ -194,7 +194,7 @@ impl<'a> Tower<'_, 'a> {
         for rank in 0..=Lookup::DEFAULT_IMPORT_RANK {
             for imported in imports.iter().filter(|imported| imported.rank == rank) {
                 let dispatch = imported.object.and_then(|object| self.resolver.object_value(object, self.span));
-                self.offer(imported.members.iter(), dispatch.map(|object| (object, object.declared)), receiver);
+                self.offer(imported.members(), dispatch.map(|object| (object, object.declared)), receiver);
             }
             self.level.extend(class.filter(|(own, _)| *own == rank).map(|(_, id)| Candidate::of(Target::Class(id))));
             self.end_level()?;
@@ -204,7 +204,7 @@ impl<'a> Tower<'_, 'a> {
 
     fn in_package(&mut self, package: Name) -> ControlFlow<()> {
         self.offer(self.lookup().package_callables(package, self.name), None, None);
-        let class = Some(ClassId::new(&package, &self.name)).filter(|id| self.lookup().exists(*id));
+        let class = self.lookup().package_classifier(package, self.name);
         self.level.extend(class.map(|id| Candidate::of(Target::Class(id))));
         self.end_level()
     }

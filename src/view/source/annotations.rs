@@ -4,6 +4,7 @@ use super::{Reader, TypeScope};
 use crate::decl::{Annotations, FileClass, Flags};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Annotation, Expr, ExprKind, TypeRefKind};
+use crate::view::{Db, SourceFile, syntax};
 
 impl Annotation {
     /// The argument for the parameter with this name and position.
@@ -47,20 +48,21 @@ impl Reader<'_> {
         }
         (annotations, flags)
     }
+}
 
-    /// The JVM class that holds the file's top-level callables.
-    pub(super) fn file_class(&self) -> FileClass {
-        let path = self.lookup.layout[self.file].input.path(self.lookup.db);
-        let stem = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".kt");
-        let mut letters = stem.chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' });
-        let own: String =
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain("Kt".chars()).collect();
-        let named = |name| self.ast.annotations.iter().find(|annotation| annotation.is_named(name));
-        match named("JvmName").and_then(|annotation| annotation.literal("name", 0)) {
-            Some(facade) if named("JvmMultifileClass").is_some() => {
-                FileClass::Part(Name::from(&format!("{facade}__{own}")))
-            }
-            facade => FileClass::Facade(Name::from(facade.unwrap_or(&own))),
+/// The JVM class that holds the file's top-level callables.
+#[salsa::tracked(returns(copy))]
+pub(super) fn file_class(db: &dyn Db, file: SourceFile) -> FileClass {
+    let path = file.path(db);
+    let stem = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".kt");
+    let mut letters = stem.chars().map(|letter| if letter.is_alphanumeric() { letter } else { '_' });
+    let own: String =
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain("Kt".chars()).collect();
+    let named = |name| syntax(db, file).annotations.iter().find(|annotation| annotation.is_named(name));
+    match named("JvmName").and_then(|annotation| annotation.literal("name", 0)) {
+        Some(facade) if named("JvmMultifileClass").is_some() => {
+            FileClass::Part(Name::from(&format!("{facade}__{own}")))
         }
+        facade => FileClass::Facade(Name::from(facade.unwrap_or(&own))),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::annotations::file_class;
 use super::headers::modality_of;
 use super::{Reader, TypeScope, class_id_of, visibility_of};
 use crate::decl::jvm::{self, Nullability};
@@ -43,7 +44,8 @@ impl<'a> Reader<'a> {
             returns: owner.map(|owner| owner.own_type()),
             contract: Vec::new(),
             annotations,
-            file_class: (decl.parent.is_none() && !is_local).then(|| self.file_class()),
+            file_class: (decl.parent.is_none() && !is_local)
+                .then(|| file_class(self.lookup.db, self.lookup.layout[self.file].input)),
             origin: self.origin(id),
         };
         let has_visibility = decl.modifiers.intersects(Modifiers::PUBLIC | Modifiers::PROTECTED | Modifiers::INTERNAL);
@@ -137,6 +139,10 @@ fn is_marked_no_infer(written: &TypeRef) -> bool {
     })
 }
 
+pub fn component_name(number: usize) -> Name {
+    Name::from(&format!("component{number}"))
+}
+
 /// The members that a class has without writing them: the default constructor, `copy` and `componentN`.
 pub fn implied_members(
     ast: &ast::File,
@@ -165,7 +171,7 @@ pub fn implied_members(
         });
         implied.extend(constructor.params.iter().zip(1..).map(|(param, number)| Callable {
             flags: Flags::OPERATOR,
-            ..class.synthetic_member(CallableKind::Function, format!("component{number}").as_str().into(), param.ty)
+            ..class.synthetic_member(CallableKind::Function, component_name(number), param.ty)
         }));
     }
     implied.into_iter().filter(|member| only.is_none_or(|name| member.name == name)).map(Arc::new).collect()

@@ -9,7 +9,7 @@ mod type_refs;
 
 use std::sync::Arc;
 
-pub use callables::implied_members;
+pub use callables::{component_name, implied_members};
 pub use headers::{class_id_of, visibility_of};
 pub use scope::{Named, TypeLevel, TypeScope};
 pub use type_refs::TypeEvent;
@@ -91,5 +91,9 @@ pub(super) fn delegates(lookup: &Lookup<'_>, class: &Class, position: usize) -> 
 pub(super) fn member_names(lookup: &Lookup<'_>, source: SourceDecl) -> Vec<Name> {
     let ast = lookup.ast(source.file);
     let DeclKind::Class(body) = &ast.decl(source.decl).kind else { return Vec::new() };
-    body.members.iter().map(|member| ast.decl(*member).name.name).collect()
+    let mut names: Vec<Name> = body.members.iter().map(|member| ast.decl(*member).name.name).collect();
+    if ast.decl(source.decl).modifiers.contains(ast::Modifiers::DATA) {
+        names.extend((1..body.members.len()).map(callables::component_name).chain([crate::name!("copy")]));
+    }
+    names
 }
