@@ -30,6 +30,37 @@ pub struct Finding {
     pub diagnostic: Option<&'static str>,
     pub today: Option<Resolution>,
     pub separate: Option<Resolution>,
+    /// The path of the declaration around the site, such as `Cart.total`. It is empty at the top of a file.
+    pub enclosing: String,
+    pub is_test: bool,
+    pub cause: Cause,
+    /// `--fix` has an edit for it.
+    pub is_fixable: bool,
+}
+
+/// What the findings of one change have in common.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Cause {
+    /// The symbols that change. With the code, it is equal for all sites of a cause, and it survives edits around them.
+    pub symbols: String,
+    /// One sentence on what changes, at whichever site.
+    pub title: String,
+    /// Sentences on why it is harmless, or on what can go wrong.
+    pub evidence: Vec<String>,
+    /// The new callee is known to behave differently, as one that only throws does.
+    pub is_dangerous: bool,
+    pub actor: Actor,
+    pub advice: String,
+}
+
+/// Who can remove a cause at its root.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Actor {
+    #[default]
+    User,
+    /// With the library's name.
+    LibraryAuthor(String),
+    CompilerTeam,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -111,6 +142,10 @@ pub struct Summary {
 pub struct ModuleSummary {
     pub name: String,
     pub not_affected: Option<String>,
+    /// The modules whose sources it is compiled against.
+    pub dependencies: Vec<String>,
+    /// For each target that has tests, their Gradle task, such as `:app:jvmTest`.
+    pub test_tasks: BTreeMap<String, String>,
     /// The targets that were checked.
     pub targets: Vec<String>,
     /// Files and lines of shared code.

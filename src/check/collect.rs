@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Job};
 use crate::compare::{Change, Difference, Doubt, Meaning};
 use crate::decl::Origin;
 use crate::finding::{
-    Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Summary, Unchecked, UnknownReference,
+    Advisory, Cause, Code, Finding, Location, ModuleSummary, Report, Resolution, Summary, Unchecked, UnknownReference,
 };
+use crate::project::{Dependency, Module};
 use crate::syntax::LineIndex;
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{self, Span};
 use crate::view::{Compilation, FileId, LibraryId, SetId, SourceDecl, SourceFile, ViewId, syntax};
 
 /// A source set in which fewer references resolve is unchecked.
@@ -35,11 +37,7 @@ pub struct Collector<'c> {
 impl<'c> Collector<'c> {
     pub fn new(checker: &'c Checker) -> Self {
         let project = &checker.project;
-        let modules = project.modules.iter().map(|it| ModuleSummary {
-            name: it.name.clone(),
-            not_affected: it.not_affected.clone(),
-            ..Default::default()
-        });
+        let modules = project.modules.iter().map(module_summary);
         let summary = Summary {
             model_origin: project.origin.clone(),
             kotlin_version: project.kotlin_version.clone(),
@@ -143,6 +141,10 @@ impl<'c> Collector<'c> {
                 diagnostic: change.diagnostic,
                 today: change.today.as_ref().map(|meaning| self.resolution(meaning)),
                 separate: change.separate.as_ref().map(|meaning| self.resolution(meaning)),
+                enclosing: enclosing(syntax(&self.checker.db, self.checker.layout()[job.file].input), change.span),
+                is_test: is_test(self.checker.set_name(job.fragment.set)),
+                cause: Cause { symbols: change.identity.clone(), title: change.message.clone(), ..Cause::default() },
+                is_fixable: false,
             };
             self.findings.insert(key, finding);
         }
@@ -242,6 +244,33 @@ impl<'c> Collector<'c> {
         report.advisories.dedup_by(|left, right| left.library == right.library);
         report
     }
+}
+
+fn module_summary(module: &Module) -> ModuleSummary {
+    let sets = &module.source_sets;
+    let dependencies = sets.iter().flat_map(|set| &set.dependencies).filter_map(|dependency| match dependency {
+        Dependency::SourceSet { module: other, .. } if *other != module.name => Some(other.clone()),
+        _ => None,
+    });
+    let tested = sets.iter().filter(|set| is_test(&set.name)).filter_map(|set| set.leaf.as_ref());
+    ModuleSummary {
+        name: module.name.clone(),
+        not_affected: module.not_affected.clone(),
+        dependencies: dependencies.unique().collect(),
+        test_tasks: tested
+            .map(|leaf| (leaf.target.clone(), format!("{}:{}Test", module.name.trim_end_matches(':'), leaf.target)))
+            .collect(),
+        ..ModuleSummary::default()
+    }
+}
+
+fn is_test(source_set: &str) -> bool {
+    source_set.ends_with("Test")
+}
+
+fn enclosing(file: &ast::File, site: Span) -> String {
+    let around = file.decls.iter().filter(|decl| decl.span.start <= site.start && site.start < decl.span.end);
+    around.map(|decl| decl.name.name).filter(|name| !name.is_empty()).join(".")
 }
 
 fn add_target(targets: &mut Vec<String>, job: &Job) {

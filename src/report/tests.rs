@@ -21,6 +21,10 @@ fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Finding
         diagnostic: None,
         today: None,
         separate: None,
+        enclosing: "main".into(),
+        is_test: false,
+        cause: Cause::default(),
+        is_fixable: false,
     }
 }
 
@@ -41,6 +45,7 @@ fn sample() -> Report {
         lines: 40,
         references: 10_000,
         resolved: 9_999,
+        ..Default::default()
     };
     let server =
         ModuleSummary { name: ":server".into(), not_affected: Some("one target".into()), ..Default::default() };

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Resolver;
 use super::value::{Value, ValueKind};
 use crate::name::Name;
-use crate::types::Type;
+use crate::types::{Gap, Type};
 
 /// A variable, a receiver, or a chain of stable properties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,14 +104,8 @@ impl Resolver<'_> {
         let Some(place) = value.place else { return value };
         if let Some(cast) = self.flow.cast_of(place) {
             value.ty = match self.solver.resolved(cast) {
-                cast if cast == Type::any() => self.solver.not_null(value.declared),
-                cast if value.declared.is_unknown() => {
-                    if cast.is_unknown() {
-                        cast
-                    } else {
-                        value.declared
-                    }
-                }
+                cast if cast == Type::any() && !value.declared.is_unknown() => self.solver.not_null(value.declared),
+                cast if value.declared.is_unknown() && value.declared.gap() == Some(Gap::Error) => cast,
                 cast => self.solver.intersect(&[cast, value.declared]),
             };
         }

@@ -115,7 +115,8 @@ def source_sets(
 ) -> list[SourceSet]:
     own = structure(root)
     # A set that only JVM targets share is written against the JDK, so it is taken as part of the leaf.
-    shared = {name for name in own.parents if name in own.with_klib and len(own.targets_of(name)) > 1}
+    shared = {name for name in own.parents if name in own.with_klib or "jvm" not in own.targets_of(name)}
+    shared = {name for name in shared if len(own.targets_of(name)) > 1}
     shared &= {name for target in library.targets for name in own.variants[target]}
     result: list[SourceSet] = []
     for name in sorted(shared, key=lambda name: (len(own.ancestors(name)), name)):
