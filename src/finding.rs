@@ -168,6 +168,30 @@ pub struct FactRow {
     pub value: String,
 }
 
+impl Code {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::UnresolvedReference => "unresolved-reference",
+            Self::NewError => "new-error",
+            Self::OverloadShift => "overload-shift",
+            Self::LinkShift => "link-shift",
+            Self::InferenceChange => "inference-change",
+            Self::LocalInferenceChange => "local-inference-change",
+            Self::FixedError => "fixed-error",
+        }
+    }
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
 impl Unchecked {
     /// An entry for a whole module.
     pub fn new(code: &str, module: &str, reason: impl Into<String>) -> Self {

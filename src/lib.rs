@@ -6,6 +6,8 @@ pub mod cli;
 pub mod compare;
 pub mod decl;
 pub mod finding;
+pub mod fix;
+pub mod grade;
 pub mod library;
 mod list;
 pub mod name;

@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chains::Uses;
 use super::{Checker, Job};
 use crate::compare::{Change, Difference, Doubt, Meaning};
 use crate::decl::Origin;
 use crate::finding::{
-    Advisory, Cause, Code, Finding, Location, ModuleSummary, Report, Resolution, Summary, Unchecked, UnknownReference,
+    Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Severity, Summary, Unchecked,
+    UnknownReference,
 };
+use crate::fix::{self, Fix};
 use crate::project::{Dependency, Module};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{self, Span};
@@ -22,7 +25,8 @@ const MIN_RESOLVED_PERCENT: usize = 98;
 pub struct Collector<'c> {
     checker: &'c Checker,
     report: Report,
-    findings: BTreeMap<(FileId, u32, Code, &'c str), Finding>,
+    findings: BTreeMap<(FileId, u32, Code, &'c str), (Finding, Option<Fix>)>,
+    uses: Uses,
     unknowns: BTreeMap<(FileId, u32, &'c str), UnknownReference>,
     lines: FxHashMap<FileId, LineIndex>,
     counted: FxHashSet<FileId>,
@@ -47,6 +51,7 @@ impl<'c> Collector<'c> {
             checker,
             report: Report { summary, unchecked: checker.project_faults(), ..Report::default() },
             findings: BTreeMap::new(),
+            uses: Uses::default(),
             unknowns: BTreeMap::new(),
             lines: FxHashMap::default(),
             counted: FxHashSet::default(),
@@ -89,6 +94,7 @@ impl<'c> Collector<'c> {
                 self.add_change(job, change);
             }
         }
+        self.uses.add(job.file, &difference.uses);
         if self.checker.is_shared(job) {
             difference.doubts.iter().for_each(|doubt| self.add_doubt(job, doubt));
             self.count(job, difference);
@@ -130,25 +136,41 @@ impl<'c> Collector<'c> {
 
     fn add_change(&mut self, job: &Job<'c>, change: &'c Change) {
         let key = (job.file, change.span.start, change.code, change.identity.as_str());
-        if !self.findings.contains_key(&key) {
-            let finding = Finding {
-                location: self.location(job.file, change.span),
-                code: change.code,
-                severity: change.severity,
-                module: self.checker.project.modules[job.compilation.module].name.clone(),
-                targets: Vec::new(),
-                message: change.message.clone(),
-                diagnostic: change.diagnostic,
-                today: change.today.as_ref().map(|meaning| self.resolution(meaning)),
-                separate: change.separate.as_ref().map(|meaning| self.resolution(meaning)),
-                enclosing: enclosing(syntax(&self.checker.db, self.checker.layout()[job.file].input), change.span),
-                is_test: is_test(self.checker.set_name(job.fragment.set)),
-                cause: Cause { symbols: change.identity.clone(), title: change.message.clone(), ..Cause::default() },
-                is_fixable: false,
-            };
-            self.findings.insert(key, finding);
-        }
-        self.findings.entry(key).and_modify(|finding| add_target(&mut finding.targets, job));
+        let checker = self.checker;
+        let site = fix::Site { db: &checker.db, fragment: job.fragment, file: job.file };
+        let proposal = (change.code != Code::FixedError).then(|| fix::propose(site, change)).flatten();
+        let (severity, cause) = checker.explain(job, change, proposal.as_ref());
+        let proposal = proposal.filter(|_| severity > Severity::Note || change.code == Code::InferenceChange);
+        let mut finding = Finding {
+            location: self.location(job.file, change.span),
+            code: change.code,
+            severity,
+            module: checker.project.modules[job.compilation.module].name.clone(),
+            targets: Vec::new(),
+            message: change.message.clone(),
+            diagnostic: change.diagnostic,
+            today: change.today.as_ref().map(|meaning| self.resolution(meaning)),
+            separate: change.separate.as_ref().map(|meaning| self.resolution(meaning)),
+            enclosing: enclosing(syntax(&checker.db, checker.layout()[job.file].input), change.span),
+            is_test: is_test(checker.set_name(job.fragment.set)),
+            cause,
+            is_fixable: proposal.is_some(),
+        };
+        // A change is harmless only if it is on every target.
+        let (mut finding, proposal) = match self.findings.remove(&key) {
+            Some((known, earlier))
+                if (known.severity, known.cause.is_dangerous) >= (severity, finding.cause.is_dangerous) =>
+            {
+                (known, earlier)
+            }
+            Some((known, _)) => {
+                finding.targets = known.targets;
+                (finding, proposal)
+            }
+            None => (finding, proposal),
+        };
+        add_target(&mut finding.targets, job);
+        self.findings.insert(key, (finding, proposal));
     }
 
     fn add_doubt(&mut self, job: &Job<'c>, doubt: &'c Doubt) {
@@ -218,8 +240,8 @@ impl<'c> Collector<'c> {
         Location { path: path.clone(), line, column, range: span.start as usize..span.end as usize }
     }
 
-    pub fn finish(self) -> Report {
-        let Self { checker, mut report, findings, unknowns, coverage, .. } = self;
+    pub fn finish(self) -> (Report, Vec<Option<Fix>>) {
+        let Self { checker, mut report, mut findings, uses, unknowns, coverage, .. } = self;
         for ((set, target), (references, unresolved)) in coverage {
             if (references - unresolved) * 100 < references * MIN_RESOLVED_PERCENT {
                 let reason = format!(
@@ -234,15 +256,18 @@ impl<'c> Collector<'c> {
             }
         }
         let position = |location: &Location| (location.path.clone(), location.line, location.column);
-        report.findings = findings.into_values().collect();
-        report.findings.sort_by_cached_key(|finding| (position(&finding.location), finding.code));
+        uses.describe_reach(checker, findings.iter_mut().map(|((file, ..), (finding, _))| (*file, finding)).collect());
+        let sorted =
+            findings.into_values().sorted_by_cached_key(|(finding, _)| (position(&finding.location), finding.code));
+        let fixes;
+        (report.findings, fixes) = sorted.unzip();
         report.unknowns = unknowns.into_values().collect();
         report.unknowns.sort_by_cached_key(|unknown| position(&unknown.location));
         report.unchecked.sort();
         report.unchecked.dedup();
         report.advisories.sort_by(|left, right| (&left.library, &left.module).cmp(&(&right.library, &right.module)));
         report.advisories.dedup_by(|left, right| left.library == right.library);
-        report
+        (report, fixes)
     }
 }
 
@@ -268,7 +293,7 @@ fn is_test(source_set: &str) -> bool {
     source_set.ends_with("Test")
 }
 
-fn enclosing(file: &ast::File, site: Span) -> String {
+pub fn enclosing(file: &ast::File, site: Span) -> String {
     let around = file.decls.iter().filter(|decl| decl.span.start <= site.start && site.start < decl.span.end);
     around.map(|decl| decl.name.name).filter(|name| !name.is_empty()).join(".")
 }

@@ -23,10 +23,16 @@ impl Checker {
         if !leaves.any(|leaf| leaf.target == target) {
             return Err(UnknownTarget(target.to_owned()));
         }
+        Ok(self.rows(target, today, false))
+    }
+
+    pub(super) fn rows(&self, target: &str, today: bool, with_platform_code: bool) -> Facts {
         let view = |fragment: Fragment| if today { fragment.today } else { fragment.separate };
-        let compilations = || self.compilations.iter().filter(|compilation| compilation.target == target);
-        let jobs: Vec<Job> =
-            compilations().flat_map(|it| self.jobs(it)).filter(|job| job.fragment != job.leaf()).collect();
+        let compilations = || self.layout().compilations.iter().filter(|compilation| compilation.target == target);
+        let jobs: Vec<Job> = compilations()
+            .flat_map(|it| self.jobs(it))
+            .filter(|job| with_platform_code || job.fragment != job.leaf())
+            .collect();
         self.prepare(jobs.iter().map(|job| view(job.leaf())));
         let results = self.in_parallel(&jobs, |db, job| rows(db, job, view(job.fragment), view(job.leaf())));
         let mut unchecked = self.project_faults();
@@ -44,7 +50,7 @@ impl Checker {
         unchecked.dedup();
         let mut rows: Vec<FactRow> = results.into_iter().flatten().flatten().collect();
         rows.sort();
-        Ok(Facts { rows, unchecked })
+        Facts { rows, unchecked }
     }
 }
 

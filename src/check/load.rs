@@ -1,5 +1,6 @@
 //! Reads a project's source files and opens its libraries.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,18 +14,21 @@ use crate::library::Library;
 use crate::project::{Dependency, Project};
 use crate::syntax::normalize;
 use crate::view::{
-    Compilation, Database, FileEntry, FileId, Layout, LibraryEntry, LibraryFault, LibraryKey, Planner, SetEntry, SetId,
-    SourceFile, SourceSet, Workspace,
+    Database, FileEntry, FileId, Layout, LibraryEntry, LibraryFault, LibraryKey, Planner, SetEntry, SetId, SourceFile,
+    SourceSet, Workspace,
 };
 
 /// Nothing changes during a check, so salsa need not record what depends on what.
 const DURABILITY: salsa::Durability = salsa::Durability::NEVER_CHANGE;
 
+/// Texts by path. One that is directly in a source set's first root and does not exist is added.
+pub type Texts = BTreeMap<String, String>;
+
 /// A file's path in the report, with its text or why it has none.
 type Read = (String, Result<Arc<str>, String>);
 
-/// Fills the database. Returns the compilations, and the files that could not be read.
-pub fn load(db: &Database, project: &Project, pool: &rayon::ThreadPool) -> (Vec<Compilation>, Vec<Unchecked>) {
+/// Fills the database, with `replaced` in place of the files of their paths. Returns the files that could not be read.
+pub fn load(db: &Database, project: &Project, replaced: &Texts, pool: &rayon::ThreadPool) -> Vec<Unchecked> {
     let sets = project
         .modules
         .iter()
@@ -36,7 +40,18 @@ pub fn load(db: &Database, project: &Project, pool: &rayon::ThreadPool) -> (Vec<
     };
     let (libraries, texts) = pool.join(|| open_libraries(project), || sets.par_iter().map(read).collect::<Vec<_>>());
     let (mut layout, mut unreadable) = (Layout { libraries, ..Layout::default() }, Vec::new());
-    for ((module, position), files) in sets.into_iter().zip(texts) {
+    for ((module, position), mut files) in sets.into_iter().zip(texts) {
+        let first_root =
+            project.modules[module].source_sets[position].roots.first().map(|root| relative(root, &project.root));
+        for (path, text) in replaced {
+            match files.iter_mut().find(|(own, _)| own == path) {
+                Some((_, own)) => *own = Ok(text.as_str().into()),
+                None if path.rsplit_once('/').map(|(folder, _)| folder) == first_root.as_deref() => {
+                    files.push((path.clone(), Ok(text.as_str().into())))
+                }
+                None => {}
+            }
+        }
         let (set, mut inputs) = (SetId(layout.sets.len() as u32), Vec::new());
         for (path, text) in files {
             match text {
@@ -55,11 +70,13 @@ pub fn load(db: &Database, project: &Project, pool: &rayon::ThreadPool) -> (Vec<
         }
         let (java, kotlin) = inputs.into_iter().partition(|input| input.path(db).ends_with(".java"));
         let [kotlin, java] = [kotlin, java].map(|files| SourceSet::builder(files).durability(DURABILITY).new(db));
-        layout.sets.push(SetEntry { module, position, kotlin, java });
+        layout.sets.push(SetEntry { module, position, kotlin, java, first_root });
     }
-    let (views, compilations) = Planner::new(project, &layout).plan();
-    let _ = Workspace::builder(Layout { views, ..layout }).durability(DURABILITY).new(db);
-    (compilations, unreadable)
+    let planner = Planner::new(project, &layout);
+    let partly_checked = planner.partly_checked();
+    let (views, compilations) = planner.plan();
+    let _ = Workspace::builder(Layout { views, compilations, partly_checked, ..layout }).durability(DURABILITY).new(db);
+    unreadable
 }
 
 fn open_libraries(project: &Project) -> Vec<LibraryEntry> {

@@ -1,11 +1,16 @@
 //! Runs the check on a project: loads it, compares its files in parallel, and gathers the report.
 
+mod causes;
+mod chains;
 mod collect;
 mod facts;
 mod faults;
+mod fixes;
 mod load;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::{Either, Itertools};
@@ -13,8 +18,10 @@ use rayon::prelude::*;
 
 use self::collect::Collector;
 pub use self::facts::{Facts, UnknownTarget};
+pub use self::fixes::Fixes;
 use crate::compare::compare_file;
 use crate::finding::{Report, Unchecked};
+use crate::fix::Fix;
 use crate::project::Project;
 use crate::view::{
     Compilation, Database, FileId, Fragment, Layout, Provider, SourceFile, SourceSet, ViewId, default_packages, syntax,
@@ -23,13 +30,15 @@ use crate::view::{
 /// Long call chains and long chains of inferred types recurse deeply. Untouched pages cost nothing.
 const WORKER_STACK_BYTES: usize = 1 << 30;
 
+static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+    rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).build().expect("worker threads can start")
+});
+
 pub struct Checker {
     project: Project,
     db: Database,
-    compilations: Vec<Compilation>,
     /// Source files and roots that could not be read.
     unreadable: Vec<Unchecked>,
-    pool: rayon::ThreadPool,
 }
 
 /// One file in one compilation.
@@ -48,17 +57,28 @@ impl Job<'_> {
 
 impl Checker {
     pub fn new(project: Project) -> Self {
-        let pool =
-            rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).build().expect("worker threads can start");
+        Self::with_texts(project, &load::Texts::new())
+    }
+
+    fn with_texts(project: Project, replaced: &load::Texts) -> Self {
         let db = Database::default();
-        let (compilations, unreadable) = load::load(&db, &project, &pool);
-        Self { project, db, compilations, unreadable, pool }
+        let unreadable = load::load(&db, &project, replaced, &POOL);
+        Self { project, db, unreadable }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.project.root
     }
 
     /// `progress` gets the number of files that are done, and of those that are due.
     pub fn check(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Report {
+        self.check_and_propose(progress).0
+    }
+
+    /// The report, and the fix that each of its findings has.
+    fn check_and_propose(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> (Report, Vec<Option<Fix>>) {
         let mut collector = Collector::new(self);
-        let sound: Vec<&Compilation> = self.compilations.iter().filter(|it| collector.accepts(it)).collect();
+        let sound: Vec<&Compilation> = self.layout().compilations.iter().filter(|it| collector.accepts(it)).collect();
         let (shared, platform): (Vec<Job>, Vec<Job>) =
             sound.iter().flat_map(|it| self.jobs(it)).partition(|job| self.is_shared(job));
         let compared = self.compare(&shared, progress);
@@ -150,7 +170,7 @@ impl Checker {
     /// A panic costs only the result of its item.
     fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&Database, &T) -> R + Sync) -> Vec<Option<R>> {
         let db = self.db.clone();
-        self.pool.install(|| {
+        POOL.install(|| {
             items
                 .par_iter()
                 .with_max_len(4)

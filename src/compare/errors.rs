@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Change, Comparison, Doubt, Side};
+use super::{Change, Comparison, Declared, Doubt, Side, Subject};
 use crate::finding::{Code, Severity};
 use crate::name::Name;
 use crate::resolve::{Fact, Problem, Unknown};
@@ -43,15 +43,17 @@ impl Comparison<'_, '_> {
     }
 
     fn add_error(&mut self, problem: &Problem, code: Code, severity: Severity, message: String) {
+        let declared = self.today.declared_at(problem.span.start);
         self.difference.changes.push(Change {
             span: problem.span,
             code,
             severity,
             message,
             diagnostic: Some(problem.code),
-            today: self.today.meaning_at(problem.span.start),
-            separate: self.separate.meaning_at(problem.span.start),
-            identity: problem.code.to_owned(),
+            today: declared.as_ref().map(Declared::meaning),
+            separate: self.separate.declared_at(problem.span.start).as_ref().map(Declared::meaning),
+            subject: Subject::Error(declared),
+            identity: problem.message.clone(),
         });
     }
 

@@ -5,14 +5,16 @@ mod render;
 mod sites;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 pub use self::render::Renderer;
-use crate::decl::Origin;
+use crate::decl::{Callable, Class, Origin, TypeAlias};
 use crate::finding::{Code, Severity};
 use crate::name::Name;
-use crate::resolve::{Fact, Outcome, Site, resolve_file};
+use crate::resolve::{Exposure, Fact, Outcome, Site, resolve_file};
 use crate::syntax::LineIndex;
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{DeclId, Span};
+use crate::types::Type;
 use crate::view::{Db, FileId, Fragment, Layout, Lookup};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -22,6 +24,8 @@ pub struct Difference {
     pub references: usize,
     /// The type of a declaration differs, so platform code that uses it has to be compared too.
     pub spreads: bool,
+    /// Where the file uses declarations whose types are inferred.
+    pub uses: Vec<(FileId, DeclId, Span)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -31,16 +35,73 @@ pub struct Change {
     pub severity: Severity,
     pub message: String,
     pub diagnostic: Option<&'static str>,
+    pub subject: Subject,
     pub today: Option<Meaning>,
     pub separate: Option<Meaning>,
-    /// Changes of several targets are one finding if this is equal.
+    /// The symbols that change. Changes of several targets are one finding if these are equal.
     pub identity: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// With what the name means today.
+    Error(Option<Declared>),
+    Shift {
+        old: Arc<Callable>,
+        new: Arc<Callable>,
+    },
+    Receiver(Arc<Callable>),
+    Link {
+        old: Arc<Callable>,
+        twin: Arc<Callable>,
+        extent: Span,
+        result: Type,
+    },
+    /// A reified argument has no exposure.
+    Type {
+        before: Type,
+        exposure: Option<Exposure>,
+        reason: Reason,
+    },
+}
+
+/// Why an inferred type changes.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Reason {
+    Call(Name),
+    Supertypes,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Declared {
+    Callable(Arc<Callable>),
+    Class(Arc<Class>),
+    Alias(Arc<TypeAlias>),
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Meaning {
     pub text: String,
     pub origin: Origin,
+}
+
+impl Declared {
+    pub fn origin(&self) -> Origin {
+        match self {
+            Self::Callable(callable) => callable.origin,
+            Self::Class(class) => class.origin,
+            Self::Alias(alias) => alias.origin,
+        }
+    }
+
+    fn meaning(&self) -> Meaning {
+        let text = match self {
+            Self::Callable(callable) => callable.to_string(),
+            Self::Class(class) => class.to_string(),
+            Self::Alias(alias) => alias.to_string(),
+        };
+        Meaning { text, origin: self.origin() }
+    }
 }
 
 /// A reference that was not resolved.
@@ -91,6 +152,10 @@ pub fn compare_file(db: &dyn Db, fragment: Fragment, leaf: Fragment, file: FileI
     comparison.compare_errors();
     comparison.compare_sites();
     comparison.collect_doubts();
+    let suppressed = || today.outcome.suppressed.iter().chain(&separate.outcome.suppressed);
+    comparison.difference.changes.retain(|change| {
+        !suppressed().any(|(offset, code)| *offset == change.span.start && code == change.code.name())
+    });
     comparison.difference
 }
 
@@ -102,17 +167,17 @@ impl Side<'_> {
     }
 
     /// The declaration that the name at this offset means.
-    fn meaning_at(&self, offset: u32) -> Option<Meaning> {
+    fn declared_at(&self, offset: u32) -> Option<Declared> {
         let around = self.outcome.sites.iter().filter(|site| site.span.start <= offset && offset < site.span.end);
         around.filter(|site| site.span.start == offset || matches!(site.fact, Fact::Class(_))).find_map(|site| {
             match &site.fact {
-                Fact::Call { callee, .. } => Some(Meaning { text: callee.to_string(), origin: callee.origin }),
-                Fact::Class(id) => match self.lookup.header(*id) {
-                    Some(class) => Some(Meaning { text: class.to_string(), origin: class.origin }),
-                    None => {
-                        self.lookup.alias(*id).map(|alias| Meaning { text: alias.to_string(), origin: alias.origin })
-                    }
-                },
+                Fact::Call { callee, .. } => Some(Declared::Callable(callee.clone())),
+                Fact::Class(id) => self
+                    .lookup
+                    .header(*id)
+                    .cloned()
+                    .map(Declared::Class)
+                    .or_else(|| self.lookup.alias(*id).cloned().map(Declared::Alias)),
                 _ => None,
             }
         })

@@ -29,9 +29,13 @@ impl<'r, 'a> Renderer<'r, 'a> {
         self.text(self.platform.expand(ty), Style::Exact)
     }
 
+    pub fn signature(&self, ty: Type) -> String {
+        self.text(self.platform.expand(ty), Style::Signature)
+    }
+
     /// A member leaves out its class: the `expect` and `actual` hierarchies may inherit it from different places.
     pub fn callee(&self, callee: &Callable) -> String {
-        let signature = |ty: Type| self.text(self.platform.expand(ty), Style::Signature);
+        let signature = |ty: Type| self.signature(ty);
         let params = match callee.kind {
             CallableKind::Function | CallableKind::Constructor => {
                 format!("({})", callee.params.iter().map(|param| signature(param.ty)).join(", "))

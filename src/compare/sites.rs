@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Comparison, Meaning, Renderer, Side};
+use super::{Change, Comparison, Meaning, Reason, Renderer, Side, Subject};
 use crate::decl::{Callable, Origin};
 use crate::finding::{Code, Severity};
 use crate::name::Name;
@@ -23,6 +23,10 @@ impl<'c, 'a> Comparison<'c, 'a> {
             if old.iter().chain(new).any(|site| site.fact == Fact::Broken) || is_unsure(today) || is_unsure(separate) {
                 continue;
             }
+            let inferred = calls(old)
+                .filter(|(callee, _)| callee.returns.is_none())
+                .filter_map(|(callee, _)| SourceDecl::of(callee.origin));
+            self.difference.uses.extend(inferred.map(|source| (source.file, source.decl, span)));
             self.compare_calls(span, old, new);
             self.compare_types(span, old, new);
         }
@@ -54,9 +58,15 @@ impl<'c, 'a> Comparison<'c, 'a> {
                         && has_any(others) =>
                 {
                     let message = format!("with the flag, `{}` is called on another implicit receiver", callee.name);
-                    self.add_call_change(span, Code::OverloadShift, message, callee, callee);
+                    self.add_call_change(
+                        span,
+                        Code::OverloadShift,
+                        message,
+                        [callee, callee],
+                        Subject::Receiver(callee.clone()),
+                    );
                 }
-                Some((other, _)) => self.compare_link(span, callee, other),
+                Some((other, _)) => self.compare_link(span, old, callee, other),
                 None => gone = gone.or(Some(callee)),
             }
         }
@@ -71,34 +81,43 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 span,
                 Code::OverloadShift,
                 format!("with the flag, `{name}` resolves to another declaration"),
-                gone,
-                came,
+                [gone, came],
+                Subject::Shift { old: gone.clone(), new: came.clone() },
             );
         }
     }
 
     /// The compiler links a dependency's top-level callable to the first platform declaration of its signature.
-    fn compare_link(&mut self, span: Span, old: &Arc<Callable>, new: &Arc<Callable>) {
+    fn compare_link(&mut self, span: Span, sites: &[Site], old: &Arc<Callable>, new: &Arc<Callable>) {
         let lookup = &self.separate.lookup;
         if !self.is_shared || new.owner.is_some() || !lookup.view.reads_metadata || lookup.is_own(new.origin) {
             return;
         }
         if let [linked, _, ..] = self.separate.platform.link_targets(new)[..]
             && !is_same_declaration(old, linked)
+            && let Some(&Fact::Call { extent, result, .. }) =
+                sites.iter().map(|site| &site.fact).rfind(|fact| matches!(fact, Fact::Call { .. }))
         {
             self.add_call_change(
                 span,
                 Code::LinkShift,
                 format!("with the flag, `{}` is linked to a platform twin", old.name),
-                old,
-                linked,
+                [old, linked],
+                Subject::Link { old: old.clone(), twin: linked.clone(), extent, result },
             );
         }
     }
 
-    fn add_call_change(&mut self, span: Span, code: Code, message: String, old: &Callable, new: &Callable) {
+    fn add_call_change(
+        &mut self,
+        span: Span,
+        code: Code,
+        message: String,
+        [old, new]: [&Callable; 2],
+        subject: Subject,
+    ) {
         let (today, separate) = self.renderers();
-        let identity = format!("{} {}", today.callee(old), separate.callee(new));
+        let identity = format!("{} -> {}", today.callee(old), separate.callee(new));
         let meaning = |callee: &Callable| Some(Meaning { text: callee.to_string(), origin: callee.origin });
         let (today, separate) = (meaning(old), meaning(new));
         self.difference.changes.push(Change {
@@ -107,10 +126,39 @@ impl<'c, 'a> Comparison<'c, 'a> {
             severity: Severity::Warning,
             message,
             diagnostic: None,
+            subject,
             today,
             separate,
             identity,
         });
+    }
+
+    /// Looks in the declaration with this name for a call that has another callee, or whose callee has another type.
+    fn reason(&self, name: Span) -> Reason {
+        let ast = self.today.lookup.ast(self.file);
+        let extent =
+            ast.decls.iter().chain(&ast.locals).find(|decl| decl.name.span == name).map_or(name, |decl| decl.span);
+        let (today, separate) = self.renderers();
+        let inside = self
+            .today
+            .outcome
+            .sites
+            .iter()
+            .filter(|site| extent.start <= site.span.start && site.span.start < extent.end);
+        let differing = inside.filter_map(|site| {
+            let Fact::Call { callee, result, .. } = &site.fact else { return None };
+            let agrees = |other: &Site| match &other.fact {
+                Fact::Call { callee: new, result: new_result, .. } if self.is_same_callee(callee, new) => {
+                    match callee.returns.zip(new.returns) {
+                        Some((old, new)) => today.signature(old) == separate.signature(new),
+                        None => today.ty(*result) == separate.ty(*new_result),
+                    }
+                }
+                _ => false,
+            };
+            (!self.separate.sites_at(site.span.start).iter().any(agrees)).then_some(callee.name)
+        });
+        differing.map(Reason::Call).next().unwrap_or(Reason::Supertypes)
     }
 
     fn compare_types(&mut self, span: Span, old: &[Site], new: &[Site]) {
@@ -143,9 +191,10 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 severity,
                 message: format!("with the flag, {subject} of `{name}` changes from `{before}` to `{after}`"),
                 diagnostic: None,
+                subject: Subject::Type { before, exposure, reason: self.reason(span) },
                 today: meaning(before),
                 separate: meaning(after),
-                identity: format!("{old_text} {new_text}"),
+                identity: format!("{name}: {old_text} -> {new_text}"),
             });
         }
     }

@@ -120,3 +120,18 @@ fn write_modifiers(f: &mut Formatter<'_>, visibility: Visibility, modality: Moda
     })?;
     MODIFIERS.iter().filter(|(flag, _)| flags.contains(*flag)).try_for_each(|(_, modifier)| f.write_str(modifier))
 }
+
+impl Callable {
+    /// The name with its class or receiver and its parameter types, such as `FileSystem.delete(Path)`.
+    pub fn brief(&self) -> String {
+        let params = self.params.iter().map(|param| param.ty.to_string()).collect::<Vec<_>>().join(", ");
+        let class = self.owner.map(|owner| owner.display_name().into_owned());
+        let holder =
+            self.receiver.map(|ty| ty.to_string()).or(class.clone()).map(|holder| holder + ".").unwrap_or_default();
+        match self.kind {
+            CallableKind::Constructor => format!("{}({params})", class.unwrap_or_default()),
+            CallableKind::Function => format!("{holder}{}({params})", self.name),
+            CallableKind::Property | CallableKind::EnumEntry => format!("{holder}{}", self.name),
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The one declaration model that source files and libraries both produce.
 
 pub mod annotations;
+pub mod behaviour;
 mod display;
 pub mod jvm;
 

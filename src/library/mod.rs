@@ -22,6 +22,7 @@ use self::archive::Archive;
 pub use self::error::LibraryError;
 use self::error::{Decoded, Malformed};
 pub use self::inspect::inspect;
+pub use self::jvm::Compiled;
 use self::jvm::{Classpath, JavaClass, JvmClass};
 use self::klib::Klib;
 use self::metadata::{KotlinClass, PackageContents};
@@ -154,6 +155,12 @@ impl Library {
             Some(LoadedClass::Java(class, _)) => class.member_names(&self.context),
             None => Vec::new(),
         }
+    }
+
+    /// The bytecode of one of this library's callables. Code that cannot be read proves nothing, and is no fault.
+    pub fn compiled(&self, callable: &Callable) -> Option<Compiled> {
+        let Format::Jvm(classpath) = &self.format else { return None };
+        classpath.compiled(callable).ok()?
     }
 
     /// Reads a package ahead of its first use, so that several can be read in parallel.

@@ -30,6 +30,10 @@ impl<'a> Resolver<'a> {
                 match &argument.kind {
                     ExprKind::String { text: Some(name), .. } if class == class_id!("kotlin/Suppress") => {
                         self.scope.enclosing.push(Enclosing::Suppress(name));
+                        // The compiler's own names have no hyphen.
+                        if name.contains('-') {
+                            self.scope.suppressed_findings.push(name.trim_start_matches("sepcheck:").into());
+                        }
                     }
                     ExprKind::ClassLiteral(marker) if class == class_id!("kotlin/OptIn") => {
                         if let Some(marker) = self.named_class(marker) {

@@ -95,6 +95,7 @@ impl<'a> Resolver<'a> {
     /// A generic alias without arguments is as bare as its class.
     fn possibly_bare(&mut self, written: &'a TypeRef) -> Type {
         let ty = self.written_type(written);
+        self.check_runtime_type(ty, written.span);
         let has_arguments =
             !matches!(&written.kind, TypeRefKind::Path(path) if path.iter().all(|segment| segment.args.is_empty()));
         match ty.as_class() {

@@ -49,7 +49,7 @@ impl<'a> Resolver<'a> {
                 of(Type::string())
             }
             ExprKind::Name(access) => self.name(access, expect),
-            ExprKind::Call(call) => self.named_call(call, expect),
+            ExprKind::Call(call) => self.named_call(call, span, expect),
             ExprKind::Invoke { callee, type_args, args } => self.value_call(callee, type_args, args, expect),
             ExprKind::Index { receiver, indices } => self.index(receiver, indices, span, expect),
             ExprKind::Reference { .. } | ExprKind::Lambda(_) | ExprKind::AnonymousFunction(_) => {

@@ -44,6 +44,12 @@ fn recursive(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: DeclId) -> Infer
     Inferred { ty: Type::unknown(Gap::Recursion), classes: Vec::new(), outcome: Outcome::default() }
 }
 
+/// The written or inferred type of a callable outside bodies.
+pub fn return_type(db: &dyn Db, callable: &Callable) -> Type {
+    let implicit = || SourceDecl::of(callable.origin).map(|it| inferred(db, it.view, it.file, it.decl).ty);
+    callable.returns.or_else(implicit).unwrap_or_else(|| Type::unknown(Gap::NotInferred))
+}
+
 impl<'a> Resolver<'a> {
     pub(super) fn return_type(&mut self, member: &Member) -> Type {
         member.callable.returns.unwrap_or_else(|| match SourceDecl::of(member.callable.origin) {
@@ -113,7 +119,10 @@ impl<'a> Resolver<'a> {
         };
         let ty = self.declarable(self.solver.resolved(ty), id, &callable);
         if callable.returns.is_none() {
-            self.record_inferred(id, ty);
+            self.within(scopes.members.clone(), |this| {
+                this.allow(&decl.annotations);
+                this.record_inferred(id, ty);
+            });
         }
         ty
     }

@@ -26,6 +26,7 @@ use rustc_hash::FxHashMap;
 
 use self::flow::{Flow, Implications, Places};
 use self::implicit::LocalType;
+pub use self::implicit::return_type;
 use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
 pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
@@ -33,13 +34,22 @@ use self::scope::{Scope, Variable};
 use crate::syntax::ast::{self, DeclId, Span};
 use crate::types::{Mark, Solver};
 use crate::view::source::Reader;
-use crate::view::{Db, FileId, Lookup, ViewId};
+use crate::view::{Db, FileId, Lookup, SourceDecl, ViewId};
 
 /// Resolves the imports, headers and bodies of a file.
 pub fn resolve_file(db: &dyn Db, view: ViewId, file: FileId) -> Outcome {
     let lookup = Lookup::new(db, view);
     let mut resolver = Resolver::new(&lookup, file);
     resolver.file();
+    resolver.outcome
+}
+
+/// Resolves one declaration outside bodies.
+pub fn resolve_declaration(db: &dyn Db, source: SourceDecl) -> Outcome {
+    let lookup = Lookup::new(db, source.view);
+    let mut resolver = Resolver::new(&lookup, source.file);
+    let scopes = resolver.scopes_around(source.decl);
+    resolver.declaration(source.decl, &scopes);
     resolver.outcome
 }
 

@@ -14,6 +14,8 @@ pub struct Outcome {
     pub sites: Vec<Site>,
     pub problems: Vec<Problem>,
     pub unknowns: Vec<Unknown>,
+    /// The offsets of sites and errors, with each finding code that `@Suppress` names around them.
+    pub suppressed: Vec<(u32, Name)>,
     /// The resolved uses of imports and local variables, which have no site.
     pub plain_references: usize,
 }
@@ -32,6 +34,9 @@ pub enum Fact {
         receivers: [Option<u32>; 2],
         /// The compiler does not generate it for a convention or a property.
         is_written: bool,
+        /// The whole expression, if the call is written with a name.
+        extent: Span,
+        result: Type,
     },
     Class(ClassId),
     /// The call at this place has an error, or depends on one or on an unknown type.
@@ -90,13 +95,19 @@ impl Outcome {
         self.sites.extend_from_slice(&other.sites);
         self.problems.extend_from_slice(&other.problems);
         self.unknowns.extend_from_slice(&other.unknowns);
+        self.suppressed.extend_from_slice(&other.suppressed);
         self.plain_references += other.plain_references;
     }
 }
 
 impl Resolver<'_> {
     pub(super) fn record(&mut self, span: Span, fact: Fact) {
+        self.note_suppressions(span);
         self.outcome.sites.push(Site { span, fact });
+    }
+
+    fn note_suppressions(&mut self, span: Span) {
+        self.outcome.suppressed.extend(self.scope.suppressed_findings.iter().map(|code| (span.start, *code)));
     }
 
     pub(super) fn error(&mut self, span: Span, code: &'static str, message: String) {
@@ -105,6 +116,7 @@ impl Resolver<'_> {
             _ => false,
         });
         if !is_suppressed {
+            self.note_suppressions(span);
             self.outcome.problems.push(Problem { span, code, message });
         }
     }
@@ -120,6 +132,9 @@ impl Resolver<'_> {
         let (mark, first) = (self.solver.mark(), self.outcome.sites.len());
         let result = action(self);
         for site in &mut self.outcome.sites[first..] {
+            if let Fact::Call { result, .. } = &mut site.fact {
+                *result = self.solver.resolved(*result);
+            }
             if let Fact::Inferred { ty, .. } | Fact::Reified { ty, .. } = &mut site.fact {
                 let resolved = self.solver.resolved(*ty);
                 *ty = self.solver.approximate_local(resolved);

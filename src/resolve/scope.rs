@@ -19,6 +19,7 @@ pub struct Scope<'a> {
     /// Tells apart the bodies that can run at other times than the code around them.
     pub body: u32,
     pub can_suspend: bool,
+    pub suppressed_findings: List<Name>,
     /// The innermost block. Its functions overload each other.
     pub block: Span,
 }

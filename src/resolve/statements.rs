@@ -31,7 +31,7 @@ impl<'a> Resolver<'a> {
 
     fn local_declaration(&mut self, id: DeclId) {
         let decl = self.ast.decl(id);
-        let enclosing = self.scope.enclosing.clone();
+        let annotated = (self.scope.enclosing.clone(), self.scope.suppressed_findings.clone());
         match &decl.kind {
             DeclKind::Property(property) => {
                 self.annotate(&decl.annotations);
@@ -49,7 +49,7 @@ impl<'a> Resolver<'a> {
             }
             _ => {}
         }
-        self.scope.enclosing = enclosing;
+        (self.scope.enclosing, self.scope.suppressed_findings) = annotated;
     }
 
     fn local_variable(&mut self, name: Ident, modifiers: Modifiers, property: &'a PropertyDecl) {

@@ -3,8 +3,10 @@
 use super::Resolver;
 use super::scope::Enclosing;
 use super::value::{Value, ValueKind};
+use crate::class_id;
 use crate::decl::{Annotations, Callable, DeprecationLevel, Flags, Visibility};
 use crate::name::ClassId;
+use crate::project::Platform;
 use crate::syntax::ast::{Import, Span};
 use crate::types::{Substitution, Type, TypeArg, Variance};
 use crate::view::source::TypeEvent;
@@ -109,6 +111,21 @@ impl Resolver<'_> {
         annotations
             .filter(|id| self.lookup.class(*id).is_some_and(|info| info.class.flags.contains(Flags::DSL_MARKER)))
             .collect()
+    }
+
+    /// A test or a cast needs a class that exists at run time.
+    pub(super) fn check_runtime_type(&mut self, ty: Type, span: Span) {
+        let class = ty
+            .class_id()
+            .filter(|_| self.lookup.view.platform == Some(Platform::Js))
+            .and_then(|id| self.lookup.class(id));
+        if class.is_some_and(|info| info.class.annotations.classes.contains(&class_id!("kotlin.js/JsNoRuntime"))) {
+            self.error(
+                span,
+                "JS_NO_RUNTIME_FORBIDDEN_AS_CAST",
+                format!("`{ty}` does not exist at run time, so nothing can be tested for it"),
+            );
+        }
     }
 
     pub(super) fn check_import(&mut self, import: &Import) {

@@ -5,7 +5,7 @@ mod java;
 mod kotlin;
 mod text;
 
-pub use text::{LineIndex, normalize};
+pub use text::{LineIndex, normalize, raw_offset};
 
 use ast::{File, Span, SyntaxError};
 

@@ -10,7 +10,7 @@ impl Solver<'_> {
     /// An unknown type is related to every type.
     pub fn is_subtype(&mut self, sub: Type, sup: Type) -> bool {
         let (sub, sup) = (self.resolved(sub), self.resolved(sup));
-        if sub == sup || sup == Type::nullable_any() || self.depth > MAX_DEPTH {
+        if sub == sup || (sup == Type::nullable_any() && variable_of(sub).is_none()) || self.depth > MAX_DEPTH {
             return true;
         }
         self.depth += 1;
@@ -128,7 +128,10 @@ impl Solver<'_> {
             _ => {
                 // One bound may exclude null while another gives the class.
                 let sup = if self.is_nullable(sub) { sup } else { sup.with_nullable(true) };
-                self.upper_bounds(sub).into_iter().any(|bound| self.try_subtype(bound, sup))
+                let mut bounds = self.upper_bounds(sub);
+                // A bound that has variables goes first, so that they get their constraints.
+                bounds.sort_by_key(|bound| !bound.contains(Contents::VARIABLE));
+                bounds.into_iter().any(|bound| self.try_subtype(bound, sup))
             }
         }
     }

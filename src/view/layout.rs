@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Db, SourceFile, SourceSet, Workspace};
+use super::{Compilation, Db, SourceFile, SourceSet, Workspace};
 use crate::decl::{Annotations, DeprecationLevel, Origin, Version};
 use crate::library::Library;
 use crate::project::Platform;
@@ -16,6 +16,9 @@ pub struct Layout {
     pub sets: Vec<SetEntry>,
     pub libraries: Vec<LibraryEntry>,
     pub views: Vec<View>,
+    pub compilations: Vec<Compilation>,
+    /// The source sets that are also compiled for a target that is not supported.
+    pub partly_checked: Vec<SetId>,
 }
 
 macro_rules! table_ids {
@@ -57,6 +60,8 @@ pub struct SetEntry {
     pub position: usize,
     pub kotlin: SourceSet,
     pub java: SourceSet,
+    /// Where a new file goes, relative to the project.
+    pub first_root: Option<String>,
 }
 
 pub struct LibraryEntry {

@@ -72,6 +72,16 @@ impl<'p> Planner<'p> {
         })
     }
 
+    pub fn partly_checked(&self) -> Vec<SetId> {
+        let is_unsupported =
+            |set: &SetId| self.model(*set).leaf.as_ref().is_some_and(|leaf| !Self::supports(leaf.platform));
+        (0..self.layout.sets.len() as u32)
+            .map(SetId)
+            .filter(is_unsupported)
+            .flat_map(|leaf| self.closure(leaf))
+            .collect()
+    }
+
     pub fn plan(mut self) -> (Vec<View>, Vec<Compilation>) {
         let mut compilations = Vec::new();
         for leaf in (0..self.layout.sets.len() as u32).map(SetId) {

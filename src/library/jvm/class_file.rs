@@ -1,4 +1,4 @@
-//! The parts of a class file that declare things. This is the only user of the class-file parser.
+//! The parts of a class file that declare things.
 
 pub(super) use noak::AccessFlags;
 use noak::MStr;
@@ -180,7 +180,7 @@ pub(super) fn module_packages(bytes: &[u8]) -> Decoded<Vec<(Name, bool)>> {
     Ok(packages)
 }
 
-fn text(stored: &MStr) -> String {
+pub(super) fn text(stored: &MStr) -> String {
     stored.to_str().map_or_else(|| stored.chars_lossy().collect(), str::to_owned)
 }
 

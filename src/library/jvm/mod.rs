@@ -4,6 +4,7 @@
 //! `.kotlin_module` files, which list the file classes of each package.
 
 mod class_file;
+mod code;
 mod java;
 mod java_types;
 mod jdk;
@@ -20,6 +21,7 @@ use prost::bytes::Bytes;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::class_file::{AccessFlags, ClassFile, internal_name};
+pub use self::code::Compiled;
 pub(super) use self::java::JavaClass;
 use self::jdk::Image;
 pub(super) use self::kotlin::{ClassFileAnnotations, default_descriptor};

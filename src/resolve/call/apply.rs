@@ -62,7 +62,7 @@ impl<'a> Resolver<'a> {
             self.outcome.problems.truncate(problems);
         }
         if rank.is_success() || rank == Rank::LacksModifier {
-            self.record_call(call, candidate, member, &fit.substitution);
+            self.record_call(call, candidate, member, &fit.substitution, returns);
         } else {
             self.record(call.span, Fact::Broken);
             self.excuse_uninferred(call.group);
@@ -100,6 +100,7 @@ impl<'a> Resolver<'a> {
         candidate: &Candidate<'a>,
         member: &Member,
         substitution: &Substitution,
+        returns: Type,
     ) {
         let callable = &member.callable;
         // In an annotation these are array literals.
@@ -118,7 +119,16 @@ impl<'a> Resolver<'a> {
             ValueKind::Implicit(owner) => Some(owner),
             _ => None,
         });
-        self.record(call.span, Fact::Call { callee: callable.clone(), receivers, is_written: call.is_written });
+        self.record(
+            call.span,
+            Fact::Call {
+                callee: callable.clone(),
+                receivers,
+                is_written: call.is_written,
+                extent: call.extent,
+                result: substitution.apply(returns),
+            },
+        );
         for decl in callable.type_params.iter().filter(|decl| decl.reified) {
             let ty = substitution.apply(Type::param(decl.param));
             self.record(call.span, Fact::Reified { callee: callable.name, ty, is_written: call.is_written });

@@ -11,11 +11,12 @@ use crate::syntax::ast::{self, Annotation, Expr, ExprKind, Span, TypeArgRef};
 use crate::types::{Gap, Type};
 
 impl<'a> Resolver<'a> {
-    pub(in crate::resolve) fn named_call(&mut self, written: &'a ast::Call, expect: Expect) -> Value {
+    pub(in crate::resolve) fn named_call(&mut self, written: &'a ast::Call, extent: Span, expect: Expect) -> Value {
         let callee = &written.callee;
         self.with_receiver(callee, |this, receiver| {
             let syntax = if written.is_infix { Syntax::Infix } else { Syntax::Function };
-            let mut call = Call { dot: callee.dot, ..this.call(receiver, callee.name.name, callee.name.span, syntax) };
+            let mut call =
+                Call { dot: callee.dot, extent, ..this.call(receiver, callee.name.name, callee.name.span, syntax) };
             this.add_arguments(&mut call, &callee.type_args, &written.args);
             this.perform(call, expect)
         })

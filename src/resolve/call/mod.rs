@@ -29,6 +29,7 @@ pub struct Call<'a> {
     pub span: Span,
     /// The dot or the operator.
     pub dot: Span,
+    pub extent: Span,
     pub syntax: Syntax,
     pub is_written: bool,
     /// `None` for `_`.
@@ -141,6 +142,7 @@ impl<'a> Resolver<'a> {
             name,
             span,
             dot: span,
+            extent: span,
             syntax,
             is_written: true,
             type_args,

@@ -203,7 +203,8 @@ impl<'a> Resolver<'a> {
         if commit {
             let Ident { name, span } = reference.name;
             let call = Call { is_written: true, ..self.call(Receiver::None, name, span, Syntax::Function) };
-            self.record_call(&call, candidate, member, &fit.substitution);
+            let returns = self.return_type(member);
+            self.record_call(&call, candidate, member, &fit.substitution, returns);
             self.check_callable(&member.callable, span);
         }
         Some(if fit.defaults > 0 { Conversion::Adapted } else { Conversion::None })

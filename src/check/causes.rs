@@ -1,0 +1,112 @@
+//! Says for each change what it means, who must act, and what to do.
+
+use super::{Checker, Job};
+use crate::compare::{Change, Declared, Reason, Renderer, Subject};
+use crate::decl::Origin;
+use crate::finding::{Actor, Cause, Code, Severity};
+use crate::fix::Fix;
+use crate::grade::{Grade, grade_link, grade_shift};
+use crate::resolve::Exposure;
+use crate::view::{LibraryId, LibraryKey, Lookup, SourceDecl};
+
+impl Checker {
+    pub(super) fn explain(&self, job: &Job, change: &Change, fix: Option<&Fix>) -> (Severity, Cause) {
+        let platform = Lookup::new(&self.db, job.leaf().today);
+        let renderer = Renderer::new(&platform, job.file);
+        let mut cause = Cause { symbols: change.identity.clone(), title: change.message.clone(), ..Cause::default() };
+        let mut severity = change.severity;
+        let mut judge = |cause: &mut Cause, grade: Grade| {
+            cause.is_dangerous = matches!(grade, Grade::Dangerous(_));
+            severity = if matches!(grade, Grade::Harmless(_)) { Severity::Note } else { Severity::Warning };
+            let (Grade::Harmless(reason) | Grade::Dangerous(reason) | Grade::Unproven(reason)) = grade;
+            cause.evidence.push(reason);
+        };
+        match &change.subject {
+            Subject::Error(_) if change.code == Code::FixedError => cause.advice = "Nothing needs doing.".to_owned(),
+            Subject::Error(declared) => self.explain_error(declared.as_ref(), change, &mut cause),
+            Subject::Shift { old, new } => {
+                cause.title = format!("with the flag, `{}` gives way to `{}`", old.brief(), new.brief());
+                judge(&mut cause, grade_shift(&platform, &renderer, old, new));
+                cause.actor = self.owner(old.origin);
+                cause.advice = match &cause.actor {
+                    Actor::LibraryAuthor(library) => format!("Ask for today's callee in the common API of {library}. Until then, call it from a platform source set, or accept the new one."),
+                    _ if SourceDecl::of(old.origin).is_some() => "Give today's callee an `expect`, or call it from a platform source set, or accept the new one.".to_owned(),
+                    _ => "Call today's callee from a platform source set, behind an `expect` function, or accept the new one.".to_owned(),
+                };
+            }
+            Subject::Receiver(_) => {
+                cause.evidence.push("The closer receiver has this member only in its platform code.".to_owned());
+                cause.advice =
+                    "Name the receiver with `this@label`, and add the member to its `expect` if it is the closer one."
+                        .to_owned();
+            }
+            Subject::Link { old, twin, .. } => {
+                cause.title = format!("with the flag, `{}` is linked to a platform twin", old.brief());
+                judge(&mut cause, grade_link(&platform, &renderer, old, twin));
+                cause.actor = Actor::CompilerTeam;
+                cause.advice = "This looks like a compiler defect. Call a function that has no twin, or call this one from a platform source set.".to_owned();
+            }
+            Subject::Type { exposure, reason, .. } => explain_type(*exposure, reason, &mut cause),
+        }
+        match fix {
+            _ if severity == Severity::Note && change.code == Code::OverloadShift => {
+                (cause.actor, cause.advice) = (Actor::User, "Nothing needs doing.".to_owned())
+            }
+            Some(fix) => cause.advice = format!("{} The fix would {}.", cause.advice, fix.summary),
+            None => {}
+        }
+        (severity, cause)
+    }
+
+    fn explain_error(&self, declared: Option<&Declared>, change: &Change, cause: &mut Cause) {
+        cause.actor = declared.map_or(Actor::User, |declared| self.owner(declared.origin()));
+        let is_in_project = declared.is_some_and(|declared| SourceDecl::of(declared.origin()).is_some());
+        cause.advice = match (&cause.actor, change.diagnostic) {
+            (_, Some("NO_ELSE_IN_WHEN")) => "An `actual` may have more cases than its `expect`. Add an `else` branch.".to_owned(),
+            (_, Some("OPT_IN_USAGE_ERROR")) => "The common declaration needs the opt-in. Add `@OptIn`.".to_owned(),
+            (_, Some("DEPRECATION_ERROR")) => "The common declaration is deprecated. Use its replacement, or move the use into a platform source set.".to_owned(),
+            (_, Some("OVERLOAD_RESOLUTION_AMBIGUITY")) => "Cast an argument to choose an overload, or give today's an `expect`.".to_owned(),
+            (Actor::LibraryAuthor(library), _) => format!("Ask for it in the common API of {library}. Until then, use it from a platform source set, behind an `expect` function."),
+            _ if is_in_project => "Declare it in shared code, as an `expect` with an `actual` on every target, or move the use into a platform source set.".to_owned(),
+            _ if declared.is_some() => "Only the platform has it. Use it from a platform source set, behind an `expect` function.".to_owned(),
+            _ if change.code == Code::UnresolvedReference => "Only platform code declares it. Declare it in shared code, or move the use into a platform source set.".to_owned(),
+            _ => "A type or supertype here comes from platform code. Add it to the `expect`, write the type that you need, or move the use into a platform source set.".to_owned(),
+        };
+    }
+
+    /// Nobody will add to the JDK or to the standard library for this.
+    fn owner(&self, origin: Origin) -> Actor {
+        let Origin::Library(id) = origin else { return Actor::User };
+        let entry = &self.layout()[LibraryId(id)];
+        let is_standard =
+            entry.content.as_ref().is_ok_and(|library| library.has_package(crate::name!("kotlin.ranges")));
+        if is_standard || matches!(entry.key, LibraryKey::Jdk { .. }) {
+            Actor::User
+        } else {
+            Actor::LibraryAuthor(entry.label.clone())
+        }
+    }
+}
+
+fn explain_type(exposure: Option<Exposure>, reason: &Reason, cause: &mut Cause) {
+    cause.evidence.push(match reason {
+        Reason::Call(name) => {
+            format!("Its value comes from `{name}`, which resolves to another declaration or has another type.")
+        }
+        Reason::Supertypes => {
+            "It is inferred from types that differ in platform code, as when an `actual` class has more supertypes."
+                .to_owned()
+        }
+    });
+    let (effect, advice) = match exposure {
+        None => ("The program sees another class at run time.", "Write the type argument."),
+        Some(Exposure::Public) => (
+            "The public API changes, and with it the binary signature and what an iOS framework exports.",
+            "Write the type.",
+        ),
+        Some(Exposure::Module) => ("The public API does not change.", "Write the type if you want to keep it."),
+        Some(Exposure::Local) => ("What follows from it is reported on its own.", "Nothing needs doing."),
+    };
+    cause.evidence.push(effect.to_owned());
+    cause.advice = advice.to_owned();
+}

@@ -1,0 +1,148 @@
+//! Edits that keep today's behaviour under the flag.
+
+mod expect;
+mod names;
+mod write;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+pub use self::write::{FileChange, WriteError, diff, write};
+use crate::compare::{Change, Declared, Subject};
+use crate::decl::Callable;
+use crate::resolve::Exposure;
+use crate::syntax::ast::{DeclKind, Span};
+use crate::types::Type;
+use crate::view::{Db, FileId, Fragment, Layout, Lookup};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fix {
+    /// What it does, as the end of a sentence that starts with "It would".
+    pub summary: String,
+    pub edits: Vec<Edit>,
+    /// It calls another function than today, on purpose.
+    pub replaces_call: bool,
+}
+
+/// A file that does not exist counts as empty.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edit {
+    /// Relative to the project.
+    pub path: String,
+    /// Bytes of the normalised text.
+    pub span: Span,
+    pub text: String,
+}
+
+/// Where a change was found.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub db: &'a dyn Db,
+    pub fragment: Fragment,
+    pub file: FileId,
+}
+
+impl Edit {
+    fn insert(db: &dyn Db, file: FileId, offset: u32, text: impl Into<String>) -> Self {
+        Self {
+            path: Layout::of(db)[file].input.path(db).clone(),
+            span: Span { start: offset, end: offset },
+            text: text.into(),
+        }
+    }
+}
+
+/// The edit that looks right for a change. It has yet to be checked.
+pub fn propose(site: Site<'_>, change: &Change) -> Option<Fix> {
+    match &change.subject {
+        Subject::Error(Some(declared)) => expect::share(site, declared),
+        Subject::Shift { old, .. } => expect::share(site, &Declared::Callable(old.clone())),
+        Subject::Link { old, extent, result, .. } => keep_throwing(site, change.span, old, *extent, *result),
+        Subject::Type { before, exposure: Some(Exposure::Public | Exposure::Module), .. } => {
+            write_type(site, change.span, *before)
+        }
+        _ => None,
+    }
+}
+
+fn write_type(site: Site<'_>, name: Span, ty: Type) -> Option<Fix> {
+    let lookup = Lookup::new(site.db, site.fragment.separate);
+    let (decl, text) = (lookup.ast(site.file).decls.iter().find(|decl| decl.name.span == name)?, text_of(site));
+    let offset = match &decl.kind {
+        DeclKind::Function(function) => {
+            // Only the body's own `=` stands between the parameters and it.
+            let crate::syntax::ast::Body::Expr(body) = function.body.as_ref()? else { return None };
+            let header = text[..body.span.start as usize]
+                .trim_end_matches(|letter: char| letter == '(' || letter.is_whitespace());
+            Some(header.strip_suffix('=')?.trim_end()).filter(|header| header.ends_with(')'))?.len() as u32
+        }
+        _ => name.end,
+    };
+    let written = names::Names::new(&lookup, site.file).ty(ty)?;
+    let summary = format!("write the type `{written}` on `{}`", decl.name.name);
+    Some(Fix {
+        summary,
+        edits: vec![Edit::insert(site.db, site.file, offset, format!(": {written}"))],
+        replaces_call: false,
+    })
+}
+
+/// `max()` and its like throw on an empty collection, and their twins return null.
+fn keep_throwing(site: Site<'_>, name: Span, old: &Callable, extent: Span, result: Type) -> Option<Fix> {
+    let text = text_of(site);
+    let replacement = format!("{}OrNull", old.name);
+    let is_extremum = ["max", "min"]
+        .iter()
+        .any(|prefix| old.name.strip_prefix(prefix).is_some_and(|rest| ["", "By", "With"].contains(&rest)));
+    // A null element, or a null receiver, would be taken for an empty collection.
+    let excludes_null = result.class_id().is_some()
+        && !result.upper().is_marked_nullable()
+        && !text[..name.start as usize].trim_end().ends_with("?.");
+    if !is_extremum || !excludes_null || extent == name || !old.package.starts_with("kotlin.") {
+        return None;
+    }
+    let (before, after) = (text[..extent.start as usize].trim_end(), &text[extent.end as usize..]);
+    let stands_alone = (before.ends_with(" =") || before.ends_with(" return"))
+        && after.starts_with('\n')
+        && !after.trim_start().starts_with(['.', '?', '&', '|']);
+    let (open, close) = if stands_alone { ("", "") } else { ("(", ")") };
+    let insertions = [
+        (extent.start, open.to_owned()),
+        (name.end, "OrNull".to_owned()),
+        (extent.end, format!(" ?: throw NoSuchElementException(){close}")),
+    ];
+    let edits = insertions
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(offset, text)| Edit::insert(site.db, site.file, offset, text));
+    Some(Fix {
+        summary: format!("call `{replacement}`, which has no twin, and throw as today"),
+        edits: edits.collect(),
+        replaces_call: true,
+    })
+}
+
+fn text_of<'a>(site: Site<'a>) -> &'a str {
+    Layout::of(site.db)[site.file].input.text(site.db)
+}
+
+/// The files that the fixes change, or nothing if two edits overlap. Equal edits are made once.
+pub fn apply<'f>(
+    fixes: impl IntoIterator<Item = &'f Fix>,
+    text_of: impl Fn(&str) -> Option<String>,
+) -> Option<Vec<FileChange>> {
+    let mut by_path: BTreeMap<&str, Vec<Edit>> = BTreeMap::new();
+    for edit in fixes.into_iter().flat_map(|fix| &fix.edits) {
+        let edits = by_path.entry(&edit.path).or_default();
+        if !edits.contains(edit) {
+            edits.push(edit.clone());
+        }
+    }
+    let change = |(path, mut edits): (&str, Vec<Edit>)| {
+        edits.sort_by_key(|edit| edit.span);
+        let is_disjoint = edits.iter().tuple_windows().all(|(first, second)| first.span.end <= second.span.start);
+        is_disjoint.then(|| FileChange { path: path.to_owned(), before: text_of(path), edits })
+    };
+    by_path.into_iter().map(change).collect()
+}
