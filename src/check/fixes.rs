@@ -10,8 +10,8 @@ use crate::fix::{self, FileChange, Fix};
 
 pub struct Fixes {
     pub changes: Vec<FileChange>,
-    /// What each fix that was kept does, with the number of findings that it ends.
-    pub applied: Vec<(String, usize)>,
+    /// What each fix that was kept does.
+    pub applied: Vec<String>,
     /// The same for those that did not pass the second check.
     pub rejected: Vec<String>,
 }
@@ -49,7 +49,7 @@ impl Checker {
             });
             match trial {
                 Some((after, changes)) if after.improves_on(&state, fix) => {
-                    fixes.applied.push((fix.summary.clone(), state.count() - after.count()));
+                    fixes.applied.push(fix.summary.clone());
                     kept.push(fix);
                     (state, fixes.changes) = (after, changes);
                 }
@@ -88,16 +88,6 @@ impl Checker {
 }
 
 impl State {
-    fn count(&self) -> usize {
-        self.findings
-            .iter()
-            .map(|((path, code, enclosing, _), count)| ((path, code, enclosing), *count))
-            .into_grouping_map()
-            .max()
-            .values()
-            .sum()
-    }
-
     fn improves_on(&self, before: &Self, fix: &Fix) -> bool {
         let is_edited = |path: &String| fix.replaces_call && fix.edits.iter().any(|edit| edit.path == *path);
         self.findings != before.findings

@@ -9,7 +9,6 @@ mod fixes;
 mod load;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -66,8 +65,8 @@ impl Checker {
         Self { project, db, unreadable }
     }
 
-    pub fn root(&self) -> &Path {
-        &self.project.root
+    pub fn project(&self) -> &Project {
+        &self.project
     }
 
     /// `progress` gets the number of files that are done, and of those that are due.
