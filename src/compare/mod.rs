@@ -60,6 +60,7 @@ pub enum Subject {
     /// A reified argument has no exposure.
     Type {
         before: Type,
+        after: Type,
         exposure: Option<Exposure>,
         reason: Reason,
     },

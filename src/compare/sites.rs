@@ -191,7 +191,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
                 severity,
                 message: format!("with the flag, {subject} of `{name}` changes from `{before}` to `{after}`"),
                 diagnostic: None,
-                subject: Subject::Type { before, exposure, reason: self.reason(span) },
+                subject: Subject::Type { before, after, exposure, reason: self.reason(span) },
                 today: meaning(before),
                 separate: meaning(after),
                 identity: format!("{name}: {old_text} -> {new_text}"),

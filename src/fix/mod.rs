@@ -13,7 +13,7 @@ use crate::compare::{Change, Declared, Subject};
 use crate::decl::Callable;
 use crate::resolve::Exposure;
 use crate::syntax::ast::{DeclKind, Span};
-use crate::types::Type;
+use crate::types::{Solver, Type};
 use crate::view::{Db, FileId, Fragment, Layout, Lookup};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -59,15 +59,18 @@ pub fn propose(site: Site<'_>, change: &Change) -> Option<Fix> {
         Subject::Error(Some(declared)) => expect::share(site, declared),
         Subject::Shift { old, .. } => expect::share(site, &Declared::Callable(old.clone())),
         Subject::Link { old, extent, result, .. } => keep_throwing(site, change.span, old, *extent, *result),
-        Subject::Type { before, exposure: Some(Exposure::Public | Exposure::Module), .. } => {
-            write_type(site, change.span, *before)
+        Subject::Type { before, after, exposure: Some(Exposure::Public | Exposure::Module), .. } => {
+            write_type(site, change.span, *before, *after)
         }
         _ => None,
     }
 }
 
-fn write_type(site: Site<'_>, name: Span, ty: Type) -> Option<Fix> {
+fn write_type(site: Site<'_>, name: Span, ty: Type, inferred: Type) -> Option<Fix> {
     let lookup = Lookup::new(site.db, site.fragment.separate);
+    if !Solver::new(&lookup).is_subtype(inferred, ty) {
+        return None;
+    }
     let (decl, text) = (lookup.ast(site.file).decls.iter().find(|decl| decl.name.span == name)?, text_of(site));
     let offset = match &decl.kind {
         DeclKind::Function(function) => {

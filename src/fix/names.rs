@@ -1,5 +1,6 @@
 //! Writes types so that they mean the same in a shared file.
 
+use crate::decl::Visibility;
 use crate::name::{ClassId, Name};
 use crate::types::{Type, TypeArg, TypeKind};
 use crate::view::{ClassifierMatch, FileId, Lookup, default_packages};
@@ -86,7 +87,13 @@ impl<'n, 'a> Names<'n, 'a> {
 
     /// A JDK class may have a common name, as `java.util.ArrayList` has.
     fn common_name(&self, id: ClassId) -> Option<ClassId> {
-        let is_common = |id: &ClassId| !id.is_local() && self.lookup.exists(*id);
+        let is_common = |id: &ClassId| {
+            !id.is_local()
+                && self.lookup.exists(*id)
+                && self.lookup.header(*id).is_none_or(|class| {
+                    class.visibility == Visibility::Public || self.lookup.sees_internals(class.origin)
+                })
+        };
         let aliases = default_packages(None)
             .map(|package| ClassId::new(&package, id.relative()))
             .filter(|_| id.package().starts_with("java."));

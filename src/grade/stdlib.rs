@@ -57,10 +57,9 @@ pub fn known(old: &str, new: &str) -> Option<Known> {
                 "Both remove the same element, and the new callee also runs on older Android versions and JDKs.",
             )
         }
-        ("member printStackTrace()" | "member addSuppressed(Throwable)", _)
-            if as_extension("kotlin Throwable.").is_some() =>
-        {
-            SAME_EFFECT
+        ("member printStackTrace()", "kotlin Throwable.printStackTrace()") => SAME_EFFECT,
+        ("member addSuppressed(Throwable)", "kotlin Throwable.addSuppressed(Throwable)") => {
+            Known::Same("Both add the exception. Adding one to itself, which throws today, is ignored.")
         }
         _ if as_extension("text text.StringBuilder.")
             .is_some_and(|member| member.split('(').next().is_some_and(|name| BUILDER_MEMBERS.contains(&name))) =>

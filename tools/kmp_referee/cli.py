@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import __doc__ as description
-from . import agree, bench, casefile, corpus
+from . import agree, bench, casefile, corpus, fixes, harmless
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE, VIEWS
 from .project import Project
@@ -120,6 +120,14 @@ def run_corpus(options: Namespace) -> int:
         raise SystemExit(failure) from None
 
 
+def run_fixes(options: Namespace) -> int:
+    return fixes.run(find_cases(options.cases), built_tool(options))
+
+
+def run_harmless(options: Namespace) -> int:
+    return harmless.run(built_tool(options))
+
+
 def run_mutants(options: Namespace) -> int:
     return corpus.score_mutants(corpus.select(options.libraries, False), range(options.seeds), built_tool(options))
 
@@ -167,6 +175,11 @@ def main() -> int:
     command = add("score", score_cases, "compare kmp-sepcheck's findings with recorded verdicts", runs_tool=True)
     command.add_argument("cases", type=Path, nargs="*", default=[CASES])
     command.add_argument("--binary", action="store_true", help=binary_help)
+
+    command = add("fixes", run_fixes, "apply --fix to cases and ask the compiler about the result", runs_tool=True)
+    command.add_argument("cases", type=Path, nargs="*", default=[CASES])
+
+    add("harmless", run_harmless, "run both callees of the standard library's harmless shifts", runs_tool=True)
 
     command = add("expand", expand, "write a case out as a project folder")
     command.add_argument("case", type=Path)
