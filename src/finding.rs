@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     /// Sorted by position, then code.
@@ -15,6 +17,17 @@ pub struct Report {
     pub summary: Summary,
     /// The text of each file that a [`Location`] names.
     pub sources: BTreeMap<String, Arc<str>>,
+    /// Taken out of `findings` and `unchecked`, so that it sets no status.
+    pub accepted: Accepted,
+    /// How many findings and unchecked entries the configuration dropped.
+    pub excluded: usize,
+}
+
+/// What the baseline or the configuration accepts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Accepted {
+    pub findings: Vec<Finding>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +76,8 @@ pub enum Actor {
     CompilerTeam,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Code {
     UnresolvedReference,
     NewError,
@@ -74,7 +88,8 @@ pub enum Code {
     FixedError,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Severity {
     Note,
     Warning,

@@ -1,6 +1,8 @@
 //! Predicts what `kotlin.kmp.separateCompilation=true` changes in a Kotlin Multiplatform project.
 //! `docs/architecture.md` maps the modules.
 
+pub mod adoption;
+mod atomic;
 pub mod check;
 pub mod cli;
 pub mod compare;

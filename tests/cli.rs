@@ -1,7 +1,11 @@
 //! Runs the program as its users do: exit statuses, formats and bad input.
 
+#[path = "cli/adoption.rs"]
+mod adoption;
 #[allow(dead_code, reason = "the case tests use the rest")]
 mod casefile;
+#[path = "cli/formats.rs"]
+mod formats;
 mod support;
 
 use std::fs;
@@ -253,6 +257,43 @@ fn facts_show_each_scheme() {
 fn inspect_prints_declarations() {
     let run = finish(sepcheck(Path::new(".")).arg("inspect").arg(support::kotlin_test_jvm()));
     assert!(run.status == 0 && run.stdout.contains("assertEquals("), "{run:?}");
+}
+
+#[test]
+fn columns_sets_the_width() {
+    let project = project(ERROR);
+    let narrow = finish(sepcheck(project.path()).env("COLUMNS", "50")).stdout;
+    let is_too_wide = |line: &&str| line.chars().count() > 50 && line.trim().contains(' ');
+    assert_eq!(narrow.lines().find(is_too_wide), None, "{narrow}");
+    assert!(narrow.split_whitespace().eq(run(&project, &[]).stdout.split_whitespace()), "{narrow}");
+}
+
+#[test]
+fn every_code_is_explained() {
+    let explain = |args: &[&str]| finish(sepcheck(Path::new(".")).arg("explain").args(args));
+    let codes = explain(&[]).stdout;
+    for code in ["overload-shift", "fixed-error", "syntax-error", "generated-root", "stale-baseline"] {
+        assert!(codes.lines().any(|line| line == code), "{code} is not in {codes}");
+    }
+    for code in codes.lines() {
+        let run = explain(&[code]);
+        assert!(run.status == 0 && run.stdout.lines().count() > 2 && !run.stdout.contains("]("), "{run:?}");
+    }
+    let shift = explain(&["overload-shift"]).stdout;
+    assert!(shift.contains("```kotlin") && !shift.contains("## "), "{shift}");
+    assert!(explain(&["syntax-error"]).stdout.contains("What to do: "));
+    assert_cannot_run(explain(&["overload"]), "overload-shift");
+}
+
+#[test]
+fn bash_completes_options() {
+    let script = finish(sepcheck(Path::new(".")).args(["completions", "bash"])).stdout;
+    let request = "COMP_WORDS=(kmp-sepcheck --upd); COMP_CWORD=1; $(complete -p kmp-sepcheck | grep -o '_kmp[^ ]*') \
+        kmp-sepcheck --upd kmp-sepcheck; echo \"${COMPREPLY[@]}\"";
+    assert_eq!(
+        finish(Command::new("bash").args(["-c", &format!("{script}\n{request}")])).stdout,
+        "--update-baseline\n"
+    );
 }
 
 fn contents(root: &Path) -> Vec<(PathBuf, Vec<u8>)> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 
 use crate::project::LoadOptions;
 use crate::report::Format;
@@ -43,6 +44,16 @@ pub enum Command {
         /// A klib, metadata jar, jar, class file or JDK
         artifact: PathBuf,
     },
+    /// Explain a code of the report, or list all codes
+    Explain {
+        /// The code of a finding, an unchecked entry or an advisory
+        code: Option<String>,
+    },
+    /// Print a script that completes the command line in a shell
+    Completions {
+        #[arg(value_enum)]
+        shell: Shell,
+    },
 }
 
 #[derive(Args)]
@@ -55,12 +66,24 @@ pub struct CheckArgs {
     /// Write the report to this file instead of standard output
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// List notes too, and every unchecked entry
+    /// Show notes and accepted findings in full, and fold no list
     #[arg(long)]
     pub all: bool,
     /// The lowest severity that fails the run
     #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = FailOn::Warning)]
     pub fail_on: FailOn,
+    /// Accept the findings that this file lists
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write the errors and warnings of this run to the baseline
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
+    /// Write the unchecked entries to the baseline too
+    #[arg(long, requires = "update_baseline")]
+    pub accept_unchecked: bool,
+    /// Read this file instead of the project's kmp-sepcheck.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// List every reference that was not resolved, with the reason
     #[arg(long)]
     pub show_unknown: bool,
@@ -69,11 +92,11 @@ pub struct CheckArgs {
     pub color: ColorChoice,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ProjectArgs {
     /// The project: its kmp-project.json is read if it has one, else Gradle is asked
     #[arg(long, value_name = "DIR", default_value = ".")]
-    project: PathBuf,
+    pub project: PathBuf,
     /// Take the project model from this file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["gradle", "gradle_args"])]
     model: Option<PathBuf>,

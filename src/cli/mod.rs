@@ -1,6 +1,7 @@
 //! Runs a command and turns its result into output and an exit status.
 
 mod args;
+mod check;
 mod progress;
 
 use std::error::Error;
@@ -10,12 +11,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anstream::AutoStream;
-use clap::{ColorChoice, Parser};
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
-use self::args::{CheckArgs, Cli, Command, FailOn, ProjectArgs};
+use self::args::{Cli, Command, ProjectArgs};
 use self::progress::Progress;
 use crate::check::Checker;
-use crate::finding::{Report, Severity};
 use crate::project::{self, Project, ProjectError};
 use crate::{library, report};
 
@@ -42,54 +43,22 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Outcome {
     match cli.command {
-        None => check(cli.check),
-        Some(Command::Model(project)) => model(project),
-        Some(Command::Facts { project, target, today }) => facts(project, &target, today),
+        None => check::run(&cli.check),
+        Some(Command::Model(project)) => model(&project),
+        Some(Command::Facts { project, target, today }) => facts(&project, &target, today),
         Some(Command::Inspect { artifact }) => inspect(&artifact),
+        Some(Command::Explain { code }) => explain(code.as_deref()),
+        Some(Command::Completions { shell }) => completions(shell),
     }
 }
 
-fn check(args: CheckArgs) -> Outcome {
-    let report = {
-        let progress = Progress::new();
-        checker(args.project, &progress)?.check(&|done, total| progress.advance(done, total))
-    };
-    let color = match args.color {
-        ColorChoice::Auto => args.output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
-        ColorChoice::Always => true,
-        ColorChoice::Never => false,
-    };
-    let options = report::Options { all: args.all, show_unknown: args.show_unknown, color };
-    let text = report::render(&report, args.format, options)?;
-    match &args.output {
-        Some(path) => std::fs::write(path, text).map_err(|cause| format!("{}: {cause}", path.display()))?,
-        None => print(&text)?,
-    }
-    Ok(status(&report, args.fail_on))
-}
-
-fn status(report: &Report, fail_on: FailOn) -> Status {
-    let threshold = match fail_on {
-        FailOn::Error => Severity::Error,
-        FailOn::Warning => Severity::Warning,
-        FailOn::Never => return Status::Clean,
-    };
-    if report.findings.iter().any(|finding| finding.severity >= threshold) {
-        Status::Findings
-    } else if report.unchecked.is_empty() {
-        Status::Clean
-    } else {
-        Status::Unchecked
-    }
-}
-
-fn model(args: ProjectArgs) -> Outcome {
+fn model(args: &ProjectArgs) -> Outcome {
     let project = load(args, &Progress::new())?;
     print(&report::printable_json(&project.to_json()))?;
     Ok(Status::Clean)
 }
 
-fn facts(args: ProjectArgs, target: &str, today: bool) -> Outcome {
+fn facts(args: &ProjectArgs, target: &str, today: bool) -> Outcome {
     let facts = {
         let progress = Progress::new();
         checker(args, &progress)?.facts(target, today).map_err(|error| error.to_string())?
@@ -107,12 +76,31 @@ fn inspect(artifact: &Path) -> Outcome {
     Ok(Status::Clean)
 }
 
-fn load(args: ProjectArgs, progress: &Progress) -> Result<Project, ProjectError> {
-    project::load(&args.into(), &|message| progress.status(message))
+fn explain(code: Option<&str>) -> Outcome {
+    let codes = report::explain::codes();
+    let text = match code {
+        Some(code) => report::explain::explain(code)
+            .ok_or_else(|| format!("`{code}` is not a code; the codes are {}", codes.join(", ")))?,
+        None => codes.join("\n") + "\n",
+    };
+    print(&text)?;
+    Ok(Status::Clean)
+}
+
+fn completions(shell: Shell) -> Outcome {
+    // Written to memory first, because the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+    print(&String::from_utf8_lossy(&script))?;
+    Ok(Status::Clean)
+}
+
+fn load(args: &ProjectArgs, progress: &Progress) -> Result<Project, ProjectError> {
+    project::load(&args.clone().into(), &|message| progress.status(message))
 }
 
 /// The checker is never dropped: the process ends soon, and freeing its tables would only delay that.
-fn checker(args: ProjectArgs, progress: &Progress) -> Result<ManuallyDrop<Checker>, ProjectError> {
+fn checker(args: &ProjectArgs, progress: &Progress) -> Result<ManuallyDrop<Checker>, ProjectError> {
     let project = load(args, progress)?;
     progress.status("Reading sources and libraries");
     Ok(ManuallyDrop::new(Checker::new(project)))

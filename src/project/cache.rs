@@ -1,13 +1,11 @@
 //! The cache folder, which is outside every project.
 
-use std::fs::{self, File};
+use std::fs;
 use std::hash::{Hash, Hasher};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 
 use super::ProjectError;
 
@@ -21,16 +19,6 @@ pub(super) fn folder(name: &str) -> Result<PathBuf, ProjectError> {
     let folder = root.ok_or_else(|| failure("this user has no cache folder".to_owned()))?.join(name);
     (fs::create_dir_all(&folder).and_then(|()| dunce::canonicalize(&folder)))
         .map_err(|cause| failure(format!("{}: {cause}", folder.display())))
-}
-
-/// Another run that reads `path` meanwhile sees all of the file or none.
-pub(super) fn write_atomically(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let folder = path.parent().expect("a cached file is in a folder");
-    fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    write(file.as_file_mut())?;
-    file.persist(path)?;
-    Ok(())
 }
 
 /// Changes when the file does.

@@ -38,7 +38,7 @@ impl MetadataJar {
             // The name comes from the jar, so it must not be able to lead out of the folder.
             let klib = folder.join(format!("{library}-{}.klib", set.name.replace(['/', '\\', ':'], "_")));
             if !klib.is_file() {
-                cache::write_atomically(&klib, |file| repack(&mut jar, &prefix, file))
+                crate::atomic::write(&klib, |file| repack(&mut jar, &prefix, file))
                     .map_err(|cause| io::Error::other(format!("cannot write {}: {cause}", klib.display())))?;
             }
             klibs.push((set.name.clone(), klib));

@@ -1,13 +1,14 @@
-//! One line for each entry. The terminal format uses the same lines for all but findings.
+//! One line for each entry. Other formats use the same lines for all but findings.
 
-use super::{Options, code_name, listed_findings, printable, severity_name, summary};
-use crate::finding::{Advisory, Finding, Location, Report, Unchecked, UnknownReference};
+use super::entries::{Site, listed_sites, position, unchecked};
+use super::{Options, printable, summary};
+use crate::finding::{Advisory, Report, Unchecked, UnknownReference};
 
 pub(super) fn render(report: &Report, options: Options) -> String {
-    let entries = listed_findings(report, options)
+    let entries = listed_sites(report, options)
         .map(finding_line)
         .chain(report.unknowns.iter().filter(|_| options.show_unknown).map(unknown_line))
-        .chain(report.unchecked.iter().map(unchecked_line))
+        .chain(unchecked(report).map(|entry| unchecked_line(&entry) + entry.mark()))
         .chain(report.advisories.iter().map(advisory_line));
     lines(entries.chain(summary::coverage(report, options)).chain([summary::verdict(report, options)]))
 }
@@ -16,13 +17,9 @@ pub(super) fn lines(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| format!("{}\n", printable(&line))).collect()
 }
 
-fn position(Location { path, line, column, .. }: &Location) -> String {
-    format!("{path}:{line}:{column}")
-}
-
-fn finding_line(finding: &Finding) -> String {
-    let (severity, code) = (severity_name(finding.severity), code_name(finding.code));
-    format!("{}: {severity}[{code}] [{}] {}", position(&finding.location), finding.targets.join(" "), finding.message)
+fn finding_line(site: Site) -> String {
+    let (severity, code, targets) = (site.severity.name(), site.code.name(), site.targets.join(" "));
+    format!("{}: {severity}[{code}] [{targets}] {}{}", position(&site.location), site.message, site.mark())
 }
 
 pub(super) fn unknown_line(UnknownReference { location, targets, name, reason }: &UnknownReference) -> String {

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-/// Control characters, and those that reorder text.
+/// Control characters, those that reorder text, and the two others that XML forbids.
 fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 fn replace_unsafe<'t>(text: &'t str, kept: &[char], replacement: fn(char) -> String) -> Cow<'t, str> {

@@ -1,26 +1,34 @@
 //! The report for other programs. `docs/cli.md` describes the fields.
 
+use std::collections::BTreeMap;
+use std::ops::Not;
+
 use serde::Serialize;
 
-use super::summary::Totals;
-use super::{Options, code_name, listed_findings, printable_json, severity_name};
-use crate::finding::{self, Location, Report};
+use super::entries::{Entry, Site, listed_sites, unchecked};
+use super::modules::{Readiness, Row, rows};
+use super::summary::{Answer, Outlook, Totals};
+use super::{Options, printable_json};
+use crate::finding::{self, Actor, Code, Location, Report, Severity};
 
 pub(super) fn render(report: &Report, options: Options) -> String {
     let document = Document {
         version: 1,
-        findings: listed_findings(report, options).map(Finding::from).collect(),
-        unchecked: report.unchecked.iter().map(Unchecked::from).collect(),
+        findings: listed_sites(report, options).map(Finding::from).collect(),
+        unchecked: unchecked(report).map(Unchecked::from).collect(),
         advisories: report.advisories.iter().map(Advisory::from).collect(),
         unknowns: options.show_unknown.then(|| report.unknowns.iter().map(Unknown::from).collect()),
         summary: Summary {
             model: &report.summary.model_origin,
             kotlin_version: report.summary.kotlin_version.as_deref(),
             totals: Totals::of(report),
+            excluded: report.excluded,
+            answer: Standing::from(Answer::of(report).outlook),
+            migration: rows(report).into_iter().map(Step::from).collect(),
             modules: report.summary.modules.iter().map(Module::from).collect(),
         },
     };
-    printable_json(&serde_json::to_string_pretty(&document).expect("the document has no maps, so it serialises"))
+    printable_json(&serde_json::to_string_pretty(&document).expect("all keys are strings"))
 }
 
 #[derive(Serialize)]
@@ -49,8 +57,8 @@ impl<'r> From<&'r Location> for Position<'r> {
 
 #[derive(Serialize)]
 struct Finding<'r> {
-    code: &'static str,
-    severity: &'static str,
+    code: Code,
+    severity: Severity,
     #[serde(flatten)]
     position: Position<'r>,
     module: &'r str,
@@ -62,13 +70,19 @@ struct Finding<'r> {
     today: Option<Resolution<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     separate: Option<Resolution<'r>>,
+    enclosing: &'r str,
+    test: bool,
+    fixable: bool,
+    cause: Cause<'r>,
+    #[serde(skip_serializing_if = "Not::not")]
+    accepted: bool,
 }
 
-impl<'r> From<&'r finding::Finding> for Finding<'r> {
-    fn from(finding: &'r finding::Finding) -> Self {
+impl<'r> From<Site<'r>> for Finding<'r> {
+    fn from(Site { item: finding, is_accepted }: Site<'r>) -> Self {
         Self {
-            code: code_name(finding.code),
-            severity: severity_name(finding.severity),
+            code: finding.code,
+            severity: finding.severity,
             position: Position::from(&finding.location),
             module: &finding.module,
             targets: &finding.targets,
@@ -76,7 +90,35 @@ impl<'r> From<&'r finding::Finding> for Finding<'r> {
             diagnostic: finding.diagnostic,
             today: finding.today.as_ref().map(Resolution::from),
             separate: finding.separate.as_ref().map(Resolution::from),
+            enclosing: &finding.enclosing,
+            test: finding.is_test,
+            fixable: finding.is_fixable,
+            cause: Cause::from(&finding.cause),
+            accepted: is_accepted,
         }
+    }
+}
+
+#[derive(Serialize)]
+struct Cause<'r> {
+    symbols: &'r str,
+    title: &'r str,
+    evidence: &'r [String],
+    dangerous: bool,
+    actor: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    library: Option<&'r str>,
+    advice: &'r str,
+}
+
+impl<'r> From<&'r finding::Cause> for Cause<'r> {
+    fn from(finding::Cause { symbols, title, evidence, is_dangerous, actor, advice }: &'r finding::Cause) -> Self {
+        let (actor, library) = match actor {
+            Actor::User => ("user", None),
+            Actor::LibraryAuthor(library) => ("library-author", Some(library.as_str())),
+            Actor::CompilerTeam => ("compiler-team", None),
+        };
+        Self { symbols, title, evidence, dangerous: *is_dangerous, actor, library, advice }
     }
 }
 
@@ -106,11 +148,14 @@ struct Unchecked<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<u32>,
     reason: &'r str,
+    #[serde(skip_serializing_if = "Not::not")]
+    accepted: bool,
 }
 
-impl<'r> From<&'r finding::Unchecked> for Unchecked<'r> {
-    fn from(finding::Unchecked { code, module, target, path, line, reason }: &'r finding::Unchecked) -> Self {
-        Self { code, module, target: target.as_deref(), path: path.as_deref(), line: *line, reason }
+impl<'r> From<Entry<'r, finding::Unchecked>> for Unchecked<'r> {
+    fn from(Entry { item, is_accepted: accepted }: Entry<'r, finding::Unchecked>) -> Self {
+        let finding::Unchecked { code, module, target, path, line, reason } = item;
+        Self { code, module, target: target.as_deref(), path: path.as_deref(), line: *line, reason, accepted }
     }
 }
 
@@ -152,7 +197,40 @@ struct Summary<'r> {
     kotlin_version: Option<&'r str>,
     #[serde(flatten)]
     totals: Totals,
+    excluded: usize,
+    answer: Standing,
+    migration: Vec<Step<'r>>,
     modules: Vec<Module<'r>>,
+}
+
+#[derive(Serialize)]
+struct Standing {
+    readiness: Readiness,
+    #[serde(flatten)]
+    outlook: Outlook,
+}
+
+impl From<Outlook> for Standing {
+    fn from(outlook: Outlook) -> Self {
+        Self { readiness: outlook.readiness(), outlook }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Step<'r> {
+    module: &'r str,
+    #[serde(flatten)]
+    standing: Standing,
+    dependencies: &'r [String],
+    test_tasks: &'r BTreeMap<String, String>,
+}
+
+impl<'r> From<Row<'r>> for Step<'r> {
+    fn from(Row { module, outlook }: Row<'r>) -> Self {
+        let finding::ModuleSummary { name, dependencies, test_tasks, .. } = module;
+        Self { module: name, standing: outlook.into(), dependencies, test_tasks }
+    }
 }
 
 #[derive(Serialize)]

@@ -1,12 +1,88 @@
-//! Says how much was checked, so that a short report is not taken for a clean project.
+//! The answer, and how much was checked, so that a short report is not taken for a clean project.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::Options;
-use crate::finding::{ModuleSummary, Report, Severity};
+use super::causes::{breaks_build, can_change_behaviour, count_causes};
+use super::entries::{sites, unchecked};
+use super::modules::Readiness;
+use super::{Options, counted};
+use crate::finding::{Finding, ModuleSummary, Report, Severity};
+
+/// What the flag would do to a project or a module. Accepted entries count, for they are no less true.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Outlook {
+    pub errors: usize,
+    pub error_causes: usize,
+    pub behaviour_sites: usize,
+    pub behaviour_causes: usize,
+    pub notes: usize,
+    pub unchecked: usize,
+}
+
+impl Outlook {
+    pub fn new(findings: &[&Finding], unchecked: usize) -> Self {
+        let having = |is_wanted: fn(&Finding) -> bool| findings.iter().copied().filter(move |it| is_wanted(it));
+        Self {
+            errors: having(breaks_build).count(),
+            error_causes: count_causes(having(breaks_build)),
+            behaviour_sites: having(can_change_behaviour).count(),
+            behaviour_causes: count_causes(having(can_change_behaviour)),
+            notes: having(|finding| !breaks_build(finding) && !can_change_behaviour(finding)).count(),
+            unchecked,
+        }
+    }
+
+    pub fn readiness(&self) -> Readiness {
+        match self {
+            Self { errors: 1.., .. } => Readiness::Blocked,
+            Self { behaviour_causes: 1.., .. } => Readiness::Review,
+            Self { unchecked: 1.., .. } => Readiness::NotChecked,
+            _ => Readiness::Ready,
+        }
+    }
+}
+
+/// Whether the flag can be turned on.
+pub(super) struct Answer {
+    pub outlook: Outlook,
+    pub headline: &'static str,
+    /// On errors, on behaviour, and on what is unchecked.
+    pub facts: [String; 3],
+}
+
+impl Answer {
+    pub fn of(report: &Report) -> Self {
+        let outlook = Outlook::new(&sites(report).map(|site| site.item).collect_vec(), unchecked(report).count());
+        let headline = match outlook.readiness() {
+            Readiness::Blocked => "Blocked: the build fails with the flag.",
+            Readiness::Review => "Review first: the flag can change what the code does.",
+            Readiness::NotChecked => "No answer yet: nothing was found, but not all was checked.",
+            Readiness::Ready if Totals::of(report).files == 0 => "Nothing to migrate: the flag affects no shared code.",
+            Readiness::Ready => "Ready: nothing stands in the way of the flag.",
+        };
+        let Outlook { errors, error_causes, behaviour_sites, behaviour_causes, .. } = outlook;
+        let errors = match errors {
+            0 => "No compile errors are predicted".to_owned(),
+            _ => format!("{} predicted, from {}", counted(errors, "compile error"), counted(error_causes, "cause")),
+        };
+        let behaviour = match behaviour_causes {
+            0 => "No cause can change behaviour".to_owned(),
+            causes => {
+                format!("{} can change behaviour, at {}", counted(causes, "cause"), counted(behaviour_sites, "site"))
+            }
+        };
+        let modules = unchecked(report).map(|entry| &entry.item.module).unique().count();
+        let unchecked = match outlook.unchecked {
+            0 => "Nothing is unchecked".to_owned(),
+            items => format!("{} unchecked, in {}", counted(items, "item"), counted(modules, "module")),
+        };
+        Self { outlook, headline, facts: [errors, behaviour, unchecked] }
+    }
+}
 
 #[derive(Serialize)]
 pub(super) struct Totals {
@@ -68,31 +144,39 @@ pub(super) fn coverage(report: &Report, options: Options) -> Vec<String> {
             counted(totals.references, "reference")
         ));
     }
+    if report.excluded > 0 {
+        lines.push(format!("Excluded: {} that the configuration leaves out", counted(report.excluded, "item")));
+    }
     lines.extend(not_affected.iter().map(|(reason, names)| format!("Not affected: {} ({reason})", names.join(", "))));
     lines
 }
 
+/// What sets the exit status.
 pub(super) fn verdict(report: &Report, options: Options) -> String {
     let totals = Totals::of(report);
     let listed_notes = if options.all { totals.notes } else { 0 };
-    let counts = [(totals.errors, "error"), (totals.warnings, "warning"), (listed_notes, "note")];
-    let found = counts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).join(", ");
+    let counts = |counts: &[(usize, &str)]| {
+        counts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).join(", ")
+    };
+    let found = counts(&[(totals.errors, "error"), (totals.warnings, "warning"), (listed_notes, "note")]);
     let mut sentences = vec![if !found.is_empty() {
         format!("Found {found}.")
     } else if totals.files == 0 {
         "No shared code was checked.".to_owned()
+    } else if !report.accepted.findings.is_empty() {
+        "No new errors or warnings in what was checked.".to_owned()
     } else {
         "No errors or warnings in what was checked.".to_owned()
     }];
     if totals.notes > listed_notes {
-        sentences.push(format!("{} hidden; --all lists notes.", counted(totals.notes, "note")));
+        sentences.push(format!("--all lists {}.", counted(totals.notes, "note")));
+    }
+    let accepted = [(report.accepted.findings.len(), "finding"), (report.accepted.unchecked.len(), "unchecked item")];
+    if accepted.iter().any(|(count, _)| *count > 0) {
+        sentences.push(format!("Accepted: {}.", counts(&accepted)));
     }
     if !report.unchecked.is_empty() {
         sentences.push(format!("The check is incomplete: {} unchecked.", counted(report.unchecked.len(), "item")));
     }
     sentences.join(" ")
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::*;
 use crate::finding::*;
 
@@ -10,7 +12,7 @@ fn location(path: &str, text: &str, name: &str) -> Location {
     Location { path: path.into(), line, column, range: start..start + name.len() }
 }
 
-fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Finding {
+pub fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Finding {
     Finding {
         location: location("app/App.kt", APP, name),
         code,
@@ -23,14 +25,19 @@ fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Finding
         separate: None,
         enclosing: "main".into(),
         is_test: false,
-        cause: Cause::default(),
+        cause: Cause { symbols: name.into(), ..Cause::default() },
         is_fixable: false,
     }
 }
 
-fn unchecked(line: u32) -> Unchecked {
+pub fn unchecked(line: u32) -> Unchecked {
     let (code, module, reason) = ("syntax-error".into(), ":app".into(), "Expecting ')'".into());
     Unchecked { code, module, target: None, path: Some("app/Broken.kt".into()), line: Some(line), reason }
+}
+
+pub fn module(name: &str, dependencies: &[&str]) -> ModuleSummary {
+    let dependencies = dependencies.iter().map(|name| name.to_string()).collect();
+    ModuleSummary { name: name.into(), dependencies, ..Default::default() }
 }
 
 fn sample() -> Report {
@@ -41,11 +48,12 @@ fn sample() -> Report {
         name: ":app".into(),
         not_affected: None,
         targets: vec!["jvm".into(), "js".into()],
+        dependencies: vec![":lib".into()],
+        test_tasks: [("jvm".into(), ":app:jvmTest".into()), ("js".into(), ":app:jsTest".into())].into(),
         files: 2,
         lines: 40,
         references: 10_000,
         resolved: 9_999,
-        ..Default::default()
     };
     let server =
         ModuleSummary { name: ":server".into(), not_affected: Some("one target".into()), ..Default::default() };
@@ -54,6 +62,15 @@ fn sample() -> Report {
             Finding {
                 today: resolution("fun show(text: String)", ":lib jvmMain", Some(location("lib/Lib.kt", LIB, "show"))),
                 separate: resolution("fun show(value: Any)", "ui.klib", None),
+                cause: Cause {
+                    symbols: "show(String) show(Any)".into(),
+                    title: "`show(String)` gives way to `show(Any)`".into(),
+                    evidence: vec!["The new callee does nothing but throw.".into()],
+                    is_dangerous: true,
+                    actor: Actor::LibraryAuthor("ui".into()),
+                    advice: "Call it from a platform source set.".into(),
+                },
+                is_fixable: true,
                 ..finding("show", Code::OverloadShift, Severity::Warning, "`show` calls another overload")
             },
             finding("log", Code::LocalInferenceChange, Severity::Note, "the type of `log` changes"),
@@ -79,13 +96,14 @@ fn sample() -> Report {
         summary: Summary {
             model_origin: "kmp-project.json".into(),
             kotlin_version: Some("2.5.0".into()),
-            modules: vec![app, server],
+            modules: vec![app, module(":lib", &[]), server],
         },
         sources: [("app/App.kt".into(), APP.into()), ("lib/Lib.kt".into(), LIB.into())].into(),
+        ..Report::default()
     }
 }
 
-const EVERYTHING: Options = Options { all: true, show_unknown: true, color: false };
+const EVERYTHING: Options = Options { all: true, show_unknown: true, color: false, width: None, repository_prefix: "" };
 
 #[test]
 fn terminal() {
@@ -103,11 +121,122 @@ fn json() {
 }
 
 #[test]
+fn github() {
+    let options = Options { repository_prefix: "kotlin/", ..Options::default() };
+    insta::assert_snapshot!(render(&sample(), Format::Github, options).unwrap());
+}
+
+#[test]
+fn a_narrow_terminal() {
+    let options = Options { width: Some(44), ..Options::default() };
+    insta::assert_snapshot!(render(&sample(), Format::Terminal, options).unwrap());
+}
+
+fn terminal_text(report: &Report) -> String {
+    render(report, Format::Terminal, Options::default()).unwrap()
+}
+
+/// A site of the cause `title`, at a line of a file whose text the report lacks.
+fn site(title: &str, severity: Severity, line: u32, is_test: bool) -> Finding {
+    Finding {
+        location: Location { path: "Other.kt".into(), line, column: 1, range: 0..1 },
+        is_test,
+        cause: Cause { symbols: title.into(), title: title.into(), ..Cause::default() },
+        ..finding("show", Code::OverloadShift, severity, "")
+    }
+}
+
+#[test]
+fn causes_are_ordered_by_urgency() {
+    let dangerous = |finding: Finding| Finding { cause: Cause { is_dangerous: true, ..finding.cause }, ..finding };
+    let findings = vec![
+        site("tested", Severity::Warning, 1, true),
+        dangerous(site("tested and dangerous", Severity::Warning, 2, true)),
+        site("shipped", Severity::Warning, 3, false),
+        dangerous(site("shipped and dangerous", Severity::Warning, 4, true)),
+        dangerous(site("shipped and dangerous", Severity::Warning, 5, false)),
+        site("error", Severity::Error, 6, true),
+    ];
+    let text = terminal_text(&Report { findings, ..Report::default() });
+    let titles = text.lines().filter_map(|line| line.split_once("[overload-shift]: ")).map(|(_, title)| title);
+    assert_eq!(titles.collect_vec(), ["error", "shipped and dangerous", "shipped", "tested and dangerous", "tested"]);
+    assert!(text.find("Other.kt:5:1").unwrap() < text.find("Other.kt:4:1").unwrap(), "{text}");
+}
+
+#[test]
+fn further_sites_of_a_cause_fold() {
+    let findings = (1..=21).map(|line| site("shift", Severity::Warning, line, false)).collect();
+    let report = Report { findings, ..Report::default() };
+    let text = terminal_text(&report);
+    assert!(text.matches("Other.kt:").count() == 5 && text.contains("and 16 more"), "{text}");
+    assert!(text.contains("1 cause can change behaviour, at 21 sites"), "{text}");
+    assert_eq!(render(&report, Format::Terminal, EVERYTHING).unwrap().matches("Other.kt:").count(), 21);
+}
+
+#[test]
+fn many_harmless_sites_fit_on_one_screen() {
+    let shift = |line| {
+        let mut finding = site(&format!("shift {}", line % 9), Severity::Note, line, false);
+        finding.cause.evidence = vec!["It only forwards.".into(), "More.".into()];
+        finding
+    };
+    let local =
+        |line| Finding { code: Code::LocalInferenceChange, ..site(&format!("{line}"), Severity::Note, line, false) };
+    let findings = (0..170).map(shift).chain((0..13).map(local)).collect();
+    let text = terminal_text(&Report { findings, summary: sample().summary, ..Report::default() });
+    assert!(text.starts_with("Ready") && text.lines().count() <= 26, "{text}");
+    assert!(text.contains("  - 19 × overload-shift: shift 0. It only forwards.\n"), "{text}");
+    assert!(text.contains("  - 13 × local-inference-change"), "{text}");
+}
+
+#[test]
+fn modules_follow_their_dependencies_even_in_a_cycle() {
+    let modules = vec![
+        module(":app", &[":ui", ":core"]),
+        module(":ui", &[":core", ":absent"]),
+        module(":core", &[":testing"]),
+        module(":testing", &[":core"]),
+    ];
+    let findings = vec![
+        Finding { module: ":ui".into(), ..site("shift", Severity::Warning, 1, false) },
+        Finding { module: ":testing".into(), ..site("harmless", Severity::Note, 2, false) },
+        finding("Logger", Code::UnresolvedReference, Severity::Error, ""),
+    ];
+    let unchecked = vec![Unchecked::new("missing-artifact", ":core", "")];
+    let report =
+        Report { findings, unchecked, summary: Summary { modules, ..Summary::default() }, ..Report::default() };
+    let table = modules::rows(&report)
+        .iter()
+        .map(|row| format!("{} {}", row.module.name, row.outlook.readiness().name()))
+        .join(", ");
+    assert_eq!(table, ":testing ready, :core not checked, :ui review, :app blocked");
+    assert_eq!(render(&report, Format::Html, EVERYTHING).unwrap().matches("<path").count(), 3);
+}
+
+#[test]
+fn ready_modules_of_a_large_build_share_a_row() {
+    let mut report = sample();
+    report.summary.modules.extend((0..30).map(|index| module(&format!(":feature{index}"), &[":app"])));
+    let text = terminal_text(&report);
+    assert!(text.contains("30 modules  ready\n") && !text.contains(":feature"), "{text}");
+    assert!(render(&report, Format::Terminal, EVERYTHING).unwrap().contains(":feature29"));
+}
+
+#[test]
+fn unchecked_targets_share_a_line() {
+    let entry =
+        |index| Unchecked { target: Some(format!("t{index}")), ..Unchecked::new("unsupported-target", ":app", "why") };
+    let text = terminal_text(&Report { unchecked: (0..20).map(entry).collect(), ..Report::default() });
+    assert!(text.contains("unchecked[unsupported-target] [:app t0 t1 t2 t3 and 16 more] why\n"), "{text}");
+    assert!(text.starts_with("No answer yet"), "{text}");
+}
+
+#[test]
 fn long_runs_of_unchecked_entries_fold() {
     let report = Report { unchecked: (1..=20).map(unchecked).collect(), ..sample() };
     let folded = render(&report, Format::Terminal, Options::default()).unwrap();
-    assert_eq!(folded.matches("unchecked[").count(), 5);
-    assert!(folded.contains("15 more of syntax-error") && folded.contains("20 items unchecked"), "{folded}");
+    assert_eq!(folded.matches("unchecked[").count(), 4);
+    assert!(folded.contains("16 more of syntax-error") && folded.contains("20 items unchecked"), "{folded}");
     assert_eq!(render(&report, Format::Terminal, EVERYTHING).unwrap().matches("unchecked[").count(), 20);
 }
 
@@ -126,7 +255,7 @@ fn control_characters_never_reach_the_output() {
     report.findings[0].today.as_mut().unwrap().text = text.into();
     report.unchecked[0].path = Some(text.into());
     report.summary.model_origin = text.into();
-    for format in [Format::Terminal, Format::Concise, Format::Json] {
+    for &format in <Format as clap::ValueEnum>::value_variants() {
         let output = render(&report, format, EVERYTHING).unwrap();
         assert!(!output.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']), "{output:?}");
     }

@@ -166,9 +166,12 @@ fn test_library(set_name: &str) -> Option<PathBuf> {
     }
 }
 
-/// kmp-sepcheck, started in `directory`, whatever the colour settings of the test's environment.
+/// kmp-sepcheck, started in `directory`, whatever the output settings of the test's environment.
 pub fn sepcheck(directory: &Path) -> std::process::Command {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_kmp-sepcheck"));
-    command.current_dir(directory).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+    for variable in ["NO_COLOR", "CLICOLOR_FORCE", "COLUMNS", "GITHUB_WORKSPACE"] {
+        command.env_remove(variable);
+    }
+    command.current_dir(directory);
     command
 }

@@ -73,7 +73,7 @@ impl<'l> ExportCache<'l> {
             fs::remove_file(&self.file).ok();
             return Ok(());
         }
-        cache::write_atomically(&self.file, |file| {
+        crate::atomic::write(&self.file, |file| {
             let mut out = BufWriter::new(file);
             serde_json::to_writer(&mut out, &Entry { fingerprint: cache::key(&inputs), export })?;
             out.flush()

@@ -1,0 +1,125 @@
+//! `kmp-sepcheck.toml`: severities, excluded files and accepted unchecked entries.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use glob::{MatchOptions, Pattern};
+use serde::Deserialize;
+
+use super::reach::only_file;
+use super::{FileError, Versioned};
+use crate::finding::{Code, Finding, Report, Severity, Unchecked};
+
+const FILE_NAME: &str = "kmp-sepcheck.toml";
+const VERSION: u64 = 1;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Config {
+    #[serde(rename = "version")]
+    _version: u64,
+    exclude: Vec<Glob>,
+    severity: BTreeMap<Code, Level>,
+    accept_unchecked: Vec<Acceptance>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Level {
+    Error,
+    Warning,
+    Note,
+    Off,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `code`")]
+struct Acceptance {
+    code: String,
+    module: Option<Glob>,
+    target: Option<Glob>,
+    path: Option<Glob>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct Glob(Pattern);
+
+impl Config {
+    /// Reads `file`, else the project's own if it has one.
+    pub fn load(project: &Path, file: Option<&Path>) -> Result<Self, FileError> {
+        let own = project.join(FILE_NAME);
+        file.or(own.exists().then_some(&own)).map_or_else(|| Ok(Self::default()), |path| super::read(path, Self::parse))
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        toml::from_str::<Versioned>(text).map_err(|error| error.to_string())?.check(VERSION)?;
+        toml::from_str(text).map_err(|error| error.to_string())
+    }
+
+    pub fn apply(&self, report: &mut Report) {
+        let is_excluded = |path: &str| self.exclude.iter().any(|glob| glob.matches_path(path));
+        let before = report.findings.len() + report.unchecked.len();
+        report.findings.retain_mut(|finding| {
+            let Some(severity) = self.severity(finding) else { return false };
+            finding.severity = severity;
+            !is_excluded(&finding.location.path)
+        });
+        report.unchecked.retain(|entry| !only_file(entry).is_some_and(is_excluded));
+        report.unknowns.retain(|unknown| !is_excluded(&unknown.location.path));
+        report.excluded += before - report.findings.len() - report.unchecked.len();
+
+        let is_accepted = |entry: &mut Unchecked| self.accept_unchecked.iter().any(|rule| rule.matches(entry));
+        report.accepted.unchecked.extend(report.unchecked.extract_if(.., is_accepted));
+    }
+
+    /// `None` if its code is turned off.
+    fn severity(&self, finding: &Finding) -> Option<Severity> {
+        // Raising a code is meant for the sites that can do harm.
+        let is_shown_harmless = finding.severity == Severity::Note
+            && !matches!(finding.code, Code::LocalInferenceChange | Code::FixedError);
+        match self.severity.get(&finding.code) {
+            Some(Level::Off) => None,
+            Some(Level::Note) => Some(Severity::Note),
+            Some(Level::Warning) if !is_shown_harmless => Some(Severity::Warning),
+            Some(Level::Error) if !is_shown_harmless => Some(Severity::Error),
+            _ => Some(finding.severity),
+        }
+    }
+}
+
+impl Acceptance {
+    fn matches(&self, entry: &Unchecked) -> bool {
+        let fits = |glob: &Option<Glob>, value: Option<&String>, matches: fn(&Glob, &str) -> bool| {
+            glob.as_ref().is_none_or(|glob| value.is_some_and(|value| matches(glob, value)))
+        };
+        self.code == entry.code
+            && fits(&self.module, Some(&entry.module), Glob::matches_name)
+            && fits(&self.target, entry.target.as_ref(), Glob::matches_name)
+            && fits(&self.path, entry.path.as_ref(), Glob::matches_path)
+    }
+}
+
+impl Glob {
+    fn matches_name(&self, name: &str) -> bool {
+        self.0.matches(name)
+    }
+
+    /// A folder's pattern matches all that is in it.
+    fn matches_path(&self, path: &str) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        Path::new(path).ancestors().any(|path| self.0.matches_path_with(path, options))
+    }
+}
+
+impl TryFrom<String> for Glob {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.trim_start_matches("./").trim_end_matches('/') {
+            "" => Err("a pattern must name something".to_owned()),
+            pattern if pattern.contains('\\') => Err(format!("`{text}` must use `/` between folders")),
+            pattern => Pattern::new(pattern).map(Self).map_err(|error| format!("`{text}`: {}", error.msg)),
+        }
+    }
+}

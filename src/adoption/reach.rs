@@ -1,0 +1,32 @@
+//! Which findings an unchecked entry can hide.
+
+use std::collections::BTreeSet;
+
+use crate::finding::{Report, Unchecked};
+
+/// The entry's file, if it hides nothing outside of it. A file that does not parse hides its declarations from others.
+pub(super) fn only_file(entry: &Unchecked) -> Option<&str> {
+    entry.path.as_deref().filter(|_| matches!(entry.code.as_str(), "unknown-reference" | "internal-error"))
+}
+
+/// Whether a finding at this place could exist without being in the report.
+pub(super) fn may_be_hidden(report: &Report, module: &str, path: &str, target: &str) -> bool {
+    let read = with_dependencies(report, module);
+    let entries = report.unchecked.iter().chain(&report.accepted.unchecked);
+    entries.filter(|entry| entry.target.as_ref().is_none_or(|own| own == target)).any(|entry| match only_file(entry) {
+        Some(file) => file == path,
+        None if entry.code == "low-coverage" => entry.module == module,
+        None => read.contains(entry.module.as_str()),
+    })
+}
+
+fn with_dependencies<'r>(report: &'r Report, module: &'r str) -> BTreeSet<&'r str> {
+    let (mut found, mut due) = (BTreeSet::new(), vec![module]);
+    while let Some(name) = due.pop() {
+        if found.insert(name) {
+            let summary = report.summary.modules.iter().find(|module| module.name == name);
+            due.extend(summary.iter().flat_map(|module| &module.dependencies).map(String::as_str));
+        }
+    }
+    found
+}

@@ -1,0 +1,97 @@
+//! The check itself: its settings, its report and its status.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::{env, fs};
+
+use anstream::AutoStream;
+use clap::ColorChoice;
+use itertools::Itertools;
+
+use super::args::{CheckArgs, FailOn};
+use super::progress::Progress;
+use super::{Outcome, Status, checker, print, print_on_stderr};
+use crate::adoption::{Baseline, Config};
+use crate::finding::{Report, Severity};
+use crate::report::{self, counted, printable};
+
+/// Longer lines of prose are hard to read.
+const MAX_TERMINAL_WIDTH: usize = 140;
+
+pub(super) fn run(args: &CheckArgs) -> Outcome {
+    // Both are read first, so that a mistake in them costs no run of Gradle.
+    let config = Config::load(&args.project.project, args.config.as_deref())?;
+    let mut baseline = match &args.baseline {
+        Some(path) if path.exists() => Baseline::read(path)?,
+        Some(path) if !args.update_baseline => {
+            return Err(format!("{}: there is no such baseline; --update-baseline writes it", path.display()).into());
+        }
+        _ => Baseline::default(),
+    };
+    let mut report = {
+        let progress = Progress::new();
+        checker(&args.project, &progress)?.check(&|done, total| progress.advance(done, total))
+    };
+    config.apply(&mut report);
+    if let Some(path) = args.baseline.as_ref().filter(|_| args.update_baseline) {
+        baseline = baseline.updated(&report, args.accept_unchecked);
+        baseline.write(path)?;
+        let (findings, unchecked) = baseline.counts();
+        let (findings, unchecked) = (counted(findings, "finding"), counted(unchecked, "unchecked item"));
+        print_on_stderr(&format!("{} now accepts {findings} and {unchecked}.\n", printable(&path.to_string_lossy())));
+    }
+    baseline.apply(&mut report);
+    write(&report, args)?;
+    Ok(status(&report, args.fail_on))
+}
+
+fn write(report: &Report, args: &CheckArgs) -> Outcome<()> {
+    let color = match args.color {
+        ColorChoice::Auto => args.output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+        ColorChoice::Always => true,
+        ColorChoice::Never => false,
+    };
+    let options = report::Options {
+        all: args.all,
+        show_unknown: args.show_unknown,
+        color,
+        width: args.output.is_none().then(width).flatten(),
+        repository_prefix: &repository_prefix(&args.project.project).unwrap_or_default(),
+    };
+    let text = report::render(report, args.format, options)?;
+    match &args.output {
+        Some(path) => Ok(fs::write(path, text).map_err(|cause| format!("{}: {cause}", path.display()))?),
+        None => print(&text),
+    }
+}
+
+/// Output to a pipe is not wrapped unless `COLUMNS` asks for it, so that it can be searched line by line.
+fn width() -> Option<usize> {
+    let chosen = env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
+    chosen.or_else(|| {
+        let (_, columns) = console::Term::stdout().size_checked().filter(|_| io::stdout().is_terminal())?;
+        Some(MAX_TERMINAL_WIDTH.min(columns.into()))
+    })
+}
+
+/// In GitHub Actions, the project's folder in the checkout.
+fn repository_prefix(project: &Path) -> Option<String> {
+    let workspace = dunce::canonicalize(env::var_os("GITHUB_WORKSPACE")?).ok()?;
+    let project = dunce::canonicalize(project).ok()?;
+    Some(project.strip_prefix(workspace).ok()?.iter().map(|folder| format!("{}/", folder.display())).join(""))
+}
+
+fn status(report: &Report, fail_on: FailOn) -> Status {
+    let threshold = match fail_on {
+        FailOn::Error => Severity::Error,
+        FailOn::Warning => Severity::Warning,
+        FailOn::Never => return Status::Clean,
+    };
+    if report.findings.iter().any(|finding| finding.severity >= threshold) {
+        Status::Findings
+    } else if report.unchecked.is_empty() {
+        Status::Clean
+    } else {
+        Status::Unchecked
+    }
+}

@@ -1,0 +1,146 @@
+//! Groups findings by cause, orders the causes, and words what the formats say about each.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::counted;
+use super::entries::{Site, position, sites};
+use crate::finding::{Actor, Code, Finding, Report, Resolution, Severity};
+
+/// The sites of one cause that are graded alike, shipped code first. It is never empty.
+pub(super) struct Group<'r> {
+    pub sites: Vec<Site<'r>>,
+}
+
+/// A label and its text.
+pub(super) type Detail = (&'static str, String);
+
+/// What needs attention most comes first.
+pub(super) fn groups(report: &Report) -> Vec<Group<'_>> {
+    let key = |site: &Site<'_>| (site.is_accepted, Reverse(site.severity), site.code, site.cause.symbols.clone());
+    let mut groups: Vec<Group> = (sites(report).into_group_map_by(key).into_values())
+        .map(|sites| Group { sites: sites.into_iter().sorted_by_key(|site| site.is_test).collect() })
+        .collect();
+    groups.sort_by_cached_key(|group| {
+        let Finding { severity, is_test, location, code, cause, .. } = group.first();
+        let urgency = (group.is_accepted(), Reverse(*severity), *is_test, !group.is_dangerous());
+        (urgency, &location.path, location.line, location.column, *code, &cause.symbols)
+    });
+    groups
+}
+
+/// Whatever severity the configuration gives it.
+pub(super) fn breaks_build(finding: &Finding) -> bool {
+    matches!(finding.code, Code::UnresolvedReference | Code::NewError)
+}
+
+pub(super) fn can_change_behaviour(finding: &Finding) -> bool {
+    finding.severity > Severity::Note && !breaks_build(finding) && finding.code != Code::FixedError
+}
+
+pub(super) fn count_causes<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> usize {
+    findings.into_iter().unique_by(|finding| (finding.code, &finding.cause.symbols)).count()
+}
+
+impl<'r> Group<'r> {
+    pub fn first(&self) -> &'r Finding {
+        self.sites[0].item
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.sites[0].is_accepted
+    }
+
+    pub fn is_dangerous(&self) -> bool {
+        self.sites.iter().any(|site| site.cause.is_dangerous)
+    }
+
+    pub fn title(&self) -> &'r str {
+        let Finding { cause, message, .. } = self.first();
+        if cause.title.is_empty() { message } else { &cause.title }
+    }
+
+    /// Such as `3 sites, 2 in tests`.
+    pub fn extent(&self) -> String {
+        let sites = counted(self.sites.len(), "site");
+        match self.sites.iter().filter(|site| site.is_test).count() {
+            0 => sites,
+            tests if tests == self.sites.len() => format!("{sites} in tests"),
+            tests => format!("{sites}, {tests} in tests"),
+        }
+    }
+
+    pub fn details(&self, report: &Report) -> Vec<Detail> {
+        details(report, &self.sites.iter().map(|site| site.item).collect_vec())
+    }
+}
+
+/// Such as `` in `Cart.total`, on jvm, js ``.
+pub(super) fn whereabouts(finding: &Finding) -> String {
+    let declaration =
+        if finding.enclosing.is_empty() { String::new() } else { format!("in `{}`, ", finding.enclosing) };
+    format!("{declaration}on {}", finding.targets.join(", "))
+}
+
+/// All about one site, for the formats that have no causes.
+pub(super) fn full_message(report: &Report, site: &Site) -> Vec<String> {
+    let details = details(report, &[site.item]).into_iter().map(|(label, text)| format!("{label}: {text}"));
+    [format!("{} [{}]{}", site.message, site.targets.join(" "), site.mark())].into_iter().chain(details).collect()
+}
+
+pub(super) fn resolutions(finding: &Finding) -> impl Iterator<Item = (&'static str, &Resolution)> {
+    let schemes = [("today", &finding.today), ("with the flag", &finding.separate)];
+    schemes.into_iter().filter_map(|(scheme, resolution)| Some((scheme, resolution.as_ref()?)))
+}
+
+pub(super) fn site_line(finding: &Finding) -> String {
+    format!("{} {}", position(&finding.location), whereabouts(finding))
+}
+
+/// The first of `sites` speaks for all. Empty parts are left out.
+fn details(report: &Report, sites: &[&Finding]) -> Vec<Detail> {
+    let (first, cause) = (sites[0], &sites[0].cause);
+    let meanings = resolutions(first).map(|(scheme, Resolution { text, provider, .. })| {
+        (scheme, provider.as_ref().map_or_else(|| text.clone(), |provider| format!("{text} (in {provider})")))
+    });
+    let mut details: Vec<Detail> = meanings.collect();
+    details.push(("compiler", first.diagnostic.unwrap_or_default().to_owned()));
+    details.push(("why", cause.evidence.join(" ")));
+    if first.severity > Severity::Note {
+        details.push(("who acts", actor(&cause.actor)));
+    }
+    details.push(("advice", cause.advice.clone()));
+    details.push(("fix", fix(sites)));
+    if can_change_behaviour(first) {
+        details.push(("test", tests(report, sites)));
+    }
+    details.retain(|(_, text)| !text.is_empty());
+    details
+}
+
+fn actor(actor: &Actor) -> String {
+    match actor {
+        Actor::User => "you".to_owned(),
+        Actor::LibraryAuthor(library) => format!("the author of {library}"),
+        Actor::CompilerTeam => "the Kotlin compiler team".to_owned(),
+    }
+}
+
+fn fix(sites: &[&Finding]) -> String {
+    match sites.iter().filter(|site| site.is_fixable).count() {
+        0 if sites[0].severity == Severity::Note => String::new(),
+        0 => "by hand".to_owned(),
+        fixable if fixable == sites.len() => "--fix handles it".to_owned(),
+        fixable => format!("--fix handles {fixable} of {} sites", sites.len()),
+    }
+}
+
+fn tests(report: &Report, sites: &[&Finding]) -> String {
+    let tasks = report.summary.modules.iter().flat_map(|module| {
+        let is_hit = |target| sites.iter().any(|site| site.module == module.name && site.targets.contains(target));
+        module.test_tasks.iter().filter(move |(target, _)| is_hit(*target)).map(|(_, task)| task)
+    });
+    let tasks = tasks.unique().join(" ");
+    if tasks.is_empty() { tasks } else { format!("run {tasks} with and without the flag") }
+}

@@ -1,0 +1,70 @@
+//! `kmp-sepcheck explain`, which quotes the manual: a `## code` section, or the rows of tables that start with `Code`.
+
+use itertools::Itertools;
+
+const PAGES: [&str; 3] = [
+    include_str!("../../docs/findings.md"),
+    include_str!("../../docs/gradle.md"),
+    include_str!("../../docs/adoption.md"),
+];
+
+/// `None` if there is no such code.
+pub fn explain(code: &str) -> Option<String> {
+    let rows = rows().into_iter().filter(|row| row.code == code);
+    let rows = rows.map(|row| row.cells.iter().map(|(title, text)| format!("{title}: {text}")).join("\n"));
+    let text = section(code).into_iter().chain(rows).join("\n\n");
+    (!text.is_empty()).then(|| format!("{code}\n\n{text}\n"))
+}
+
+/// Every code that has an explanation.
+pub fn codes() -> Vec<&'static str> {
+    let is_code = |title: &&str| title.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    let titles = lines().filter_map(|line| line.strip_prefix("## ")).filter(is_code);
+    titles.chain(rows().iter().map(|row| row.code)).unique().collect()
+}
+
+/// The Markdown of a finding's code.
+pub(super) fn section(code: &str) -> Option<String> {
+    let mut lines = lines().skip_while(|line| line.strip_prefix("## ") != Some(code));
+    lines.next().filter(|_| codes().contains(&code))?;
+    let body = lines.take_while(|line| !line.starts_with("## ") && !line.starts_with("# ")).join("\n");
+    Some(without_links(body.trim()))
+}
+
+struct Row {
+    code: &'static str,
+    /// With their columns' titles.
+    cells: Vec<(&'static str, String)>,
+}
+
+fn rows() -> Vec<Row> {
+    let (mut rows, mut titles) = (Vec::new(), Vec::new());
+    for line in lines() {
+        let cells = line.trim_start_matches("| ").trim_end_matches(" |").split(" | ").collect_vec();
+        if line.starts_with("| Code |") {
+            titles = cells;
+        } else if !line.starts_with('|') {
+            titles.clear();
+        } else if let Some(code) = cells[0].strip_prefix('`').and_then(|cell| cell.strip_suffix('`'))
+            && !titles.is_empty()
+        {
+            let cells = titles.iter().zip(&cells).skip(1).map(|(title, cell)| (*title, without_links(cell)));
+            rows.push(Row { code, cells: cells.collect() });
+        }
+    }
+    rows
+}
+
+fn lines() -> impl Iterator<Item = &'static str> {
+    PAGES.iter().flat_map(|page| page.lines())
+}
+
+/// Links between the manual's pages lead nowhere from a terminal.
+fn without_links(markdown: &str) -> String {
+    let link = || {
+        let (before, after) = markdown.split_once("](")?;
+        let ((before, text), (_, after)) = (before.rsplit_once('[')?, after.split_once(')')?);
+        Some(format!("{before}{text}{}", without_links(after)))
+    };
+    link().unwrap_or_else(|| markdown.to_owned())
+}

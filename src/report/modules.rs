@@ -1,0 +1,73 @@
+//! How ready each module is, in the order in which to migrate them.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::counted;
+use super::entries::{sites, unchecked};
+use super::summary::Outlook;
+use crate::finding::{ModuleSummary, Report};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Readiness {
+    Ready,
+    Review,
+    Blocked,
+    NotChecked,
+}
+
+impl Readiness {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ready => "ready",
+            Self::Review => "review",
+            Self::Blocked => "blocked",
+            Self::NotChecked => "not checked",
+        }
+    }
+}
+
+pub(super) struct Row<'r> {
+    pub module: &'r ModuleSummary,
+    pub outlook: Outlook,
+}
+
+impl Row<'_> {
+    /// Such as `2 errors, 1 cause to review`.
+    pub fn remarks(&self) -> String {
+        let Outlook { errors, behaviour_causes, notes, unchecked, .. } = self.outlook;
+        let parts = [
+            (errors, counted(errors, "error")),
+            (behaviour_causes, format!("{} to review", counted(behaviour_causes, "cause"))),
+            (unchecked, format!("{unchecked} unchecked")),
+            (notes, counted(notes, "note")),
+        ];
+        parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, text)| text).join(", ")
+    }
+}
+
+/// Dependencies come first. A module that the flag does nothing to has a row only if a change reaches it.
+pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
+    let mut findings = sites(report).map(|site| (&site.item.module, site.item)).into_group_map();
+    let unchecked = unchecked(report).counts_by(|entry| &entry.item.module);
+    let rows = dependencies_first(&report.summary.modules).into_iter().map(|module| {
+        let (findings, unchecked) = (findings.remove(&module.name), unchecked.get(&module.name));
+        Row { module, outlook: Outlook::new(&findings.unwrap_or_default(), unchecked.copied().unwrap_or(0)) }
+    });
+    rows.filter(|row| row.module.not_affected.is_none() || row.outlook != Outlook::default()).collect()
+}
+
+/// Modules can form a cycle through their tests. It is cut where it closes.
+fn dependencies_first(modules: &[ModuleSummary]) -> Vec<&ModuleSummary> {
+    fn visit<'r>(name: &str, due: &mut FxHashMap<&str, &'r ModuleSummary>, order: &mut Vec<&'r ModuleSummary>) {
+        let Some(module) = due.remove(name) else { return };
+        module.dependencies.iter().for_each(|dependency| visit(dependency, due, order));
+        order.push(module);
+    }
+    let mut due = modules.iter().map(|module| (module.name.as_str(), module)).collect();
+    let mut order = Vec::new();
+    modules.iter().for_each(|module| visit(&module.name, &mut due, &mut order));
+    order
+}
