@@ -247,7 +247,7 @@ fn a_printed_model_gives_the_same_findings() {
 #[test]
 fn facts_show_each_scheme() {
     let project = project(WARNING);
-    let row = |parameter| format!("{APP}\t4\t17\tcall\twritten\tdescribe\tlib describe(kotlin.{parameter})\n");
+    let row = |parameter| format!("{APP}\t4\t17\tcall\twritten\tlib.describe\tlib describe(kotlin.{parameter})\n");
     assert!(report(&project, &["facts", "--target", "jvm"]).contains(&row("Any")));
     assert!(report(&project, &["facts", "--target", "jvm", "--today"]).contains(&row("String")));
     assert_cannot_run(run(&project, &["facts", "--target", "beos"]), "beos");
@@ -263,7 +263,7 @@ fn inspect_prints_declarations() {
 fn columns_sets_the_width() {
     let project = project(ERROR);
     let narrow = finish(sepcheck(project.path()).env("COLUMNS", "50")).stdout;
-    let is_too_wide = |line: &&str| line.chars().count() > 50 && line.trim().contains(' ');
+    let is_too_wide = |line: &&str| line.chars().count() > 50 && !line.contains('│');
     assert_eq!(narrow.lines().find(is_too_wide), None, "{narrow}");
     assert!(narrow.split_whitespace().eq(run(&project, &[]).stdout.split_whitespace()), "{narrow}");
 }
@@ -277,10 +277,11 @@ fn every_code_is_explained() {
     }
     for code in codes.lines() {
         let run = explain(&[code]);
-        assert!(run.status == 0 && run.stdout.lines().count() > 2 && !run.stdout.contains("]("), "{run:?}");
+        let has_example = run.stdout.contains("```kotlin") || run.stdout.contains("\nExample: ");
+        assert!(run.status == 0 && has_example && !run.stdout.contains("]("), "{run:?}");
     }
     let shift = explain(&["overload-shift"]).stdout;
-    assert!(shift.contains("```kotlin") && !shift.contains("## "), "{shift}");
+    assert!(shift.contains("describe(\"\")") && !shift.contains("## "), "{shift}");
     assert!(explain(&["syntax-error"]).stdout.contains("What to do: "));
     assert_cannot_run(explain(&["overload"]), "overload-shift");
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::counted;
-use super::entries::{Site, position, sites};
+use super::entries::{Site, sites};
 use crate::finding::{Actor, Code, Finding, Report, Resolution, Severity};
 
 /// The sites of one cause that are graded alike, shipped code first. It is never empty.
@@ -76,13 +76,6 @@ impl<'r> Group<'r> {
     }
 }
 
-/// Such as `` in `Cart.total`, on jvm, js ``.
-pub(super) fn whereabouts(finding: &Finding) -> String {
-    let declaration =
-        if finding.enclosing.is_empty() { String::new() } else { format!("in `{}`, ", finding.enclosing) };
-    format!("{declaration}on {}", finding.targets.join(", "))
-}
-
 /// All about one site, for the formats that have no causes.
 pub(super) fn full_message(report: &Report, site: &Site) -> Vec<String> {
     let details = details(report, &[site.item]).into_iter().map(|(label, text)| format!("{label}: {text}"));
@@ -92,10 +85,6 @@ pub(super) fn full_message(report: &Report, site: &Site) -> Vec<String> {
 pub(super) fn resolutions(finding: &Finding) -> impl Iterator<Item = (&'static str, &Resolution)> {
     let schemes = [("today", &finding.today), ("with the flag", &finding.separate)];
     schemes.into_iter().filter_map(|(scheme, resolution)| Some((scheme, resolution.as_ref()?)))
-}
-
-pub(super) fn site_line(finding: &Finding) -> String {
-    format!("{} {}", position(&finding.location), whereabouts(finding))
 }
 
 /// The first of `sites` speaks for all. Empty parts are left out.

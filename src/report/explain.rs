@@ -2,32 +2,34 @@
 
 use itertools::Itertools;
 
-const PAGES: [&str; 3] = [
-    include_str!("../../docs/findings.md"),
+const FINDINGS: &str = include_str!("../../docs/findings.md");
+const PAGES: [&str; 4] = [
+    FINDINGS,
     include_str!("../../docs/gradle.md"),
     include_str!("../../docs/adoption.md"),
+    include_str!("../../docs/cli.md"),
 ];
 
 /// `None` if there is no such code.
 pub fn explain(code: &str) -> Option<String> {
     let rows = rows().into_iter().filter(|row| row.code == code);
-    let rows = rows.map(|row| row.cells.iter().map(|(title, text)| format!("{title}: {text}")).join("\n"));
-    let text = section(code).into_iter().chain(rows).join("\n\n");
+    let cells = rows.flat_map(|row| row.cells).map(|(title, text)| format!("{title}: {text}"));
+    let text = section(code).into_iter().chain(cells).join("\n");
     (!text.is_empty()).then(|| format!("{code}\n\n{text}\n"))
 }
 
 /// Every code that has an explanation.
 pub fn codes() -> Vec<&'static str> {
     let is_code = |title: &&str| title.chars().all(|c| c.is_ascii_lowercase() || c == '-');
-    let titles = lines().filter_map(|line| line.strip_prefix("## ")).filter(is_code);
+    let titles = FINDINGS.lines().filter_map(|line| line.strip_prefix("## ")).filter(is_code);
     titles.chain(rows().iter().map(|row| row.code)).unique().collect()
 }
 
 /// The Markdown of a finding's code.
 pub(super) fn section(code: &str) -> Option<String> {
-    let mut lines = lines().skip_while(|line| line.strip_prefix("## ") != Some(code));
+    let mut lines = FINDINGS.lines().skip_while(|line| line.strip_prefix("## ") != Some(code));
     lines.next().filter(|_| codes().contains(&code))?;
-    let body = lines.take_while(|line| !line.starts_with("## ") && !line.starts_with("# ")).join("\n");
+    let body = lines.take_while(|line| !line.starts_with("## ")).join("\n");
     Some(without_links(body.trim()))
 }
 
@@ -39,7 +41,7 @@ struct Row {
 
 fn rows() -> Vec<Row> {
     let (mut rows, mut titles) = (Vec::new(), Vec::new());
-    for line in lines() {
+    for line in PAGES.iter().flat_map(|page| page.lines()) {
         let cells = line.trim_start_matches("| ").trim_end_matches(" |").split(" | ").collect_vec();
         if line.starts_with("| Code |") {
             titles = cells;
@@ -53,10 +55,6 @@ fn rows() -> Vec<Row> {
         }
     }
     rows
-}
-
-fn lines() -> impl Iterator<Item = &'static str> {
-    PAGES.iter().flat_map(|page| page.lines())
 }
 
 /// Links between the manual's pages lead nowhere from a terminal.

@@ -6,7 +6,7 @@ const PATH: &str = "app/commonMain/<img src=x onerror=alert(1)> \"a&b\" 'é' 100
 const MODULE: &str = ":</style><script>alert(2)</script>";
 const LINE: &str = "fun ship() = describe(\"\u{1f600}</pre><script>alert(3)</script>]]>&amp;\").toString() + Printer()";
 /// The UTF-16 column of `Printer` in [`LINE`].
-const COLUMN: u32 = 80;
+const COLUMN: u32 = 81;
 
 /// It has an error and a shift at [`PATH`], a note, a shift in a test of another module, and an unchecked target.
 fn markup_project() -> TempDir {
@@ -46,7 +46,13 @@ fn validate_sarif(file: &Path) -> Run {
             "rfc3986-validator==0.1.1",
         ]));
     });
-    finish(Command::new(environment.join("bin/check-jsonschema")).arg("--schemafile").arg(sarif_schema()).arg(file))
+    // One of the schema's patterns has a lone `]`, which Unicode mode refuses.
+    finish(
+        Command::new(environment.join("bin/check-jsonschema"))
+            .args(["--regex-variant=nonunicode", "--schemafile"])
+            .arg(sarif_schema())
+            .arg(file),
+    )
 }
 
 #[test]

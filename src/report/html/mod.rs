@@ -5,7 +5,7 @@ mod graph;
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::causes::{Group, groups, resolutions, whereabouts};
+use super::causes::{Group, groups, resolutions};
 use super::concise::unknown_line;
 use super::entries::{Site, marked_text, position};
 use super::escape::printable_lines;
@@ -48,7 +48,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
                 }
                 @if !rows.is_empty() {
                     h2 { "Modules, in the order to migrate them" }
-                    section.modules { (graph::render(&rows)) (module_table(&rows)) }
+                    section.modules { (graph::render(&rows)) figure.table { (module_table(&rows)) } }
                 }
                 @if !groups.is_empty() {
                     h2 { "Causes" }
@@ -151,7 +151,11 @@ fn cause(report: &Report, group: &Group, rows: &[Row]) -> Markup {
             dl { @for (label, text) in group.details(report) { dt { (label) } dd { (prose(&text)) } } }
             @for (index, site) in group.sites.iter().enumerate() {
                 details class={ "site " (filter_classes(std::slice::from_ref(site), rows)) } open[index == 0] {
-                    summary { code { (printable(&position(&site.location))) } " " (prose(&whereabouts(site))) }
+                    summary {
+                        code { (printable(&position(&site.location))) }
+                        @if !site.enclosing.is_empty() { " in " code { (printable(&site.enclosing)) } }
+                        " on " (printable(&site.targets.join(", ")))
+                    }
                     (excerpt(report, &site.location))
                 }
             }

@@ -14,14 +14,14 @@ use textwrap::core::display_width;
 
 use self::screen::{Screen, bold, plain};
 use self::sources::Sources;
-use super::causes::{Group, groups, resolutions, site_line, whereabouts};
+use super::causes::{Group, groups, resolutions};
 use super::concise::unknown_line;
-use super::entries::marked_text;
+use super::entries::{marked_text, position};
 use super::folds::{advisory_lines, fold, unchecked_lines};
 use super::modules::{Readiness, Row, rows};
 use super::summary::{self, Answer};
 use super::{Options, counted};
-use crate::finding::{Code, Location, Report, Severity};
+use crate::finding::{Code, Finding, Location, Report, Severity};
 
 /// In a longer table, ready modules that follow each other share a row.
 const UNFOLDED_MODULES: usize = 12;
@@ -106,7 +106,7 @@ fn cause(
         Some(label(report, LabelStyle::Secondary, location)?.with_message(scheme))
     });
     let site = label(report, LabelStyle::Primary, &first.location);
-    let place = if site.is_some() { whereabouts(first) } else { site_line(first) };
+    let place = if site.is_some() { first.module.clone() } else { position(&first.location) };
     let indent = format!("{}[{}]: ", first.severity.name(), first.code.name()).len();
     let title = screen.wrap(&format!("{}{}", group.title(), group.sites[0].mark()), indent);
     let diagnostic = Diagnostic::new(severity)
@@ -115,15 +115,19 @@ fn cause(
         .with_labels_iter(site.into_iter().chain(declarations));
     emit_to_write_style(&mut screen.buffer, &Config::default(), sources, &diagnostic)?;
 
-    let others = group.sites[1..].iter().map(|site| site_line(site)).collect();
+    let others = group.sites[1..].iter().map(|site| on_targets(&position(&site.location), site)).collect();
     let others = fold(others, options, |count| format!("... and {count} more; --all lists them"));
     let others = others.into_iter().enumerate().map(|(index, line)| (if index == 0 { "also at" } else { "" }, line));
-    let extent = ("where", format!("{} {place}; {}", first.module, group.extent()));
+    let extent = ("where", format!("{} ({})", on_targets(&place, first), group.extent()));
     for (label, text) in [extent].into_iter().chain(group.details(report)).chain(others) {
         let label = if label.is_empty() { String::new() } else { format!("{label}:") };
         screen.paragraph(&[(&format!("  {label:15}"), bold(None))], &text, &plain())?;
     }
     Ok(screen.blank_line()?)
+}
+
+fn on_targets(place: &str, finding: &Finding) -> String {
+    format!("{place} on {}", finding.targets.join(", "))
 }
 
 /// `None` if the report lacks the location's text.
