@@ -1,0 +1,65 @@
+//! Code that is large or cyclic, and projects that must give nothing or always the same.
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::casefile::{Case, sepcheck};
+use super::{check, findings, project, recorded_case, shared_code};
+
+/// `println` shifts on the JVM only if `value` is resolved to an `Int`.
+fn assert_resolves_to_int(declarations: &str, value: &str) {
+    let (status, report) = check(&shared_code(&format!("fun show() = println({value})\n{declarations}")));
+    assert_eq!((status, findings(&report, "code")), (0, vec![(1, "overload-shift".to_owned())]), "{}", report["unchecked"]);
+}
+
+#[test]
+fn a_long_chain_of_calls() {
+    assert_resolves_to_int("", &format!("1{}", ".let { it + 1 }".repeat(5_000)));
+}
+
+#[test]
+fn a_large_map() {
+    let entries = (0..10_000).map(|number| format!("\"{number}\" to {number}")).join(",\n");
+    assert_resolves_to_int(&format!("val table = mapOf({entries})"), "table.getValue(\"1\")");
+}
+
+#[test]
+fn a_long_chain_of_inferred_types() {
+    let functions = (0..5_000).map(|number| format!("fun step{number}() = step{}()", number + 1)).join("\n");
+    assert_resolves_to_int(&format!("{functions}\nfun step5000() = 1"), "step0()");
+}
+
+#[test]
+fn a_large_when() {
+    let branches = (0..5_000).map(|number| format!("{number} -> listOf({number}).size")).join("\n");
+    assert_resolves_to_int(&format!("fun pick(key: Int) = when (key) {{\n{branches}\nelse -> 0 }}"), "pick(1)");
+}
+
+#[test]
+fn cycles_end_and_are_not_clean() {
+    let code = "fun first() = second()\nfun second() = first()\nopen class A : B()\nopen class B : A()\n\
+        typealias C = D\ntypealias D = C\nfun <T : U, U : T> use(a: A, c: C, t: T) { a.size; c.size; t.size; first().size }";
+    let (status, report) = check(&shared_code(code));
+    assert_eq!((status, findings(&report, "code")), (3, vec![]));
+    assert!(!report["unchecked"].to_string().contains("internal-error"));
+}
+
+/// The compiler reads a shared set's dependencies as a classpath if they hold no klib, so both schemes are the same.
+#[test]
+fn identical_views_give_an_empty_report() {
+    for name in ["generic-calls", "jdk-classes", "conventions", "callable-references"] {
+        let case = Case::parse(&format!("targets: jvm\n{}", recorded_case(&format!("facts/{name}"))));
+        let mut model = case.model();
+        model["modules"][0]["sourceSets"][0]["dependencies"] = json!([{ "path": super::support::stdlib_jvm() }]);
+        let (status, report) = check(&case.write(&model));
+        assert_eq!((status, findings(&report, "code")), (0, vec![]), "{name}");
+    }
+}
+
+#[test]
+fn threads_do_not_change_the_report() {
+    let project = project(&recorded_case("language/mixed-parser-combinators"));
+    let run = |threads: &str| sepcheck(project.path()).args(["--format", "json", "--all"]).env("RAYON_NUM_THREADS", threads).output().unwrap().stdout;
+    let alone = run("1");
+    assert!(String::from_utf8_lossy(&alone).contains("overload-shift") && (0..5).all(|_| run("8") == alone));
+}
