@@ -213,16 +213,15 @@ fn tally(findings: &[Finding]) -> Vec<Known> {
 /// One entry for each key, sorted, with counts joined by `join`.
 fn merged(entries: impl Iterator<Item = Known>, join: fn(usize, usize) -> usize) -> Vec<Known> {
     let merge = |mut first: Known, second: Known| {
-        if first.key() != second.key() {
-            return Err((first, second));
-        }
         for (target, count) in second.targets {
             let own = first.targets.entry(target).or_default();
             *own = join(*own, count);
         }
-        Ok(Known { severity: first.severity.max(second.severity), count: join(first.count, second.count), ..first })
+        Known { severity: first.severity.max(second.severity), count: join(first.count, second.count), ..first }
     };
-    entries.sorted_by(|left, right| left.key().cmp(&right.key())).coalesce(merge).collect()
+    let entries = entries.sorted_by(|left, right| left.key().cmp(&right.key())).collect_vec();
+    let runs = entries.chunk_by(|left, right| left.key() == right.key());
+    runs.filter_map(|run| run.iter().cloned().reduce(merge)).collect()
 }
 
 fn tally_unchecked(entries: &[Unchecked]) -> BTreeMap<UncheckedKey, usize> {

@@ -13,6 +13,8 @@ pub(super) struct Group<'r> {
     pub sites: Vec<Site<'r>>,
 }
 
+pub(super) const SCHEMES: [&str; 2] = ["today", "with the flag"];
+
 /// A label and its text.
 pub(super) type Detail = (&'static str, String);
 
@@ -83,8 +85,8 @@ pub(super) fn full_message(report: &Report, site: &Site) -> Vec<String> {
 }
 
 pub(super) fn resolutions(finding: &Finding) -> impl Iterator<Item = (&'static str, &Resolution)> {
-    let schemes = [("today", &finding.today), ("with the flag", &finding.separate)];
-    schemes.into_iter().filter_map(|(scheme, resolution)| Some((scheme, resolution.as_ref()?)))
+    let schemes = SCHEMES.into_iter().zip([&finding.today, &finding.separate]);
+    schemes.filter_map(|(scheme, resolution)| Some((scheme, resolution.as_ref()?)))
 }
 
 /// The first of `sites` speaks for all. Empty parts are left out.

@@ -12,6 +12,7 @@ use super::{Options, printable_json};
 use crate::finding::{self, Actor, Code, Location, Report, Severity};
 
 pub(super) fn render(report: &Report, options: Options) -> String {
+    let Answer { readiness, outlook, .. } = Answer::of(report);
     let document = Document {
         version: 1,
         findings: listed_sites(report, options).map(Finding::from).collect(),
@@ -23,7 +24,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
             kotlin_version: report.summary.kotlin_version.as_deref(),
             totals: Totals::of(report),
             excluded: report.excluded,
-            answer: Standing::from(Answer::of(report).outlook),
+            answer: Standing { readiness, outlook },
             migration: rows(report).into_iter().map(Step::from).collect(),
             modules: report.summary.modules.iter().map(Module::from).collect(),
         },
@@ -210,12 +211,6 @@ struct Standing {
     outlook: Outlook,
 }
 
-impl From<Outlook> for Standing {
-    fn from(outlook: Outlook) -> Self {
-        Self { readiness: outlook.readiness(), outlook }
-    }
-}
-
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Step<'r> {
@@ -229,7 +224,7 @@ struct Step<'r> {
 impl<'r> From<Row<'r>> for Step<'r> {
     fn from(Row { module, outlook }: Row<'r>) -> Self {
         let finding::ModuleSummary { name, dependencies, test_tasks, .. } = module;
-        Self { module: name, standing: outlook.into(), dependencies, test_tasks }
+        Self { module: name, standing: Standing { readiness: outlook.readiness(), outlook }, dependencies, test_tasks }
     }
 }
 

@@ -37,6 +37,9 @@ pub(super) struct Row<'r> {
 impl Row<'_> {
     /// Such as `2 errors, 1 cause to review`.
     pub fn remarks(&self) -> String {
+        if self.module.files == 0 && self.outlook == Outlook::default() {
+            return "no shared code".to_owned();
+        }
         let Outlook { errors, behaviour_causes, notes, unchecked, .. } = self.outlook;
         let parts = [
             (errors, counted(errors, "error")),

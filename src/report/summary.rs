@@ -49,6 +49,7 @@ impl Outlook {
 /// Whether the flag can be turned on.
 pub(super) struct Answer {
     pub outlook: Outlook,
+    pub readiness: Readiness,
     pub headline: &'static str,
     /// On errors, on behaviour, and on what is unchecked.
     pub facts: [String; 3],
@@ -57,11 +58,19 @@ pub(super) struct Answer {
 impl Answer {
     pub fn of(report: &Report) -> Self {
         let outlook = Outlook::new(&sites(report).map(|site| site.item).collect_vec(), unchecked(report).count());
-        let headline = match outlook.readiness() {
+        let modules = &report.summary.modules;
+        let is_unaffected = !modules.is_empty() && modules.iter().all(|module| module.not_affected.is_some());
+        // A model whose roots are all wrong has no findings either.
+        let readiness = match outlook.readiness() {
+            Readiness::Ready if Totals::of(report).files == 0 && !is_unaffected => Readiness::NotChecked,
+            readiness => readiness,
+        };
+        let headline = match readiness {
             Readiness::Blocked => "Blocked: the build fails with the flag.",
             Readiness::Review => "Review first: the flag can change what the code does.",
+            Readiness::NotChecked if outlook.unchecked == 0 => "No answer: the model names no shared code.",
             Readiness::NotChecked => "No answer yet: nothing was found, but not all was checked.",
-            Readiness::Ready if Totals::of(report).files == 0 => "Nothing to migrate: the flag affects no shared code.",
+            Readiness::Ready if is_unaffected => "Nothing to migrate: the flag affects no module.",
             Readiness::Ready => "Ready: nothing stands in the way of the flag.",
         };
         let Outlook { errors, error_causes, behaviour_sites, behaviour_causes, .. } = outlook;
@@ -80,7 +89,7 @@ impl Answer {
             0 => "Nothing is unchecked".to_owned(),
             items => format!("{} unchecked, in {}", counted(items, "item"), counted(modules, "module")),
         };
-        Self { outlook, headline, facts: [errors, behaviour, unchecked] }
+        Self { outlook, readiness, headline, facts: [errors, behaviour, unchecked] }
     }
 }
 

@@ -242,7 +242,12 @@ fn long_runs_of_unchecked_entries_fold() {
 
 #[test]
 fn an_empty_report_says_that_nothing_was_checked() {
-    assert!(render(&Report::default(), Format::Terminal, EVERYTHING).unwrap().contains("No shared code was checked"));
+    let mut report = Report::default();
+    report.summary.modules.push(module(":app", &[]));
+    let text = terminal_text(&report);
+    assert!(text.starts_with("No answer") && text.contains("No shared code was checked"), "{text}");
+    report.summary.modules[0].not_affected = Some("one target".into());
+    assert!(terminal_text(&report).starts_with("Nothing to migrate"));
 }
 
 #[test]

@@ -40,8 +40,10 @@ pub(super) fn render(rows: &[Row]) -> Markup {
     let top = |node: &Node| 1 + node.level * (NODE_HEIGHT + ROW_GAP);
     let edge = |from: &Node, to: &Node| {
         let (start, end) = (left(from.column) + widths[from.column], left(to.column));
-        let (start_y, end_y, bend) = (top(from) + NODE_HEIGHT / 2, top(to) + NODE_HEIGHT / 2, end - COLUMN_GAP / 2);
-        format!("M{start} {start_y}H{}C{bend} {start_y} {bend} {end_y} {end} {end_y}m-6 -4l6 4l-6 4", end - COLUMN_GAP)
+        let (start_y, end_y) = (top(from) + NODE_HEIGHT / 2, top(to) + NODE_HEIGHT / 2);
+        // It bends only in the last gap, and runs straight into the arrow's head.
+        let (gap, bend, tip) = (end - COLUMN_GAP, end - COLUMN_GAP * 2 / 3, end - PADDING);
+        format!("M{start} {start_y}H{gap}C{bend} {start_y} {bend} {end_y} {tip} {end_y}H{end}m-6 -4l6 4l-6 4")
     };
     let height = nodes.iter().map(top).max().unwrap_or(0) + NODE_HEIGHT + 1;
     html! {

@@ -5,14 +5,14 @@ mod graph;
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::causes::{Group, groups, resolutions};
+use super::causes::{Group, SCHEMES, groups, resolutions};
 use super::concise::unknown_line;
 use super::entries::{Site, marked_text, position};
 use super::escape::printable_lines;
 use super::folds::{advisory_lines, unchecked_lines};
 use super::modules::{Readiness, Row, rows};
 use super::summary::{self, Answer};
-use super::{Options, printable};
+use super::{Options, counted, printable};
 use crate::finding::{Location, Report, Severity};
 
 const STYLE: &str = include_str!("page.css");
@@ -37,11 +37,11 @@ pub(super) fn render(report: &Report, options: Options) -> String {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "kmp-sepcheck: " (answer.outlook.readiness().name()) }
+                title { "kmp-sepcheck: " (answer.readiness.name()) }
                 style { (PreEscaped(STYLE)) (PreEscaped(module_filters(rows.len()))) }
             }
             body {
-                header class=(class(answer.outlook.readiness())) {
+                header class=(class(answer.readiness)) {
                     p { "kmp-sepcheck on " code { "kotlin.kmp.separateCompilation=true" } }
                     h1 { (answer.headline) }
                     ul { @for fact in &answer.facts { li { (fact) } } }
@@ -139,6 +139,18 @@ fn cause(report: &Report, group: &Group, rows: &[Row]) -> Markup {
     let declarations = resolutions(first).filter_map(|(scheme, resolution)| {
         Some((scheme, resolution.location.as_ref().filter(|&location| *location != first.location)?))
     });
+    let site = |site: &Site, is_open: bool| {
+        html! {
+            details class={ "site " (filter_classes(std::slice::from_ref(site), rows)) } open[is_open] {
+                summary {
+                    code { (printable(&position(&site.location))) }
+                    @if !site.enclosing.is_empty() { " in " code { (printable(&site.enclosing)) } }
+                    " on " (printable(&site.targets.join(", ")))
+                }
+                (excerpt(report, &site.location))
+            }
+        }
+    };
     html! {
         article class={ (kind(group)) " " (filter_classes(&group.sites, rows)) } {
             p.tags {
@@ -148,21 +160,23 @@ fn cause(report: &Report, group: &Group, rows: &[Row]) -> Markup {
                 span { (group.extent()) }
             }
             h3 { (prose(group.title())) }
-            dl { @for (label, text) in group.details(report) { dt { (label) } dd { (prose(&text)) } } }
-            @for (index, site) in group.sites.iter().enumerate() {
-                details class={ "site " (filter_classes(std::slice::from_ref(site), rows)) } open[index == 0] {
-                    summary {
-                        code { (printable(&position(&site.location))) }
-                        @if !site.enclosing.is_empty() { " in " code { (printable(&site.enclosing)) } }
-                        " on " (printable(&site.targets.join(", ")))
-                    }
-                    (excerpt(report, &site.location))
+            dl {
+                @for (label, text) in group.details(report) {
+                    dt { (label) }
+                    dd { @if SCHEMES.contains(&label) { code { (printable(&text)) } } @else { (prose(&text)) } }
                 }
             }
+            (site(&group.sites[0], true))
             @for (scheme, location) in declarations {
                 details {
                     summary { code { (printable(&position(location))) } " the declaration " (scheme) }
                     (excerpt(report, location))
+                }
+            }
+            @if group.sites.len() > 1 {
+                details.others {
+                    summary { (counted(group.sites.len() - 1, "more site")) }
+                    @for other in &group.sites[1..] { (site(other, false)) }
                 }
             }
         }

@@ -60,8 +60,8 @@ fn style(readiness: Readiness) -> ColorSpec {
 }
 
 fn answer(screen: &mut Screen, report: &Report) -> io::Result<()> {
-    let Answer { outlook, headline, facts } = Answer::of(report);
-    screen.line(headline, &style(outlook.readiness()))?;
+    let Answer { readiness, headline, facts, .. } = Answer::of(report);
+    screen.line(headline, &style(readiness))?;
     facts.iter().try_for_each(|fact| screen.item(fact))?;
     screen.blank_line()
 }
