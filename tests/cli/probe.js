@@ -12,7 +12,7 @@ window.addEventListener("load", () => {
     nodes: all("svg g").map((node) => [...node.querySelectorAll("text")].map((text) => text.textContent).join(" ")),
     nodeColours: new Set(all("svg rect").map((box) => getComputedStyle(box).fill)).size,
     marked: page.querySelector("mark").textContent,
-    text: page.body.innerText,
+    text: page.body.textContent,
     causes: { start: visibleCauses() },
   };
   for (const box of all("input")) {
