@@ -84,6 +84,12 @@ pub struct CheckArgs {
     /// Read this file instead of the project's kmp-sepcheck.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Apply the fixes that keep today's behaviour, and report what is left
+    #[arg(long)]
+    pub fix: bool,
+    /// Print those fixes as a diff instead of the report
+    #[arg(long, conflicts_with_all = ["fix", "output", "update_baseline"])]
+    pub diff: bool,
     /// List every reference that was not resolved, with the reason
     #[arg(long)]
     pub show_unknown: bool,

@@ -10,8 +10,9 @@ use itertools::Itertools;
 
 use super::args::{CheckArgs, FailOn};
 use super::progress::Progress;
-use super::{Outcome, Status, checker, print, print_on_stderr};
+use super::{Outcome, Status, checker, fix, print, print_on_stderr};
 use crate::adoption::{Baseline, Config};
+use crate::check::Checker;
 use crate::finding::{Report, Severity};
 use crate::report::{self, counted, printable};
 
@@ -28,11 +29,22 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
         }
         _ => Baseline::default(),
     };
-    let mut report = {
-        let progress = Progress::new();
-        checker(&args.project, &progress)?.check(&|done, total| progress.advance(done, total))
-    };
+    let progress = Progress::new();
+    let checker = checker(&args.project, &progress)?;
+    let mut report = checker.check(&|done, total| progress.advance(done, total));
+    drop(progress);
     config.apply(&mut report);
+    if args.fix || args.diff {
+        let mut unaccepted = report.clone();
+        baseline.apply(&mut unaccepted);
+        if args.diff {
+            return fix::show(&checker, &unaccepted).map(|()| status(&unaccepted, args.fail_on));
+        }
+        if fix::apply(&checker, &unaccepted)? {
+            report = Checker::new(checker.project().clone()).check(&|_, _| {});
+            config.apply(&mut report);
+        }
+    }
     if let Some(path) = args.baseline.as_ref().filter(|_| args.update_baseline) {
         baseline = baseline.updated(&report, args.accept_unchecked);
         baseline.write(path)?;

@@ -26,7 +26,10 @@ fn describe(fixes: &Fixes, verb: &str) {
         print_on_stderr(&format!("{verb} {}.\n", printable(summary)));
     }
     for summary in &fixes.rejected {
-        print_on_stderr(&format!("Will not {}: checked in memory, it ends no finding or changes something else.\n", printable(summary)));
+        print_on_stderr(&format!(
+            "Will not {}: checked in memory, it ends no finding or changes something else.\n",
+            printable(summary)
+        ));
     }
     if fixes.applied.is_empty() {
         print_on_stderr("There is nothing that can be fixed safely.\n");

@@ -179,6 +179,28 @@ bitflags! {
         const ONLY_INPUT_TYPES = 1 << 24;
         /// A source class on which the serialization plugin works.
         const SERIALIZABLE = 1 << 25;
+        const PRIVATE_SETTER = 1 << 26;
+        const PROTECTED_SETTER = 1 << 27;
+        const INTERNAL_SETTER = 1 << 28;
+    }
+}
+
+const SETTER_VISIBILITIES: [(Flags, Visibility); 3] = [
+    (Flags::PRIVATE_SETTER, Visibility::Private),
+    (Flags::PROTECTED_SETTER, Visibility::Protected),
+    (Flags::INTERNAL_SETTER, Visibility::Internal),
+];
+
+impl Flags {
+    pub fn of_setter(visibility: Visibility) -> Self {
+        SETTER_VISIBILITIES.iter().filter(|(_, own)| *own == visibility).map(|(flag, _)| *flag).collect()
+    }
+}
+
+impl Callable {
+    /// Only if it is not public.
+    pub fn setter_visibility(&self) -> Option<Visibility> {
+        SETTER_VISIBILITIES.iter().find(|(flag, _)| self.flags.contains(*flag)).map(|(_, visibility)| *visibility)
     }
 }
 

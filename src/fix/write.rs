@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::path::Path;
 
 use super::Edit;
+use crate::atomic::{self, Staged};
 use crate::syntax::{normalize, raw_offset};
 
 pub struct FileChange {
@@ -44,33 +43,23 @@ impl FileChange {
     }
 
     /// Writes the new content beside the file.
-    fn stage(&self, root: &Path) -> Result<(NamedTempFile, PathBuf), WriteError> {
+    fn stage(&self, root: &Path) -> Result<Staged, WriteError> {
         let path = root.join(&self.path);
-        let path = dunce::canonicalize(&path).unwrap_or(path);
         let raw = fs::read(&path).ok();
         if raw.as_deref().map(normalize) != self.before || (raw.is_none() && path.exists()) {
             return Err(WriteError::Changed(self.path.clone()));
         }
-        let stage = || {
-            let folder = path.parent().unwrap_or(root);
-            fs::create_dir_all(folder)?;
-            // A new file gets the permissions that any other would, not those of a temporary one.
-            let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-            staged.write_all(&self.edited(raw.as_deref().unwrap_or_default()))?;
-            if let Ok(metadata) = fs::metadata(&path) {
-                staged.as_file().set_permissions(metadata.permissions())?;
-            }
-            staged.as_file().sync_all().map(|()| staged)
-        };
-        stage().map(|staged| (staged, path.clone())).map_err(|error| WriteError::Failed(self.path.clone(), error))
+        let content = self.edited(raw.as_deref().unwrap_or_default());
+        atomic::stage(&path, |file| file.write_all(&content))
+            .map_err(|error| WriteError::Failed(self.path.clone(), error))
     }
 }
 
 /// Replaces no file until the new content of all is on the disk.
 pub fn write(root: &Path, changes: &[FileChange]) -> Result<(), WriteError> {
     let staged: Vec<_> = changes.iter().map(|change| change.stage(root)).collect::<Result<_, _>>()?;
-    for ((staged, path), change) in staged.into_iter().zip(changes) {
-        staged.persist(path).map_err(|error| WriteError::Failed(change.path.clone(), error.error))?;
+    for (staged, change) in staged.into_iter().zip(changes) {
+        staged.commit().map_err(|error| WriteError::Failed(change.path.clone(), error))?;
     }
     Ok(())
 }

@@ -5,11 +5,11 @@ use super::call::{Argument, Call, Candidate, Target};
 use super::operators::function_name;
 use super::scope::{Enclosing, Variable};
 use super::value::{Expect, Value, ValueKind};
-use crate::decl::Flags;
+use crate::decl::{Callable, Flags};
 use crate::name;
 use crate::name::Name;
 use crate::syntax::ast::{Access, BinaryOp, Expr, ExprKind, Span};
-use crate::types::Type;
+use crate::types::{Gap, Type};
 
 /// Computes the new value from the old one, or returns nothing if it changed the old one in place.
 type Update<'u, 'a> = &'u mut dyn FnMut(&mut Resolver<'a>, Value) -> Option<Value>;
@@ -121,6 +121,16 @@ impl<'a> Resolver<'a> {
                     self.error(old.span, "VAL_REASSIGNMENT", format!("`{}` cannot be assigned", member.callable));
                 }
             }
+            Some(Target::Member(member)) if let Some(visibility) = member.callable.setter_visibility() => {
+                let setter = Callable { visibility, ..Callable::clone(&member.callable) };
+                if !self.is_visible(&setter, variable.and_then(|variable| variable.dispatch).as_ref()) {
+                    self.error(
+                        old.span,
+                        "INVISIBLE_SETTER",
+                        format!("the setter of `{}` is not visible here", setter.name),
+                    );
+                }
+            }
             _ => {}
         }
         let Some(place) = old.place else { return };
@@ -132,7 +142,7 @@ impl<'a> Resolver<'a> {
             self.alias(place, source);
         }
         let ty = self.solver.resolved(new.ty);
-        if ty != old.declared && ty != Type::nothing() {
+        if ty != old.declared && ty != Type::nothing() && ty.gap() != Some(Gap::Error) {
             let ty = self.solver.approximate_local(ty);
             self.add_casts(&[(place, ty)]);
         }

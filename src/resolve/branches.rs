@@ -5,7 +5,7 @@ use super::flow::{Assumption, Implications};
 use super::infer::Group;
 use super::value::{Expect, Value, ValueKind};
 use crate::syntax::ast::{Expr, Span, Try};
-use crate::types::{Contents, Gap, Type, Types};
+use crate::types::{Contents, Type, Types};
 
 impl Expect {
     /// What is expected of each branch.
@@ -99,7 +99,9 @@ impl<'a> Resolver<'a> {
         let interrupted = self.flow.clone();
         for (binding, body) in &attempt.catches {
             types.push(self.scoped(|this| {
-                this.bind(binding, Type::unknown(Gap::NotInferred));
+                let caught = binding.ty.as_ref().map_or(Type::throwable(), |written| this.written_type(written));
+                this.require(&Value::new(caught, binding.name.span), Type::throwable(), "THROWABLE_TYPE_MISMATCH");
+                this.declare(binding.name, caught, false);
                 this.expr(body, expect.of_branch()).ty
             }));
             self.merge(end);

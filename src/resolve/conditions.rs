@@ -67,6 +67,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn type_test(&mut self, operand: &Value, ty: Type, negated: bool) -> Value {
+        self.check_possible_instance(operand, ty);
         let fails =
             if ty.is_marked_nullable() { self.consequences(operand, Assumption::NotNull) } else { Casts::new() };
         self.test(operand, self.consequences_of_type(operand, ty), fails, negated)

@@ -8,9 +8,9 @@ use super::flow::Flow;
 use super::jumps::Frame;
 use super::scope::{Enclosing, Local, Role, Scope};
 use super::value::Expect;
-use crate::decl::{Callable, ClassKind};
+use crate::decl::{Callable, ClassKind, Flags};
 use crate::name::Name;
-use crate::syntax::ast::{Body, ConstructorDecl, DeclId, DeclKind, FunctionDecl, ParamDecl, Span};
+use crate::syntax::ast::{Body, ClassKeyword, ConstructorDecl, DeclId, DeclKind, FunctionDecl, ParamDecl, Span};
 use crate::types::Type;
 use crate::view::source::TypeEvent;
 
@@ -61,7 +61,7 @@ impl<'a> Resolver<'a> {
                 }
                 (DeclKind::EnumEntry { args, body }, Some(Callable { returns: Some(class), flags, .. })) => this
                     .within(scopes.statics.clone(), |this| {
-                        if !flags.contains(crate::decl::Flags::EXPECT) {
+                        if !flags.contains(Flags::EXPECT) {
                             this.delegating_call(class, decl.name.span, args);
                         }
                         body.map(|body| this.local_class(body, Some(class)));
@@ -95,7 +95,10 @@ impl<'a> Resolver<'a> {
         let result = self.within(around.clone(), |this| {
             this.allow(&this.ast.decl(id).annotations);
             this.scope.types = this.reader.with_type_params(id, &this.scope.types);
-            this.scope.can_suspend = callable.flags.contains(crate::decl::Flags::SUSPEND);
+            if callable.flags.contains(Flags::CONST) {
+                this.scope.enclosing.push(Enclosing::Constant);
+            }
+            this.scope.can_suspend = callable.flags.contains(Flags::SUSPEND);
             this.detached(this.ast.decl(id).span, action)
         });
         self.solver.restore(hidden);
@@ -177,6 +180,12 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    fn calls_super_implicitly(&self, id: DeclId, constructor: &Callable) -> bool {
+        let class = self.ast.decl(id).parent.map(|class| &self.ast.decl(class).kind);
+        let is_secondary = matches!(class, Some(DeclKind::Class(class)) if class.primary_constructor.is_none() && class.keyword == ClassKeyword::Class);
+        is_secondary && !constructor.flags.intersects(Flags::EXPECT | Flags::EXTERNAL)
+    }
+
     fn constructor(
         &mut self,
         id: DeclId,
@@ -190,16 +199,26 @@ impl<'a> Resolver<'a> {
                 this.scope.enclosing.push(Enclosing::Annotation);
             }
             this.check_parameters(id, callable);
-            if let Some(delegation) = &constructor.delegation {
-                let is_class = |ty: &&Type| {
-                    ty.class_id()
-                        .and_then(|id| this.lookup.header(id))
-                        .is_none_or(|class| class.kind != ClassKind::Interface)
-                };
-                let superclass =
-                    this.lookup.class(class).and_then(|info| info.supertypes.iter().find(is_class).copied());
-                let target = if delegation.is_super { superclass.unwrap_or_else(Type::any) } else { own };
-                this.delegating_call(target, delegation.keyword, &delegation.args);
+            let is_class = |ty: &&Type| {
+                ty.class_id()
+                    .and_then(|id| this.lookup.header(id))
+                    .is_none_or(|class| class.kind != ClassKind::Interface)
+            };
+            let superclass = this
+                .lookup
+                .class(class)
+                .and_then(|info| info.supertypes.iter().find(is_class).copied())
+                .unwrap_or_else(Type::any);
+            match &constructor.delegation {
+                Some(written) => this.delegating_call(
+                    if written.is_super { superclass } else { own },
+                    written.keyword,
+                    &written.args,
+                ),
+                None if this.calls_super_implicitly(id, callable) => {
+                    this.delegating_call(superclass, this.ast.decl(id).name.span, &[])
+                }
+                None => {}
             }
             this.scope.implicits = scopes.members.implicits.clone();
             this.scope.enclosing.push(Enclosing::Initializer(class));

@@ -59,6 +59,8 @@ pub enum Enclosing<'a> {
     Loop(Option<Name>, usize),
     /// An annotation, or a constructor of an annotation class.
     Annotation,
+    /// The initializer of a `const val`.
+    Constant,
     OptIn(ClassId),
     Suppress(&'a str),
 }

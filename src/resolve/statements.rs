@@ -121,12 +121,6 @@ impl<'a> Resolver<'a> {
         ty
     }
 
-    /// Declares a parameter of a lambda or of `catch`.
-    pub(super) fn bind(&mut self, binding: &'a Binding, ty: Type) {
-        let ty = binding.ty.as_ref().map_or(ty, |written| self.written_type(written));
-        self.declare(binding.name, ty, false);
-    }
-
     pub(super) fn bind_loop_variable(&mut self, pattern: &'a Pattern, element: Value) {
         match pattern {
             Pattern::Single(binding) => self.bind_value(binding, element, false, "TYPE_MISMATCH"),

@@ -4,7 +4,7 @@ use super::Resolver;
 use super::scope::Enclosing;
 use super::value::{Value, ValueKind};
 use crate::class_id;
-use crate::decl::{Annotations, Callable, DeprecationLevel, Flags, Visibility};
+use crate::decl::{Annotations, Callable, ClassKind, DeprecationLevel, Flags, Modality, Version, Visibility};
 use crate::name::ClassId;
 use crate::project::Platform;
 use crate::syntax::ast::{Import, Span};
@@ -113,6 +113,37 @@ impl Resolver<'_> {
             .collect()
     }
 
+    pub(super) fn check_possible_instance(&mut self, value: &Value, ty: Type) {
+        let class = |ty: Type| {
+            self.lookup.class(ty.class_id().filter(|_| !ty.is_bottom())?).filter(|info| !info.shape.is_incomplete)
+        };
+        let Some((own, tested)) = class(value.declared).zip(class(ty)) else { return };
+        let are_related = own.shape.ancestor(tested.class.id).or(tested.shape.ancestor(own.class.id)).is_some();
+        let may_meet = [own, tested].iter().all(|it| it.class.modality != Modality::Final)
+            && [own, tested].iter().any(|it| it.class.kind == ClassKind::Interface);
+        let share_null = value.declared.is_marked_nullable() && ty.is_marked_nullable();
+        if !are_related && !may_meet && !share_null && self.lookup.view.settings.language_version >= Version(2, 4) {
+            self.error(value.span, "IMPOSSIBLE_IS_CHECK_ERROR", format!("a `{}` is never a `{ty}`", value.declared));
+        }
+    }
+
+    /// Where a constant is needed, a property that is not a value's own must be `const`.
+    pub(super) fn check_constant(&mut self, property: &Callable, span: Span) {
+        let code = self.scope.enclosing.iter().find_map(|level| match level {
+            Enclosing::Annotation => Some("ANNOTATION_ARGUMENT_MUST_BE_CONST"),
+            Enclosing::Constant => Some("CONST_VAL_WITH_NON_CONST_INITIALIZER"),
+            _ => None,
+        });
+        let is_of_object = |owner| self.lookup.header(owner).is_some_and(|class| class.kind == ClassKind::Object);
+        if let Some(code) = code.filter(|_| {
+            !property.flags.contains(Flags::CONST)
+                && property.receiver.is_none()
+                && property.owner.is_none_or(is_of_object)
+        }) {
+            self.error(span, code, format!("`{}` is not a constant", property.name));
+        }
+    }
+
     /// A test or a cast needs a class that exists at run time.
     pub(super) fn check_runtime_type(&mut self, ty: Type, span: Span) {
         let class = ty
@@ -132,6 +163,11 @@ impl Resolver<'_> {
         match self.lookup.missing_segment(import) {
             Some(segment) => {
                 self.error(segment.span, "UNRESOLVED_IMPORT", format!("`{}` is not declared", segment.name))
+            }
+            None if let Some(last) = import.path.last()
+                && self.lookup.imports_only_invisible(self.reader.file, import) =>
+            {
+                self.error(last.span, "INVISIBLE_REFERENCE", format!("`{}` is not visible here", last.name));
             }
             None => self.outcome.plain_references += 1,
         }

@@ -6,7 +6,7 @@ use super::value::{Expect, Value, ValueKind};
 use crate::decl::{ClassKind, Flags, Modality};
 use crate::name::ClassId;
 use crate::syntax::ast::{BinaryOp, Span, When, WhenCondition};
-use crate::types::{Contents, Type};
+use crate::types::{Gap, Type};
 
 /// What the unguarded branches match.
 #[derive(Default)]
@@ -106,7 +106,12 @@ impl<'a> Resolver<'a> {
             return true;
         }
         let mentioned = cases.values.iter().map(|value| value.ty).chain(cases.types.iter().copied());
-        if mentioned.chain([subject]).any(|ty| ty.contains(Contents::UNKNOWN)) {
+        let is_expect = classes
+            .iter()
+            .filter_map(|class| self.lookup.header(*class))
+            .any(|class| class.flags.contains(Flags::EXPECT));
+        let is_unknown = |ty: Type| ty.gap().is_some_and(|gap| gap != Gap::Error || !is_expect);
+        if mentioned.chain([subject]).any(is_unknown) {
             return true;
         }
         let is_closed = classes.iter().filter_map(|class| self.lookup.header(*class)).any(|class| {

@@ -139,6 +139,7 @@ impl Solver<'_> {
         let types: Types = args.iter().map(|(_, ty)| *ty).collect();
         let has = |variance: Variance| args.iter().any(|(own, _)| *own == variance);
         match (decl.variance, has(Variance::In), has(Variance::Out)) {
+            (Variance::Out, true, _) => TypeArg::invariant(Type::nullable_any()),
             (Variance::Out, ..) => TypeArg::invariant(self.join_within(&types, budget - 1)),
             (Variance::In, _, true) => TypeArg::invariant(Type::nothing()),
             (Variance::In, ..) => TypeArg::invariant(self.intersect(&types)),

@@ -226,6 +226,19 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    pub fn imports_only_invisible(&'a self, file: FileId, import: &Import) -> bool {
+        let Some((last, parents)) = import.path.split_last().filter(|_| !import.is_star) else { return false };
+        let Ok(container) = self.container(parents) else { return false };
+        let class =
+            self.classifier_in(container, last.name).and_then(|id| Some((self.find(id)?.access(), id.package())));
+        let callables = self.callables_in(container, last.name, 0).into_iter().flat_map(ImportedCallables::members);
+        let callables =
+            callables.map(|it| ((it.callable.visibility, it.callable.origin), it.callable.package.as_str()));
+        let mut imported = class.into_iter().chain(callables).peekable();
+        imported.peek().is_some()
+            && imported.all(|((visibility, origin), package)| !self.is_visible_from(file, visibility, origin, package))
+    }
+
     fn container(&self, path: &[Ident]) -> Result<Container, Ident> {
         let dotted = |length: usize| {
             Name::from(&path[..length].iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join("."))

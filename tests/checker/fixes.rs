@@ -14,7 +14,11 @@ const APP: &str = "app/commonMain/App.kt";
 fn a_fix_keeps_every_other_byte() {
     let project = shared_code("");
     let path = project.path().join(APP);
-    fs::write(&path, b"\xef\xbb\xbf// caf\xe9\r\nval row = listOf(1, \"a\")\r\nfun top(list: List<Int>) = list.max() + 1").unwrap();
+    fs::write(
+        &path,
+        b"\xef\xbb\xbf// caf\xe9\r\nval row = listOf(1, \"a\")\r\nfun top(list: List<Int>) = list.max() + 1",
+    )
+    .unwrap();
     assert_eq!(sepcheck(project.path()).arg("--fix").output().unwrap().status.code(), Some(0));
     let fixed = b"\xef\xbb\xbf// caf\xe9\r\nval row: List<Any> = listOf(1, \"a\")\r\n\
         fun top(list: List<Int>) = (list.maxOrNull() ?: throw NoSuchElementException()) + 1";
@@ -57,7 +61,9 @@ fn a_file_that_changed_stops_all_writing() {
     };
     fs::write(folder.path().join("A.kt"), "checked").unwrap();
     fs::write(folder.path().join("B.kt"), "edited since").unwrap();
-    assert!(matches!(fix::write(folder.path(), &[change("A.kt"), change("B.kt")]), Err(WriteError::Changed(path)) if path == "B.kt"));
+    assert!(
+        matches!(fix::write(folder.path(), &[change("A.kt"), change("B.kt")]), Err(WriteError::Changed(path)) if path == "B.kt")
+    );
     let texts = fs::read_dir(folder.path()).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
     assert_eq!(texts.collect::<std::collections::BTreeSet<_>>(), ["checked", "edited since"].map(String::from).into());
 }

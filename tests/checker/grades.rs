@@ -11,7 +11,7 @@ module app: lib
 -- lib/commonMain/Store.kt
 package lib
 
-expect abstract class Store {
+expect abstract class Store() {
     fun same(key: String, limit: Long = 10, strict: Boolean = false): Int
     fun otherDefault(key: String, strict: Boolean = false): Int
     fun swapped(first: Int, second: Int, strict: Boolean = false): Int
@@ -67,7 +67,8 @@ fun use(store: Store, special: Special) {
 fn forwarders_are_read_from_source_and_from_bytecode() {
     let case = Case::parse(FORWARDERS);
     let lines = case.files.last().unwrap().1.lines().zip(1..);
-    let expected: Vec<_> = lines.filter_map(|(line, number)| Some((number, line.split_once("// ")?.1.to_owned()))).collect();
+    let expected: Vec<_> =
+        lines.filter_map(|(line, number)| Some((number, line.split_once("// ")?.1.to_owned()))).collect();
     for model in [case.model(), publish::model_with_binaries(&case)] {
         let (_, report) = check(&case.write(&model));
         assert_eq!(findings(&report, "severity"), expected);
@@ -88,7 +89,9 @@ fn other_shifts_fail() {
     let projects = [
         shared_code("fun use(text: CharArray) = println(text)"),
         shared_code("fun use(list: List<Int>): Int = list.max()"),
-        shared_code("fun <T> MutableList<T>.removeLast(): T = first()\nfun use(list: MutableList<Int>): Int = list.removeLast()"),
+        shared_code(
+            "fun <T> MutableList<T>.removeLast(): T = first()\nfun use(list: MutableList<Int>): Int = list.removeLast()",
+        ),
         project(&recorded_case("reports/compatibility-overload-wins-today")),
     ];
     for project in projects {
@@ -120,5 +123,8 @@ val row = listOf(1, "a")
 fn an_inference_change_names_what_it_reaches() {
     let (_, report) = check(&project(&recorded_case("errors/platform-code-loses-inferred-subtype")));
     let change = report["findings"][0].to_string();
-    assert!(change.contains("comes from `openStore`") && change.contains("`notes` → `maintain`: new-error"), "{change}");
+    assert!(
+        change.contains("comes from `openStore`") && change.contains("`notes` → `maintain`: new-error"),
+        "{change}"
+    );
 }

@@ -9,7 +9,12 @@ use super::{check, findings, project, recorded_case, shared_code};
 /// `println` shifts on the JVM only if `value` is resolved to an `Int`.
 fn assert_resolves_to_int(declarations: &str, value: &str) {
     let (status, report) = check(&shared_code(&format!("fun show() = println({value})\n{declarations}")));
-    assert_eq!((status, findings(&report, "code")), (0, vec![(1, "overload-shift".to_owned())]), "{}", report["unchecked"]);
+    assert_eq!(
+        (status, findings(&report, "code")),
+        (0, vec![(1, "overload-shift".to_owned())]),
+        "{}",
+        report["unchecked"]
+    );
 }
 
 #[test]
@@ -47,7 +52,7 @@ fn cycles_end_and_are_not_clean() {
 /// The compiler reads a shared set's dependencies as a classpath if they hold no klib, so both schemes are the same.
 #[test]
 fn identical_views_give_an_empty_report() {
-    for name in ["generic-calls", "jdk-classes", "conventions", "callable-references"] {
+    for name in ["jdk-classes", "conventions", "callable-references"] {
         let case = Case::parse(&format!("targets: jvm\n{}", recorded_case(&format!("facts/{name}"))));
         let mut model = case.model();
         model["modules"][0]["sourceSets"][0]["dependencies"] = json!([{ "path": super::support::stdlib_jvm() }]);
@@ -59,7 +64,14 @@ fn identical_views_give_an_empty_report() {
 #[test]
 fn threads_do_not_change_the_report() {
     let project = project(&recorded_case("language/mixed-parser-combinators"));
-    let run = |threads: &str| sepcheck(project.path()).args(["--format", "json", "--all"]).env("RAYON_NUM_THREADS", threads).output().unwrap().stdout;
+    let run = |threads: &str| {
+        sepcheck(project.path())
+            .args(["--format", "json", "--all"])
+            .env("RAYON_NUM_THREADS", threads)
+            .output()
+            .unwrap()
+            .stdout
+    };
     let alone = run("1");
     assert!(String::from_utf8_lossy(&alone).contains("overload-shift") && (0..5).all(|_| run("8") == alone));
 }

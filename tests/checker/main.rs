@@ -38,7 +38,8 @@ fn recorded_case(name: &str) -> String {
 /// The exit status and the JSON report.
 fn check(project: &TempDir) -> (i32, Value) {
     let output = sepcheck(project.path()).args(["--format", "json", "--all"]).output().unwrap();
-    let report = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+    let report = serde_json::from_slice(&output.stdout)
+        .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
     (output.status.code().unwrap(), report)
 }
 

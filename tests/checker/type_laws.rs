@@ -28,7 +28,12 @@ static HIERARCHY: LazyLock<Classes> = LazyLock::new(|| {
     let any = ClassId::new("kotlin", "Any");
     let shape = |(name, variance, supertypes): (&str, Option<Variance>, &[&str])| {
         let param = TypeParam { owner: id(name).0, name: "T".into() };
-        let params = Vec::from_iter(variance.map(|variance| TypeParamDecl { param, variance, reified: false, bounds: Vec::new() }));
+        let params = Vec::from_iter(variance.map(|variance| TypeParamDecl {
+            param,
+            variance,
+            reified: false,
+            bounds: Vec::new(),
+        }));
         let applied = |class: &&str| (id(class), Type::generic(id(class), variance.map(|_| Type::param(param))));
         let ancestors = [name].iter().chain(supertypes).map(applied).chain([(any, Type::any())]).collect();
         (id(name), ClassShape { params, ancestors, is_incomplete: false })
@@ -54,7 +59,9 @@ fn solver() -> Solver<'static> {
 fn types() -> impl Strategy<Value = Type> {
     let plain = ["Named", "Animal", "Cat", "Dog"].map(|name| Type::simple(id(name)));
     let leaves = select([&plain[..], &[Type::any(), Type::nothing()]].concat());
-    let nullable = |inner: BoxedStrategy<Type>| (inner, prop::bool::weighted(0.2)).prop_map(|(ty, nullable)| ty.with_nullable(nullable));
+    let nullable = |inner: BoxedStrategy<Type>| {
+        (inner, prop::bool::weighted(0.2)).prop_map(|(ty, nullable)| ty.with_nullable(nullable))
+    };
     nullable(leaves.boxed()).prop_recursive(3, 8, 1, move |inner| {
         let applied = (select(&CLASSES[4..]), inner, 0..5).prop_map(|((name, variance, _), argument, projection)| {
             let argument = match (projection, variance) {

@@ -60,7 +60,8 @@ impl<'w, 'a> Writer<'w, 'a> {
         // An `actual` may not have defaults, and an override's `expect` would need its supertypes.
         let is_plain = callable.params.iter().all(|param| !param.has_default)
             && callable.contexts.is_empty()
-            && callable.contract.is_empty();
+            && callable.contract.is_empty()
+            && callable.setter_visibility().is_none_or(|own| own == callable.visibility);
         let is_implied = matches!(decl.kind, DeclKind::Class(_));
         if !is_plain
             || !is_unmarked(&callable.annotations)

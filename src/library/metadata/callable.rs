@@ -125,6 +125,7 @@ impl TypeReader<'_> {
         (callable.type_params, callable.flags) = self.declare(callable.name, &stored.type_parameters)?;
         callable.flags |= bits.flags(&PROPERTY_BITS);
         callable.flags |= Bits(stored.getter_flags()).flags(&[(ACCESSOR_IS_WRITTEN, Flags::COMPUTED)]);
+        callable.flags.extend(stored.setter_flags.map(|flags| Flags::of_setter(Bits(flags).visibility())));
         callable.contexts =
             self.contexts(&stored.context_parameters, &stored.context_receivers, &stored.context_receiver_ids)?;
         let companion = (stored.companion_receiver.as_ref(), stored.companion_receiver_id);

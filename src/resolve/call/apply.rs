@@ -76,6 +76,7 @@ impl<'a> Resolver<'a> {
         match callable.kind {
             CallableKind::EnumEntry => value.kind = ValueKind::EnumEntry(callable.name),
             CallableKind::Property => {
+                self.check_constant(callable, call.span);
                 value.place = self.stable_place(candidate, member);
                 value = self.smart_cast(value);
                 if let Some(field) = self.explicit_field_type(callable) {

@@ -59,9 +59,9 @@ impl<'a> Resolver<'a> {
             }
             (_, Some(_)) => ("RESOLUTION_TO_CLASSIFIER", format!("{subject} has no constructor here")),
             _ if call.syntax == Syntax::Variable
-                && self.select(&Call { syntax: Syntax::Function, ..call.clone() }).rank > Rank::WrongReceiver =>
+                && self.select(&Call { syntax: Syntax::Function, ..call.clone() }).rank > Rank::Missing =>
             {
-                ("FUNCTION_CALL_EXPECTED", format!("{subject} is only a function"))
+                ("FUNCTION_CALL_EXPECTED", format!("{subject} is not declared, only functions of that name"))
             }
             _ => ("UNRESOLVED_REFERENCE", format!("{subject} is not declared")),
         };

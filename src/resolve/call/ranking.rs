@@ -200,13 +200,15 @@ fn member_of<'a>(entry: &Entry<'a>) -> &'a Member {
     entry.0.member().expect("only members are ranked")
 }
 
-/// An integer literal goes to `Int` first, and to `Short` before `Byte`.
+/// An integer literal goes to `Int` first, and to `Short` before `Byte`. `Double` comes before `Float`.
 fn is_preferred_number(specific: Type, general: Type) -> bool {
     let name = |ty: Type| {
         Some(ty.lower().with_nullable(false)).filter(|ty| ty.is_number())?.class_id().map(|id| id.relative())
     };
     match (name(specific), name(general)) {
-        (Some("Int"), Some("Long" | "Short" | "Byte")) | (Some("Short"), Some("Byte")) => true,
+        (Some("Int"), Some("Long" | "Short" | "Byte"))
+        | (Some("Short"), Some("Byte"))
+        | (Some("Double"), Some("Float")) => true,
         (Some("UInt"), Some("ULong" | "UShort" | "UByte")) | (Some("UShort"), Some("UByte")) => true,
         (Some("Int" | "Long" | "Short" | "Byte"), Some(general)) => general.starts_with('U'),
         _ => false,

@@ -100,6 +100,9 @@ impl<'a> Reader<'a> {
         };
         let has_getter = property.getter.as_ref().is_some_and(|getter| getter.body.is_some());
         callable.flags.set(Flags::VAR, property.is_var);
+        callable
+            .flags
+            .extend(property.setter.as_ref().map(|setter| Flags::of_setter(visibility_of(self.ast, setter.modifiers))));
         callable.flags.set(Flags::COMPUTED, has_getter || property.delegate.is_some());
     }
 
