@@ -130,10 +130,12 @@ pub struct Unchecked {
     pub reason: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Advisory {
-    pub code: &'static str,
+    pub code: String,
     pub module: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub library: Option<String>,
     pub message: String,
 }

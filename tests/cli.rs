@@ -193,7 +193,7 @@ fn a_syntax_error_is_unchecked() {
 fn an_unsupported_target_is_unchecked() {
     let leaf =
         json!({ "name": "linuxX64Main", "target": "linuxX64", "platform": "native", "dependsOn": ["commonMain"] });
-    assert_eq!(unchecked(&project_with(CLEAN, |sets| sets.push(leaf)), "unsupported-target")["target"], "linuxX64");
+    assert_eq!(unchecked(&project_with(CLEAN, |sets| sets.push(leaf)), "missing-artifact")["target"], "linuxX64");
 }
 
 #[test]

@@ -194,7 +194,7 @@ impl KnownUnchecked {
 
 fn stale(module: &str, what: String) -> Advisory {
     let message = format!("{what}; --update-baseline records that");
-    Advisory { code: "stale-baseline", module: module.to_owned(), library: None, message }
+    Advisory { code: "stale-baseline".to_owned(), module: module.to_owned(), library: None, message }
 }
 
 fn key(finding: &Finding) -> Key<'_> {

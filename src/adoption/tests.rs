@@ -88,7 +88,7 @@ fn only_what_could_be_hidden_survives_an_update() {
 #[test]
 fn an_update_keeps_the_unchecked_target_of_an_entry() {
     let known = baseline(&[shift(&["jvm", "ios"]), shift(&["jvm"])], &[]);
-    let partial = report(&[shift(&["jvm"])], &[gap("unsupported-target", ":app", Some("ios"), None)]);
+    let partial = report(&[shift(&["jvm"])], &[gap("missing-artifact", ":app", Some("ios"), None)]);
     assert_eq!(known.updated(&partial, false), baseline(&[shift(&["jvm", "ios"])], &[]));
 }
 
@@ -163,13 +163,13 @@ fn an_excluded_file_that_does_not_parse_stays_unchecked() {
 #[test]
 fn an_acceptance_needs_all_its_fields_to_match() {
     let entries = [
-        gap("unsupported-target", ":app", Some("iosArm64"), None),
-        gap("unsupported-target", ":app", Some("linuxX64"), None),
-        gap("unsupported-target", ":lib", Some("iosArm64"), None),
-        gap("unsupported-target", ":app", None, None),
+        gap("missing-artifact", ":app", Some("iosArm64"), None),
+        gap("missing-artifact", ":app", Some("linuxX64"), None),
+        gap("missing-artifact", ":lib", Some("iosArm64"), None),
+        gap("missing-artifact", ":app", None, None),
         gap("missing-artifact", ":app", Some("iosArm64"), None),
     ];
-    let config = "[[accept-unchecked]]\ncode = 'unsupported-target'\nmodule = ':app'\ntarget = 'ios*'";
+    let config = "[[accept-unchecked]]\ncode = 'missing-artifact'\nmodule = ':app'\ntarget = 'ios*'";
     let report = configured(config, &[], &entries);
     assert_eq!((&report.accepted.unchecked[..], &report.unchecked[..]), entries.split_at(1));
 }
@@ -179,6 +179,6 @@ fn the_manuals_examples_are_valid() {
     let page = include_str!("../../docs/adoption.md");
     let example = |language| page.split_once(&format!("```{language}")).unwrap().1.split_once("```").unwrap().0;
     assert_eq!(Baseline::parse(example("json")).unwrap().counts(), (2, 1));
-    let ios = gap("unsupported-target", ":app", Some("iosArm64"), None);
+    let ios = gap("missing-artifact", ":app", Some("iosArm64"), None);
     assert_eq!(configured(example("toml"), &[], &[ios]).accepted.unchecked.len(), 1);
 }

@@ -22,10 +22,13 @@ use crate::view::{Compilation, FileId, LibraryId, SetId, SourceDecl, SourceFile,
 /// A source set in which fewer references resolve is unchecked.
 const MIN_RESOLVED_PERCENT: usize = 98;
 
+/// Changes merge across targets if their place, their code and both outcomes are the same.
+type FindingKey<'c> = (FileId, u32, Code, &'c str);
+
 pub struct Collector<'c> {
     checker: &'c Checker,
     report: Report,
-    findings: BTreeMap<(FileId, u32, Code, &'c str), (Finding, Option<Fix>)>,
+    findings: BTreeMap<FindingKey<'c>, (Finding, Option<Fix>)>,
     uses: Uses,
     unknowns: BTreeMap<(FileId, u32, &'c str), UnknownReference>,
     lines: FxHashMap<FileId, LineIndex>,
@@ -49,7 +52,12 @@ impl<'c> Collector<'c> {
         };
         Self {
             checker,
-            report: Report { summary, unchecked: checker.project_faults(), ..Report::default() },
+            report: Report {
+                summary,
+                unchecked: checker.project_faults(),
+                advisories: project.advisories.clone(),
+                ..Report::default()
+            },
             findings: BTreeMap::new(),
             uses: Uses::default(),
             unknowns: BTreeMap::new(),
@@ -112,7 +120,7 @@ impl<'c> Collector<'c> {
                 let message =
                     format!("its metadata version {version} is newer than this reader, so declarations may be misread");
                 report.advisories.push(Advisory {
-                    code: "newer-metadata",
+                    code: "newer-metadata".to_owned(),
                     module: module.clone(),
                     library: Some(entry.label.clone()),
                     message,
@@ -265,8 +273,12 @@ impl<'c> Collector<'c> {
         report.unknowns.sort_by_cached_key(|unknown| position(&unknown.location));
         report.unchecked.sort();
         report.unchecked.dedup();
-        report.advisories.sort_by(|left, right| (&left.library, &left.module).cmp(&(&right.library, &right.module)));
-        report.advisories.dedup_by(|left, right| left.library == right.library);
+        report.advisories.sort();
+        // What is said of a library is said once, not for each module that uses it.
+        let subject = |it: &Advisory| {
+            (it.code.clone(), it.message.clone(), it.library.clone().unwrap_or_else(|| it.module.clone()))
+        };
+        report.advisories = report.advisories.into_iter().unique_by(subject).collect();
         (report, fixes)
     }
 }

@@ -8,31 +8,17 @@ use crate::class_id;
 use crate::finding::Unchecked;
 use crate::project::Platform;
 use crate::syntax::LineIndex;
-use crate::view::{
-    Compilation, LibraryEntry, LibraryFault, Lookup, Planner, Provider, SetId, SourceFile, ViewId, syntax,
-};
+use crate::view::{Compilation, LibraryEntry, LibraryFault, Lookup, Provider, SetId, SourceFile, ViewId, syntax};
 
 impl Checker {
-    /// The model's gaps, unreadable files and targets that are not supported.
+    /// The model's gaps and unreadable files.
     pub(super) fn project_faults(&self) -> Vec<Unchecked> {
         let gaps = self
             .project
             .gaps
             .iter()
             .map(|gap| Unchecked { target: gap.target.clone(), ..Unchecked::new(&gap.code, &gap.module, &gap.reason) });
-        let affected = self.project.modules.iter().filter(|module| module.not_affected.is_none());
-        let unsupported = affected.flat_map(|module| {
-            let leaves =
-                module.source_sets.iter().filter(|set| !set.depends_on.is_empty()).filter_map(|set| set.leaf.as_ref());
-            leaves.filter(|leaf| !Planner::supports(leaf.platform)).map(|leaf| {
-                let kind = if leaf.platform == Platform::Native { "Kotlin/Native" } else { "Android" };
-                Unchecked {
-                    target: Some(leaf.target.clone()),
-                    ..Unchecked::new("unsupported-target", &module.name, format!("{kind} targets are not checked"))
-                }
-            })
-        });
-        gaps.chain(self.unreadable.iter().cloned()).chain(unsupported).collect()
+        gaps.chain(self.unreadable.iter().cloned()).collect()
     }
 
     /// The libraries that the compilation's views read, also through the sources of other modules.
@@ -75,7 +61,10 @@ impl Checker {
         let mut faults: Vec<Unchecked> = broken.collect();
         let leaf = &self.layout()[compilation.fragments[0].today];
         if leaf.platform == Some(Platform::Jvm) && leaf.jdk.is_none() {
-            faults.push(fault("missing-artifact", "no JDK was found; set JAVA_HOME".to_owned()));
+            faults.push(fault(
+                "missing-artifact",
+                "neither a JDK nor an Android API jar is known; set JAVA_HOME or `bootJar`".to_owned(),
+            ));
         }
         faults
     }

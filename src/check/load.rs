@@ -73,15 +73,13 @@ pub fn load(db: &Database, project: &Project, replaced: &Texts, pool: &rayon::Th
         layout.sets.push(SetEntry { module, position, kotlin, java, first_root });
     }
     let planner = Planner::new(project, &layout);
-    let partly_checked = planner.partly_checked();
     let (views, compilations) = planner.plan();
-    let _ = Workspace::builder(Layout { views, compilations, partly_checked, ..layout }).durability(DURABILITY).new(db);
+    let _ = Workspace::builder(Layout { views, compilations, ..layout }).durability(DURABILITY).new(db);
     unreadable
 }
 
 fn open_libraries(project: &Project) -> Vec<LibraryEntry> {
     let sets = project.modules.iter().flat_map(|module| module.source_sets.iter().map(move |set| (module, set)));
-    let sets = sets.filter(|(_, set)| set.leaf.as_ref().is_none_or(|leaf| Planner::supports(leaf.platform)));
     let keys = sets.flat_map(|(module, set)| {
         let artifacts = set.dependencies.iter().chain(&set.friends).filter_map(|dependency| match dependency {
             Dependency::Path(path) => Some(LibraryKey::Artifact(path.clone())),
@@ -115,9 +113,8 @@ fn read_roots(roots: &[PathBuf], project: &Path) -> Vec<Read> {
     {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_source(entry.path()) => {
-                if seen.insert(dunce::canonicalize(entry.path()).unwrap_or_else(|_| entry.path().to_owned())) {
-                    files.push(entry.into_path());
-                }
+                let is_new = seen.insert(dunce::canonicalize(entry.path()).unwrap_or_else(|_| entry.path().to_owned()));
+                files.extend(is_new.then(|| entry.into_path()));
             }
             Err(error)
                 if error.loop_ancestor().is_none()

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
-use crate::project::LoadOptions;
+use super::model::{ModelArgs, ProjectArgs};
 use crate::report::Format;
 
 const EXIT_STATUSES: &str = "\
@@ -27,7 +27,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Print the project model as a kmp-project.json
-    Model(ProjectArgs),
+    Model(ModelArgs),
     /// Print every resolved call and inferred type of shared code
     Facts {
         #[command(flatten)]
@@ -96,28 +96,6 @@ pub struct CheckArgs {
     /// When to colour the report
     #[arg(long, value_enum, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
     pub color: ColorChoice,
-}
-
-#[derive(Args, Clone)]
-pub struct ProjectArgs {
-    /// The project: its kmp-project.json is read if it has one, else Gradle is asked
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    pub project: PathBuf,
-    /// Take the project model from this file
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["gradle", "gradle_args"])]
-    model: Option<PathBuf>,
-    /// Run this Gradle instead of the project's wrapper
-    #[arg(long, value_name = "PATH")]
-    gradle: Option<PathBuf>,
-    /// Pass an argument to Gradle; repeatable
-    #[arg(long = "gradle-arg", value_name = "ARG", allow_hyphen_values = true)]
-    gradle_args: Vec<String>,
-}
-
-impl From<ProjectArgs> for LoadOptions {
-    fn from(ProjectArgs { project, model, gradle, gradle_args }: ProjectArgs) -> Self {
-        Self { directory: project, model, gradle, gradle_args }
-    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod fix;
+mod model;
 mod progress;
 
 use std::error::Error;
@@ -15,10 +16,11 @@ use anstream::AutoStream;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
-use self::args::{Cli, Command, ProjectArgs};
+use self::args::{Cli, Command};
+use self::model::ProjectArgs;
 use self::progress::Progress;
 use crate::check::Checker;
-use crate::project::{self, Project, ProjectError};
+use crate::project::ProjectError;
 use crate::{library, report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,18 +47,12 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> Outcome {
     match cli.command {
         None => check::run(&cli.check),
-        Some(Command::Model(project)) => model(&project),
+        Some(Command::Model(args)) => model::run(&args),
         Some(Command::Facts { project, target, today }) => facts(&project, &target, today),
         Some(Command::Inspect { artifact }) => inspect(&artifact),
         Some(Command::Explain { code }) => explain(code.as_deref()),
         Some(Command::Completions { shell }) => completions(shell),
     }
-}
-
-fn model(args: &ProjectArgs) -> Outcome {
-    let project = load(args, &Progress::new())?;
-    print(&report::printable_json(&project.to_json()))?;
-    Ok(Status::Clean)
 }
 
 fn facts(args: &ProjectArgs, target: &str, today: bool) -> Outcome {
@@ -96,13 +92,9 @@ fn completions(shell: Shell) -> Outcome {
     Ok(Status::Clean)
 }
 
-fn load(args: &ProjectArgs, progress: &Progress) -> Result<Project, ProjectError> {
-    project::load(&args.clone().into(), &|message| progress.status(message))
-}
-
 /// The checker is never dropped: the process ends soon, and freeing its tables would only delay that.
 fn checker(args: &ProjectArgs, progress: &Progress) -> Result<ManuallyDrop<Checker>, ProjectError> {
-    let project = load(args, progress)?;
+    let project = args.load(progress)?;
     progress.status("Reading sources and libraries");
     Ok(ManuallyDrop::new(Checker::new(project)))
 }

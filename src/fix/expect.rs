@@ -32,14 +32,14 @@ pub fn share(site: Site<'_>, declared: &Declared) -> Option<Fix> {
     )
 }
 
-/// The targets that compile a shared set, unless one of them cannot be checked.
+/// The targets that compile a shared set.
 fn leaves_below(layout: &Layout, set: SetId) -> Option<Vec<Fragment>> {
     let below = layout
         .compilations
         .iter()
         .filter(|compilation| compilation.fragments[1..].iter().any(|fragment| fragment.set == set));
     let leaves: Vec<Fragment> = below.map(|compilation| compilation.fragments[0]).collect();
-    (!leaves.is_empty() && !layout.partly_checked.contains(&set)).then_some(leaves)
+    (!leaves.is_empty()).then_some(leaves)
 }
 
 struct Sharing<'a> {
@@ -78,7 +78,7 @@ impl Sharing<'_> {
         let Some(host) = host else { return self.top_level(&common, wanted.package, &actuals, None, summary) };
         let host = SourceDecl::of(host.origin).filter(|host| Layout::of(self.db)[host.file].set == self.set)?;
         let (text, mut edits) = Writer::new(self.db, &Names::new(&common, host.file)).member(&actuals)?;
-        edits.push(self.into_class(&common, host, &text)?);
+        edits.push(self.member_edit(&common, host, &text)?);
         Some(Fix { summary, edits, replaces_call: false })
     }
 
@@ -148,7 +148,7 @@ impl Sharing<'_> {
         Some(Fix { summary, edits, replaces_call: false })
     }
 
-    fn into_class(&self, common: &Lookup<'_>, class: SourceDecl, member: &str) -> Option<Edit> {
+    fn member_edit(&self, common: &Lookup<'_>, class: SourceDecl, member: &str) -> Option<Edit> {
         let (decl, text) = (common.ast(class.file).decl(class.decl), common.layout[class.file].input.text(self.db));
         let DeclKind::Class(body) = &decl.kind else { return None };
         let has_entries = body

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::short::{self, Coordinates, Entry, Written};
 use super::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, jdk, plugins, validate};
+use crate::finding::Advisory;
 
 const VERSION: u64 = 1;
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -26,6 +27,8 @@ struct ModelFile {
     modules: Vec<ModuleEntry>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     gaps: Vec<ModelGap>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    advisories: Vec<Advisory>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +57,8 @@ struct SourceSetEntry {
     platform: Option<Platform>,
     #[serde(skip_serializing_if = "Option::is_none")]
     jdk_home: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    boot_jar: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     compiler_args: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -97,7 +102,8 @@ pub(super) fn read(file: &Path, root: PathBuf, status: &dyn Fn(&str)) -> Result<
         }
     }
     let origin = file.strip_prefix(&root).unwrap_or(file).display().to_string();
-    let mut project = Project { root, origin, kotlin_version: model.kotlin_version, modules, gaps };
+    let mut project =
+        Project { root, origin, kotlin_version: model.kotlin_version, modules, gaps, advisories: model.advisories };
     // Short forms can be expanded only in a sound hierarchy, and their references checked only afterwards.
     validate::check(&project).map_err(invalid)?;
     short::expand(&mut project, &written, status).map_err(invalid)?;
@@ -169,10 +175,17 @@ impl SourceSetEntry {
                 platform,
                 jdk_home: (self.jdk_home.map(|home| resolve(base, &home)))
                     .or_else(|| if platform == Platform::Jvm { jdk_home() } else { None }),
+                boot_jar: self.boot_jar.map(|jar| resolve(base, &jar)),
                 compiler_args: self.compiler_args,
             }),
-            None if self.target.is_some() || self.jdk_home.is_some() || !self.compiler_args.is_empty() => {
-                return Err("needs a `platform`: only a leaf has a `target`, `jdkHome` or `compilerArgs`".to_owned());
+            None if self.target.is_some()
+                || self.boot_jar.is_some()
+                || self.jdk_home.is_some()
+                || !self.compiler_args.is_empty() =>
+            {
+                return Err(
+                    "needs a `platform`: only a leaf has a `target`, `jdkHome`, `bootJar` or `compilerArgs`".to_owned()
+                );
             }
             None => None,
         };
@@ -238,6 +251,7 @@ impl Project {
             jdk_home: jdk_home.map(path_as_text),
             modules: modules.collect(),
             gaps: self.gaps.clone(),
+            advisories: self.advisories.clone(),
         };
         serde_json::to_string_pretty(&model).expect("the model holds only text") + "\n"
     }
@@ -253,6 +267,7 @@ fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>) -> SourceSet
         target: leaf.map(|leaf| leaf.target.clone()),
         platform: leaf.map(|leaf| leaf.platform),
         jdk_home: own_jdk_home.map(path_as_text),
+        boot_jar: leaf.and_then(|leaf| leaf.boot_jar.as_deref()).map(path_as_text),
         compiler_args: leaf.map(|leaf| leaf.compiler_args.clone()).unwrap_or_default(),
         depends_on: set.depends_on.clone(),
         roots: set.roots.iter().map(|root| path_as_text(root)).collect(),

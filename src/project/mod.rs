@@ -16,6 +16,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::finding::Advisory;
+
 pub use error::ProjectError;
 pub use load::{LoadOptions, load};
 pub use plugins::SERIALIZATION_PLUGIN;
@@ -31,6 +33,7 @@ pub struct Project {
     pub modules: Vec<Module>,
     /// What the model could not describe.
     pub gaps: Vec<ModelGap>,
+    pub advisories: Vec<Advisory>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,6 +66,8 @@ pub struct Leaf {
     pub platform: Platform,
     /// On the JVM: the compilation's JDK, else the model's, `JAVA_HOME` or that of the `java` on the PATH.
     pub jdk_home: Option<PathBuf>,
+    /// On Android: the API jar, which stands in for the JDK.
+    pub boot_jar: Option<PathBuf>,
     /// Beside the module's.
     pub compiler_args: Vec<String>,
 }

@@ -43,7 +43,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
         });
     }
     for advisory in &report.advisories {
-        let (code, message) = (advisory.code, advisory_line(advisory));
+        let (code, message) = (advisory.code.as_str(), advisory_line(advisory));
         files.entry(PROJECT).or_default().push(Violation { line: 1, column: None, severity: "info", code, message });
     }
     // Markup with a closing tag for every element is XML too.

@@ -42,9 +42,9 @@ pub(super) fn unchecked_lines(report: &Report, options: Options) -> Vec<String> 
 }
 
 pub(super) fn advisory_lines(report: &Report, options: Options) -> Vec<String> {
-    let advisories = report.advisories.iter().sorted_by_key(|advisory| advisory.code).collect_vec();
+    let advisories = report.advisories.iter().sorted_by_key(|advisory| advisory.code.as_str()).collect_vec();
     let runs = advisories.chunk_by(|a, b| a.code == b.code);
-    runs.flat_map(|run| fold(run.iter().copied().map(advisory_line).collect(), options, |it| more_of(it, run[0].code)))
+    runs.flat_map(|run| fold(run.iter().copied().map(advisory_line).collect(), options, |it| more_of(it, &run[0].code)))
         .collect()
 }
 

@@ -162,7 +162,7 @@ impl<'r> From<Entry<'r, finding::Unchecked>> for Unchecked<'r> {
 
 #[derive(Serialize)]
 struct Advisory<'r> {
-    code: &'static str,
+    code: &'r str,
     module: &'r str,
     #[serde(skip_serializing_if = "Option::is_none")]
     library: Option<&'r str>,

@@ -20,7 +20,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
         let level = if entry.is_accepted { "note" } else { "warning" };
         notification(&entry.code, level, unchecked_line(&entry) + entry.mark())
     });
-    let advisories = report.advisories.iter().map(|it| notification(it.code, "note", advisory_line(it)));
+    let advisories = report.advisories.iter().map(|it| notification(&it.code, "note", advisory_line(it)));
     let document = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",

@@ -82,7 +82,7 @@ fn sample() -> Report {
         ],
         unchecked: vec![unchecked(1)],
         advisories: vec![Advisory {
-            code: "no-metadata-klib",
+            code: "no-metadata-klib".to_owned(),
             module: ":app".into(),
             library: Some("log.jar".into()),
             message: "shared code will not see it".into(),
@@ -225,9 +225,9 @@ fn ready_modules_of_a_large_build_share_a_row() {
 #[test]
 fn unchecked_targets_share_a_line() {
     let entry =
-        |index| Unchecked { target: Some(format!("t{index}")), ..Unchecked::new("unsupported-target", ":app", "why") };
+        |index| Unchecked { target: Some(format!("t{index}")), ..Unchecked::new("missing-artifact", ":app", "why") };
     let text = terminal_text(&Report { unchecked: (0..20).map(entry).collect(), ..Report::default() });
-    assert!(text.contains("unchecked[unsupported-target] [:app t0 t1 t2 t3 and 16 more] why\n"), "{text}");
+    assert!(text.contains("unchecked[missing-artifact] [:app t0 t1 t2 t3 and 16 more] why\n"), "{text}");
     assert!(text.starts_with("No answer yet"), "{text}");
 }
 

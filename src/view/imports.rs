@@ -76,12 +76,14 @@ struct Defaults {
     packages: Vec<Name>,
 }
 
+type ByFileAndName<T> = RefCell<FxHashMap<(FileId, Name), T>>;
+
 #[derive(Default)]
 pub(super) struct ImportCache<'a> {
     file: Cell<Option<(FileId, &'a FileImports)>>,
     defaults: RefCell<FxHashMap<Name, &'a Defaults>>,
-    classifiers: RefCell<FxHashMap<(FileId, Name), Option<ClassifierMatch>>>,
-    callables: RefCell<FxHashMap<(FileId, Name), Rc<[ImportedCallables<'a>]>>>,
+    classifiers: ByFileAndName<Option<ClassifierMatch>>,
+    callables: ByFileAndName<Rc<[ImportedCallables<'a>]>>,
 }
 
 #[salsa::tracked]

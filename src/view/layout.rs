@@ -17,8 +17,6 @@ pub struct Layout {
     pub libraries: Vec<LibraryEntry>,
     pub views: Vec<View>,
     pub compilations: Vec<Compilation>,
-    /// The source sets that are also compiled for a target that is not supported.
-    pub partly_checked: Vec<SetId>,
 }
 
 macro_rules! table_ids {
@@ -97,7 +95,7 @@ pub struct View {
     pub friend_libraries: Vec<LibraryId>,
     /// The sets that are compiled together with this one.
     pub own_sets: Vec<SetId>,
-    /// `None` for a metadata compilation.
+    /// `None` for a metadata compilation. Android counts as the JVM.
     pub platform: Option<Platform>,
     pub jdk: Option<LibraryId>,
     /// Its libraries are metadata klibs, which may name an `expect` class that another one makes an alias.

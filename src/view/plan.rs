@@ -49,7 +49,7 @@ pub struct Planner<'p> {
 }
 
 impl<'p> Planner<'p> {
-    /// `layout` holds every artifact and JDK of the model's supported targets.
+    /// `layout` holds every artifact and JDK of the model.
     pub fn new(project: &'p Project, layout: &'p Layout) -> Self {
         let libraries = layout.libraries.iter().zip(0..).map(|(entry, id)| (&entry.key, LibraryId(id))).collect();
         let names = layout.sets.iter().zip(0..).map(|(entry, id)| {
@@ -59,11 +59,11 @@ impl<'p> Planner<'p> {
         Self { project, layout, libraries, sets: names.collect(), keys: Vec::new(), ids: FxHashMap::default() }
     }
 
-    pub fn supports(platform: Platform) -> bool {
-        !matches!(platform, Platform::Native | Platform::Android)
-    }
-
+    /// What provides `java.*`.
     pub fn jdk(module: &project::Module, leaf: &Leaf) -> Option<LibraryKey> {
+        if let Some(jar) = &leaf.boot_jar {
+            return Some(LibraryKey::Artifact(jar.clone()));
+        }
         let home = leaf.jdk_home.clone().filter(|_| leaf.platform == Platform::Jvm)?;
         let release = option_values(&arguments(module, Some(leaf)), "-Xjdk-release").last();
         Some(LibraryKey::Jdk {
@@ -72,20 +72,10 @@ impl<'p> Planner<'p> {
         })
     }
 
-    pub fn partly_checked(&self) -> Vec<SetId> {
-        let is_unsupported =
-            |set: &SetId| self.model(*set).leaf.as_ref().is_some_and(|leaf| !Self::supports(leaf.platform));
-        (0..self.layout.sets.len() as u32)
-            .map(SetId)
-            .filter(is_unsupported)
-            .flat_map(|leaf| self.closure(leaf))
-            .collect()
-    }
-
     pub fn plan(mut self) -> (Vec<View>, Vec<Compilation>) {
         let mut compilations = Vec::new();
         for leaf in (0..self.layout.sets.len() as u32).map(SetId) {
-            let Some(target) = self.model(leaf).leaf.as_ref().filter(|leaf| Self::supports(leaf.platform)) else {
+            let Some(target) = self.model(leaf).leaf.as_ref() else {
                 continue;
             };
             let fragments = self.closure(leaf).into_iter().map(|set| Fragment {
@@ -150,7 +140,7 @@ impl<'p> Planner<'p> {
             friend_sets: own_sets.clone(),
             friend_libraries: Vec::new(),
             own_sets: own_sets.clone(),
-            platform: leaf.map(|leaf| leaf.platform),
+            platform: leaf.map(|leaf| if leaf.platform == Platform::Android { Platform::Jvm } else { leaf.platform }),
             jdk: None,
             reads_metadata: false,
             settings: Arc::new(self.settings(self.module(set), leaf)),

@@ -32,7 +32,7 @@ pub(super) fn project(export: &Export, root: PathBuf, origin: &str) -> Result<Pr
     }
     let own_modules = chosen.iter().filter(|project| project.multiplatform && !project.included);
     let kotlin_version = own_modules.filter_map(|project| project.kotlin_version.clone()).next();
-    Ok(Project { root, origin: origin.to_owned(), kotlin_version, modules, gaps })
+    Ok(Project { root, origin: origin.to_owned(), kotlin_version, modules, gaps, advisories: Vec::new() })
 }
 
 /// The multiplatform projects in or below `root`, the plain JVM ones there that use one, and all that they depend on.
@@ -211,6 +211,7 @@ impl<'e> ModuleLowering<'e> {
                 target: compilation.target.clone(),
                 platform: compilation.platform(),
                 jdk_home: project.jdk_home.clone().filter(|_| compilation.platform() == Platform::Jvm),
+                boot_jar: None,
                 compiler_args,
             }),
             depends_on: parents.map(|parent| shared_name(project, parent)).unique().collect(),

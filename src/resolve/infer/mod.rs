@@ -88,7 +88,7 @@ impl<'a> Resolver<'a> {
         for function in self.pending[group.pending..].iter().filter_map(|pending| pending.function.as_ref()) {
             self.solver.variables_in(function.returns, &mut outputs);
         }
-        for id in self.open[group.open..].to_vec() {
+        for id in self.open[group.open..].iter().copied() {
             if !outputs.contains(&id) && !self.has_argument_constraint(id, group.first) {
                 self.solver.is_subtype(Type::unknown(Gap::Error), Type::variable(id));
             }

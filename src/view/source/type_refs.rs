@@ -165,7 +165,7 @@ impl Reader<'_> {
             Some(found) => found.is_inner(),
             None => id.is_local(),
         };
-        if !is_inner && !(self.ast.is_java && args.is_empty()) {
+        if !(is_inner || self.ast.is_java && args.is_empty()) {
             return;
         }
         let Some(class) = self.lookup.header(id) else { return };
