@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::progress::Progress;
-use super::{Outcome, Status, print};
+use super::{Outcome, Status, print, print_on_stderr};
 use crate::project::{self, LoadOptions, Project, ProjectError};
 use crate::report;
 
@@ -15,7 +15,7 @@ pub struct ProjectArgs {
     #[arg(long, value_name = "DIR", default_value = ".")]
     pub project: PathBuf,
     /// Take the project model from this file
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["gradle", "gradle_args"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["gradle", "gradle_args", "refresh", "generate", "variant"])]
     model: Option<PathBuf>,
     /// Run this Gradle instead of the project's wrapper
     #[arg(long, value_name = "PATH")]
@@ -23,11 +23,20 @@ pub struct ProjectArgs {
     /// Pass an argument to Gradle; repeatable
     #[arg(long = "gradle-arg", value_name = "ARG", allow_hyphen_values = true)]
     gradle_args: Vec<String>,
+    /// Ask Gradle again, even if no build input has changed
+    #[arg(long)]
+    refresh: bool,
+    /// Let Gradle run the tasks that generate sources and cinterop klibs first
+    #[arg(long)]
+    generate: bool,
+    /// The Android variant to check [default: debug]
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
 }
 
 impl From<ProjectArgs> for LoadOptions {
-    fn from(ProjectArgs { project, model, gradle, gradle_args }: ProjectArgs) -> Self {
-        Self { directory: project, model, gradle, gradle_args }
+    fn from(ProjectArgs { project, model, gradle, gradle_args, refresh, generate, variant }: ProjectArgs) -> Self {
+        Self { directory: project, model, gradle, gradle_args, refresh, generate, variant }
     }
 }
 
@@ -41,10 +50,19 @@ impl ProjectArgs {
 pub struct ModelArgs {
     #[command(flatten)]
     project: ProjectArgs,
+    /// Write the model to this folder instead, with copies of the libraries, so that another machine can check it
+    #[arg(long, value_name = "DIR")]
+    bundle: Option<PathBuf>,
 }
 
 pub(super) fn run(args: &ModelArgs) -> Outcome {
     let project = args.project.load(&Progress::new())?;
-    print(&report::printable_json(&project.to_json()))?;
+    match &args.bundle {
+        Some(folder) => {
+            let file = project.bundle(folder)?;
+            print_on_stderr(&format!("Wrote {}\n", report::printable(&file.to_string_lossy())));
+        }
+        None => print(&report::printable_json(&project.to_json()))?,
+    }
     Ok(Status::Clean)
 }

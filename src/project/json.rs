@@ -2,17 +2,24 @@
 
 use std::cell::LazyCell;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::inputs::BuildRecord;
 use super::short::{self, Coordinates, Entry, Written};
-use super::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, jdk, plugins, validate};
+use super::{
+    Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, bundle, jdk, paths, plugins,
+    validate,
+};
 use crate::finding::Advisory;
 
 const VERSION: u64 = 1;
 const MAX_FILE_BYTES: u64 = 512 << 20;
+
+/// Turns a path of the file into one of the model, or the other way round.
+type Relocate<'a> = dyn Fn(&Path) -> PathBuf + 'a;
 
 // Unknown fields are errors, because a misspelt one would drop code from the check in silence.
 #[derive(Serialize, Deserialize)]
@@ -29,6 +36,8 @@ struct ModelFile {
     gaps: Vec<ModelGap>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     advisories: Vec<Advisory>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exported_from: Option<BuildRecord>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +50,8 @@ struct ModuleEntry {
     plugins: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     separate_compilation: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    properties_file: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     not_affected: Option<String>,
     #[serde(default)]
@@ -88,27 +99,53 @@ pub(super) fn read(file: &Path, root: PathBuf, status: &dyn Fn(&str)) -> Result<
     let model = parse(file)?;
     let absolute = std::path::absolute(file).map_err(ProjectError::io(file))?;
     let base = dunce::canonicalize(absolute.parent().unwrap_or(&absolute)).map_err(ProjectError::io(file))?;
-    let jdk_home = LazyCell::new(|| model.jdk_home.map(|home| resolve(&base, &home)).or_else(jdk::default_home));
+    let checkout = model.exported_from.as_ref().and_then(|build| checkout(build, &base, &root));
+    let locate = |path: &Path| {
+        let resolved = paths::resolve(&base, path);
+        match &checkout {
+            Some((then, now)) if path.is_relative() && !path.starts_with(bundle::FILES_FOLDER) => {
+                paths::resolve(now, &paths::relative(&resolved, then))
+            }
+            _ => resolved,
+        }
+    };
+    let build = model.exported_from.map(|build| BuildRecord { root: locate(&build.root), ..build });
+    let jdk_home = LazyCell::new(|| model.jdk_home.map(|home| locate(&home)).or_else(jdk::default_home));
     let invalid = |cause: String| ProjectError::invalid(file, cause);
     let (modules, written): (Vec<Module>, Vec<_>) = (model.modules.into_iter())
-        .map(|module| module.lower(&base, &|| jdk_home.clone()))
+        .map(|module| module.lower(&locate, &|| jdk_home.clone()))
         .try_collect()
         .map_err(invalid)?;
 
     let mut gaps = model.gaps;
-    for gap in modules.iter().flat_map(validate::sets_without_target) {
+    for gap in
+        modules.iter().flat_map(validate::sets_without_target).chain(build.iter().flat_map(BuildRecord::staleness))
+    {
         if !gaps.contains(&gap) {
             gaps.push(gap);
         }
     }
     let origin = file.strip_prefix(&root).unwrap_or(file).display().to_string();
-    let mut project =
-        Project { root, origin, kotlin_version: model.kotlin_version, modules, gaps, advisories: model.advisories };
+    let mut project = Project {
+        root,
+        origin,
+        kotlin_version: model.kotlin_version,
+        modules,
+        gaps,
+        advisories: model.advisories,
+        build_inputs: vec![absolute],
+        build,
+    };
     // Short forms can be expanded only in a sound hierarchy, and their references checked only afterwards.
     validate::check(&project).map_err(invalid)?;
     short::expand(&mut project, &written, status).map_err(invalid)?;
     validate::check(&project).map_err(invalid)?;
     Ok(project)
+}
+
+/// Where a bundle says the project is, and where it really is: the two may have travelled apart.
+fn checkout(build: &BuildRecord, base: &Path, root: &Path) -> Option<(PathBuf, PathBuf)> {
+    (root != base && build.is_checked_out_in(root)).then(|| (paths::resolve(base, &build.root), root.to_owned()))
 }
 
 fn parse(file: &Path) -> Result<ModelFile, ProjectError> {
@@ -131,19 +168,12 @@ fn parse(file: &Path) -> Result<ModelFile, ProjectError> {
     serde_json::from_str(text).map_err(|error| ProjectError::json(file, &error))
 }
 
-/// `base` is canonical, so a leading `..` can be folded without asking the file system.
-fn resolve(base: &Path, path: &Path) -> PathBuf {
-    let mut resolved = base.to_owned();
-    let mut rest = path.components().filter(|component| *component != Component::CurDir).peekable();
-    while rest.next_if_eq(&Component::ParentDir).is_some() {
-        resolved.pop();
-    }
-    resolved.extend(rest);
-    resolved
-}
-
 impl ModuleEntry {
-    fn lower(self, base: &Path, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<(Module, Vec<Written>), String> {
+    fn lower(
+        self,
+        locate: &Relocate,
+        jdk_home: &dyn Fn() -> Option<PathBuf>,
+    ) -> Result<(Module, Vec<Written>), String> {
         let loaded_plugins = (self.source_sets.iter().map(|set| &set.compiler_args))
             .chain([&self.compiler_args])
             .flat_map(|arguments| plugins::ids_in_arguments(arguments));
@@ -151,7 +181,7 @@ impl ModuleEntry {
         let (source_sets, written) = (self.source_sets.into_iter())
             .map(|set| {
                 let name = set.name.clone();
-                set.lower(base, jdk_home).map_err(|cause| format!("source set `{name}` of `{}` {cause}", self.name))
+                set.lower(locate, jdk_home).map_err(|cause| format!("source set `{name}` of `{}` {cause}", self.name))
             })
             .try_collect()?;
         let module = Module {
@@ -159,6 +189,7 @@ impl ModuleEntry {
             compiler_args: self.compiler_args,
             plugins,
             flag_is_on: self.separate_compilation,
+            properties_file: self.properties_file.as_deref().map(locate),
             not_affected: self.not_affected,
             source_sets,
         };
@@ -168,14 +199,14 @@ impl ModuleEntry {
 
 impl SourceSetEntry {
     /// The source set's own lists stay empty until `short::expand` fills them.
-    fn lower(self, base: &Path, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<(SourceSet, Written), String> {
+    fn lower(self, locate: &Relocate, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<(SourceSet, Written), String> {
         let leaf = match self.platform {
             Some(platform) => Some(Leaf {
                 target: self.target.unwrap_or_else(|| platform.name().to_owned()),
                 platform,
-                jdk_home: (self.jdk_home.map(|home| resolve(base, &home)))
+                jdk_home: (self.jdk_home.map(|home| locate(&home)))
                     .or_else(|| if platform == Platform::Jvm { jdk_home() } else { None }),
-                boot_jar: self.boot_jar.map(|jar| resolve(base, &jar)),
+                boot_jar: self.boot_jar.map(|jar| locate(&jar)),
                 compiler_args: self.compiler_args,
             }),
             None if self.target.is_some()
@@ -189,12 +220,12 @@ impl SourceSetEntry {
             }
             None => None,
         };
-        let lower_all = |entries: Vec<DependencyEntry>| entries.into_iter().map(|it| it.lower(base)).try_collect();
+        let lower_all = |entries: Vec<DependencyEntry>| entries.into_iter().map(|it| it.lower(locate)).try_collect();
         let set = SourceSet {
             name: self.name,
             leaf,
             depends_on: self.depends_on,
-            roots: self.roots.iter().map(|root| resolve(base, root)).collect(),
+            roots: self.roots.iter().map(|root| locate(root)).collect(),
             dependencies: Vec::new(),
             friends: Vec::new(),
         };
@@ -203,9 +234,9 @@ impl SourceSetEntry {
 }
 
 impl DependencyEntry {
-    fn lower(self, base: &Path) -> Result<Entry, String> {
+    fn lower(self, locate: &Relocate) -> Result<Entry, String> {
         match (self.path, self.module, self.source_set, self.maven) {
-            (Some(path), None, None, None) => Ok(Entry::Exact(Dependency::Path(resolve(base, &path)))),
+            (Some(path), None, None, None) => Ok(Entry::Exact(Dependency::Path(locate(&path)))),
             (None, Some(module), Some(source_set), None) => {
                 Ok(Entry::Exact(Dependency::SourceSet { module, source_set }))
             }
@@ -235,6 +266,11 @@ impl Platform {
 impl Project {
     /// The model as a `kmp-project.json` with absolute paths, so that it can be saved anywhere.
     pub fn to_json(&self) -> String {
+        // JSON cannot hold a path that is not Unicode.
+        self.json_with(&|path| path.to_string_lossy().into_owned().into())
+    }
+
+    pub(super) fn json_with(&self, place: &Relocate) -> String {
         let leaves = self.modules.iter().flat_map(|module| &module.source_sets).filter_map(|set| set.leaf.as_ref());
         let jdk_home = leaves.filter(|leaf| leaf.platform == Platform::Jvm).find_map(|leaf| leaf.jdk_home.as_deref());
         let modules = self.modules.iter().map(|module| ModuleEntry {
@@ -242,22 +278,24 @@ impl Project {
             compiler_args: module.compiler_args.clone(),
             plugins: module.plugins.clone(),
             separate_compilation: module.flag_is_on,
+            properties_file: module.properties_file.as_deref().map(place),
             not_affected: module.not_affected.clone(),
-            source_sets: module.source_sets.iter().map(|set| source_set_entry(set, jdk_home)).collect(),
+            source_sets: module.source_sets.iter().map(|set| source_set_entry(set, jdk_home, place)).collect(),
         });
         let model = ModelFile {
             version: VERSION,
             kotlin_version: self.kotlin_version.clone(),
-            jdk_home: jdk_home.map(path_as_text),
+            jdk_home: jdk_home.map(place),
             modules: modules.collect(),
             gaps: self.gaps.clone(),
             advisories: self.advisories.clone(),
+            exported_from: self.build.as_ref().map(|it| BuildRecord { root: place(&it.root), ..it.with_hashes() }),
         };
         serde_json::to_string_pretty(&model).expect("the model holds only text") + "\n"
     }
 }
 
-fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>) -> SourceSetEntry {
+fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>, place: &Relocate) -> SourceSetEntry {
     let leaf = set.leaf.as_ref();
     let own_jdk_home = leaf.and_then(|leaf| {
         leaf.jdk_home.as_deref().filter(|home| leaf.platform != Platform::Jvm || Some(*home) != model_jdk_home)
@@ -266,26 +304,21 @@ fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>) -> SourceSet
         name: set.name.clone(),
         target: leaf.map(|leaf| leaf.target.clone()),
         platform: leaf.map(|leaf| leaf.platform),
-        jdk_home: own_jdk_home.map(path_as_text),
-        boot_jar: leaf.and_then(|leaf| leaf.boot_jar.as_deref()).map(path_as_text),
+        jdk_home: own_jdk_home.map(place),
+        boot_jar: leaf.and_then(|leaf| leaf.boot_jar.as_deref()).map(place),
         compiler_args: leaf.map(|leaf| leaf.compiler_args.clone()).unwrap_or_default(),
         depends_on: set.depends_on.clone(),
-        roots: set.roots.iter().map(|root| path_as_text(root)).collect(),
-        dependencies: set.dependencies.iter().map(dependency_entry).collect(),
-        friends: set.friends.iter().map(dependency_entry).collect(),
+        roots: set.roots.iter().map(|root| place(root)).collect(),
+        dependencies: set.dependencies.iter().map(|it| dependency_entry(it, place)).collect(),
+        friends: set.friends.iter().map(|it| dependency_entry(it, place)).collect(),
     }
 }
 
-fn dependency_entry(dependency: &Dependency) -> DependencyEntry {
+fn dependency_entry(dependency: &Dependency, place: &Relocate) -> DependencyEntry {
     match dependency.clone() {
-        Dependency::Path(path) => DependencyEntry { path: Some(path_as_text(&path)), ..Default::default() },
+        Dependency::Path(path) => DependencyEntry { path: Some(place(&path)), ..Default::default() },
         Dependency::SourceSet { module, source_set } => {
             DependencyEntry { module: Some(module), source_set: Some(source_set), ..Default::default() }
         }
     }
-}
-
-/// JSON cannot hold a path that is not Unicode.
-fn path_as_text(path: &Path) -> PathBuf {
-    path.to_string_lossy().into_owned().into()
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Project, ProjectError, gradle, json};
 
-const MODEL_FILE: &str = "kmp-project.json";
+pub(super) const MODEL_FILE: &str = "kmp-project.json";
 
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
@@ -14,6 +14,12 @@ pub struct LoadOptions {
     /// A Gradle to run in place of the wrapper.
     pub gradle: Option<PathBuf>,
     pub gradle_args: Vec<String>,
+    /// Ask Gradle even if an export is cached.
+    pub refresh: bool,
+    /// Have Gradle run the tasks that generate sources and cinterop klibs first.
+    pub generate: bool,
+    /// The Android variant.
+    pub variant: Option<String>,
 }
 
 /// Reads `options.model`, else the directory's `kmp-project.json`, else asks Gradle. `status` gets one-line progress.
@@ -24,6 +30,9 @@ pub fn load(options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, Pro
     }
     let own_model = root.join(MODEL_FILE);
     match options.model.as_ref().or(own_model.exists().then_some(&own_model)) {
+        Some(file) if options.generate || options.variant.is_some() => {
+            Err(ProjectError::invalid(file, "`--generate` and `--variant` need Gradle, but the model is this file"))
+        }
         Some(file) => {
             status("Reading the project model");
             json::read(file, root, status)

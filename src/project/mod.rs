@@ -1,18 +1,21 @@
 //! The project model: modules, their source sets, and what each one is compiled against.
 
+mod bundle;
 mod cache;
 mod error;
 mod gradle;
+mod inputs;
 mod jdk;
 mod json;
 mod load;
 mod metadata_jar;
+mod paths;
 mod plugins;
 mod short;
 pub mod structure;
 mod validate;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +26,7 @@ pub use load::{LoadOptions, load};
 pub use plugins::SERIALIZATION_PLUGIN;
 
 /// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Project {
     /// Reported paths are relative to this folder.
     pub root: PathBuf,
@@ -34,6 +37,16 @@ pub struct Project {
     /// What the model could not describe.
     pub gaps: Vec<ModelGap>,
     pub advisories: Vec<Advisory>,
+    /// When one of these changes, the model must be loaded again. A folder stands for the names of its own entries.
+    pub build_inputs: Vec<PathBuf>,
+    build: Option<inputs::BuildRecord>,
+}
+
+impl Project {
+    /// Whether the build writes this file or folder, and would undo an edit.
+    pub fn is_generated(&self, path: &Path) -> bool {
+        self.build.as_ref().is_some_and(|build| build.is_output(path))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +57,8 @@ pub struct Module {
     pub plugins: Vec<String>,
     /// The build already sets the flag for this module.
     pub flag_is_on: bool,
+    /// The `gradle.properties` that sets the flag for this module alone. It may not exist yet.
+    pub properties_file: Option<PathBuf>,
     /// Why the flag does nothing to this module's own compilations, if that is so.
     pub not_affected: Option<String>,
     pub source_sets: Vec<SourceSet>,
@@ -93,11 +108,21 @@ pub enum Dependency {
 
 /// Becomes an `unchecked` entry of the report.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ModelGap {
     pub code: String,
     pub module: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
+    /// The one leaf that it concerns, if the target's other compilations are whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_set: Option<String>,
     pub reason: String,
+}
+
+impl ModelGap {
+    fn new(code: &str, module: &str, target: Option<&str>, reason: String) -> Self {
+        let target = target.map(str::to_owned);
+        Self { code: code.to_owned(), module: module.to_owned(), target, source_set: None, reason }
+    }
 }

@@ -59,12 +59,8 @@ pub(super) fn check(project: &Project) -> Result<(), String> {
 pub(super) fn sets_without_target(module: &Module) -> impl Iterator<Item = ModelGap> {
     let is_parent = |set: &SourceSet| module.source_sets.iter().any(|child| child.depends_on.contains(&set.name));
     module.source_sets.iter().filter(move |set| set.leaf.is_none() && !is_parent(set) && has_root(set)).map(|set| {
-        ModelGap {
-            code: "missing-target".to_owned(),
-            module: module.name.clone(),
-            target: None,
-            reason: format!("no source set with a `platform` depends on `{}`", set.name),
-        }
+        let reason = format!("no source set with a `platform` depends on `{}`", set.name);
+        ModelGap::new("missing-target", &module.name, None, reason)
     })
 }
 

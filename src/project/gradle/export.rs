@@ -1,7 +1,7 @@
 //! The raw facts that `export.init.gradle` writes.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,8 @@ pub(super) struct GradleProject {
     pub source_sets: Vec<KotlinSourceSet>,
     /// Questions that Gradle failed to answer.
     pub problems: Vec<String>,
+    /// Something failed for a reason that may pass, such as the network.
+    pub is_worth_retrying: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -139,6 +141,18 @@ impl Export {
 
     pub fn resolutions(&self) -> impl Iterator<Item = &Resolution> {
         self.projects.iter().flat_map(GradleProject::resolutions)
+    }
+
+    pub fn has_failures(&self) -> bool {
+        self.resolutions().any(|resolution| !resolution.failures.is_empty())
+            || self.projects.iter().any(|project| !project.problems.is_empty())
+    }
+
+    /// What Gradle downloaded or found, and would put back if it were deleted.
+    pub fn installed_files(&self) -> BTreeSet<&Path> {
+        let artifacts = self.resolutions().flat_map(|resolution| &resolution.artifacts).map(|it| &it.file);
+        let jdks = self.projects.iter().flat_map(|project| &project.jdk_home);
+        artifacts.chain(jdks).map(PathBuf::as_path).collect()
     }
 }
 

@@ -4,19 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
-use walkdir::{DirEntry, WalkDir};
 
-use super::export::Export;
+use super::export::{Export, Resolution};
 use super::launcher::{INIT_SCRIPT, Launcher};
-use crate::project::{ProjectError, cache};
+use crate::project::inputs::{self, BuildRecord};
+use crate::project::{ProjectError, cache, paths};
 
-const INPUT_SUFFIXES: [&str; 7] = [".gradle", ".gradle.kts", ".dcl", ".properties", ".toml", ".lockfile", "gradlew"];
 const INPUTS_IN_A_GRADLE_HOME: [&str; 4] = ["gradle.properties", "init.gradle", "init.gradle.kts", "init.d"];
-const VARIABLES: [&str; 4] = ["JAVA_HOME", "JAVA_OPTS", "GRADLE_OPTS", "GRADLE_USER_HOME"];
+const VARIABLES: [&str; 7] =
+    ["JAVA_HOME", "JAVA_OPTS", "GRADLE_OPTS", "GRADLE_USER_HOME", "KONAN_DATA_DIR", "ANDROID_HOME", "ANDROID_SDK_ROOT"];
+/// What comes before the quoted name where a script reads the environment.
+const VARIABLE_READERS: [&str; 3] = ["getenv(", "getenv()[", "environmentVariable("];
+/// As long as Gradle itself trusts a dynamic version, a snapshot or a repository's "not found".
+const LIFE_OF_A_LOOKUP: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub(super) struct ExportCache<'l> {
     launcher: &'l Launcher,
@@ -24,14 +28,22 @@ pub(super) struct ExportCache<'l> {
     opened: SystemTime,
 }
 
+/// An export with what its validity depends on.
+pub(super) struct Tracked {
+    pub export: Export,
+    pub build: BuildRecord,
+    /// A file's length and time of change. A folder, whose existence is all that counts, has none.
+    pub inputs: BTreeMap<PathBuf, Option<(u64, SystemTime)>>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Entry<E> {
     fingerprint: String,
+    /// The names of those that the build's scripts read. Only a hash of their values is kept.
+    variables: BTreeSet<String>,
+    expires: Option<SystemTime>,
     export: E,
 }
-
-/// A file's length and time of change. A folder, whose existence is all that counts, has none.
-type Inputs = BTreeMap<PathBuf, Option<(u64, SystemTime)>>;
 
 impl<'l> ExportCache<'l> {
     pub fn open(launcher: &'l Launcher) -> Result<Self, ProjectError> {
@@ -46,78 +58,55 @@ impl<'l> ExportCache<'l> {
         Ok(Self { launcher, file: cache::folder("exports")?.join(format!("{key}.json")), opened: SystemTime::now() })
     }
 
-    pub fn read(&self) -> Option<Export> {
+    pub fn read(&self) -> Option<Tracked> {
         if self.launcher.arguments.iter().any(|argument| argument == "--refresh-dependencies") {
             return None;
         }
-        let Entry::<Export> { fingerprint, export } = serde_json::from_slice(&fs::read(&self.file).ok()?).ok()?;
-        let artifacts = export.resolutions().flat_map(|resolution| &resolution.artifacts).map(|it| it.file.as_path());
-        let jdks = export.projects.iter().filter_map(|project| project.jdk_home.as_deref());
+        let entry: Entry<Export> = serde_json::from_slice(&fs::read(&self.file).ok()?).ok()?;
+        let tracked = self.track(entry.export);
         // What the build itself produces may not exist yet, and asking Gradle again would not change that.
-        let is_there =
-            |path: &Path| path.exists() || export.projects.iter().any(|it| path.starts_with(&it.build_directory));
-        let is_current = BTreeSet::from_iter(artifacts.chain(jdks)).into_iter().all(is_there)
-            && fingerprint == cache::key(&self.inputs(&export));
-        is_current.then_some(export)
+        let is_there = |path: &Path| path.exists() || tracked.build.is_output(path);
+        let is_current = entry.expires.is_none_or(|end| self.opened < end)
+            && entry.fingerprint == tracked.fingerprint(&entry.variables)
+            && tracked.export.installed_files().into_iter().all(is_there);
+        is_current.then_some(tracked)
     }
 
-    /// Keeps nothing of an incomplete export, or of one whose inputs were edited while Gradle ran.
-    pub fn write(&self, export: &Export) -> Result<(), ProjectError> {
-        let inputs = self.inputs(export);
-        let run = self.opened..=SystemTime::now();
-        if export.resolutions().any(|resolution| !resolution.failures.is_empty())
-            || export.projects.iter().any(|project| !project.problems.is_empty())
-            || inputs.values().flatten().any(|(_, modified)| run.contains(modified))
+    /// Keeps nothing if trying again may well give more, or if an input was edited while Gradle ran.
+    pub fn write(&self, export: Export) -> Result<Tracked, ProjectError> {
+        let tracked = self.track(export);
+        let (export, run) = (&tracked.export, self.opened..=SystemTime::now());
+        if export.projects.iter().any(|project| project.is_worth_retrying)
+            || tracked.inputs.values().flatten().any(|(_, modified)| run.contains(modified))
         {
             // An earlier entry must not outlive the answer that replaced it. Usually there is none.
             fs::remove_file(&self.file).ok();
-            return Ok(());
+            return Ok(tracked);
         }
+        let expires = (export.has_failures() || export.resolutions().any(has_moving_version))
+            .then(|| self.opened + LIFE_OF_A_LOOKUP);
+        let variables = tracked.inputs.keys().flat_map(|input| variables_read_by(input)).collect();
+        let entry = Entry { fingerprint: tracked.fingerprint(&variables), variables, expires, export };
         crate::atomic::write(&self.file, |file| {
             let mut out = BufWriter::new(file);
-            serde_json::to_writer(&mut out, &Entry { fingerprint: cache::key(&inputs), export })?;
+            serde_json::to_writer(&mut out, &entry)?;
             out.flush()
         })
-        .map_err(ProjectError::io(&self.file))
+        .map_err(ProjectError::io(&self.file))?;
+        Ok(tracked)
     }
 
-    fn inputs(&self, export: &Export) -> Inputs {
-        let mut inputs = Inputs::new();
-        let mut add = |entry: DirEntry| {
-            let stamp = if entry.file_type().is_dir() { None } else { cache::stamp(entry.path()) };
-            inputs.insert(entry.into_path(), stamp);
-        };
-        let outputs: BTreeSet<&Path> = export.projects.iter().map(|it| it.build_directory.as_path()).collect();
-        let walk = |folder: PathBuf, enter_sources: bool| {
-            let outputs = &outputs;
-            let entries = WalkDir::new(folder).into_iter().filter_entry(move |entry| {
-                entry.depth() == 0 || !entry.file_type().is_dir() || is_entered(entry, outputs, enter_sources)
-            });
-            entries.flatten().filter(|entry| !entry.file_type().is_dir())
-        };
-
-        let roots: BTreeSet<&Path> = export.projects.iter().map(|it| it.root_directory.as_path()).collect();
-        let folders = export.projects.iter().map(|it| it.directory.as_path());
-        let folders: BTreeSet<&Path> =
-            folders.chain(roots.iter().copied()).chain([&*self.launcher.build_root]).collect();
-        for folder in folders.iter().filter(|folder| !folder.ancestors().skip(1).any(|above| folders.contains(above))) {
-            let is_input = |entry: &DirEntry| {
-                entry.file_name().to_str().is_some_and(|name| INPUT_SUFFIXES.iter().any(|end| name.ends_with(end)))
-            };
-            walk(folder.to_path_buf(), false).filter(is_input).for_each(&mut add);
-        }
-
+    fn track(&self, export: Export) -> Tracked {
+        let build = record(&export, self.launcher);
         let homes: BTreeSet<&PathBuf> = export.projects.iter().flat_map(|project| &project.gradle_homes).collect();
-        let whole_folders = (roots.iter().flat_map(|root| [root.join("gradle"), root.join("buildSrc")]))
-            .chain(build_logic_sources(export))
-            .chain(homes.iter().flat_map(|home| INPUTS_IN_A_GRADLE_HOME.map(|name| home.join(name))))
-            .chain(self.files_named_by_arguments());
-        whole_folders.flat_map(|folder| walk(folder, true)).for_each(&mut add);
-
-        // Builds often add a target only if its source folder exists.
-        let source_sets = |folder: &&Path| WalkDir::new(folder.join("src")).min_depth(1).max_depth(1);
-        folders.iter().flat_map(source_sets).flatten().filter(|entry| entry.file_type().is_dir()).for_each(&mut add);
-        inputs
+        let in_homes = homes.iter().flat_map(|home| INPUTS_IN_A_GRADLE_HOME.map(|name| home.join(name)));
+        let mut files = build.inputs();
+        for path in in_homes.chain(self.files_named_by_arguments()) {
+            files.extend(inputs::files_below(&path, &BTreeSet::new(), true));
+        }
+        let stamp = |input: &Path| if input.is_dir() { None } else { cache::stamp(input) };
+        let inputs = files.into_iter().map(|input| (input.clone(), stamp(&input))).collect();
+        Tracked { export, build, inputs }
     }
 
     /// Such as the script of `--init-script FILE`, `--init-script=FILE` or `-IFILE`.
@@ -126,6 +115,34 @@ impl<'l> ExportCache<'l> {
             [Some(argument.as_str()), argument.split_once('=').map(|(_, value)| value), argument.strip_prefix("-I")]
         });
         values.flatten().map(|value| self.launcher.directory.join(value)).filter(|path| path.is_file())
+    }
+}
+
+impl Tracked {
+    fn fingerprint(&self, variables: &BTreeSet<String>) -> String {
+        cache::key(&(&self.inputs, Vec::from_iter(variables.iter().map(env::var_os))))
+    }
+}
+
+fn record(export: &Export, launcher: &Launcher) -> BuildRecord {
+    let projects = || export.projects.iter();
+    let roots: BTreeSet<&PathBuf> = projects().map(|it| &it.root_directory).chain([&launcher.build_root]).collect();
+    let folders: BTreeSet<&PathBuf> = projects().map(|it| &it.directory).chain(roots.iter().copied()).collect();
+    let logic = roots.iter().flat_map(|root| [root.join("gradle"), root.join("buildSrc")]);
+    let local_files = export.resolutions().flat_map(Resolution::plain_files).filter(|artifact| {
+        folders.iter().any(|folder| artifact.file.starts_with(folder))
+            && !projects().any(|project| artifact.file.starts_with(&project.build_directory))
+    });
+    let libraries = local_files.filter_map(|artifact| Some(artifact.file.parent()?.to_owned()));
+
+    let relative = |folder: PathBuf| paths::relative(&folder, &launcher.directory);
+    BuildRecord {
+        root: launcher.directory.clone(),
+        projects: folders.iter().copied().cloned().map(relative).collect(),
+        build_logic: logic.chain(build_logic_sources(export)).map(relative).collect(),
+        libraries: folders.iter().map(|folder| folder.join("libs")).chain(libraries).map(relative).collect(),
+        outputs: projects().map(|it| relative(it.build_directory.clone())).collect(),
+        hashes: None,
     }
 }
 
@@ -141,15 +158,18 @@ fn build_logic_sources(export: &Export) -> Vec<PathBuf> {
         .collect()
 }
 
-fn is_entered(folder: &DirEntry, outputs: &BTreeSet<&Path>, enter_sources: bool) -> bool {
-    let name = folder.file_name().to_string_lossy();
-    let is_beside_a_script =
-        || ["build.gradle", "build.gradle.kts"].iter().any(|script| folder.path().with_file_name(script).exists());
-    match &*name {
-        "node_modules" => false,
-        // Elsewhere these may be packages, or folders of projects.
-        "build" if is_beside_a_script() => false,
-        "src" if !enter_sources && is_beside_a_script() => false,
-        _ => !name.starts_with('.') && !outputs.contains(folder.path()),
-    }
+/// Gradle does not tell which variables a build read, so this looks for their names. One too many costs only an export.
+fn variables_read_by(input: &Path) -> Vec<String> {
+    let text = fs::read_to_string(input).unwrap_or_default();
+    (VARIABLE_READERS.iter().flat_map(|reader| text.split(reader).skip(1)))
+        .filter_map(|rest| rest.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'']).next())
+        .filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+        .map(str::to_owned)
+        .collect()
+}
+
+fn has_moving_version(resolution: &Resolution) -> bool {
+    let edges = resolution.edges.iter().chain(resolution.components.values().flat_map(|component| &component.edges));
+    let mut versions = edges.filter_map(|edge| edge.requested.splitn(3, ':').nth(2));
+    versions.any(|version| ["+", ",", "latest.", "-SNAPSHOT"].iter().any(|mark| version.contains(mark)))
 }

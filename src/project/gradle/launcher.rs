@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use itertools::Itertools;
 
@@ -19,12 +19,15 @@ const KEPT_OUTPUT_LINES: usize = 200;
 
 /// The export's task reads the project while it runs, and needs every project configured. It must also not publish a
 /// build scan, which some builds do by default.
-const EXPORT_ARGUMENTS: [&str; 6] = [
+const EXPORT_ARGUMENTS: [&str; 8] = [
     "--no-configuration-cache",
     "-Dorg.gradle.unsafe.isolated-projects=false",
     "--no-configure-on-demand",
     "--no-scan",
     "--console=plain",
+    "--continue",
+    // The flag turns this on, whatever the build says.
+    "-Pkotlin.mpp.enableCInteropCommonization=true",
     ":kmpSepcheckExport",
 ];
 
@@ -64,18 +67,24 @@ impl Launcher {
         })
     }
 
-    pub fn export(&self, status: &dyn Fn(&str)) -> Result<Export, ProjectError> {
+    pub fn export(&self, generate: bool, status: &dyn Fn(&str)) -> Result<Export, ProjectError> {
         let scratch = tempfile::tempdir().map_err(ProjectError::io(&std::env::temp_dir()))?;
         let script = scratch.path().join("export.init.gradle");
         fs::write(&script, INIT_SCRIPT).map_err(ProjectError::io(&script))?;
+
+        if generate {
+            let request = scratch.path().join("generate");
+            fs::write(&request, "").map_err(ProjectError::io(&request))?;
+        }
 
         let (exit, output) = self.run(&script, status).map_err(|cause| self.cannot_start(cause.to_string()))?;
         let failure = || format!("{exit}\n{}", failure_report(&output)).trim_end().to_owned();
         if !scratch.path().join("started").exists() {
             return Err(self.cannot_start(failure()));
         }
-        let projects = if exit.success() { read_projects(scratch.path())? } else { Vec::new() };
-        if projects.is_empty() {
+        // The root project is exported last. A task that only prepares for the export may have failed.
+        let projects = read_projects(scratch.path())?;
+        if !projects.iter().any(|project| project.path == ":") {
             return Err(ProjectError::GradleFailed { directory: self.directory.clone(), cause: failure() });
         }
         Ok(Export { projects })
@@ -94,6 +103,7 @@ impl Launcher {
             .stdout(writer.try_clone()?)
             .stderr(writer)
             .spawn()?;
+        let _leash = Leash::tie(&gradle);
         let mut tail = VecDeque::new();
         for line in BufReader::new(reader).split(b'\n').map_while(Result::ok) {
             let line = String::from_utf8_lossy(&line).trim_end().to_owned();
@@ -111,6 +121,24 @@ impl Launcher {
     fn cannot_start(&self, cause: String) -> ProjectError {
         let what = if self.is_wrapper { "the Gradle wrapper" } else { "Gradle" };
         ProjectError::CannotStart { program: self.program.clone(), what, cause }
+    }
+}
+
+/// Ends Gradle's client, and with it the build, if this process ends first. A terminal's interrupt reaches both, but a
+/// signal from an editor or a CI runner does not. A shell waits for our end of a pipe to close, so no handler is needed.
+struct Leash(Child);
+
+impl Leash {
+    fn tie(gradle: &Child) -> Option<Self> {
+        let mut shell = cfg!(unix).then(|| Command::new("/bin/sh"))?;
+        shell.args(["-c", "read _; kill $0", &gradle.id().to_string()]);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(Self)
+    }
+}
+
+impl Drop for Leash {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
     }
 }
 

@@ -13,7 +13,7 @@ use crate::project::{Dependency, Leaf, ModelGap, Module, Platform, Project, Proj
 /// The Kotlin plugin applies it to every project.
 const SCRIPTING_PLUGIN: &str = "kotlin.scripting";
 
-pub(super) fn project(export: &Export, root: PathBuf, origin: &str) -> Result<Project, ProjectError> {
+pub(super) fn project(export: &Export, root: PathBuf, _variant: Option<&str>) -> Result<Project, ProjectError> {
     let chosen = choose_projects(export, &root)?;
     let jars = MetadataJars::open(&chosen)?;
     let outputs = (chosen.iter())
@@ -32,7 +32,7 @@ pub(super) fn project(export: &Export, root: PathBuf, origin: &str) -> Result<Pr
     }
     let own_modules = chosen.iter().filter(|project| project.multiplatform && !project.included);
     let kotlin_version = own_modules.filter_map(|project| project.kotlin_version.clone()).next();
-    Ok(Project { root, origin: origin.to_owned(), kotlin_version, modules, gaps, advisories: Vec::new() })
+    Ok(Project { root, kotlin_version, modules, gaps, ..Project::default() })
 }
 
 /// The multiplatform projects in or below `root`, the plain JVM ones there that use one, and all that they depend on.
@@ -154,6 +154,7 @@ impl<'e> ModuleLowering<'e> {
             compiler_args: common_arguments,
             plugins: applied_plugins.chain(loaded_plugins).unique().collect(),
             flag_is_on: project.multiplatform && arguments.flatten().any(|it| it == arguments::SEPARATE_COMPILATION),
+            properties_file: project.multiplatform.then(|| project.directory.join("gradle.properties")),
             not_affected: match (project.multiplatform, project.included) {
                 (false, _) => Some("not multiplatform".to_owned()),
                 (true, true) => Some("in an included build, which has its own gradle.properties".to_owned()),
@@ -264,8 +265,7 @@ impl<'e> ModuleLowering<'e> {
     }
 
     fn gap(&mut self, code: &str, target: Option<&str>, reason: String) {
-        let module = self.project.path.clone();
-        let gap = ModelGap { code: code.to_owned(), module, target: target.map(str::to_owned), reason };
+        let gap = ModelGap::new(code, &self.project.path, target, reason);
         if !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }

@@ -12,7 +12,7 @@ mod shared;
 
 use std::path::PathBuf;
 
-use export_cache::ExportCache;
+use export_cache::{ExportCache, Tracked};
 use launcher::Launcher;
 
 use super::{LoadOptions, Project, ProjectError, validate};
@@ -20,18 +20,27 @@ use super::{LoadOptions, Project, ProjectError, validate};
 pub(super) fn load(root: PathBuf, options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, ProjectError> {
     let launcher = Launcher::find(&root, options)?;
     let cache = ExportCache::open(&launcher)?;
-    let (export, origin) = match cache.read() {
-        Some(export) => (export, "Gradle (cached export)"),
+    let kept = if options.refresh || options.generate { None } else { cache.read() };
+    let origin = match &kept {
+        Some(kept) if kept.export.has_failures() => "Gradle (cached export; --refresh retries what failed)",
+        Some(_) => "Gradle (cached export)",
+        None => "Gradle",
+    };
+    let Tracked { export, build, inputs } = match kept {
+        Some(kept) => kept,
         None => {
             status("Asking Gradle for the project model");
-            let export = launcher.export(status)?;
-            cache.write(&export)?;
-            (export, "Gradle")
+            cache.write(launcher.export(options.generate, status)?)?
         }
     };
 
     status("Reading the project model");
-    let project = lower::project(&export, root, origin)?;
+    let project = Project {
+        origin: origin.to_owned(),
+        build_inputs: build.watched(inputs.into_keys()),
+        build: Some(build),
+        ..lower::project(&export, root, options.variant.as_deref())?
+    };
     validate::check(&project)
         .map_err(|cause| ProjectError::invalid(&project.root, format!("in this build, {cause}")))?;
     Ok(project)

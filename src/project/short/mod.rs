@@ -122,12 +122,10 @@ impl Expansion<'_> {
             };
             match parts {
                 Ok(parts) => all.push(parts),
-                Err(reason) => self.gaps.push(ModelGap {
-                    code: "missing-artifact".to_owned(),
-                    module: module.name.clone(),
-                    target: consumer.set.leaf.as_ref().map(|leaf| leaf.target.clone()),
-                    reason,
-                }),
+                Err(reason) => {
+                    let target = consumer.set.leaf.as_ref().map(|leaf| leaf.target.as_str());
+                    self.gaps.push(ModelGap::new("missing-artifact", &module.name, target, reason));
+                }
             }
         }
         Ok(all)

@@ -9,7 +9,7 @@ use super::repository::{Coordinates, Repository};
 use super::variants::{ModuleMetadata, Variant};
 use super::{Consumer, Parts};
 use crate::project::metadata_jar::MetadataJar;
-use crate::project::{Dependency, Leaf, Platform, cache};
+use crate::project::{Dependency, cache};
 
 /// The comment by which a POM says that Gradle module metadata lies beside it.
 const METADATA_MARKER: &str = "published-with-gradle-metadata";
@@ -29,7 +29,7 @@ impl<'s> PublishedLibraries<'s> {
             Some(leaf) => {
                 let variant = metadata.variant_for(leaf);
                 let variant = variant.ok_or_else(|| format!("{library} is not published for `{}`", leaf.target))?;
-                if needs_files(leaf) { self.files(library, variant)? } else { Vec::new() }
+                self.files(library, variant)?
             }
             None => match metadata.common_variant() {
                 Some(common) => return self.shared_parts(library, &metadata, common, consumer),
@@ -91,11 +91,6 @@ impl<'s> PublishedLibraries<'s> {
             metadata.counterpart(variant).ok_or_else(|| format!("{library} lacks the variant `{}`", variant.name))?;
         variant.files.iter().map(|file| self.repository.file(&library, file)).collect()
     }
-}
-
-/// The other targets are not checked. They count only in what shared code sees.
-fn needs_files(leaf: &Leaf) -> bool {
-    !matches!(leaf.platform, Platform::Native | Platform::Android)
 }
 
 fn read_metadata(file: &Path) -> Result<ModuleMetadata, String> {

@@ -1,0 +1,140 @@
+//! The files that a Gradle build reads while it configures, and whether a saved model still matches them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
+
+use super::{ModelGap, cache, paths};
+
+const SCRIPT_SUFFIXES: [&str; 8] =
+    [".gradle", ".gradle.kts", ".dcl", ".properties", ".toml", ".lockfile", "gradlew", "gradlew.bat"];
+const LIBRARY_SUFFIXES: [&str; 3] = [".jar", ".aar", ".klib"];
+const OWN_CONFIGURATION: &str = "kmp-sepcheck.toml";
+/// It holds one machine's paths, so another checkout never has the same.
+const MACHINE_PROPERTIES: &str = "local.properties";
+const CHANGES_SHOWN: usize = 3;
+
+/// The build that a model was exported from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub(super) struct BuildRecord {
+    /// What the other paths are relative to.
+    pub root: PathBuf,
+    pub projects: BTreeSet<PathBuf>,
+    /// Folders in which every file counts.
+    pub build_logic: BTreeSet<PathBuf>,
+    /// Folders from which the build may take whatever libraries it finds.
+    pub libraries: BTreeSet<PathBuf>,
+    pub outputs: BTreeSet<PathBuf>,
+    /// The inputs as they were when the model was saved. A model that comes straight from Gradle needs none.
+    pub hashes: Option<BTreeMap<PathBuf, String>>,
+}
+
+impl BuildRecord {
+    /// Every input file, and the source sets' folders, since builds often add a target only if its folder exists.
+    pub fn inputs(&self) -> BTreeSet<PathBuf> {
+        let (projects, outputs) = (self.absolute(&self.projects), self.absolute(&self.outputs));
+        let outermost = projects.iter().filter(|folder| !folder.ancestors().skip(1).any(|it| projects.contains(it)));
+        let scripts = (outermost.flat_map(|folder| files_below(folder, &outputs, false)))
+            .filter(|file| has_suffix(file, &SCRIPT_SUFFIXES) && !file.ends_with(OWN_CONFIGURATION));
+        let (logic, libraries) = (self.absolute(&self.build_logic), self.absolute(&self.libraries));
+        let logic = logic.iter().flat_map(|folder| files_below(folder, &outputs, true));
+        let libraries =
+            libraries.iter().flat_map(|it| paths::entries(it)).filter(|it| has_suffix(it, &LIBRARY_SUFFIXES));
+        let source_sets = projects.iter().flat_map(|it| paths::entries(&it.join("src"))).filter(|it| it.is_dir());
+        scripts.chain(logic).chain(libraries).chain(source_sets).collect()
+    }
+
+    /// The input files, and the folders in which a new one would appear.
+    pub fn watched(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+        let projects = self.absolute(&self.projects).into_iter().flat_map(|folder| [folder.join("src"), folder]);
+        let folders = projects.chain(self.absolute(&self.libraries)).filter(|folder| folder.is_dir());
+        inputs.into_iter().filter(|input| input.is_file()).chain(folders).collect()
+    }
+
+    pub fn is_output(&self, path: &Path) -> bool {
+        self.outputs.iter().any(|folder| path.starts_with(paths::resolve(&self.root, folder)))
+    }
+
+    pub fn with_hashes(&self) -> Self {
+        Self { hashes: Some(self.hashes.clone().unwrap_or_else(|| self.current_hashes())), ..self.clone() }
+    }
+
+    /// Whether `folder` has this build in it, in whatever state.
+    pub fn is_checked_out_in(&self, folder: &Path) -> bool {
+        self.hashes.iter().flat_map(BTreeMap::keys).any(|input| paths::resolve(folder, input).is_file())
+    }
+
+    pub fn staleness(&self) -> Option<ModelGap> {
+        let (then, now) = (self.hashes.as_ref()?, self.current_hashes());
+        let changes = then.keys().merge(now.keys()).dedup().filter_map(|input| {
+            let change = match (then.get(input), now.get(input)) {
+                (None, _) => "is new",
+                (_, None) => "is gone",
+                (then, now) if then != now => "has changed",
+                _ => return None,
+            };
+            Some(format!("{} {change}", input.display()))
+        });
+        let mut changes = changes.collect_vec();
+        if changes.len() > CHANGES_SHOWN {
+            let others = changes.drain(CHANGES_SHOWN..).count();
+            changes.push(format!("and {others} more"));
+        }
+        let reason =
+            format!("the build differs from the one that this model was exported from: {}", changes.join(", "));
+        (!changes.is_empty()).then(|| ModelGap::new("stale-model", ":", None, reason))
+    }
+
+    /// Only what every checkout of one commit has in common: Git keeps no empty folder, and may convert line ends.
+    fn current_hashes(&self) -> BTreeMap<PathBuf, String> {
+        let hash = |input: &Path| {
+            if input.is_dir() {
+                return files_below(input, &BTreeSet::new(), true).next().map(|_| "folder".to_owned());
+            }
+            let mut bytes = fs::read(input).ok()?;
+            bytes.retain(|byte| *byte != b'\r');
+            Some(cache::key(&bytes))
+        };
+        (self.inputs().iter().filter(|input| !input.ends_with(MACHINE_PROPERTIES)))
+            .filter_map(|input| Some((paths::relative(input, &self.root), hash(input)?)))
+            .collect()
+    }
+
+    fn absolute(&self, folders: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+        folders.iter().map(|folder| paths::resolve(&self.root, folder)).collect()
+    }
+}
+
+/// Leaves out what is hidden, built or installed.
+pub(super) fn files_below(
+    folder: &Path,
+    outputs: &BTreeSet<PathBuf>,
+    enter_sources: bool,
+) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder).into_iter().filter_entry(move |entry| {
+        entry.depth() == 0 || !outputs.contains(entry.path()) && is_visited(entry, enter_sources)
+    });
+    entries.flatten().filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path)
+}
+
+fn is_visited(entry: &DirEntry, enter_sources: bool) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_beside_a_script =
+        || ["build.gradle", "build.gradle.kts"].iter().any(|script| entry.path().with_file_name(script).exists());
+    match &*name {
+        "node_modules" => false,
+        // Elsewhere these may be packages, or folders of projects.
+        "build" if is_beside_a_script() => false,
+        "src" if !enter_sources && is_beside_a_script() => false,
+        _ => !name.starts_with('.'),
+    }
+}
+
+fn has_suffix(file: &Path, suffixes: &[&str]) -> bool {
+    file.file_name().and_then(|name| name.to_str()).is_some_and(|name| suffixes.iter().any(|end| name.ends_with(end)))
+}
