@@ -23,7 +23,7 @@ pub struct Report {
     pub excluded: usize,
 }
 
-/// What the baseline or the configuration accepts.
+/// What the baseline or the configuration accepts, and what the flag has already changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Accepted {
     pub findings: Vec<Finding>,
@@ -49,6 +49,8 @@ pub struct Finding {
     pub cause: Cause,
     /// `--fix` has an edit for it.
     pub is_fixable: bool,
+    /// Its module has the flag already, so this is what the flag has changed.
+    pub is_switched: bool,
 }
 
 /// What the findings of one change have in common.
@@ -155,10 +157,15 @@ pub struct Summary {
     pub modules: Vec<ModuleSummary>,
 }
 
+/// Why a module is not affected, if others were chosen.
+pub const NOT_SELECTED: &str = "not named by --module";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ModuleSummary {
     pub name: String,
     pub not_affected: Option<String>,
+    /// The build already sets the flag for it.
+    pub has_flag: bool,
     /// The modules whose sources it is compiled against.
     pub dependencies: Vec<String>,
     /// For each target that has tests, their Gradle task, such as `:app:jvmTest`.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::finding::{Report, Unchecked};
+use crate::finding::{NOT_SELECTED, Report, Unchecked};
 
 /// The entry's file, if it hides nothing outside of it. A file that does not parse hides its declarations from others.
 pub(super) fn only_file(entry: &Unchecked) -> Option<&str> {
@@ -11,6 +11,9 @@ pub(super) fn only_file(entry: &Unchecked) -> Option<&str> {
 
 /// Whether a finding at this place could exist without being in the report.
 pub(super) fn may_be_hidden(report: &Report, module: &str, path: &str, target: &str) -> bool {
+    if report.summary.modules.iter().any(|it| it.name == module && it.not_affected.as_deref() == Some(NOT_SELECTED)) {
+        return true;
+    }
     let read = with_dependencies(report, module);
     let entries = report.unchecked.iter().chain(&report.accepted.unchecked);
     entries.filter(|entry| entry.target.as_ref().is_none_or(|own| own == target)).any(|entry| match only_file(entry) {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Checker;
@@ -41,6 +42,7 @@ impl Uses {
             uses.filter_map(|(file, span)| by_declaration.get(&(*file, enclosing(ast(*file), *span))))
                 .flatten()
                 .copied()
+                .sorted()
                 .collect()
         };
         let edges: Vec<Vec<usize>> = findings.iter().map(users).collect();

@@ -6,18 +6,19 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chains::Uses;
-use super::{Checker, Job};
+use super::jobs::{Job, Role};
+use super::judge::{Judgement, Verdict};
+use super::Checker;
 use crate::compare::{Change, Difference, Doubt, Meaning};
-use crate::decl::Origin;
 use crate::finding::{
     Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Severity, Summary, Unchecked,
     UnknownReference,
 };
-use crate::fix::{self, Fix};
+use crate::fix::Fix;
 use crate::project::{Dependency, Module};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{self, Span};
-use crate::view::{Compilation, FileId, LibraryId, SetId, SourceDecl, SourceFile, ViewId, syntax};
+use crate::view::{Compilation, FileId, Fragment, SetId, SourceDecl, SourceFile, ViewId, syntax};
 
 /// A source set in which fewer references resolve is unchecked.
 const MIN_RESOLVED_PERCENT: usize = 98;
@@ -35,8 +36,10 @@ pub struct Collector<'c> {
     counted: FxHashSet<FileId>,
     /// The references and the unresolved ones, by source set and target.
     coverage: BTreeMap<(SetId, &'c str), (usize, usize)>,
-    /// By the leaf's view: whether its libraries are sound.
-    is_sound: FxHashMap<ViewId, bool>,
+    /// By the leaf's views: what kept the compilation from being checked at all.
+    faults: FxHashMap<Fragment, Option<Vec<Unchecked>>>,
+    /// By the same: whether all that was decoded for it since is sound.
+    stayed_sound: FxHashMap<Fragment, bool>,
     /// By view: the files with syntax errors that it reads.
     broken: FxHashMap<ViewId, Vec<SourceFile>>,
 }
@@ -64,54 +67,59 @@ impl<'c> Collector<'c> {
             lines: FxHashMap::default(),
             counted: FxHashSet::default(),
             coverage: BTreeMap::new(),
-            is_sound: FxHashMap::default(),
+            faults: FxHashMap::default(),
+stayed_sound: FxHashMap::default(),
             broken: FxHashMap::default(),
         }
     }
 
-    /// Whether the compilation can be checked. If not, the report says why.
-    pub fn accepts(&mut self, compilation: &Compilation) -> bool {
-        let checker = self.checker;
-        if checker.lacks_dependency(compilation) {
-            return false;
-        }
-        let mut faults = checker.compilation_faults(compilation);
-        if faults.is_empty() {
-            faults.extend(checker.missing_standard_library(compilation));
-        }
-        let is_sound = faults.is_empty();
-        if checker.jobs(compilation).iter().any(|job| checker.is_shared(job)) {
-            self.report.unchecked.extend(faults);
-        }
-        is_sound
+    fn faults(&mut self, compilation: &Compilation) -> &mut Option<Vec<Unchecked>> {
+        self.faults.entry(compilation.fragments[0]).or_insert_with(|| self.checker.faults(compilation))
     }
 
-    /// `difference` is absent if the comparison failed.
-    pub fn add(&mut self, job: &Job<'c>, difference: Option<&'c Difference>) {
-        let Some(difference) = difference else { return self.report.unchecked.push(self.checker.internal_fault(job)) };
+    pub fn is_sound(&mut self, compilation: &Compilation) -> bool {
+        self.faults(compilation).as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// The jobs that can be run. For the others, the report says why not.
+    pub fn sound(&mut self, mut jobs: Vec<Job<'c>>) -> Vec<Job<'c>> {
+        jobs.retain(|job| {
+            let faults = self.faults(job.compilation).take_if(|faults| !faults.is_empty());
+            self.report.unchecked.extend(faults.into_iter().flatten());
+            self.is_sound(job.compilation)
+        });
+        jobs
+    }
+
+    /// `judgement` is absent if the comparison failed.
+    pub fn add(&mut self, job: &Job<'c>, judgement: Option<&'c Judgement>) {
+        let Some(Judgement { difference, verdicts }) = judgement else { return self.report.unchecked.push(self.checker.internal_fault(job)) };
         let broken = self.broken_sources(job);
         let input = self.checker.layout()[job.file].input;
         if !self.is_still_sound(job.compilation) || broken.contains(&input) {
             return;
         }
         let db = &self.checker.db;
-        for change in &difference.changes {
+        for (change, verdict) in difference.changes.iter().zip(verdicts) {
+            if job.role == Role::Metadata && change.severity != Severity::Error {
+                continue;
+            }
             // A file that does not parse may have lost the declaration that this is about.
             let name = input.text(db).get(change.span.start as usize..change.span.end as usize).unwrap_or_default();
             if !broken.iter().any(|file| file.text(db).contains(name)) {
-                self.add_change(job, change);
+                self.add_change(job, change, verdict);
             }
         }
         self.uses.add(job.file, &difference.uses);
-        if self.checker.is_shared(job) {
+        if job.role == Role::Shared {
             difference.doubts.iter().for_each(|doubt| self.add_doubt(job, doubt));
             self.count(job, difference);
         }
     }
 
     fn is_still_sound(&mut self, compilation: &Compilation) -> bool {
-        let Self { checker, report, is_sound, .. } = self;
-        *is_sound.entry(compilation.fragments[0].today).or_insert_with(|| {
+        let Self { checker, report, stayed_sound, .. } = self;
+        *stayed_sound.entry(compilation.fragments[0]).or_insert_with(|| {
             let module = &checker.project.modules[compilation.module].name;
             for entry in checker.libraries(compilation) {
                 let Some(version) = entry.content.as_ref().ok().and_then(|library| library.newer_metadata()) else {
@@ -142,13 +150,9 @@ impl<'c> Collector<'c> {
         files.clone()
     }
 
-    fn add_change(&mut self, job: &Job<'c>, change: &'c Change) {
+    fn add_change(&mut self, job: &Job<'c>, change: &'c Change, verdict: &Verdict) {
         let key = (job.file, change.span.start, change.code, change.identity.as_str());
-        let checker = self.checker;
-        let site = fix::Site { db: &checker.db, fragment: job.fragment, file: job.file };
-        let proposal = (change.code != Code::FixedError).then(|| fix::propose(site, change)).flatten();
-        let (severity, cause) = checker.explain(job, change, proposal.as_ref());
-        let proposal = proposal.filter(|_| severity > Severity::Note || change.code == Code::InferenceChange);
+        let (checker, severity, proposal) = (self.checker, verdict.severity, verdict.fix.clone());
         let mut finding = Finding {
             location: self.location(job.file, change.span),
             code: change.code,
@@ -161,8 +165,9 @@ impl<'c> Collector<'c> {
             separate: change.separate.as_ref().map(|meaning| self.resolution(meaning)),
             enclosing: enclosing(syntax(&checker.db, checker.layout()[job.file].input), change.span),
             is_test: is_test(checker.set_name(job.fragment.set)),
-            cause,
+            cause: verdict.cause.clone(),
             is_fixable: proposal.is_some(),
+            is_switched: job.role != Role::Metadata && job.compilation.switches && checker.project.modules[job.compilation.module].flag_is_on,
         };
         // A change is harmless only if it is on every target.
         let (mut finding, proposal) = match self.findings.remove(&key) {
@@ -215,7 +220,7 @@ impl<'c> Collector<'c> {
         summary.resolved += difference.references - difference.doubts.len();
         if self.counted.insert(job.file) {
             summary.files += 1;
-            summary.lines += self.checker.layout()[job.file].input.text(&self.checker.db).lines().count();
+            summary.lines += self.checker.layout()[job.file].input.text(&self.checker.db).split_terminator('\n').count();
         }
         let (references, unresolved) = self.coverage.entry((job.fragment.set, &job.compilation.target)).or_default();
         *references += difference.references;
@@ -223,21 +228,11 @@ impl<'c> Collector<'c> {
     }
 
     fn resolution(&mut self, meaning: &Meaning) -> Resolution {
-        let (checker, text) = (self.checker, meaning.text.clone());
-        let layout = checker.layout();
-        match (meaning.origin, SourceDecl::of(meaning.origin)) {
-            (Origin::Library(id), _) => {
-                Resolution { text, provider: Some(layout[LibraryId(id)].label.clone()), location: None }
-            }
-            (_, Some(SourceDecl { file, decl, .. })) => {
-                let set = layout[file].set;
-                let provider =
-                    format!("{} {}", checker.project.modules[layout[set].module].name, checker.set_name(set));
-                let name = syntax(&checker.db, layout[file].input).decl(decl).name;
-                Resolution { text, provider: Some(provider), location: Some(self.location(file, name.span)) }
-            }
-            _ => Resolution { text, provider: None, location: None },
-        }
+        let checker = self.checker;
+        let location = SourceDecl::of(meaning.origin).map(|SourceDecl { file, decl, .. }| {
+            self.location(file, syntax(&checker.db, checker.layout()[file].input).decl(decl).name.span)
+        });
+        Resolution { text: meaning.text.clone(), provider: checker.provider(meaning.origin), location }
     }
 
     fn location(&mut self, file: FileId, span: Span) -> Location {
@@ -249,7 +244,7 @@ impl<'c> Collector<'c> {
     }
 
     pub fn finish(self) -> (Report, Vec<Option<Fix>>) {
-        let Self { checker, mut report, mut findings, uses, unknowns, coverage, .. } = self;
+        let Self { checker, mut report, findings, uses, unknowns, coverage, .. } = self;
         for ((set, target), (references, unresolved)) in coverage {
             if (references - unresolved) * 100 < references * MIN_RESOLVED_PERCENT {
                 let reason = format!(
@@ -264,11 +259,11 @@ impl<'c> Collector<'c> {
             }
         }
         let position = |location: &Location| (location.path.clone(), location.line, location.column);
-        uses.describe_reach(checker, findings.iter_mut().map(|((file, ..), (finding, _))| (*file, finding)).collect());
-        let sorted =
-            findings.into_values().sorted_by_cached_key(|(finding, _)| (position(&finding.location), finding.code));
+        let mut findings = findings.into_iter().map(|((file, ..), (finding, fix))| (file, finding, fix)).collect_vec();
+        findings.sort_by_cached_key(|(_, finding, _)| (position(&finding.location), finding.code));
+        uses.describe_reach(checker, findings.iter_mut().map(|(file, finding, _)| (*file, finding)).collect());
         let fixes;
-        (report.findings, fixes) = sorted.unzip();
+        (report.findings, fixes) = findings.into_iter().map(|(_, finding, fix)| (finding, fix)).unzip();
         report.unknowns = unknowns.into_values().collect();
         report.unknowns.sort_by_cached_key(|unknown| position(&unknown.location));
         report.unchecked.sort();
@@ -293,6 +288,7 @@ fn module_summary(module: &Module) -> ModuleSummary {
     ModuleSummary {
         name: module.name.clone(),
         not_affected: module.not_affected.clone(),
+ has_flag: module.flag_is_on,
         dependencies: dependencies.unique().collect(),
         test_tasks: tested
             .map(|leaf| (leaf.target.clone(), format!("{}:{}Test", module.name.trim_end_matches(':'), leaf.target)))
@@ -311,7 +307,7 @@ pub fn enclosing(file: &ast::File, site: Span) -> String {
 }
 
 fn add_target(targets: &mut Vec<String>, job: &Job) {
-    if !targets.contains(&job.compilation.target) {
-        targets.push(job.compilation.target.clone());
+    if !targets.iter().any(|target| target == job.target()) {
+        targets.push(job.target().to_owned());
     }
 }

@@ -1,11 +1,13 @@
 //! Lists what shared code resolves to on one target, under one scheme.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::{Checker, Job};
 use crate::compare::Renderer;
 use crate::finding::{FactRow, Unchecked};
 use crate::resolve::{Exposure, Fact, resolve_file};
 use crate::syntax::LineIndex;
-use crate::view::{Database, Fragment, Layout, Lookup, ViewId};
+use crate::view::{Db, FileId, Fragment, Layout, Lookup, ViewId};
 
 pub struct Facts {
     pub rows: Vec<FactRow>,
@@ -23,18 +25,12 @@ impl Checker {
         if !leaves.any(|leaf| leaf.target == target) {
             return Err(UnknownTarget(target.to_owned()));
         }
-        Ok(self.rows(target, today, false))
-    }
-
-    pub(super) fn rows(&self, target: &str, today: bool, with_platform_code: bool) -> Facts {
         let view = |fragment: Fragment| if today { fragment.today } else { fragment.separate };
         let compilations = || self.layout().compilations.iter().filter(|compilation| compilation.target == target);
-        let jobs: Vec<Job> = compilations()
-            .flat_map(|it| self.jobs(it))
-            .filter(|job| with_platform_code || job.fragment != job.leaf())
-            .collect();
+        let mut jobs: Vec<Job> = self.jobs(compilations(), |_, _| true);
+        jobs.retain(|job| job.fragment != job.leaf());
         self.prepare(jobs.iter().map(|job| view(job.leaf())));
-        let results = self.in_parallel(&jobs, |db, job| rows(db, job, view(job.fragment), view(job.leaf())));
+        let results = self.in_parallel(&jobs, |db, job| rows(db, job.file, view(job.fragment), view(job.leaf())));
         let mut unchecked = self.project_faults();
         unchecked.retain(|entry| entry.target.as_ref().is_none_or(|own| own == target));
         unchecked.extend(compilations().flat_map(|compilation| self.compilation_faults(compilation)));
@@ -50,15 +46,25 @@ impl Checker {
         unchecked.dedup();
         let mut rows: Vec<FactRow> = results.into_iter().flatten().flatten().collect();
         rows.sort();
-        Facts { rows, unchecked }
+        Ok(Facts { rows, unchecked })
     }
 }
 
-fn rows(db: &Database, job: &Job, view: ViewId, platform: ViewId) -> Vec<FactRow> {
-    let (input, platform) = (Layout::of(db)[job.file].input, Lookup::new(db, platform));
-    let (text, renderer) = (input.text(db), Renderer::new(&platform, job.file));
+/// A hash of the file's callees and reified types, in their order but without their positions.
+#[salsa::tracked(returns(copy))]
+pub fn calls_digest(db: &dyn Db, file: FileId, view: ViewId, platform: ViewId) -> u64 {
+    let mut rows = rows(db, file, view, platform);
+    rows.sort();
+    let mut hasher = DefaultHasher::new();
+    rows.iter().filter(|row| matches!(row.kind, "call" | "reified")).for_each(|row| row.value.hash(&mut hasher));
+    hasher.finish()
+}
+
+fn rows(db: &dyn Db, file: FileId, view: ViewId, platform: ViewId) -> Vec<FactRow> {
+    let (input, platform) = (Layout::of(db)[file].input, Lookup::new(db, platform));
+    let (text, renderer) = (input.text(db), Renderer::new(&platform, file));
     let lines = LineIndex::new(text);
-    let rows = resolve_file(db, view, job.file).sites.into_iter().filter_map(|site| {
+    let rows = resolve_file(db, view, file).sites.into_iter().filter_map(|site| {
         let (kind, written, name, value) = match site.fact {
             Fact::Call { callee, is_written, .. } => {
                 let container = callee.owner.map_or_else(|| callee.package.to_string(), |class| class.to_string());

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Checker;
-use super::load::relative;
+use super::files::relative;
 use crate::class_id;
 use crate::finding::Unchecked;
 use crate::project::Platform;
@@ -18,7 +18,7 @@ impl Checker {
             .gaps
             .iter()
             .map(|gap| Unchecked { target: gap.target.clone(), ..Unchecked::new(&gap.code, &gap.module, &gap.reason) });
-        gaps.chain(self.unreadable.iter().cloned()).collect()
+        gaps.chain(self.files.unreadable().cloned()).collect()
     }
 
     /// The libraries that the compilation's views read, also through the sources of other modules.
@@ -69,8 +69,16 @@ impl Checker {
         faults
     }
 
-    /// Whether the model lacks a dependency of the compilation, which the report then already says.
-    pub(super) fn lacks_dependency(&self, compilation: &Compilation) -> bool {
+    /// Why the compilation cannot be checked. It is `None` if the model lacks a dependency, which a gap already says.
+    pub(super) fn faults(&self, compilation: &Compilation) -> Option<Vec<Unchecked>> {
+        let mut faults = (!self.lacks_dependency(compilation)).then(|| self.compilation_faults(compilation))?;
+        if faults.is_empty() {
+            faults.extend(self.missing_standard_library(compilation));
+        }
+        Some(faults)
+    }
+
+    fn lacks_dependency(&self, compilation: &Compilation) -> bool {
         let module = &self.project.modules[compilation.module].name;
         self.project.gaps.iter().any(|gap| {
             gap.code == "missing-artifact"
@@ -80,7 +88,7 @@ impl Checker {
     }
 
     /// A view without the standard library resolves nothing.
-    pub(super) fn missing_standard_library(&self, compilation: &Compilation) -> Option<Unchecked> {
+    fn missing_standard_library(&self, compilation: &Compilation) -> Option<Unchecked> {
         let has_files = |set: SetId| !self.layout()[set].kotlin.files(&self.db).is_empty();
         let provides_any = |provider: &Provider| match provider {
             Provider::Library(id) => self.layout()[*id]
@@ -126,7 +134,6 @@ impl Checker {
     }
 
     pub(super) fn set_name(&self, set: SetId) -> &str {
-        let entry = &self.layout()[set];
-        &self.project.modules[entry.module].source_sets[entry.position].name
+        &self.model(set).name
     }
 }

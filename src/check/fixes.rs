@@ -1,10 +1,11 @@
-//! Tries each proposed fix on a copy of the project in memory, and keeps those that do what they should.
+//! Tries each proposed fix in memory, and keeps those that do what they should.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
 use super::Checker;
+use super::facts::calls_digest;
 use crate::finding::{Code, Finding, Report};
 use crate::fix::{self, FileChange, Fix};
 
@@ -22,15 +23,15 @@ struct State {
     unresolved: usize,
     unchecked: usize,
     /// Today's callees, by file and target.
-    calls: BTreeMap<(String, String), Vec<String>>,
+    calls: BTreeMap<(String, String), Option<u64>>,
 }
 
 impl Checker {
-    /// Fixes the findings of `report`, which may have been filtered.
-    pub fn fixes(&self, report: &Report) -> Fixes {
+    /// Fixes the findings of `report`, which may have been filtered. The checker must be live, and ends as it began.
+    pub fn fixes(&mut self, report: &Report) -> Fixes {
         let is_wanted =
             |own: &Finding| report.findings.iter().any(|it| (&it.location, it.code) == (&own.location, own.code));
-        let (complete, proposals) = self.check_and_propose(&|_, _| {});
+        let (complete, proposals) = self.check_and_propose();
         let proposals = complete.findings.iter().zip(proposals).filter(|(finding, _)| is_wanted(finding));
         let proposals: Vec<Fix> = proposals.filter_map(|(_, fix)| fix).unique().collect();
         let mut fixes = Fixes { changes: Vec::new(), applied: Vec::new(), rejected: Vec::new() };
@@ -38,14 +39,15 @@ impl Checker {
             return fixes;
         }
         let (mut kept, mut state) = (Vec::new(), self.state(&complete));
+        let unsaved = self.unsaved().clone();
+        let edited = proposals.iter().flat_map(|fix| &fix.edits).map(|edit| (edit.path.as_str(), self.text_of(&edit.path)));
+        let originals: BTreeMap<_, _> = edited.collect();
         for fix in &proposals {
-            let changes = fix::apply(kept.iter().copied().chain([fix]), |path| self.text_of(path));
+            let changes = fix::apply(kept.iter().copied().chain([fix]), |path| originals[path].as_deref().map(str::to_owned));
             let trial = changes.map(|changes| {
-                let checker = Self::with_texts(
-                    self.project.clone(),
-                    &changes.iter().map(|it| (it.path.clone(), it.after())).collect(),
-                );
-                (checker.state(&checker.check(&|_, _| {})), changes)
+                let fixed = changes.iter().map(|it| (it.path.clone(), it.after().into()));
+                self.set_unsaved(unsaved.clone().into_iter().chain(fixed).collect());
+                (self.state(&self.check()), changes)
             });
             match trial {
                 Some((after, changes)) if after.improves_on(&state, fix) => {
@@ -58,12 +60,8 @@ impl Checker {
                 _ => fixes.rejected.push(fix.summary.clone()),
             }
         }
+        self.set_unsaved(unsaved);
         fixes
-    }
-
-    fn text_of(&self, path: &str) -> Option<String> {
-        let file = self.layout().files.iter().find(|file| file.input.path(&self.db) == path)?;
-        Some(file.input.text(&self.db).to_string())
     }
 
     fn state(&self, report: &Report) -> State {
@@ -75,14 +73,10 @@ impl Checker {
                     .or_default() += 1;
             }
         }
-        let mut calls: BTreeMap<_, Vec<String>> = BTreeMap::new();
-        for target in self.layout().compilations.iter().map(|compilation| &compilation.target).unique() {
-            for row in
-                self.rows(target, true, true).rows.into_iter().filter(|row| row.kind == "call" || row.kind == "reified")
-            {
-                calls.entry((row.path, target.clone())).or_default().push(row.value);
-            }
-        }
+        let jobs = self.jobs(&self.layout().compilations, |_, _| true);
+        let digests = self.in_parallel(&jobs, |db, job| calls_digest(db, job.file, job.fragment.today, job.leaf().today));
+        let keys = jobs.iter().map(|job| (self.layout()[job.file].input.path(&self.db).clone(), job.target().to_owned()));
+        let calls = keys.zip(digests).collect();
         State { findings, unresolved: report.unknowns.len(), unchecked: report.unchecked.len(), calls }
     }
 }

@@ -1,29 +1,38 @@
 //! Runs the check on a project: loads it, compares its files in parallel, and gathers the report.
 
-mod causes;
 mod chains;
 mod collect;
 mod facts;
 mod faults;
+mod files;
 mod fixes;
-mod load;
+mod jobs;
+mod judge;
+mod libraries;
+mod meanings;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use itertools::{Either, Itertools};
 use rayon::prelude::*;
+use salsa::Durability;
 
 use self::collect::Collector;
 pub use self::facts::{Facts, UnknownTarget};
+use self::files::Files;
+pub use self::files::{Texts, relative};
 pub use self::fixes::Fixes;
-use crate::compare::compare_file;
-use crate::finding::{Report, Unchecked};
+use self::jobs::Job;
+use self::judge::{Judgement, judge_file};
+pub use self::meanings::Meanings;
+use crate::compare::Pairing;
+use crate::finding::Report;
 use crate::fix::Fix;
-use crate::project::Project;
+use crate::project::{self, Project};
 use crate::view::{
-    Compilation, Database, FileId, Fragment, Layout, Provider, SourceFile, SourceSet, ViewId, default_packages, syntax,
+    Database, FileId, Layout, Plan, Planner, Provider, SetId, SourceFile, SourceSet, ViewId, Workspace, default_packages, syntax,
 };
 
 /// Long call chains and long chains of inferred types recurse deeply. Untouched pages cost nothing.
@@ -36,102 +45,100 @@ static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
 pub struct Checker {
     project: Project,
     db: Database,
-    /// Source files and roots that could not be read.
-    unreadable: Vec<Unchecked>,
+    files: Files,
 }
 
-/// One file in one compilation.
-#[derive(Clone, Copy)]
-struct Job<'c> {
-    compilation: &'c Compilation,
-    fragment: Fragment,
-    file: FileId,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// No file will change, so salsa need not record what depends on what.
+    Once,
+    /// The same, and no outcome is reused in another view.
+    Exhaustive,
+    /// Files may change between checks.
+    Live,
 }
 
-impl Job<'_> {
-    fn leaf(&self) -> Fragment {
-        self.compilation.fragments[0]
-    }
-}
+/// Told the number of files that are done, and of those that are due. It answers whether to go on.
+type Observer<'o> = &'o (dyn Fn(usize, usize) -> bool + Sync);
+
+/// The result of a job is absent if it panicked.
+type Done<'c> = (Job<'c>, Option<&'c Judgement>);
 
 impl Checker {
-    pub fn new(project: Project) -> Self {
-        Self::with_texts(project, &load::Texts::new())
+    pub fn new(project: Project, mode: Mode) -> Self {
+        Self::in_database(Database::default(), project, mode)
     }
 
-    fn with_texts(project: Project, replaced: &load::Texts) -> Self {
-        let db = Database::default();
-        let unreadable = load::load(&db, &project, replaced, &POOL);
-        Self { project, db, unreadable }
+    /// The database must be empty.
+    pub fn in_database(db: Database, project: Project, mode: Mode) -> Self {
+        let (libraries, texts) = POOL.join(|| libraries::open_libraries(&project), || files::read_all(&project));
+        let layout = Layout { libraries, sets: files::empty_sets(&db, &project), ..Layout::default() };
+        let Plan { views, compilations, followers, metadata } = Planner::new(&project, &layout).plan(mode != Mode::Exhaustive);
+        let layout = Layout { views, compilations, followers, metadata, ..layout };
+        let _ = Workspace::builder(layout).durability(Durability::NEVER_CHANGE).new(&db);
+        let files = Files::new(if mode == Mode::Live { Durability::LOW } else { Durability::NEVER_CHANGE });
+        let mut checker = Self { project, db, files };
+        checker.layout().set_ids().zip(texts).for_each(|(set, files)| checker.fill(set, files));
+        checker
     }
 
     pub fn project(&self) -> &Project {
         &self.project
     }
 
-    /// `progress` gets the number of files that are done, and of those that are due.
-    pub fn check(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Report {
-        self.check_and_propose(progress).0
+    pub fn check(&self) -> Report {
+        self.check_and_propose().0
+    }
+
+    /// There is no report if the observer stops the check. The files that were done stay so.
+    pub fn check_while(&self, observer: Observer<'_>) -> Option<Report> {
+        Some(self.run(observer)?.0)
     }
 
     /// The report, and the fix that each of its findings has.
-    fn check_and_propose(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> (Report, Vec<Option<Fix>>) {
+    fn check_and_propose(&self) -> (Report, Vec<Option<Fix>>) {
+        self.run(&|_, _| true).expect("nothing stops it")
+    }
+
+    fn run(&self, observer: Observer<'_>) -> Option<(Report, Vec<Option<Fix>>)> {
         let mut collector = Collector::new(self);
-        let sound: Vec<&Compilation> = self.layout().compilations.iter().filter(|it| collector.accepts(it)).collect();
-        let (shared, platform): (Vec<Job>, Vec<Job>) =
-            sound.iter().flat_map(|it| self.jobs(it)).partition(|job| self.is_shared(job));
-        let compared = self.compare(&shared, progress);
-        // Platform code sees the same libraries either way, so only a changed declaration can reach it.
-        let spreads = |job: &Job| compare_file(&self.db, job.fragment, job.leaf(), job.file).spreads;
-        let mut changed: Vec<ViewId> = shared
-            .iter()
-            .zip(&compared)
-            .filter(|(job, ran)| **ran && spreads(job))
-            .map(|(job, _)| job.fragment.today)
-            .collect();
-        changed.dedup();
-        let is_reached = |job: &Job| {
-            let providers = &self.layout()[job.fragment.today].providers;
-            providers
-                .iter()
-                .any(|provider| matches!(provider, Provider::Sources { view, .. } if changed.contains(view)))
-        };
-        let reached: Vec<Job> = platform.into_iter().filter(is_reached).collect();
-        let outcomes = compared.into_iter().chain(self.compare(&reached, progress));
-        for (job, ran) in shared.iter().chain(&reached).zip(outcomes) {
-            collector.add(job, ran.then(|| compare_file(&self.db, job.fragment, job.leaf(), job.file)));
+        let shared = self.judge(collector.sound(self.shared_jobs()), observer)?;
+        let reached = self.judge(collector.sound(self.reached_jobs(&shared)), observer)?;
+        let metadata = self.metadata_jobs(|compilation| collector.is_sound(compilation));
+        for (job, judgement) in shared.into_iter().chain(reached).chain(self.judge(metadata, observer)?) {
+            collector.add(&job, judgement);
         }
-        collector.finish()
+        Some(collector.finish())
     }
 
     fn layout(&self) -> &Layout {
         Layout::of(&self.db)
     }
 
-    fn jobs<'c>(&self, compilation: &'c Compilation) -> Vec<Job<'c>> {
-        let files = |fragment: Fragment| self.layout()[fragment.set].kotlin.files(&self.db).iter();
-        let jobs = |fragment: &Fragment| {
-            files(*fragment)
-                .map(|file| Job { compilation, fragment: *fragment, file: file.id(&self.db) })
-                .collect::<Vec<_>>()
-        };
-        compilation.fragments.iter().rev().flat_map(jobs).collect()
+    fn model(&self, set: SetId) -> &project::SourceSet {
+        let entry = &self.layout()[set];
+        &self.project.modules[entry.module].source_sets[entry.position]
     }
 
-    /// Whether the flag changes what the file sees.
-    fn is_shared(&self, job: &Job) -> bool {
-        job.fragment != job.leaf() && self.project.modules[job.compilation.module].not_affected.is_none()
-    }
-
-    /// Fills the database, and tells for each job whether it ran to its end.
-    fn compare(&self, jobs: &[Job], progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<bool> {
-        self.prepare(jobs.iter().flat_map(|job| [job.fragment.today, job.fragment.separate]));
-        let done = AtomicUsize::new(0);
-        let results = self.in_parallel(jobs, |db, job| {
-            compare_file(db, job.fragment, job.leaf(), job.file);
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
+    fn judge<'c>(&'c self, mut jobs: Vec<Job<'c>>, observer: Observer<'_>) -> Option<Vec<Done<'c>>> {
+        self.prepare(jobs.iter().flat_map(|job| [job.fragment.today, job.fragment.separate]).dedup());
+        jobs.sort_by_key(|job| job.file);
+        let by_file = || jobs.chunk_by(|left, right| left.file == right.file);
+        let keys: Vec<(FileId, Vec<Pairing>)> = by_file().map(|jobs| (jobs[0].file, jobs.iter().map(Job::pairing).collect())).collect();
+        let (done, is_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let ran = self.in_parallel(&keys, |db, (file, pairings)| {
+            if !is_stopped.load(Ordering::Relaxed) {
+                judge_file(db, *file, pairings.clone());
+                let goes_on = observer(done.fetch_add(1, Ordering::Relaxed) + 1, keys.len());
+                is_stopped.fetch_or(!goes_on, Ordering::Relaxed);
+            }
         });
-        results.iter().map(Option::is_some).collect()
+        if is_stopped.into_inner() {
+            return None;
+        }
+        let results = keys.into_iter().zip(ran).map(|((file, pairings), ran)| ran.map(|()| judge_file(&self.db, file, pairings)));
+        let done = by_file().zip(results).flat_map(|(jobs, all)| jobs.iter().enumerate().map(move |(index, job)| (*job, all.map(|all| &all[index]))));
+        Some(done.collect())
     }
 
     /// The source files that these views read.
@@ -168,11 +175,14 @@ impl Checker {
 
     /// A panic costs only the result of its item.
     fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&Database, &T) -> R + Sync) -> Vec<Option<R>> {
-        let db = self.db.clone();
+        if items.is_empty() {
+ return Vec::new();
+}
+let db = self.db.clone();
         POOL.install(|| {
             items
                 .par_iter()
-                .with_max_len(4)
+                .with_max_len(2)
                 .map_with(db, |db, item| catch_unwind(AssertUnwindSafe(|| work(db, item))).ok())
                 .collect()
         })

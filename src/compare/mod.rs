@@ -5,17 +5,21 @@ mod render;
 mod sites;
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 pub use self::render::Renderer;
 use crate::decl::{Callable, Class, Origin, TypeAlias};
 use crate::finding::{Code, Severity};
 use crate::name::Name;
-use crate::resolve::{Exposure, Fact, Outcome, Site, resolve_file};
+use crate::project::Platform;
+use crate::resolve::{Exposure, Fact, JS_ONLY_ERROR, Outcome, Site, resolve_file};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{DeclId, Span};
 use crate::types::Type;
-use crate::view::{Db, FileId, Fragment, Layout, Lookup};
+use crate::view::{Db, FileId, Fragment, Layout, Lookup, ViewId, stand_in};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Difference {
@@ -115,11 +119,25 @@ pub struct Doubt {
     pub may_hide_change: bool,
 }
 
+/// A source set's two views, and those of its target, through which types are compared and calls are linked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pairing {
+    pub fragment: Fragment,
+    pub leaf: Fragment,
+}
+
 /// A file under one scheme.
 struct Side<'a> {
-    outcome: Outcome,
+    outcome: Rc<Outcome>,
     lookup: Lookup<'a>,
     platform: Lookup<'a>,
+}
+
+/// Resolves one file for several targets, and only once in each view.
+pub struct Comparer<'a> {
+    db: &'a dyn Db,
+    file: FileId,
+    outcomes: FxHashMap<ViewId, Rc<Outcome>>,
 }
 
 struct Comparison<'c, 'a> {
@@ -128,36 +146,58 @@ struct Comparison<'c, 'a> {
     file: FileId,
     text: &'a str,
     lines: OnceCell<LineIndex>,
+    /// It is shared code that has no flag on the first side.
     is_shared: bool,
     difference: Difference,
 }
 
-/// `leaf` is the fragment of the target, through which types are compared and calls are linked.
-#[salsa::tracked]
-pub fn compare_file(db: &dyn Db, fragment: Fragment, leaf: Fragment, file: FileId) -> Difference {
-    let side = |view, platform| {
-        let mut outcome = resolve_file(db, view, file);
-        outcome.sites.sort_by_key(|site| site.span.start);
-        Side { outcome, lookup: Lookup::new(db, view), platform: Lookup::new(db, platform) }
-    };
-    let (today, separate) = (side(fragment.today, leaf.today), side(fragment.separate, leaf.separate));
-    let mut comparison = Comparison {
-        today: &today,
-        separate: &separate,
-        file,
-        text: Layout::of(db)[file].input.text(db),
-        lines: OnceCell::new(),
-        is_shared: fragment != leaf,
-        difference: Difference::default(),
-    };
-    comparison.compare_errors();
-    comparison.compare_sites();
-    comparison.collect_doubts();
-    let suppressed = || today.outcome.suppressed.iter().chain(&separate.outcome.suppressed);
-    comparison.difference.changes.retain(|change| {
-        !suppressed().any(|(offset, code)| *offset == change.span.start && code == change.code.name())
-    });
-    comparison.difference
+impl<'a> Comparer<'a> {
+    pub fn new(db: &'a dyn Db, file: FileId) -> Self {
+        Self { db, file, outcomes: FxHashMap::default() }
+    }
+
+    fn side(&mut self, view: ViewId, platform: ViewId) -> Side<'a> {
+        let (db, view) = (self.db, stand_in(self.db, view));
+        let outcome = self.outcomes.entry(view).or_insert_with(|| {
+            let mut outcome = resolve_file(db, view, self.file);
+            outcome.sites.sort_by_key(|site| site.span.start);
+            Rc::new(outcome)
+        });
+        let (mut outcome, platform) = (outcome.clone(), Lookup::new(db, platform));
+        if platform.view.platform != Some(Platform::Js) && outcome.problems.iter().any(|it| it.code == JS_ONLY_ERROR) {
+            Rc::make_mut(&mut outcome).problems.retain(|it| it.code != JS_ONLY_ERROR);
+        }
+        Side { outcome, lookup: Lookup::new(db, view), platform }
+    }
+
+    pub fn compare(&mut self, Pairing { fragment, leaf }: Pairing) -> Difference {
+        let (today, separate) = (self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate));
+        let mut comparison = Comparison {
+            today: &today,
+            separate: &separate,
+            file: self.file,
+            text: Layout::of(self.db)[self.file].input.text(self.db),
+            lines: OnceCell::new(),
+            is_shared: fragment != leaf && !today.lookup.view.reads_metadata,
+            difference: Difference::default(),
+        };
+        comparison.compare_errors();
+        comparison.compare_sites();
+        comparison.collect_doubts();
+        let suppressed = || today.outcome.suppressed.iter().chain(&separate.outcome.suppressed);
+        comparison.difference.changes.retain(|change| {
+            !suppressed().any(|(offset, code)| *offset == change.span.start && code == change.code.name())
+        });
+        comparison.difference
+    }
+
+    /// The name around the offset, with what it means today and with the flag.
+    pub fn meanings(&mut self, Pairing { fragment, leaf }: Pairing, offset: u32) -> Option<(Span, [Option<Meaning>; 2])> {
+        let sides = [self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate)];
+        let spans = sides.iter().flat_map(|side| &side.outcome.sites).map(|site| site.span);
+        let span = spans.filter(|span| span.start <= offset && offset < span.end).min_by_key(|span| span.end - span.start)?;
+        Some((span, sides.map(|side| side.meaning_at(span.start))))
+    }
 }
 
 impl Side<'_> {
@@ -165,6 +205,14 @@ impl Side<'_> {
         let sites = &self.outcome.sites;
         let first = sites.partition_point(|site| site.span.start < offset);
         &sites[first..first + sites[first..].partition_point(|site| site.span.start == offset)]
+    }
+
+    fn meaning_at(&self, offset: u32) -> Option<Meaning> {
+        let inferred = self.sites_at(offset).iter().find_map(|site| match site.fact {
+            Fact::Inferred { name, ty, .. } => Some(Meaning { text: format!("{name}: {ty:#}"), origin: Origin::Synthetic }),
+            _ => None,
+        });
+        inferred.or_else(|| self.declared_at(offset).as_ref().map(Declared::meaning))
     }
 
     /// The declaration that the name at this offset means.

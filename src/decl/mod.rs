@@ -182,6 +182,8 @@ bitflags! {
         const PRIVATE_SETTER = 1 << 26;
         const PROTECTED_SETTER = 1 << 27;
         const INTERNAL_SETTER = 1 << 28;
+        /// A source class with a `companion { }` block.
+        const HAS_STATICS = 1 << 29;
     }
 }
 

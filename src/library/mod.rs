@@ -139,6 +139,13 @@ impl Library {
         self.package(&package).map_or(&[], |package| package.callables(name, &self.context))
     }
 
+    /// The names of a package's callables, and of the classes and aliases that have no class file.
+    pub fn top_level_names(&self, package: Name) -> Vec<Name> {
+        let Some(contents) = self.package(&package) else { return Vec::new() };
+        let classifiers = contents.class_ids().chain(contents.alias_ids()).filter(|id| id.outer().is_none());
+        classifiers.map(|id| id.relative().into()).chain(contents.callable_names()).collect()
+    }
+
     /// Declared members only. Constructors are named `<init>`.
     pub fn members(&self, class: ClassId, name: Name) -> &[Arc<Callable>] {
         match self.class(class) {

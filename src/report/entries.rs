@@ -7,6 +7,8 @@ use itertools::Itertools;
 use super::Options;
 use crate::finding::{Finding, Location, Report, Severity, Unchecked};
 
+const ACCEPTED: &str = " (accepted)";
+
 pub(super) struct Entry<'r, T> {
     pub item: &'r T,
     pub is_accepted: bool,
@@ -22,10 +24,20 @@ impl<T> Deref for Entry<'_, T> {
     }
 }
 
-impl<T> Entry<'_, T> {
+impl Entry<'_, Unchecked> {
     /// What a line of text about the entry ends with.
     pub fn mark(&self) -> &'static str {
-        if self.is_accepted { " (accepted)" } else { "" }
+        if self.is_accepted { ACCEPTED } else { "" }
+    }
+}
+
+impl Site<'_> {
+    pub fn mark(&self) -> &'static str {
+        match (self.is_switched, self.is_accepted) {
+            (true, _) => " (the flag is already on)",
+            (_, true) => ACCEPTED,
+            _ => "",
+        }
     }
 }
 

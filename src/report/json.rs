@@ -77,6 +77,8 @@ struct Finding<'r> {
     cause: Cause<'r>,
     #[serde(skip_serializing_if = "Not::not")]
     accepted: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    switched: bool,
 }
 
 impl<'r> From<Site<'r>> for Finding<'r> {
@@ -96,6 +98,7 @@ impl<'r> From<Site<'r>> for Finding<'r> {
             fixable: finding.is_fixable,
             cause: Cause::from(&finding.cause),
             accepted: is_accepted,
+ switched: finding.is_switched,
         }
     }
 }

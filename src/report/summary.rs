@@ -180,7 +180,11 @@ pub(super) fn verdict(report: &Report, options: Options) -> String {
     if totals.notes > listed_notes {
         sentences.push(format!("--all lists {}.", counted(totals.notes, "note")));
     }
-    let accepted = [(report.accepted.findings.len(), "finding"), (report.accepted.unchecked.len(), "unchecked item")];
+    let switched = report.accepted.findings.iter().filter(|finding| finding.is_switched).count();
+    if switched > 0 {
+        sentences.push(format!("Modules that already have the flag: {}.", counted(switched, "finding")));
+    }
+    let accepted = [(report.accepted.findings.len() - switched, "finding"), (report.accepted.unchecked.len(), "unchecked item")];
     if accepted.iter().any(|(count, _)| *count > 0) {
         sentences.push(format!("Accepted: {}.", counts(&accepted)));
     }

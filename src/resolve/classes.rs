@@ -96,18 +96,10 @@ impl<'a> Resolver<'a> {
         }
         if !class.nested.is_empty()
             || class.kind == ClassKind::Enum
-            || class.flags.contains(Flags::JAVA)
-            || self.declares_statics(class)
+            || class.flags.intersects(Flags::JAVA | Flags::HAS_STATICS)
         {
             self.scope.implicits.push(Implicit::Statics(class.id));
         }
-    }
-
-    /// Whether a source class has a `companion { }` block.
-    fn declares_statics(&self, class: &Class) -> bool {
-        let Some(source) = crate::view::SourceDecl::of(class.origin) else { return false };
-        let ast = self.lookup.ast(source.file);
-        matches!(&ast.decl(source.decl).kind, DeclKind::Class(body) if body.members.iter().any(|member| ast.decl(*member).modifiers.contains(Modifiers::STATIC)))
     }
 
     pub(super) fn signature(&mut self, id: DeclId, scopes: &ClassScopes<'a>) -> Option<Arc<Callable>> {

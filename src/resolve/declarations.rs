@@ -43,6 +43,7 @@ impl<'a> Resolver<'a> {
         self.unit(id, |this| {
             let callable = this.within(scopes.members.clone(), |this| {
                 this.annotate(&decl.annotations);
+                this.written_parameters(id).iter().for_each(|param| this.allow(&param.annotations));
                 if this.reader.alias(id, &this.scope.types).is_some() {
                     // An alias has no bounds of its own, so its parameters need not meet any.
                     this.reader.events.retain(|event| !matches!(event, TypeEvent::Applied { .. }));

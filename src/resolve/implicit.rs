@@ -12,12 +12,11 @@ use crate::syntax::ast::{Body, DeclId, DeclKind, Modifiers};
 use crate::types::{Gap, Type};
 use crate::view::{Db, FileId, LocalClass, Lookup, Member, SourceDecl, ViewId};
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Inferred {
     ty: Type,
     /// The anonymous classes that the type mentions, each after those that it extends.
     classes: Vec<LocalClass>,
-    outcome: Outcome,
 }
 
 /// The type of a local function or of a local class's member.
@@ -27,8 +26,14 @@ pub enum LocalType<'a> {
     Known(Type),
 }
 
+/// Without the outcome, whose positions move with any edit above the declaration.
 #[salsa::tracked(cycle_result = recursive)]
 fn inferred(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Inferred {
+    infer_declaration(db, view, file, decl).0.clone()
+}
+
+#[salsa::tracked(cycle_result = recursive_declaration)]
+fn infer_declaration(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> (Inferred, Outcome) {
     let lookup = Lookup::new(db, view);
     let mut resolver = Resolver::new(&lookup, file);
     resolver.inferring = Some(decl);
@@ -37,11 +42,15 @@ fn inferred(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Inferred {
     let ty = resolver.as_unit(|this| this.infer(decl, &scopes));
     let mut classes = Vec::new();
     resolver.export_classes(ty, &mut Vec::new(), &mut classes);
-    Inferred { ty, classes, outcome: resolver.outcome }
+    (Inferred { ty, classes }, resolver.outcome)
 }
 
 fn recursive(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: DeclId) -> Inferred {
-    Inferred { ty: Type::unknown(Gap::Recursion), classes: Vec::new(), outcome: Outcome::default() }
+    Inferred { ty: Type::unknown(Gap::Recursion), classes: Vec::new() }
+}
+
+fn recursive_declaration(db: &dyn Db, id: salsa::Id, view: ViewId, file: FileId, decl: DeclId) -> (Inferred, Outcome) {
+    (recursive(db, id, view, file, decl), Outcome::default())
 }
 
 /// The written or inferred type of a callable outside bodies.
@@ -65,7 +74,7 @@ impl<'a> Resolver<'a> {
         if self.inferring == Some(decl) && (view, file) == (self.lookup.id, self.reader.file) {
             return Type::unknown(Gap::Recursion);
         }
-        let Inferred { ty, classes, .. } = inferred(self.lookup.db, view, file, decl);
+        let Inferred { ty, classes } = inferred(self.lookup.db, view, file, decl);
         for class in classes.iter().filter(|local| !self.lookup.exists(local.class.id)) {
             self.lookup.add_local_class(class.clone());
         }
@@ -94,7 +103,7 @@ impl<'a> Resolver<'a> {
             return ty;
         }
         let source = SourceDecl { view: self.lookup.id, file: self.reader.file, decl };
-        let Inferred { ty, outcome, .. } = inferred(self.lookup.db, source.view, source.file, decl);
+        let (Inferred { ty, .. }, outcome) = infer_declaration(self.lookup.db, source.view, source.file, decl);
         self.outcome.append(outcome);
         if *ty == Type::unknown(Gap::Recursion) {
             let name = self.ast.decl(decl).name;

@@ -31,6 +31,7 @@ use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
 pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
 use self::scope::{Scope, Variable};
+pub use self::usage::JS_ONLY_ERROR;
 use crate::syntax::ast::{self, DeclId, Span};
 use crate::types::{Mark, Solver};
 use crate::view::source::Reader;

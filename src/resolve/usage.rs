@@ -6,10 +6,12 @@ use super::value::{Value, ValueKind};
 use crate::class_id;
 use crate::decl::{Annotations, Callable, ClassKind, DeprecationLevel, Flags, Modality, Version, Visibility};
 use crate::name::ClassId;
-use crate::project::Platform;
 use crate::syntax::ast::{Import, Span};
 use crate::types::{Substitution, Type, TypeArg, Variance};
 use crate::view::source::TypeEvent;
+
+/// It is recorded in every view, so that targets can share an outcome, but is an error only on JS.
+pub const JS_ONLY_ERROR: &str = "JS_NO_RUNTIME_FORBIDDEN_AS_CAST";
 
 impl Resolver<'_> {
     pub(super) fn is_visible(&self, callable: &Callable, dispatch: Option<&Value>) -> bool {
@@ -148,12 +150,11 @@ impl Resolver<'_> {
     pub(super) fn check_runtime_type(&mut self, ty: Type, span: Span) {
         let class = ty
             .class_id()
-            .filter(|_| self.lookup.view.platform == Some(Platform::Js))
             .and_then(|id| self.lookup.class(id));
         if class.is_some_and(|info| info.class.annotations.classes.contains(&class_id!("kotlin.js/JsNoRuntime"))) {
             self.error(
                 span,
-                "JS_NO_RUNTIME_FORBIDDEN_AS_CAST",
+                JS_ONLY_ERROR,
                 format!("`{ty}` does not exist at run time, so nothing can be tested for it"),
             );
         }

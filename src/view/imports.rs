@@ -123,13 +123,16 @@ impl FileImports {
 
 pub fn default_packages(platform: Option<Platform>) -> impl Iterator<Item = Name> {
     static COMMON: LazyLock<[Name; 8]> = LazyLock::new(|| COMMON_DEFAULTS.map(Name::from));
-    let own = platform.map(|platform| match platform {
+    COMMON.iter().copied().chain(platform.map(platform_package))
+}
+
+pub(super) fn platform_package(platform: Platform) -> Name {
+    match platform {
         Platform::Jvm | Platform::Android => name!("kotlin.jvm"),
         Platform::Js | Platform::WasmJs => name!("kotlin.js"),
         Platform::WasmWasi => name!("kotlin.wasm"),
         Platform::Native => name!("kotlin.native"),
-    });
-    COMMON.iter().copied().chain(own)
+    }
 }
 
 #[salsa::tracked]

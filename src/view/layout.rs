@@ -4,6 +4,8 @@ use std::ops::Index;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Compilation, Db, SourceFile, SourceSet, Workspace};
 use crate::decl::{Annotations, DeprecationLevel, Origin, Version};
 use crate::library::Library;
@@ -12,11 +14,17 @@ use crate::syntax::ast::DeclId;
 
 #[derive(Default)]
 pub struct Layout {
-    pub files: Vec<FileEntry>,
+    /// It only grows, so what a query has read of it stays true.
+    pub files: boxcar::Vec<FileEntry>,
     pub sets: Vec<SetEntry>,
     pub libraries: Vec<LibraryEntry>,
     pub views: Vec<View>,
+    /// One for each leaf.
     pub compilations: Vec<Compilation>,
+    /// For each leaf of a module that has the flag already, what turning it on in other modules does to it.
+    pub followers: Vec<Compilation>,
+    /// The sets whose metadata the flag makes some compilation read, each with the view that it is compiled in.
+    pub metadata: FxHashMap<SetId, ViewId>,
 }
 
 macro_rules! table_ids {
@@ -44,6 +52,10 @@ table_ids! {
 impl Layout {
     pub fn of(db: &dyn Db) -> &Self {
         Workspace::get(db).layout(db)
+    }
+
+    pub fn set_ids(&self) -> impl Iterator<Item = SetId> + use<> {
+        (0..self.sets.len() as u32).map(SetId)
     }
 }
 
@@ -100,6 +112,8 @@ pub struct View {
     pub jdk: Option<LibraryId>,
     /// Its libraries are metadata klibs, which may name an `expect` class that another one makes an alias.
     pub reads_metadata: bool,
+    /// A metadata view that differs from this one only in the default imports and in Java sources.
+    pub similar: Option<ViewId>,
     pub settings: Arc<Settings>,
 }
 
@@ -115,7 +129,7 @@ pub enum Provider {
 }
 
 /// The compiler arguments that change resolution.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Settings {
     pub language_version: Version,
     pub api_version: Version,

@@ -16,6 +16,7 @@ mod packages;
 mod plan;
 mod serialization;
 pub mod source;
+mod stand_in;
 
 pub use classes::ClassInfo;
 pub use db::{Database, Db, SourceFile, SourceSet, Workspace, syntax};
@@ -24,4 +25,5 @@ pub use layout::*;
 pub use lookup::{LocalClass, Lookup};
 pub use members::Member;
 pub use overrides::is_equivalent;
-pub use plan::{Compilation, Fragment, Planner};
+pub use plan::{Compilation, Fragment, Plan, Planner};
+pub use stand_in::stand_in;

@@ -18,6 +18,16 @@ pub struct Compilation {
     pub target: String,
     /// The leaf first, the most common set last.
     pub fragments: Vec<Fragment>,
+    /// Its shared code has the flag in one of its two views.
+    pub switches: bool,
+}
+
+/// The parts of a [`Layout`] that a [`Planner`] adds.
+pub struct Plan {
+    pub views: Vec<View>,
+    pub compilations: Vec<Compilation>,
+    pub followers: Vec<Compilation>,
+    pub metadata: FxHashMap<SetId, ViewId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,10 +37,20 @@ pub struct Fragment {
     pub separate: ViewId,
 }
 
+/// Which modules have the flag.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Scheme {
+    Nowhere,
+    /// Those whose build sets it.
     Today,
+    /// All that it affects.
     Separate,
+}
+
+impl Scheme {
+    fn has_flag(self, module: &project::Module) -> bool {
+        module.not_affected.is_none() && (self == Self::Separate || (self == Self::Today && module.flag_is_on))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,29 +92,69 @@ impl<'p> Planner<'p> {
         })
     }
 
-    pub fn plan(mut self) -> (Vec<View>, Vec<Compilation>) {
-        let mut compilations = Vec::new();
-        for leaf in (0..self.layout.sets.len() as u32).map(SetId) {
-            let Some(target) = self.model(leaf).leaf.as_ref() else {
-                continue;
-            };
-            let fragments = self.closure(leaf).into_iter().map(|set| Fragment {
-                set,
-                today: self.id(Key::Platform { scheme: Scheme::Today, leaf, set }),
-                separate: self.id(Key::Platform { scheme: Scheme::Separate, leaf, set }),
-            });
-            let fragments = fragments.collect();
-            compilations.push(Compilation {
-                module: self.layout[leaf].module,
-                target: target.target.clone(),
-                fragments,
-            });
+    /// With `reuses`, views get their `similar` ones.
+    pub fn plan(mut self, reuses: bool) -> Plan {
+        let (mut compilations, mut followers) = (Vec::new(), Vec::new());
+        for leaf in self.layout.set_ids() {
+            let Some(target) = &self.model(leaf).leaf else { continue };
+            let coming = self.compilation(leaf, target, Scheme::Today, Scheme::Separate);
+            if Scheme::Today.has_flag(self.module(leaf)) {
+                compilations.push(self.compilation(leaf, target, Scheme::Nowhere, Scheme::Today));
+                followers.push(coming);
+            } else {
+                compilations.push(coming);
+            }
         }
         let mut views = Vec::new();
         while let Some(key) = self.keys.get(views.len()) {
             views.push(self.view(*key));
         }
-        (views, compilations)
+        for index in 0..views.len() {
+            let is_similar = |other: &ViewId| reuses && self.are_similar(&views[index], &views[other.0 as usize]);
+            views[index].similar = views[index].similar.filter(is_similar);
+        }
+        let metadata = self.consumed_metadata(&compilations, &views);
+        Plan { views, compilations, followers, metadata }
+    }
+
+    fn compilation(&mut self, leaf: SetId, target: &Leaf, before: Scheme, after: Scheme) -> Compilation {
+        let fragments = self.closure(leaf).into_iter().map(|set| Fragment {
+            set,
+            today: self.id(Key::Platform { scheme: before, leaf, set }),
+            separate: self.id(Key::Platform { scheme: after, leaf, set }),
+        });
+        Compilation {
+            fragments: fragments.collect(),
+            module: self.layout[leaf].module,
+            target: target.target.clone(),
+            switches: before.has_flag(self.module(leaf)) != after.has_flag(self.module(leaf)),
+        }
+    }
+
+    fn are_similar(&self, view: &View, metadata: &View) -> bool {
+        let is_dependency = |provider: &&Provider| match provider {
+            Provider::Sources { set, files, .. } => !view.own_sets.contains(set) && *files != self.layout[*set].java,
+            Provider::Library(_) => true,
+        };
+        view.settings == metadata.settings
+            && view.providers.iter().filter(is_dependency).eq(metadata.providers.iter().filter(is_dependency))
+    }
+
+    fn consumed_metadata(&self, compilations: &[Compilation], views: &[View]) -> FxHashMap<SetId, ViewId> {
+        let coming = compilations.iter().filter(|it| it.switches && !self.project.modules[it.module].flag_is_on);
+        let mut due: Vec<ViewId> = coming.flat_map(|it| &it.fragments[1..]).map(|it| it.separate).collect();
+        let mut consumed = FxHashMap::default();
+        while let Some(reader) = due.pop() {
+            for provider in &views[reader.0 as usize].providers {
+                if let Provider::Sources { set, view, .. } = *provider
+                    && self.keys[view.0 as usize] == Key::Metadata(set)
+                    && consumed.insert(set, view).is_none()
+                {
+                    due.push(view);
+                }
+            }
+        }
+        consumed
     }
 
     fn id(&mut self, key: Key) -> ViewId {
@@ -143,6 +203,7 @@ impl<'p> Planner<'p> {
             platform: leaf.map(|leaf| if leaf.platform == Platform::Android { Platform::Jvm } else { leaf.platform }),
             jdk: None,
             reads_metadata: false,
+            similar: None,
             settings: Arc::new(self.settings(self.module(set), leaf)),
         };
         match key {
@@ -153,18 +214,19 @@ impl<'p> Planner<'p> {
             }
             Key::Platform { scheme, leaf, .. } => {
                 self.add_compilation(&mut view, scheme, leaf, set);
-                if scheme == Scheme::Today || set == leaf || self.module(set).not_affected.is_some() {
+                if set == leaf || !scheme.has_flag(self.module(set)) {
                     self.add_dependencies(&mut view, leaf, scheme, false);
                     self.add_jdk(&mut view, leaf);
                 } else {
-                    self.add_fragment_dependencies(&mut view, leaf, &own_sets);
+                    self.add_fragment_dependencies(&mut view, scheme, leaf, &own_sets);
+ view.similar = Some(self.id(Key::Metadata(set)));
                 }
             }
         }
         view
     }
 
-    fn add_fragment_dependencies(&mut self, view: &mut View, leaf: SetId, fragments: &[SetId]) {
+    fn add_fragment_dependencies(&mut self, view: &mut View, scheme: Scheme, leaf: SetId, fragments: &[SetId]) {
         view.reads_metadata = true;
         let mut sees_jdk = false;
         for set in fragments {
@@ -173,7 +235,7 @@ impl<'p> Planner<'p> {
             // The compiler reads a list without any klib as a JVM classpath, and otherwise ignores what is no klib.
             let is_classpath =
                 view.platform == Some(Platform::Jvm) && all.peek().is_some() && !all.any(|entry| self.is_klib(entry));
-            self.add_dependencies(view, *set, Scheme::Separate, !is_classpath);
+            self.add_dependencies(view, *set, scheme, !is_classpath);
             sees_jdk |= is_classpath;
         }
         if sees_jdk {

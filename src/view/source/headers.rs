@@ -125,6 +125,9 @@ impl Reader<'_> {
                 DeclKind::EnumEntry { .. } => class.enum_entries.push(member.name.name),
                 _ => {}
             }
+            if member.modifiers.contains(Modifiers::STATIC) {
+ class.flags |= Flags::HAS_STATICS;
+}
             if member.modifiers.contains(Modifiers::COMPANION) {
                 class.companion = Some(member.name.name);
             }
@@ -134,7 +137,7 @@ impl Reader<'_> {
         let mut class = Class {
             visibility: if id.is_local() { Visibility::Local } else { visibility_of(self.ast, decl.modifiers) },
             modality: modality_of(decl.modifiers).unwrap_or(default_modality),
-            flags: self.flags_of(id) | marks,
+            flags: class.flags | self.flags_of(id) | marks,
             annotations,
             origin: self.origin(id),
             ..class

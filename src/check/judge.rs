@@ -1,18 +1,56 @@
-//! Says for each change what it means, who must act, and what to do.
+//! Compares a file, and says for each change what it means, who must act, and what to do.
 
-use super::{Checker, Job};
-use crate::compare::{Change, Declared, Reason, Renderer, Subject};
+use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Renderer, Subject};
 use crate::decl::Origin;
 use crate::finding::{Actor, Cause, Code, Severity};
-use crate::fix::Fix;
+use crate::fix::{self, Fix};
 use crate::grade::{Grade, grade_link, grade_shift};
 use crate::resolve::Exposure;
-use crate::view::{LibraryId, LibraryKey, Lookup, SourceDecl};
+use crate::view::{Db, FileId, Layout, LibraryId, LibraryKey, Lookup, SourceDecl};
 
-impl Checker {
-    pub(super) fn explain(&self, job: &Job, change: &Change, fix: Option<&Fix>) -> (Severity, Cause) {
-        let platform = Lookup::new(&self.db, job.leaf().today);
-        let renderer = Renderer::new(&platform, job.file);
+/// What the flag does to a file on one target.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Judgement {
+    pub difference: Difference,
+    /// One for each of the changes.
+    pub verdicts: Vec<Verdict>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub severity: Severity,
+    pub cause: Cause,
+    pub fix: Option<Fix>,
+}
+
+/// All targets are one query, so that they can share outcomes without the database keeping any.
+#[salsa::tracked]
+pub fn judge_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>) -> Vec<Judgement> {
+    let mut comparer = Comparer::new(db, file);
+    let judge = |pairing: Pairing| {
+        let (difference, judge) = (comparer.compare(pairing), Judge { db, file, pairing });
+        Judgement { verdicts: difference.changes.iter().map(|change| judge.verdict(change)).collect(), difference }
+    };
+    pairings.into_iter().map(judge).collect()
+}
+
+struct Judge<'a> {
+    db: &'a dyn Db,
+    file: FileId,
+    pairing: Pairing,
+}
+
+impl Judge<'_> {
+    fn verdict(&self, change: &Change) -> Verdict {
+        let site = fix::Site { db: self.db, fragment: self.pairing.fragment, file: self.file };
+        let fix = (change.code != Code::FixedError).then(|| fix::propose(site, change)).flatten();
+        let (severity, cause) = self.explain(change, fix.as_ref());
+        Verdict { severity, cause, fix: fix.filter(|_| severity > Severity::Note || change.code == Code::InferenceChange) }
+    }
+
+    fn explain(&self, change: &Change, fix: Option<&Fix>) -> (Severity, Cause) {
+        let platform = Lookup::new(self.db, self.pairing.leaf.today);
+        let renderer = Renderer::new(&platform, self.file);
         let mut cause = Cause { symbols: change.identity.clone(), title: change.message.clone(), ..Cause::default() };
         let mut severity = change.severity;
         let mut judge = |cause: &mut Cause, grade: Grade| {
@@ -77,7 +115,7 @@ impl Checker {
     /// Nobody will add to the JDK or to the standard library for this.
     fn owner(&self, origin: Origin) -> Actor {
         let Origin::Library(id) = origin else { return Actor::User };
-        let entry = &self.layout()[LibraryId(id)];
+        let entry = &Layout::of(self.db)[LibraryId(id)];
         let is_standard =
             entry.content.as_ref().is_ok_and(|library| library.has_package(crate::name!("kotlin.ranges")));
         if is_standard || matches!(entry.key, LibraryKey::Jdk { .. }) {

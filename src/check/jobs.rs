@@ -1,0 +1,97 @@
+//! Which files have to be compared, and in which views.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::{Checker, Done};
+use crate::compare::Pairing;
+use crate::view::{Compilation, FileId, Fragment, Provider, ViewId, stand_in};
+
+/// One file in one compilation.
+#[derive(Clone, Copy)]
+pub struct Job<'c> {
+    pub compilation: &'c Compilation,
+    pub fragment: Fragment,
+    pub file: FileId,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The flag changes what the file sees.
+    Shared,
+    /// It sees the same libraries either way, so only a changed declaration can reach it.
+    Bystander,
+    /// Its views are the target's with the flag, and that of the metadata compilation.
+    Metadata,
+}
+
+impl<'c> Job<'c> {
+    pub fn leaf(&self) -> Fragment {
+        self.compilation.fragments[0]
+    }
+
+    pub fn pairing(&self) -> Pairing {
+        Pairing { fragment: self.fragment, leaf: self.leaf() }
+    }
+
+    pub fn target(&self) -> &'c str {
+        if self.role == Role::Metadata { "metadata" } else { &self.compilation.target }
+    }
+}
+
+fn role(compilation: &Compilation, fragment: Fragment) -> Role {
+    if compilation.switches && fragment != compilation.fragments[0] { Role::Shared } else { Role::Bystander }
+}
+
+impl Checker {
+    fn jobs_of<'c>(&'c self, compilation: &'c Compilation, fragment: Fragment, role: Role) -> impl Iterator<Item = Job<'c>> {
+        let files = self.layout()[fragment.set].kotlin.files(&self.db).iter();
+        files.map(move |file| Job { compilation, fragment, file: file.id(&self.db), role })
+    }
+
+    pub(super) fn jobs<'c>(
+        &'c self,
+        compilations: impl IntoIterator<Item = &'c Compilation>,
+        is_wanted: impl Fn(Fragment, Role) -> bool,
+    ) -> Vec<Job<'c>> {
+        let fragments = compilations.into_iter().flat_map(|it| it.fragments.iter().map(move |own| (it, *own, role(it, *own))));
+        let wanted = fragments.filter(|(_, fragment, role)| is_wanted(*fragment, *role));
+        wanted.flat_map(|(compilation, fragment, role)| self.jobs_of(compilation, fragment, role)).collect()
+    }
+
+    pub(super) fn shared_jobs(&self) -> Vec<Job<'_>> {
+        self.jobs(&self.layout().compilations, |_, role| role == Role::Shared)
+    }
+
+    /// The bystanders that can see a declaration whose type changes.
+    pub(super) fn reached_jobs(&self, shared: &[Done<'_>]) -> Vec<Job<'_>> {
+        let spreading = shared.iter().filter(|(_, judgement)| judgement.is_some_and(|it| it.difference.spreads));
+        let changed: FxHashSet<ViewId> = spreading.map(|(job, _)| job.fragment.today).collect();
+        let is_changed = |provider: &Provider| matches!(provider, Provider::Sources { view, .. } if changed.contains(view));
+        let layout = self.layout();
+        self.jobs(layout.compilations.iter().chain(&layout.followers), |fragment, role| {
+            role == Role::Bystander && layout[fragment.today].providers.iter().any(is_changed)
+        })
+    }
+
+    /// The files of the metadata compilations that the flag makes necessary, unless a target has the same outcome.
+    pub(super) fn metadata_jobs<'c>(&'c self, mut is_sound: impl FnMut(&'c Compilation) -> bool) -> Vec<Job<'c>> {
+        let layout = self.layout();
+        let has_files = |fragment: &Fragment| !layout[fragment.set].kotlin.files(&self.db).is_empty();
+        let compiled = layout.compilations.iter().flat_map(|it| it.fragments[1..].iter().map(move |own| (it, *own)));
+        let compiled = compiled.filter(|(it, own)| layout.metadata.contains_key(&own.set) && has_files(own) && is_sound(it));
+        let mut jobs = Vec::new();
+        for (set, targets) in compiled.into_group_map_by(|(_, fragment)| fragment.set) {
+            let (metadata, (compilation, fragment)) = (layout.metadata[&set], targets[0]);
+            let is_missing = |provider: &Provider| matches!(provider, Provider::Library(id) if layout[*id].content.is_err());
+            if !layout[metadata].providers.iter().any(is_missing)
+                && !targets.iter().any(|(_, fragment)| stand_in(&self.db, fragment.separate) == metadata)
+            {
+                let views = Fragment { set, today: fragment.separate, separate: metadata };
+                jobs.extend(self.jobs_of(compilation, views, Role::Metadata));
+            }
+        }
+        jobs
+    }
+}

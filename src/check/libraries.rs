@@ -1,0 +1,32 @@
+//! Opens each library of a project once, for all modules.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use crate::library::Library;
+use crate::project::{Dependency, Project};
+use crate::view::{LibraryEntry, LibraryFault, LibraryKey, Planner};
+
+pub fn open_libraries(project: &Project) -> Vec<LibraryEntry> {
+    let sets = project.modules.iter().flat_map(|module| module.source_sets.iter().map(move |set| (module, set)));
+    let keys = sets.flat_map(|(module, set)| {
+        let artifacts = set.dependencies.iter().chain(&set.friends).filter_map(|dependency| match dependency {
+            Dependency::Path(path) => Some(LibraryKey::Artifact(path.clone())),
+            Dependency::SourceSet { .. } => None,
+        });
+        set.leaf.as_ref().and_then(|leaf| Planner::jdk(module, leaf)).into_iter().chain(artifacts)
+    });
+    let keys: Vec<LibraryKey> = keys.unique().collect();
+    keys.into_par_iter().enumerate().map(|(id, key)| open_library(key, id as u32)).collect()
+}
+
+fn open_library(key: LibraryKey, id: u32) -> LibraryEntry {
+    let (label, opened) = match &key {
+        LibraryKey::Jdk { home, release } => ("the JDK".into(), Library::open_jdk(home, *release, id)),
+        LibraryKey::Artifact(path) => (path.file_name().unwrap_or_default().to_string_lossy(), Library::open(path, id)),
+    };
+    let content = opened.map_err(|error| {
+        if key.path().exists() { LibraryFault::Unreadable(error.to_string()) } else { LibraryFault::Missing }
+    });
+    LibraryEntry { label: label.into_owned(), key, content }
+}
