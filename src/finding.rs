@@ -154,6 +154,10 @@ pub struct UnknownReference {
 pub struct Summary {
     pub model_origin: String,
     pub kotlin_version: Option<String>,
+    /// The version of Kotlin that the prediction is for.
+    pub compiler: String,
+    /// The modules that `--module` names, each with the file in which to set the flag.
+    pub switches: Vec<(String, String)>,
     pub modules: Vec<ModuleSummary>,
 }
 

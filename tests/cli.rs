@@ -6,6 +6,8 @@ mod adoption;
 mod casefile;
 #[path = "cli/formats.rs"]
 mod formats;
+#[path = "cli/live.rs"]
+mod live;
 mod support;
 
 use std::fs;

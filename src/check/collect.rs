@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Checker;
 use super::chains::Uses;
 use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
-use super::Checker;
 use crate::compare::{Change, Difference, Doubt, Meaning};
 use crate::finding::{
     Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Severity, Summary, Unchecked,
     UnknownReference,
 };
-use crate::fix::Fix;
+use crate::fix::{Edit, Fix};
 use crate::project::{Dependency, Module};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{self, Span};
@@ -52,6 +52,7 @@ impl<'c> Collector<'c> {
             model_origin: project.origin.clone(),
             kotlin_version: project.kotlin_version.clone(),
             modules: modules.collect(),
+            ..Summary::default()
         };
         Self {
             checker,
@@ -68,7 +69,7 @@ impl<'c> Collector<'c> {
             counted: FxHashSet::default(),
             coverage: BTreeMap::new(),
             faults: FxHashMap::default(),
-stayed_sound: FxHashMap::default(),
+            stayed_sound: FxHashMap::default(),
             broken: FxHashMap::default(),
         }
     }
@@ -93,20 +94,23 @@ stayed_sound: FxHashMap::default(),
 
     /// `judgement` is absent if the comparison failed.
     pub fn add(&mut self, job: &Job<'c>, judgement: Option<&'c Judgement>) {
-        let Some(Judgement { difference, verdicts }) = judgement else { return self.report.unchecked.push(self.checker.internal_fault(job)) };
+        let Some(Judgement { difference, verdicts }) = judgement else {
+            return self.report.unchecked.push(self.checker.internal_fault(job));
+        };
         let broken = self.broken_sources(job);
         let input = self.checker.layout()[job.file].input;
         if !self.is_still_sound(job.compilation) || broken.contains(&input) {
             return;
         }
         let db = &self.checker.db;
+        let lacks_file = !difference.changes.is_empty() && self.checker.reads_unreadable_file(job.fragment);
         for (change, verdict) in difference.changes.iter().zip(verdicts) {
             if job.role == Role::Metadata && change.severity != Severity::Error {
                 continue;
             }
             // A file that does not parse may have lost the declaration that this is about.
             let name = input.text(db).get(change.span.start as usize..change.span.end as usize).unwrap_or_default();
-            if !broken.iter().any(|file| file.text(db).contains(name)) {
+            if !lacks_file && !broken.iter().any(|file| file.text(db).contains(name)) {
                 self.add_change(job, change, verdict);
             }
         }
@@ -152,7 +156,9 @@ stayed_sound: FxHashMap::default(),
 
     fn add_change(&mut self, job: &Job<'c>, change: &'c Change, verdict: &Verdict) {
         let key = (job.file, change.span.start, change.code, change.identity.as_str());
-        let (checker, severity, proposal) = (self.checker, verdict.severity, verdict.fix.clone());
+        let (checker, severity) = (self.checker, verdict.severity);
+        let is_generated = |edit: &Edit| checker.project.is_generated(&checker.absolute(&edit.path));
+        let proposal = verdict.fix.clone().filter(|fix| !fix.edits.iter().any(is_generated));
         let mut finding = Finding {
             location: self.location(job.file, change.span),
             code: change.code,
@@ -167,7 +173,9 @@ stayed_sound: FxHashMap::default(),
             is_test: is_test(checker.set_name(job.fragment.set)),
             cause: verdict.cause.clone(),
             is_fixable: proposal.is_some(),
-            is_switched: job.role != Role::Metadata && job.compilation.switches && checker.project.modules[job.compilation.module].flag_is_on,
+            is_switched: job.role != Role::Metadata
+                && job.compilation.switches
+                && checker.project.modules[job.compilation.module].flag_is_on,
         };
         // A change is harmless only if it is on every target.
         let (mut finding, proposal) = match self.findings.remove(&key) {
@@ -220,7 +228,8 @@ stayed_sound: FxHashMap::default(),
         summary.resolved += difference.references - difference.doubts.len();
         if self.counted.insert(job.file) {
             summary.files += 1;
-            summary.lines += self.checker.layout()[job.file].input.text(&self.checker.db).split_terminator('\n').count();
+            summary.lines +=
+                self.checker.layout()[job.file].input.text(&self.checker.db).split_terminator('\n').count();
         }
         let (references, unresolved) = self.coverage.entry((job.fragment.set, &job.compilation.target)).or_default();
         *references += difference.references;
@@ -266,6 +275,7 @@ stayed_sound: FxHashMap::default(),
         (report.findings, fixes) = findings.into_iter().map(|(_, finding, fix)| (finding, fix)).unzip();
         report.unknowns = unknowns.into_values().collect();
         report.unknowns.sort_by_cached_key(|unknown| position(&unknown.location));
+        checker.describe_scope(&mut report);
         report.unchecked.sort();
         report.unchecked.dedup();
         report.advisories.sort();
@@ -288,7 +298,7 @@ fn module_summary(module: &Module) -> ModuleSummary {
     ModuleSummary {
         name: module.name.clone(),
         not_affected: module.not_affected.clone(),
- has_flag: module.flag_is_on,
+        has_flag: module.flag_is_on,
         dependencies: dependencies.unique().collect(),
         test_tasks: tested
             .map(|leaf| (leaf.target.clone(), format!("{}:{}Test", module.name.trim_end_matches(':'), leaf.target)))

@@ -8,7 +8,9 @@ use crate::class_id;
 use crate::finding::Unchecked;
 use crate::project::Platform;
 use crate::syntax::LineIndex;
-use crate::view::{Compilation, LibraryEntry, LibraryFault, Lookup, Provider, SetId, SourceFile, ViewId, syntax};
+use crate::view::{
+    Compilation, Fragment, LibraryEntry, LibraryFault, Lookup, Provider, SetId, SourceFile, ViewId, syntax,
+};
 
 impl Checker {
     /// The model's gaps and unreadable files.
@@ -84,6 +86,7 @@ impl Checker {
             gap.code == "missing-artifact"
                 && gap.module == *module
                 && gap.target.as_ref().is_none_or(|target| *target == compilation.target)
+                && gap.source_set.as_ref().is_none_or(|leaf| leaf == self.set_name(compilation.fragments[0].set))
         })
     }
 
@@ -110,6 +113,13 @@ impl Checker {
             target: Some(compilation.target.clone()),
             ..Unchecked::new("missing-artifact", module, reason)
         })
+    }
+
+    /// Whether the views miss a source file, which may declare anything.
+    pub(super) fn reads_unreadable_file(&self, fragment: Fragment) -> bool {
+        let mut providers =
+            [fragment.today, fragment.separate].into_iter().flat_map(|view| &self.layout()[view].providers);
+        providers.any(|provider| matches!(provider, Provider::Sources { set, .. } if self.files.lacks_file(*set)))
     }
 
     pub(super) fn syntax_fault(&self, file: SourceFile) -> Option<Unchecked> {

@@ -40,6 +40,10 @@ impl Files {
         self.unreadable.values().flatten()
     }
 
+    pub fn lacks_file(&self, set: SetId) -> bool {
+        !self.unreadable[&set].is_empty()
+    }
+
     fn input(&mut self, db: &mut Database, set: SetId, path: String, text: Arc<str>) -> SourceFile {
         let known = self.inputs.entry(path.clone()).or_default();
         if let Some((_, input)) = known.iter().find(|(own, _)| *own == set) {
@@ -102,7 +106,8 @@ impl Checker {
     pub fn set_unsaved(&mut self, texts: Texts) {
         let earlier = std::mem::replace(&mut self.files.unsaved, texts);
         let unsaved = &self.files.unsaved;
-        let came_or_went = earlier.keys().chain(unsaved.keys()).filter(|it| earlier.contains_key(*it) != unsaved.contains_key(*it));
+        let came_or_went =
+            earlier.keys().chain(unsaved.keys()).filter(|it| earlier.contains_key(*it) != unsaved.contains_key(*it));
         let came_or_went = came_or_went.map(|path| self.absolute(path)).collect_vec();
         for (path, text) in unsaved {
             for (_, input) in self.files.inputs.get(path).into_iter().flatten() {
@@ -155,7 +160,8 @@ impl Checker {
             }
         }
         let is_first = self.files.unreadable.insert(set, unreadable).is_none();
-        let (java_files, kotlin_files): (Vec<_>, _) = inputs.into_iter().partition(|input| input.path(&self.db).ends_with(".java"));
+        let (java_files, kotlin_files): (Vec<_>, _) =
+            inputs.into_iter().partition(|input| input.path(&self.db).ends_with(".java"));
         for (input, files) in [(kotlin, kotlin_files), (java, java_files)] {
             if is_first || *input.files(&self.db) != files {
                 input.set_files(&mut self.db).with_durability(self.files.durability).to(files);
@@ -165,7 +171,9 @@ impl Checker {
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "kt" || extension == "java")
+    // Like Gradle, this leaves out the lock files of Emacs and the attribute files of macOS.
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    (name.ends_with(".kt") || name.ends_with(".java")) && !name.starts_with(".#") && !name.starts_with("._")
 }
 
 /// A file that several roots or links lead to counts once.

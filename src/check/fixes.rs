@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::facts::calls_digest;
@@ -27,10 +28,11 @@ struct State {
 }
 
 impl Checker {
-    /// Fixes the findings of `report`, which may have been filtered. The checker must be live, and ends as it began.
-    pub fn fixes(&mut self, report: &Report) -> Fixes {
-        let is_wanted =
-            |own: &Finding| report.findings.iter().any(|it| (&it.location, it.code) == (&own.location, own.code));
+    /// The checker must be live, and ends as it began.
+    pub fn fixes(&mut self, wanted: &[Finding]) -> Fixes {
+        let wanted: FxHashSet<_> =
+            wanted.iter().map(|it| (&it.location.path, it.location.range.start, it.code)).collect();
+        let is_wanted = |own: &Finding| wanted.contains(&(&own.location.path, own.location.range.start, own.code));
         let (complete, proposals) = self.check_and_propose();
         let proposals = complete.findings.iter().zip(proposals).filter(|(finding, _)| is_wanted(finding));
         let proposals: Vec<Fix> = proposals.filter_map(|(_, fix)| fix).unique().collect();
@@ -40,10 +42,12 @@ impl Checker {
         }
         let (mut kept, mut state) = (Vec::new(), self.state(&complete));
         let unsaved = self.unsaved().clone();
-        let edited = proposals.iter().flat_map(|fix| &fix.edits).map(|edit| (edit.path.as_str(), self.text_of(&edit.path)));
+        let edited =
+            proposals.iter().flat_map(|fix| &fix.edits).map(|edit| (edit.path.as_str(), self.text_of(&edit.path)));
         let originals: BTreeMap<_, _> = edited.collect();
         for fix in &proposals {
-            let changes = fix::apply(kept.iter().copied().chain([fix]), |path| originals[path].as_deref().map(str::to_owned));
+            let changes =
+                fix::apply(kept.iter().copied().chain([fix]), |path| originals[path].as_deref().map(str::to_owned));
             let trial = changes.map(|changes| {
                 let fixed = changes.iter().map(|it| (it.path.clone(), it.after().into()));
                 self.set_unsaved(unsaved.clone().into_iter().chain(fixed).collect());
@@ -74,8 +78,10 @@ impl Checker {
             }
         }
         let jobs = self.jobs(&self.layout().compilations, |_, _| true);
-        let digests = self.in_parallel(&jobs, |db, job| calls_digest(db, job.file, job.fragment.today, job.leaf().today));
-        let keys = jobs.iter().map(|job| (self.layout()[job.file].input.path(&self.db).clone(), job.target().to_owned()));
+        let digests =
+            self.in_parallel(&jobs, |db, job| calls_digest(db, job.file, job.fragment.today, job.leaf().today));
+        let keys =
+            jobs.iter().map(|job| (self.layout()[job.file].input.path(&self.db).clone(), job.target().to_owned()));
         let calls = keys.zip(digests).collect();
         State { findings, unresolved: report.unknowns.len(), unchecked: report.unchecked.len(), calls }
     }

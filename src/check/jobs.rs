@@ -45,7 +45,12 @@ fn role(compilation: &Compilation, fragment: Fragment) -> Role {
 }
 
 impl Checker {
-    fn jobs_of<'c>(&'c self, compilation: &'c Compilation, fragment: Fragment, role: Role) -> impl Iterator<Item = Job<'c>> {
+    fn jobs_of<'c>(
+        &'c self,
+        compilation: &'c Compilation,
+        fragment: Fragment,
+        role: Role,
+    ) -> impl Iterator<Item = Job<'c>> {
         let files = self.layout()[fragment.set].kotlin.files(&self.db).iter();
         files.map(move |file| Job { compilation, fragment, file: file.id(&self.db), role })
     }
@@ -55,7 +60,8 @@ impl Checker {
         compilations: impl IntoIterator<Item = &'c Compilation>,
         is_wanted: impl Fn(Fragment, Role) -> bool,
     ) -> Vec<Job<'c>> {
-        let fragments = compilations.into_iter().flat_map(|it| it.fragments.iter().map(move |own| (it, *own, role(it, *own))));
+        let fragments =
+            compilations.into_iter().flat_map(|it| it.fragments.iter().map(move |own| (it, *own, role(it, *own))));
         let wanted = fragments.filter(|(_, fragment, role)| is_wanted(*fragment, *role));
         wanted.flat_map(|(compilation, fragment, role)| self.jobs_of(compilation, fragment, role)).collect()
     }
@@ -68,7 +74,8 @@ impl Checker {
     pub(super) fn reached_jobs(&self, shared: &[Done<'_>]) -> Vec<Job<'_>> {
         let spreading = shared.iter().filter(|(_, judgement)| judgement.is_some_and(|it| it.difference.spreads));
         let changed: FxHashSet<ViewId> = spreading.map(|(job, _)| job.fragment.today).collect();
-        let is_changed = |provider: &Provider| matches!(provider, Provider::Sources { view, .. } if changed.contains(view));
+        let is_changed =
+            |provider: &Provider| matches!(provider, Provider::Sources { view, .. } if changed.contains(view));
         let layout = self.layout();
         self.jobs(layout.compilations.iter().chain(&layout.followers), |fragment, role| {
             role == Role::Bystander && layout[fragment.today].providers.iter().any(is_changed)
@@ -80,11 +87,13 @@ impl Checker {
         let layout = self.layout();
         let has_files = |fragment: &Fragment| !layout[fragment.set].kotlin.files(&self.db).is_empty();
         let compiled = layout.compilations.iter().flat_map(|it| it.fragments[1..].iter().map(move |own| (it, *own)));
-        let compiled = compiled.filter(|(it, own)| layout.metadata.contains_key(&own.set) && has_files(own) && is_sound(it));
+        let compiled =
+            compiled.filter(|(it, own)| layout.metadata.contains_key(&own.set) && has_files(own) && is_sound(it));
         let mut jobs = Vec::new();
         for (set, targets) in compiled.into_group_map_by(|(_, fragment)| fragment.set) {
             let (metadata, (compilation, fragment)) = (layout.metadata[&set], targets[0]);
-            let is_missing = |provider: &Provider| matches!(provider, Provider::Library(id) if layout[*id].content.is_err());
+            let is_missing =
+                |provider: &Provider| matches!(provider, Provider::Library(id) if layout[*id].content.is_err());
             if !layout[metadata].providers.iter().any(is_missing)
                 && !targets.iter().any(|(_, fragment)| stand_in(&self.db, fragment.separate) == metadata)
             {

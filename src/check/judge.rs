@@ -45,7 +45,11 @@ impl Judge<'_> {
         let site = fix::Site { db: self.db, fragment: self.pairing.fragment, file: self.file };
         let fix = (change.code != Code::FixedError).then(|| fix::propose(site, change)).flatten();
         let (severity, cause) = self.explain(change, fix.as_ref());
-        Verdict { severity, cause, fix: fix.filter(|_| severity > Severity::Note || change.code == Code::InferenceChange) }
+        Verdict {
+            severity,
+            cause,
+            fix: fix.filter(|_| severity > Severity::Note || change.code == Code::InferenceChange),
+        }
     }
 
     fn explain(&self, change: &Change, fix: Option<&Fix>) -> (Severity, Cause) {

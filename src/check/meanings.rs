@@ -30,7 +30,11 @@ impl Checker {
             let schemes = schemes.map(|meaning| meaning.map(|Meaning { text, origin }| (text, self.provider(origin))));
             match all.iter_mut().find(|known| known.schemes == schemes) {
                 Some(known) => known.targets.push(job.target().to_owned()),
-                None => all.push(Meanings { range: span.start as usize..span.end as usize, targets: vec![job.target().to_owned()], schemes }),
+                None => all.push(Meanings {
+                    range: span.start as usize..span.end as usize,
+                    targets: vec![job.target().to_owned()],
+                    schemes,
+                }),
             }
         }
         all

@@ -10,6 +10,7 @@ mod jobs;
 mod judge;
 mod libraries;
 mod meanings;
+mod scope;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
@@ -27,23 +28,28 @@ pub use self::fixes::Fixes;
 use self::jobs::Job;
 use self::judge::{Judgement, judge_file};
 pub use self::meanings::Meanings;
+pub use self::scope::{Scope, UnknownModule};
 use crate::compare::Pairing;
 use crate::finding::Report;
 use crate::fix::Fix;
 use crate::project::{self, Project};
 use crate::view::{
-    Database, FileId, Layout, Plan, Planner, Provider, SetId, SourceFile, SourceSet, ViewId, Workspace, default_packages, syntax,
+    Database, FileId, Layout, Plan, Planner, Provider, SetId, SourceFile, SourceSet, ViewId, Workspace, syntax,
 };
 
 /// Long call chains and long chains of inferred types recurse deeply. Untouched pages cost nothing.
 const WORKER_STACK_BYTES: usize = 1 << 30;
 
 static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).build().expect("worker threads can start")
+    rayon::ThreadPoolBuilder::new()
+        .stack_size(WORKER_STACK_BYTES)
+        .build()
+        .expect("cannot reserve 1 GiB of address space for each thread; raise the limit, or lower RAYON_NUM_THREADS")
 });
 
 pub struct Checker {
     project: Project,
+    scope: Scope,
     db: Database,
     files: Files,
 }
@@ -59,27 +65,29 @@ pub enum Mode {
 }
 
 /// Told the number of files that are done, and of those that are due. It answers whether to go on.
-type Observer<'o> = &'o (dyn Fn(usize, usize) -> bool + Sync);
+pub type Observer<'o> = &'o (dyn Fn(usize, usize) -> bool + Sync);
 
 /// The result of a job is absent if it panicked.
 type Done<'c> = (Job<'c>, Option<&'c Judgement>);
 
 impl Checker {
-    pub fn new(project: Project, mode: Mode) -> Self {
-        Self::in_database(Database::default(), project, mode)
+    pub fn new(project: Project, scope: Scope, mode: Mode) -> Result<Self, UnknownModule> {
+        Self::in_database(Database::default(), project, scope, mode)
     }
 
     /// The database must be empty.
-    pub fn in_database(db: Database, project: Project, mode: Mode) -> Self {
+    pub fn in_database(db: Database, mut project: Project, scope: Scope, mode: Mode) -> Result<Self, UnknownModule> {
+        scope.narrow(&mut project)?;
         let (libraries, texts) = POOL.join(|| libraries::open_libraries(&project), || files::read_all(&project));
         let layout = Layout { libraries, sets: files::empty_sets(&db, &project), ..Layout::default() };
-        let Plan { views, compilations, followers, metadata } = Planner::new(&project, &layout).plan(mode != Mode::Exhaustive);
+        let Plan { views, compilations, followers, metadata } =
+            Planner::new(&project, scope.compiler(&project), &layout).plan(mode != Mode::Exhaustive);
         let layout = Layout { views, compilations, followers, metadata, ..layout };
         let _ = Workspace::builder(layout).durability(Durability::NEVER_CHANGE).new(&db);
         let files = Files::new(if mode == Mode::Live { Durability::LOW } else { Durability::NEVER_CHANGE });
-        let mut checker = Self { project, db, files };
+        let mut checker = Self { project, scope, db, files };
         checker.layout().set_ids().zip(texts).for_each(|(set, files)| checker.fill(set, files));
-        checker
+        Ok(checker)
     }
 
     pub fn project(&self) -> &Project {
@@ -88,6 +96,14 @@ impl Checker {
 
     pub fn check(&self) -> Report {
         self.check_and_propose().0
+    }
+
+    pub fn check_showing(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Report {
+        let observer = |done, due| {
+            progress(done, due);
+            true
+        };
+        self.check_while(&observer).expect("nothing stops it")
     }
 
     /// There is no report if the observer stops the check. The files that were done stay so.
@@ -124,7 +140,8 @@ impl Checker {
         self.prepare(jobs.iter().flat_map(|job| [job.fragment.today, job.fragment.separate]).dedup());
         jobs.sort_by_key(|job| job.file);
         let by_file = || jobs.chunk_by(|left, right| left.file == right.file);
-        let keys: Vec<(FileId, Vec<Pairing>)> = by_file().map(|jobs| (jobs[0].file, jobs.iter().map(Job::pairing).collect())).collect();
+        let keys: Vec<(FileId, Vec<Pairing>)> =
+            by_file().map(|jobs| (jobs[0].file, jobs.iter().map(Job::pairing).collect())).collect();
         let (done, is_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
         let ran = self.in_parallel(&keys, |db, (file, pairings)| {
             if !is_stopped.load(Ordering::Relaxed) {
@@ -136,8 +153,11 @@ impl Checker {
         if is_stopped.into_inner() {
             return None;
         }
-        let results = keys.into_iter().zip(ran).map(|((file, pairings), ran)| ran.map(|()| judge_file(&self.db, file, pairings)));
-        let done = by_file().zip(results).flat_map(|(jobs, all)| jobs.iter().enumerate().map(move |(index, job)| (*job, all.map(|all| &all[index]))));
+        let results =
+            keys.into_iter().zip(ran).map(|((file, pairings), ran)| ran.map(|()| judge_file(&self.db, file, pairings)));
+        let done = by_file().zip(results).flat_map(|(jobs, all)| {
+            jobs.iter().enumerate().map(move |(index, job)| (*job, all.map(|all| &all[index])))
+        });
         Some(done.collect())
     }
 
@@ -158,7 +178,7 @@ impl Checker {
                 .providers
                 .iter()
                 .filter_map(|it| if let Provider::Library(id) = it { Some(*id) } else { None });
-            libraries.cartesian_product(default_packages(layout[*view].platform).collect_vec())
+            libraries.cartesian_product(layout[*view].default_packages().collect_vec())
         });
         let tasks = packages
             .unique()
@@ -176,9 +196,9 @@ impl Checker {
     /// A panic costs only the result of its item.
     fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&Database, &T) -> R + Sync) -> Vec<Option<R>> {
         if items.is_empty() {
- return Vec::new();
-}
-let db = self.db.clone();
+            return Vec::new();
+        }
+        let db = self.db.clone();
         POOL.install(|| {
             items
                 .par_iter()

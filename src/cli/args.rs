@@ -6,6 +6,9 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
 use super::model::{ModelArgs, ProjectArgs};
+use crate::check::Scope;
+use crate::compiler::Compiler;
+use crate::live::Request;
 use crate::report::Format;
 
 const EXIT_STATUSES: &str = "\
@@ -26,6 +29,14 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Serve an editor, as a language server on standard input and output
+    Lsp {
+        #[command(flatten)]
+        subject: SubjectArgs,
+        /// Show notes too
+        #[arg(long)]
+        all: bool,
+    },
     /// Print the project model as a kmp-project.json
     Model(ModelArgs),
     /// Print every resolved call and inferred type of shared code
@@ -56,10 +67,44 @@ pub enum Command {
     },
 }
 
+/// What is checked, and what is accepted.
+#[derive(Args)]
+pub struct SubjectArgs {
+    #[command(flatten)]
+    pub project: ProjectArgs,
+    /// Predict turning the flag on in this module alone; repeatable
+    #[arg(long = "module", value_name = "NAME")]
+    modules: Vec<String>,
+    /// The compiler to predict for [default: the project's, or the newest measured if that lacks the flag]
+    #[arg(long, value_name = "VERSION")]
+    kotlin_version: Option<Compiler>,
+    /// Accept the findings that this file lists
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Read this file instead of the project's kmp-sepcheck.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+impl SubjectArgs {
+    pub fn scope(&self) -> Scope {
+        Scope { compiler: self.kotlin_version.clone(), modules: self.modules.clone() }
+    }
+
+    pub fn request(&self) -> Request {
+        Request {
+            load: self.project.clone().into(),
+            scope: self.scope(),
+            config: self.config.clone(),
+            baseline: self.baseline.clone(),
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct CheckArgs {
     #[command(flatten)]
-    pub project: ProjectArgs,
+    pub subject: SubjectArgs,
     /// The report's format
     #[arg(long, value_enum, default_value_t = Format::Terminal)]
     pub format: Format,
@@ -72,24 +117,24 @@ pub struct CheckArgs {
     /// The lowest severity that fails the run
     #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = FailOn::Warning)]
     pub fail_on: FailOn,
-    /// Accept the findings that this file lists
-    #[arg(long, value_name = "FILE")]
-    pub baseline: Option<PathBuf>,
     /// Write the errors and warnings of this run to the baseline
     #[arg(long, requires = "baseline")]
     pub update_baseline: bool,
     /// Write the unchecked entries to the baseline too
     #[arg(long, requires = "update_baseline")]
     pub accept_unchecked: bool,
-    /// Read this file instead of the project's kmp-sepcheck.toml
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
     /// Apply the fixes that keep today's behaviour, and report what is left
     #[arg(long)]
     pub fix: bool,
     /// Print those fixes as a diff instead of the report
     #[arg(long, conflicts_with_all = ["fix", "output", "update_baseline"])]
     pub diff: bool,
+    /// Check again whenever a file changes
+    #[arg(long, conflicts_with_all = ["fix", "diff", "update_baseline"])]
+    pub watch: bool,
+    /// Reuse no outcome for another target, to test that reusing changes nothing
+    #[arg(long, hide = true, conflicts_with_all = ["fix", "diff", "watch"])]
+    pub exhaustive: bool,
     /// List every reference that was not resolved, with the reason
     #[arg(long)]
     pub show_unknown: bool,

@@ -12,7 +12,7 @@ use super::args::{CheckArgs, FailOn};
 use super::progress::Progress;
 use super::{Outcome, Status, checker, fix, print, print_on_stderr};
 use crate::adoption::{Baseline, Config};
-use crate::check::Checker;
+use crate::check::Mode;
 use crate::finding::{Report, Severity};
 use crate::report::{self, counted, printable};
 
@@ -21,8 +21,8 @@ const MAX_TERMINAL_WIDTH: usize = 140;
 
 pub(super) fn run(args: &CheckArgs) -> Outcome {
     // Both are read first, so that a mistake in them costs no run of Gradle.
-    let config = Config::load(&args.project.project, args.config.as_deref())?;
-    let mut baseline = match &args.baseline {
+    let config = Config::load(&args.subject.project.project, args.subject.config.as_deref())?;
+    let mut baseline = match &args.subject.baseline {
         Some(path) if path.exists() => Baseline::read(path)?,
         Some(path) if !args.update_baseline => {
             return Err(format!("{}: there is no such baseline; --update-baseline writes it", path.display()).into());
@@ -30,22 +30,27 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
         _ => Baseline::default(),
     };
     let progress = Progress::new();
-    let checker = checker(&args.project, &progress)?;
-    let mut report = checker.check(&|done, total| progress.advance(done, total));
+    let mode = match () {
+        () if args.fix || args.diff => Mode::Live,
+        () if args.exhaustive => Mode::Exhaustive,
+        () => Mode::Once,
+    };
+    let mut checker = checker(&args.subject.project, args.subject.scope(), mode, &progress)?;
+    let mut report = checker.check_showing(&|done, total| progress.advance(done, total));
     drop(progress);
     config.apply(&mut report);
     if args.fix || args.diff {
         let mut unaccepted = report.clone();
         baseline.apply(&mut unaccepted);
         if args.diff {
-            return fix::show(&checker, &unaccepted).map(|()| status(&unaccepted, args.fail_on));
+            return fix::show(&mut checker, &unaccepted).map(|()| status(&unaccepted, args.fail_on));
         }
-        if fix::apply(&checker, &unaccepted)? {
-            report = Checker::new(checker.project().clone()).check(&|_, _| {});
+        if fix::apply(&mut checker, &unaccepted)? {
+            report = checker.check();
             config.apply(&mut report);
         }
     }
-    if let Some(path) = args.baseline.as_ref().filter(|_| args.update_baseline) {
+    if let Some(path) = args.subject.baseline.as_ref().filter(|_| args.update_baseline) {
         baseline = baseline.updated(&report, args.accept_unchecked);
         baseline.write(path)?;
         let (findings, unchecked) = baseline.counts();
@@ -57,7 +62,8 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
     Ok(status(&report, args.fail_on))
 }
 
-fn write(report: &Report, args: &CheckArgs) -> Outcome<()> {
+/// Tells whether anybody still reads.
+pub(super) fn write(report: &Report, args: &CheckArgs) -> Outcome<bool> {
     let color = match args.color {
         ColorChoice::Auto => args.output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
         ColorChoice::Always => true,
@@ -68,11 +74,13 @@ fn write(report: &Report, args: &CheckArgs) -> Outcome<()> {
         show_unknown: args.show_unknown,
         color,
         width: args.output.is_none().then(width).flatten(),
-        repository_prefix: &repository_prefix(&args.project.project).unwrap_or_default(),
+        repository_prefix: &repository_prefix(&args.subject.project.project).unwrap_or_default(),
     };
     let text = report::render(report, args.format, options)?;
     match &args.output {
-        Some(path) => Ok(fs::write(path, text).map_err(|cause| format!("{}: {cause}", path.display()))?),
+        Some(path) => {
+            Ok(fs::write(path, text).map(|()| true).map_err(|cause| format!("{}: {cause}", path.display()))?)
+        }
         None => print(&text),
     }
 }
@@ -93,7 +101,7 @@ fn repository_prefix(project: &Path) -> Option<String> {
     Some(project.strip_prefix(workspace).ok()?.iter().map(|folder| format!("{}/", folder.display())).join(""))
 }
 
-fn status(report: &Report, fail_on: FailOn) -> Status {
+pub(super) fn status(report: &Report, fail_on: FailOn) -> Status {
     let threshold = match fail_on {
         FailOn::Error => Severity::Error,
         FailOn::Warning => Severity::Warning,

@@ -6,17 +6,18 @@ use crate::finding::Report;
 use crate::fix;
 use crate::report::{printable, printable_lines};
 
-pub(super) fn show(checker: &Checker, report: &Report) -> Outcome<()> {
-    let fixes = checker.fixes(report);
+pub(super) fn show(checker: &mut Checker, report: &Report) -> Outcome<()> {
+    let fixes = checker.fixes(&report.findings);
     print(&printable_lines(&fix::diff(&fixes.changes)))?;
     describe(&fixes, "Would");
     Ok(())
 }
 
 /// Tells whether any file changed.
-pub(super) fn apply(checker: &Checker, report: &Report) -> Outcome<bool> {
-    let fixes = checker.fixes(report);
+pub(super) fn apply(checker: &mut Checker, report: &Report) -> Outcome<bool> {
+    let fixes = checker.fixes(&report.findings);
     fix::write(&checker.project().root, &fixes.changes)?;
+    checker.reread(&fixes.changes.iter().map(|change| checker.absolute(&change.path)).collect::<Vec<_>>());
     describe(&fixes, "Did");
     Ok(!fixes.changes.is_empty())
 }

@@ -5,6 +5,7 @@ mod check;
 mod fix;
 mod model;
 mod progress;
+mod watch;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -19,9 +20,8 @@ use clap_complete::Shell;
 use self::args::{Cli, Command};
 use self::model::ProjectArgs;
 use self::progress::Progress;
-use crate::check::Checker;
-use crate::project::ProjectError;
-use crate::{library, report};
+use crate::check::{Checker, Mode, Scope};
+use crate::{library, lsp, report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
@@ -38,7 +38,7 @@ pub fn main() -> ExitCode {
     let outcome = std::panic::catch_unwind(|| run(cli));
     let outcome = outcome.unwrap_or_else(|_| Err("an internal error stopped kmp-sepcheck; there is no result".into()));
     let status = outcome.unwrap_or_else(|error| {
-        print_on_stderr(&format!("error: {}\n", report::printable_lines(&error.to_string())));
+        print_error(&error.to_string());
         Status::CouldNotRun
     });
     ExitCode::from(status as u8)
@@ -46,7 +46,9 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Outcome {
     match cli.command {
+        None if cli.check.watch => watch::run(&cli.check),
         None => check::run(&cli.check),
+        Some(Command::Lsp { subject, all }) => lsp::serve(subject.request(), all).map(|()| Status::Clean),
         Some(Command::Model(args)) => model::run(&args),
         Some(Command::Facts { project, target, today }) => facts(&project, &target, today),
         Some(Command::Inspect { artifact }) => inspect(&artifact),
@@ -58,7 +60,9 @@ fn run(cli: Cli) -> Outcome {
 fn facts(args: &ProjectArgs, target: &str, today: bool) -> Outcome {
     let facts = {
         let progress = Progress::new();
-        checker(args, &progress)?.facts(target, today).map_err(|error| error.to_string())?
+        checker(args, Scope::default(), Mode::Once, &progress)?
+            .facts(target, today)
+            .map_err(|error| error.to_string())?
     };
     print(&report::facts::rows(&facts.rows))?;
     print_on_stderr(&report::facts::unchecked(&facts.unchecked));
@@ -93,19 +97,23 @@ fn completions(shell: Shell) -> Outcome {
 }
 
 /// The checker is never dropped: the process ends soon, and freeing its tables would only delay that.
-fn checker(args: &ProjectArgs, progress: &Progress) -> Result<ManuallyDrop<Checker>, ProjectError> {
+fn checker(args: &ProjectArgs, scope: Scope, mode: Mode, progress: &Progress) -> Outcome<ManuallyDrop<Checker>> {
     let project = args.load(progress)?;
     progress.status("Reading sources and libraries");
-    Ok(ManuallyDrop::new(Checker::new(project)))
+    Ok(ManuallyDrop::new(Checker::new(project, scope, mode)?))
 }
 
-/// A reader that stops early, such as `head`, is no failure.
-fn print(text: &str) -> Outcome<()> {
+/// Tells whether anybody still reads. A reader that stops early, such as `head`, is no failure.
+fn print(text: &str) -> Outcome<bool> {
     let mut stdout = AutoStream::always(io::stdout().lock());
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(format!("standard output: {cause}").into()),
-        _ => Ok(()),
+        written => Ok(written.is_ok()),
     }
+}
+
+fn print_error(message: &str) {
+    print_on_stderr(&format!("error: {}\n", report::printable_lines(message)));
 }
 
 fn print_on_stderr(text: &str) {

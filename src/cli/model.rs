@@ -62,7 +62,7 @@ pub(super) fn run(args: &ModelArgs) -> Outcome {
             let file = project.bundle(folder)?;
             print_on_stderr(&format!("Wrote {}\n", report::printable(&file.to_string_lossy())));
         }
-        None => print(&report::printable_json(&project.to_json()))?,
+        None => _ = print(&report::printable_json(&project.to_json()))?,
     }
     Ok(Status::Clean)
 }

@@ -192,10 +192,15 @@ impl<'a> Comparer<'a> {
     }
 
     /// The name around the offset, with what it means today and with the flag.
-    pub fn meanings(&mut self, Pairing { fragment, leaf }: Pairing, offset: u32) -> Option<(Span, [Option<Meaning>; 2])> {
+    pub fn meanings(
+        &mut self,
+        Pairing { fragment, leaf }: Pairing,
+        offset: u32,
+    ) -> Option<(Span, [Option<Meaning>; 2])> {
         let sides = [self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate)];
         let spans = sides.iter().flat_map(|side| &side.outcome.sites).map(|site| site.span);
-        let span = spans.filter(|span| span.start <= offset && offset < span.end).min_by_key(|span| span.end - span.start)?;
+        let span =
+            spans.filter(|span| span.start <= offset && offset < span.end).min_by_key(|span| span.end - span.start)?;
         Some((span, sides.map(|side| side.meaning_at(span.start))))
     }
 }
@@ -209,7 +214,9 @@ impl Side<'_> {
 
     fn meaning_at(&self, offset: u32) -> Option<Meaning> {
         let inferred = self.sites_at(offset).iter().find_map(|site| match site.fact {
-            Fact::Inferred { name, ty, .. } => Some(Meaning { text: format!("{name}: {ty:#}"), origin: Origin::Synthetic }),
+            Fact::Inferred { name, ty, .. } => {
+                Some(Meaning { text: format!("{name}: {ty:#}"), origin: Origin::Synthetic })
+            }
             _ => None,
         });
         inferred.or_else(|| self.declared_at(offset).as_ref().map(Declared::meaning))

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use bitflags::bitflags;
 
 use crate::name::{ClassId, Name};
-use crate::types::{Type, TypeParam, Variance};
+use crate::types::{Colour, Type, TypeParam, Variance};
 
 /// A class's header. Its members are asked for by name, since most are never needed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -200,6 +200,12 @@ impl Flags {
 }
 
 impl Callable {
+    pub fn colour(&self) -> Colour {
+        let annotated =
+            || self.annotations.classes.iter().find_map(|class| Colour::of_annotation(*class)).unwrap_or_default();
+        if self.flags.contains(Flags::SUSPEND) { Colour::Suspend } else { annotated() }
+    }
+
     /// Only if it is not public.
     pub fn setter_visibility(&self) -> Option<Visibility> {
         SETTER_VISIBILITIES.iter().find(|(flag, _)| self.flags.contains(*flag)).map(|(_, visibility)| *visibility)

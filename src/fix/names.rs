@@ -3,7 +3,7 @@
 use crate::decl::Visibility;
 use crate::name::{ClassId, Name};
 use crate::types::{Type, TypeArg, TypeKind};
-use crate::view::{ClassifierMatch, FileId, Lookup, default_packages};
+use crate::view::{ClassifierMatch, FileId, Lookup, common_packages};
 
 pub struct Names<'n, 'a> {
     lookup: &'n Lookup<'a>,
@@ -35,11 +35,8 @@ impl<'n, 'a> Names<'n, 'a> {
                 .first()
                 .filter(|_| function.marks.has_receiver)
                 .map_or(Some(String::new()), |ty| self.receiver(*ty))?;
-            let text = format!(
-                "{}{receiver}({inputs}) -> {}",
-                if function.kind.is_suspend { "suspend " } else { "" },
-                self.ty(function.returns)?
-            );
+            let text =
+                format!("{}{receiver}({inputs}) -> {}", function.kind.colour.prefix(), self.ty(function.returns)?);
             return Some(if mark.is_empty() { text } else { format!("({text})?") });
         }
         match ty.kind() {
@@ -78,7 +75,7 @@ impl<'n, 'a> Names<'n, 'a> {
         let is_in_scope = match self.scope {
             Ok(file) => self.lookup.file_classifier(file, top) == Some(ClassifierMatch::One(top_id)),
             Err(package) => {
-                let mut packages = [package].into_iter().chain(default_packages(None));
+                let mut packages = [package].into_iter().chain(common_packages());
                 packages.find_map(|package| self.lookup.package_classifier(package, top)) == Some(top_id)
             }
         };
@@ -94,7 +91,7 @@ impl<'n, 'a> Names<'n, 'a> {
                     class.visibility == Visibility::Public || self.lookup.sees_internals(class.origin)
                 })
         };
-        let aliases = default_packages(None)
+        let aliases = common_packages()
             .map(|package| ClassId::new(&package, id.relative()))
             .filter(|_| id.package().starts_with("java."));
         [id].into_iter().chain(aliases).find(is_common)

@@ -37,6 +37,7 @@ pub struct Library {
     packages: FxHashMap<&'static str, OnceLock<PackageContents>>,
     /// The packages that code can import, and their parents.
     importable: FxHashSet<Name>,
+    unexported: Vec<Name>,
     context: Context,
 }
 
@@ -94,6 +95,7 @@ impl Library {
         Self {
             format,
             packages: names.iter().map(|name| (name.as_str(), OnceLock::new())).collect(),
+            unexported: names.iter().copied().filter(|name| !importable.contains(name)).collect(),
             importable,
             context: Context { origin: Origin::Library(id), problems: Mutex::default() },
         }
@@ -106,6 +108,11 @@ impl Library {
     /// Also true for the parents of a package, and for a klib's package that declares nothing.
     pub fn has_package(&self, package: Name) -> bool {
         self.importable.contains(&package)
+    }
+
+    /// All packages that have anything in them, and those for which [`Self::has_package`] holds.
+    pub fn packages(&self) -> impl Iterator<Item = Name> {
+        self.importable.iter().copied().chain(self.unexported.iter().copied())
     }
 
     pub fn classifier(&self, id: ClassId) -> Option<Classifier> {

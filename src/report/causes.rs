@@ -13,14 +13,16 @@ pub(super) struct Group<'r> {
     pub sites: Vec<Site<'r>>,
 }
 
-pub(super) const SCHEMES: [&str; 2] = ["today", "with the flag"];
+pub const SCHEMES: [&str; 2] = ["today", "with the flag"];
 
 /// A label and its text.
 pub(super) type Detail = (&'static str, String);
 
 /// What needs attention most comes first.
 pub(super) fn groups(report: &Report) -> Vec<Group<'_>> {
-    let key = |site: &Site<'_>| (site.is_accepted, site.is_switched, Reverse(site.severity), site.code, site.cause.symbols.clone());
+    let key = |site: &Site<'_>| {
+        (site.is_accepted, site.is_switched, Reverse(site.severity), site.code, site.cause.symbols.clone())
+    };
     let mut groups: Vec<Group> = (sites(report).into_group_map_by(key).into_values())
         .map(|sites| Group { sites: sites.into_iter().sorted_by_key(|site| site.is_test).collect() })
         .collect();

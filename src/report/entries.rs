@@ -73,6 +73,6 @@ pub(super) fn marked_text<'r>(report: &'r Report, location: &Location) -> Option
 }
 
 /// The column after [`marked_text`].
-pub(super) fn end_column(report: &Report, location: &Location) -> usize {
+pub fn end_column(report: &Report, location: &Location) -> usize {
     location.column as usize + marked_text(report, location).map_or(0, |text| text.encode_utf16().count())
 }

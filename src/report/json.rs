@@ -22,6 +22,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
         summary: Summary {
             model: &report.summary.model_origin,
             kotlin_version: report.summary.kotlin_version.as_deref(),
+            compiler: &report.summary.compiler,
             totals: Totals::of(report),
             excluded: report.excluded,
             answer: Standing { readiness, outlook },
@@ -98,7 +99,7 @@ impl<'r> From<Site<'r>> for Finding<'r> {
             fixable: finding.is_fixable,
             cause: Cause::from(&finding.cause),
             accepted: is_accepted,
- switched: finding.is_switched,
+            switched: finding.is_switched,
         }
     }
 }
@@ -199,6 +200,7 @@ struct Summary<'r> {
     model: &'r str,
     #[serde(skip_serializing_if = "Option::is_none")]
     kotlin_version: Option<&'r str>,
+    compiler: &'r str,
     #[serde(flatten)]
     totals: Totals,
     excluded: usize,

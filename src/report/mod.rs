@@ -20,6 +20,8 @@ pub(crate) mod tests;
 
 use std::io;
 
+pub use self::causes::SCHEMES;
+pub use self::entries::end_column;
 pub use self::escape::{printable, printable_json, printable_lines};
 use crate::finding::Report;
 

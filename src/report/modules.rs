@@ -42,7 +42,7 @@ impl Row<'_> {
         }
         let Outlook { errors, behaviour_causes, notes, unchecked, .. } = self.outlook;
         let parts = [
- (usize::from(self.module.has_flag), "the flag is on".to_owned()),
+            (usize::from(self.module.has_flag), "the flag is on".to_owned()),
             (errors, counted(errors, "error")),
             (behaviour_causes, format!("{} to review", counted(behaviour_causes, "cause"))),
             (unchecked, format!("{unchecked} unchecked")),

@@ -122,8 +122,13 @@ impl Totals {
 
 pub(super) fn coverage(report: &Report, options: Options) -> Vec<String> {
     let (summary, totals) = (&report.summary, Totals::of(report));
-    let version = summary.kotlin_version.as_ref().map(|version| format!(" (Kotlin {version})")).unwrap_or_default();
-    let mut lines = vec![format!("Model: {}{version}", summary.model_origin)];
+    let own = summary.kotlin_version.as_ref().filter(|own| **own != summary.compiler);
+    let own = own.map(|own| format!("; the project has {own}")).unwrap_or_default();
+    let mut lines = vec![format!("Model: {} (predicting for Kotlin {}{own})", summary.model_origin, summary.compiler)];
+    let switch = |(module, file): &(String, String)| {
+        format!("To switch {module}: set kotlin.kmp.separateCompilation=true in {file}")
+    };
+    lines.extend(summary.switches.iter().map(switch));
 
     let (mut checked, mut not_affected) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for module in &summary.modules {
@@ -184,7 +189,8 @@ pub(super) fn verdict(report: &Report, options: Options) -> String {
     if switched > 0 {
         sentences.push(format!("Modules that already have the flag: {}.", counted(switched, "finding")));
     }
-    let accepted = [(report.accepted.findings.len() - switched, "finding"), (report.accepted.unchecked.len(), "unchecked item")];
+    let accepted =
+        [(report.accepted.findings.len() - switched, "finding"), (report.accepted.unchecked.len(), "unchecked item")];
     if accepted.iter().any(|(count, _)| *count > 0) {
         sentences.push(format!("Accepted: {}.", counts(&accepted)));
     }

@@ -27,6 +27,7 @@ pub fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Fin
         is_test: false,
         cause: Cause { symbols: name.into(), ..Cause::default() },
         is_fixable: false,
+        is_switched: false,
     }
 }
 
@@ -47,6 +48,7 @@ fn sample() -> Report {
     let app = ModuleSummary {
         name: ":app".into(),
         not_affected: None,
+        has_flag: false,
         targets: vec!["jvm".into(), "js".into()],
         dependencies: vec![":lib".into()],
         test_tasks: [("jvm".into(), ":app:jvmTest".into()), ("js".into(), ":app:jsTest".into())].into(),
@@ -96,6 +98,8 @@ fn sample() -> Report {
         summary: Summary {
             model_origin: "kmp-project.json".into(),
             kotlin_version: Some("2.5.0".into()),
+            compiler: "2.5.0".into(),
+            switches: Vec::new(),
             modules: vec![app, module(":lib", &[]), server],
         },
         sources: [("app/App.kt".into(), APP.into()), ("lib/Lib.kt".into(), LIB.into())].into(),

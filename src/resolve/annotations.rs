@@ -5,6 +5,7 @@ use super::scope::Enclosing;
 use crate::class_id;
 use crate::name::ClassId;
 use crate::syntax::ast::{Annotation, Expr, ExprKind};
+use crate::types::Colour;
 
 impl<'a> Resolver<'a> {
     /// Enters the annotations' scope and checks them.
@@ -45,6 +46,15 @@ impl<'a> Resolver<'a> {
             }
         }
         self.reader.events.truncate(events);
+    }
+
+    pub(super) fn colour_of(&mut self, annotations: &[Annotation]) -> Option<Colour> {
+        let events = self.reader.events.len();
+        let colour = annotations
+            .iter()
+            .find_map(|it| Colour::of_annotation(self.reader.annotation_class(it, &self.scope.types)?));
+        self.reader.events.truncate(events);
+        colour
     }
 
     fn named_class(&mut self, name: &'a Expr) -> Option<ClassId> {

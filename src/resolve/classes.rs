@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::Resolver;
 use super::implicit::LocalType;
 use super::scope::{Enclosing, Implicit, Local, Role, Scope};
-use crate::decl::{Callable, Class, ClassKind, Flags};
+use crate::decl::{Callable, Class, ClassKind, Flags, Modality};
 use crate::name::ClassId;
 use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, Span};
-use crate::types::Type;
+use crate::types::{Gap, Type};
 use crate::view::LocalClass;
 use crate::view::source::{self, TypeLevel, TypeScope, class_id_of, implied_members};
 
@@ -104,7 +104,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn signature(&mut self, id: DeclId, scopes: &ClassScopes<'a>) -> Option<Arc<Callable>> {
         if !id.is_local() {
-            return source::signature(self.lookup.db, self.lookup.id, self.reader.file, id).clone();
+            return source::signature(self.lookup.db, self.lookup.id, self.reader.file, id).cloned();
         }
         let callable = self.reader.callable(id, &scopes.members.types);
         self.reader.events.clear();
@@ -134,7 +134,32 @@ impl<'a> Resolver<'a> {
                 });
             }
         });
+        self.check_implemented(id);
         body.members.iter().for_each(|member| self.declaration(*member, &scopes));
+    }
+
+    /// The compiler checks this against the platform's classes, so only an unresolved supertype can change it.
+    fn check_implemented(&mut self, id: DeclId) {
+        let (lookup, class_id) = (self.lookup, class_id_of(self.ast, self.reader.file, id));
+        let Some(info) = lookup.class(class_id).filter(|info| info.shape.is_incomplete) else { return };
+        let is_concrete = matches!(info.class.modality, Modality::Final | Modality::Open)
+            && matches!(info.class.kind, ClassKind::Class | ClassKind::Object);
+        let mut ancestors = info.shape.ancestors.iter().filter_map(|(id, _)| lookup.header(*id));
+        if is_concrete
+            && ancestors.any(|class| {
+                class
+                    .supertypes
+                    .iter()
+                    .any(|ty| matches!(ty.gap(), Some(Gap::Error | Gap::Undeclared)) && ty.is_unknown())
+            })
+            && let Some(name) = lookup
+                .member_names(class_id)
+                .into_iter()
+                .find(|name| lookup.abstract_members(class_id, *name).next().is_some())
+        {
+            let message = format!("`{}` does not implement `{name}`", class_id.display_name());
+            self.error(self.ast.decl(id).name.span, "ABSTRACT_MEMBER_NOT_IMPLEMENTED", message);
+        }
     }
 
     /// Declares and resolves a class or object inside a body. An enum entry's body has its enum as `supertype`.

@@ -33,7 +33,7 @@ pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
 use self::scope::{Scope, Variable};
 pub use self::usage::JS_ONLY_ERROR;
 use crate::syntax::ast::{self, DeclId, Span};
-use crate::types::{Mark, Solver};
+use crate::types::{Mark, Solver, Type};
 use crate::view::source::Reader;
 use crate::view::{Db, FileId, Lookup, SourceDecl, ViewId};
 
@@ -70,6 +70,8 @@ struct Resolver<'a> {
     open: Vec<u32>,
     pending: Vec<Pending<'a>>,
     local_types: FxHashMap<DeclId, LocalType<'a>>,
+    /// What the lambdas that choose between overloads return.
+    lambda_results: FxHashMap<Span, Type>,
     /// The declaration whose type this run is to find.
     inferring: Option<DeclId>,
     outcome: Outcome,
@@ -101,6 +103,7 @@ impl<'a> Resolver<'a> {
             open: Vec::new(),
             pending: Vec::new(),
             local_types: FxHashMap::default(),
+            lambda_results: FxHashMap::default(),
             inferring: None,
             outcome: Outcome::default(),
         }

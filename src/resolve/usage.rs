@@ -148,9 +148,7 @@ impl Resolver<'_> {
 
     /// A test or a cast needs a class that exists at run time.
     pub(super) fn check_runtime_type(&mut self, ty: Type, span: Span) {
-        let class = ty
-            .class_id()
-            .and_then(|id| self.lookup.class(id));
+        let class = ty.class_id().and_then(|id| self.lookup.class(id));
         if class.is_some_and(|info| info.class.annotations.classes.contains(&class_id!("kotlin.js/JsNoRuntime"))) {
             self.error(
                 span,

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{ClassType, IntegerTypes, Type, TypeArg, TypeKind, Variance};
+use super::{ClassType, FunctionKind, IntegerTypes, Type, TypeArg, TypeKind, Variance};
 use crate::decl::jvm;
 use crate::name::ClassId;
 
@@ -109,9 +109,7 @@ fn write_args(f: &mut Formatter<'_>, args: &[TypeArg]) -> fmt::Result {
 
 /// Whether the arrow notation can express the type.
 fn is_function(class: &ClassType) -> bool {
-    let id = class.id.0.as_str();
-    let arity = id.strip_prefix("kotlin/Function").or_else(|| id.strip_prefix("kotlin.coroutines/SuspendFunction"));
-    arity.and_then(|arity| arity.parse().ok()).is_some_and(|arity: usize| arity + 1 == class.args.len())
+    FunctionKind::of(class.id).is_some_and(|(kind, arity)| !kind.is_reflective && arity + 1 == class.args.len())
         && class.args.len() > usize::from(class.marks.contexts) + usize::from(class.marks.has_receiver)
         && class.args.iter().all(|arg| matches!(arg, TypeArg::Type(Variance::Invariant, _)))
 }
@@ -120,9 +118,7 @@ fn write_function(f: &mut Formatter<'_>, class: &ClassType) -> fmt::Result {
     let (contexts, rest) = class.args.split_at(class.marks.contexts.into());
     let (receiver, rest) = rest.split_at(class.marks.has_receiver.into());
     let (params, returns) = rest.split_at(rest.len() - 1);
-    if class.id.package() != "kotlin" {
-        f.write_str("suspend ")?;
-    }
+    f.write_str(FunctionKind::of(class.id).map_or("", |(kind, _)| kind.colour.prefix()))?;
     if !contexts.is_empty() {
         write_list(f, "context(", contexts, ", ", ") ")?;
     }

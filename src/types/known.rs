@@ -44,20 +44,52 @@ known_types! {
 /// The families of `FunctionN`, which no library stores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FunctionKind {
-    pub is_suspend: bool,
+    pub colour: Colour,
     pub is_reflective: bool,
 }
 
+/// What a function needs of its caller. Functions of different colours have unrelated types.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Colour {
+    #[default]
+    Plain,
+    Suspend,
+    /// The Compose plugin's.
+    Composable,
+}
+
+impl Colour {
+    /// The colour that an annotation gives a function or its type.
+    pub fn of_annotation(class: ClassId) -> Option<Self> {
+        (class == class_id!("androidx.compose.runtime/Composable")).then_some(Self::Composable)
+    }
+
+    /// What stands before a function type.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Suspend => "suspend ",
+            Self::Composable => "@Composable ",
+        }
+    }
+}
+
 impl FunctionKind {
-    const ALL: [(Self, &'static str); 4] = [
-        (Self { is_suspend: false, is_reflective: false }, "kotlin/Function"),
-        (Self { is_suspend: true, is_reflective: false }, "kotlin.coroutines/SuspendFunction"),
-        (Self { is_suspend: false, is_reflective: true }, "kotlin.reflect/KFunction"),
-        (Self { is_suspend: true, is_reflective: true }, "kotlin.reflect/KSuspendFunction"),
+    const ALL: [(Self, &'static str); 6] = [
+        (Self::plain(Colour::Plain), "kotlin/Function"),
+        (Self::reflective(Colour::Plain), "kotlin.reflect/KFunction"),
+        (Self::plain(Colour::Suspend), "kotlin.coroutines/SuspendFunction"),
+        (Self::reflective(Colour::Suspend), "kotlin.reflect/KSuspendFunction"),
+        (Self::plain(Colour::Composable), "androidx.compose.runtime.internal/ComposableFunction"),
+        (Self::reflective(Colour::Composable), "androidx.compose.runtime.internal/KComposableFunction"),
     ];
 
-    pub fn plain(is_suspend: bool) -> Self {
-        Self { is_suspend, is_reflective: false }
+    pub const fn plain(colour: Colour) -> Self {
+        Self { colour, is_reflective: false }
+    }
+
+    pub const fn reflective(colour: Colour) -> Self {
+        Self { colour, is_reflective: true }
     }
 
     /// The family and the number of parameters.
@@ -70,7 +102,7 @@ impl FunctionKind {
     }
 
     pub fn class(self, arity: usize) -> ClassId {
-        let prefix = Self::ALL[usize::from(self.is_suspend) + 2 * usize::from(self.is_reflective)].1;
+        let prefix = Self::ALL[2 * self.colour as usize + usize::from(self.is_reflective)].1;
         ClassId(format!("{prefix}{arity}").as_str().into())
     }
 }
@@ -130,6 +162,16 @@ impl Type {
             inputs: inputs.iter().map(|arg| arg.ty().unwrap_or_else(Self::nothing)).collect(),
             returns: returns.ty().unwrap_or_else(Self::nullable_any),
         })
+    }
+
+    /// A plain function type as an annotation on it makes it.
+    pub fn annotated(self, annotation: ClassId) -> Self {
+        match Colour::of_annotation(annotation).zip(self.as_function()) {
+            Some((colour, function)) => {
+                FunctionType { kind: FunctionKind::plain(colour), ..function }.to_type().nullable_like(self)
+            }
+            None => self,
+        }
     }
 
     /// The type of a vararg parameter with these elements.

@@ -11,7 +11,7 @@ mod subtype;
 mod ty;
 
 pub use constraints::{Bound, Constraint, Mark};
-pub use known::{FunctionKind, FunctionType};
+pub use known::{Colour, FunctionKind, FunctionType};
 pub use solver::{ClassShape, Hierarchy, Solver, Types};
 pub use subst::Substitution;
 pub use subtype::variable_of;

@@ -1,12 +1,13 @@
 //! The representation of types. They are interned, so a [`Type`] is a pointer that compares by address.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 use bitflags::bitflags;
 use dashmap::DashSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::name::{ClassId, Name};
 
@@ -18,6 +19,8 @@ struct TypeData {
     kind: TypeKind,
     nullable: bool,
     contents: Contents,
+    /// The number of types in it when it is written out.
+    size: u16,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -121,14 +124,36 @@ bitflags! {
 
 static INTERNED: LazyLock<DashSet<&'static TypeData, FxBuildHasher>> = LazyLock::new(DashSet::default);
 
+thread_local! {
+    /// What this thread has seen of [`INTERNED`], whose locks the threads would fight over.
+    static SEEN: RefCell<FxHashSet<&'static TypeData>> = RefCell::default();
+}
+
+/// A few lines of code can double a type until nothing could walk it.
+const MAX_SIZE: u16 = 5_000;
+
+fn intern(data: TypeData) -> &'static TypeData {
+    if let Some(known) = INTERNED.get(&data) {
+        return *known;
+    }
+    let leaked: &'static TypeData = Box::leak(Box::new(data));
+    if INTERNED.insert(leaked) { leaked } else { *INTERNED.get(leaked).expect("interned types stay") }
+}
+
 impl Type {
     pub fn new(kind: TypeKind, nullable: bool) -> Self {
-        let data = TypeData { contents: kind.contents(), kind, nullable };
-        if let Some(known) = INTERNED.get(&data) {
-            return Self(*known);
+        let (contents, size) = kind.summary();
+        if size > MAX_SIZE {
+            return Self::unknown(Gap::Unsupported);
         }
-        let leaked: &'static TypeData = Box::leak(Box::new(data));
-        if INTERNED.insert(leaked) { Self(leaked) } else { Self(*INTERNED.get(leaked).expect("interned types stay")) }
+        let data = TypeData { kind, nullable, contents, size };
+        Self(SEEN.with_borrow_mut(|seen| {
+            seen.get(&data).copied().unwrap_or_else(|| {
+                let interned = intern(data);
+                seen.insert(interned);
+                interned
+            })
+        }))
     }
 
     pub fn class(id: ClassId, args: impl IntoIterator<Item = TypeArg>) -> Self {
@@ -201,19 +226,23 @@ impl Type {
 }
 
 impl TypeKind {
-    fn contents(&self) -> Contents {
-        let of = |ty: &Type| ty.0.contents;
+    /// What it contains, and its size.
+    fn summary(&self) -> (Contents, u16) {
+        let add = |(contents, size): (Contents, u16), part: Type| {
+            (contents | part.0.contents, size.saturating_add(part.0.size))
+        };
+        let of = |own: Contents, parts: &[Type]| parts.iter().copied().fold((own, 1), add);
         match self {
-            Self::Class(class) => class.args.iter().filter_map(|arg| arg.ty()).map(|ty| of(&ty)).collect(),
-            Self::Param(_) => Contents::PARAM,
-            Self::Variable(_) => Contents::VARIABLE,
-            Self::Flexible { lower, upper } => Contents::FLEXIBLE | of(lower) | of(upper),
-            Self::Dynamic => Contents::FLEXIBLE,
-            Self::DefinitelyNotNull(inner) => of(inner),
-            Self::Intersection(parts) => Contents::INTERSECTION | parts.iter().map(of).collect(),
-            Self::Captured { source, .. } => Contents::CAPTURED | of(source),
-            Self::IntegerLiteral(_) => Contents::LITERAL,
-            Self::Unknown(_) => Contents::UNKNOWN,
+            Self::Class(class) => class.args.iter().filter_map(|arg| arg.ty()).fold((Contents::empty(), 1), add),
+            Self::Param(_) => of(Contents::PARAM, &[]),
+            Self::Variable(_) => of(Contents::VARIABLE, &[]),
+            Self::Flexible { lower, upper } => of(Contents::FLEXIBLE, &[*lower, *upper]),
+            Self::Dynamic => of(Contents::FLEXIBLE, &[]),
+            Self::DefinitelyNotNull(inner) => of(Contents::empty(), &[*inner]),
+            Self::Intersection(parts) => of(Contents::INTERSECTION, parts),
+            Self::Captured { source, .. } => of(Contents::CAPTURED, &[*source]),
+            Self::IntegerLiteral(_) => of(Contents::LITERAL, &[]),
+            Self::Unknown(_) => of(Contents::UNKNOWN, &[]),
         }
     }
 }

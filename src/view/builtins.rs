@@ -4,7 +4,7 @@ use crate::decl::{
     Annotations, Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Param, TypeParamDecl, Visibility,
 };
 use crate::name::{ClassId, Name};
-use crate::types::{FunctionKind, Type, TypeParam, Variance};
+use crate::types::{Colour, FunctionKind, Type, TypeParam, Variance};
 use crate::{class_id, name};
 
 impl Class {
@@ -75,7 +75,7 @@ pub fn function_class(id: ClassId) -> Option<Class> {
     let supertypes = match kind.is_reflective {
         true => vec![
             Type::generic(class_id!("kotlin.reflect/KFunction"), result),
-            Type::generic(FunctionKind::plain(kind.is_suspend).class(arity), own),
+            Type::generic(FunctionKind::plain(kind.colour).class(arity), own),
         ],
         false => vec![Type::generic(class_id!("kotlin/Function"), result)],
     };
@@ -101,7 +101,7 @@ pub fn member(class: &Class, name: Name) -> Option<Callable> {
     let types: Vec<Type> = class.type_params.iter().map(|decl| Type::param(decl.param)).collect();
     Some(Callable {
         modality: Modality::Abstract,
-        flags: if kind.is_suspend { Flags::OPERATOR | Flags::SUSPEND } else { Flags::OPERATOR },
+        flags: if kind.colour == Colour::Suspend { Flags::OPERATOR | Flags::SUSPEND } else { Flags::OPERATOR },
         params: (0..arity).map(|index| Param::plain(format!("p{}", index + 1).as_str().into(), types[index])).collect(),
         ..class.synthetic_member(CallableKind::Function, name, types[arity])
     })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::index::{IndexedClassifier, set_index};
-use super::{Db, Layout, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, serialization, source};
+use super::{Db, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, serialization, source};
 use crate::class_id;
 use crate::decl::{Class, ClassKind, Classifier, Flags, Modality, Origin, TypeAlias, TypeParamDecl, Visibility};
 use crate::name::ClassId;
@@ -80,23 +80,23 @@ impl ClassInfo {
 }
 
 /// Every declaration of `id`: an `actual` first, then the `expect` that it hides.
-pub fn declarations(db: &dyn Db, view: ViewId, id: ClassId) -> impl Iterator<Item = Found> {
-    let layout = Layout::of(db);
-    layout[view].providers.iter().filter_map(move |provider| match provider {
+pub fn declarations(lookup: &Lookup<'_>, id: ClassId) -> impl Iterator<Item = Found> {
+    lookup.providers(id.package().into()).filter_map(move |provider| match provider {
         Provider::Sources { files, view, .. } => {
-            set_index(db, *files).classifiers.get(&id).map(|indexed| Found::Source(*indexed, *view))
+            set_index(lookup.db, files).classifiers.get(&id).map(|indexed| Found::Source(*indexed, view))
         }
-        Provider::Library(library) => layout[*library].content.as_ref().ok()?.classifier(id).map(Found::Decoded),
+        Provider::Library(library) => lookup.layout[library].content.as_ref().ok()?.classifier(id).map(Found::Decoded),
     })
 }
 
 #[salsa::tracked]
 pub fn find(db: &dyn Db, view: ViewId, id: ClassId) -> Option<Found> {
+    let lookup = Lookup::new(db, view);
     let made_up = |class: Class| Found::Decoded(Classifier::Class(Arc::new(class)));
-    builtins::function_class(id).map(made_up).or_else(|| declarations(db, view, id).next()).or_else(|| {
-        let is_cloneable = id == class_id!("kotlin/Cloneable") && Layout::of(db)[view].jdk.is_some();
+    builtins::function_class(id).map(made_up).or_else(|| declarations(&lookup, id).next()).or_else(|| {
+        let is_cloneable = id == class_id!("kotlin/Cloneable") && lookup.view.jdk.is_some();
         let cloneable = is_cloneable.then(|| Class::synthetic(id, ClassKind::Interface));
-        cloneable.or_else(|| serialization::companion(&Lookup::new(db, view), id)).map(made_up)
+        cloneable.or_else(|| serialization::companion(&lookup, id)).map(made_up)
     })
 }
 
@@ -119,8 +119,7 @@ pub fn sealed_subclasses(db: &dyn Db, view: ViewId, id: ClassId) -> Vec<ClassId>
         return class.sealed_subclasses.clone();
     }
     let neighbours = lookup
-        .indexes()
-        .iter()
+        .indexes(id.package().into())
         .flat_map(|index| index.classifiers.keys().copied())
         .filter(|other| other.package() == id.package());
     let mut subclasses: Vec<ClassId> = neighbours
@@ -137,6 +136,12 @@ impl Lookup<'_> {
     pub(super) fn describe(&self, class: Arc<Class>) -> ClassInfo {
         let mut supertypes: Vec<Type> =
             class.supertypes.iter().map(|ty| self.expand(*ty).lower().with_nullable(false)).collect();
+        if class.id.is_local() {
+            // Other cycles end in the database.
+            let is_cyclic =
+                |id| id == class.id || self.class(id).is_some_and(|info| info.shape.ancestor(class.id).is_some());
+            supertypes.retain(|ty| !ty.class_id().is_some_and(is_cyclic));
+        }
         let is_pure = jvm::implements_purely(class.id);
         if is_pure {
             supertypes = supertypes.into_iter().map(jvm::rigid).collect();

@@ -80,10 +80,10 @@ impl<'a> Lookup<'a> {
         let plain = |arg: &TypeArg| TypeArg::invariant(arg.ty().unwrap_or_else(Type::nullable_any));
         let args: Vec<TypeArg> = class.args.iter().map(plain).collect();
         let substitution = member.substitution(&Substitution::new(&self.class(class.id)?.shape.params, &args));
-        let Callable { contexts, receiver, params, returns, flags, .. } = &*member.callable;
+        let Callable { contexts, receiver, params, returns, .. } = &*member.callable;
         let inputs = contexts.iter().copied().chain(*receiver).chain(params.iter().map(|param| param.ty));
         let function = FunctionType {
-            kind: FunctionKind::plain(flags.contains(Flags::SUSPEND)),
+            kind: FunctionKind::plain(member.callable.colour()),
             marks: Marks { has_receiver: receiver.is_some(), contexts: contexts.len() as u8 },
             inputs: inputs.map(|input| substitution.apply(input)).collect(),
             returns: substitution.apply((*returns)?),

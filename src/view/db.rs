@@ -6,7 +6,22 @@ use super::{FileId, Layout};
 use crate::syntax::{ast, parse_java, parse_kotlin};
 
 pub use salsa::Database as Db;
-pub type Database = salsa::DatabaseImpl;
+
+#[salsa::db]
+#[derive(Clone, Default)]
+pub struct Database {
+    storage: salsa::Storage<Self>,
+}
+
+#[salsa::db]
+impl Db for Database {}
+
+impl Database {
+    /// One that tells `observer` what it does, such as which queries it runs.
+    pub fn observed(observer: impl Fn(salsa::Event) + Send + Sync + 'static) -> Self {
+        Self { storage: salsa::Storage::new(Some(Box::new(observer))) }
+    }
+}
 
 #[salsa::input(singleton)]
 pub struct Workspace {

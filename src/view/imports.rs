@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::classes::Found;
-use super::{Db, FileId, Lookup, Member, ViewId};
+use super::{Db, FileId, Lookup, Member, View, ViewId};
 use crate::decl::{ClassKind, Classifier, Flags};
 use crate::name;
 use crate::name::{ClassId, Name};
@@ -121,9 +121,16 @@ impl FileImports {
     }
 }
 
-pub fn default_packages(platform: Option<Platform>) -> impl Iterator<Item = Name> {
+/// The packages that are imported by default on every platform.
+pub fn common_packages() -> impl Iterator<Item = Name> {
     static COMMON: LazyLock<[Name; 8]> = LazyLock::new(|| COMMON_DEFAULTS.map(Name::from));
-    COMMON.iter().copied().chain(platform.map(platform_package))
+    COMMON.iter().copied()
+}
+
+impl View {
+    pub fn default_packages(&self) -> impl Iterator<Item = Name> + use<> {
+        common_packages().chain(self.platform_package)
+    }
 }
 
 pub(super) fn platform_package(platform: Platform) -> Name {
@@ -139,7 +146,7 @@ pub(super) fn platform_package(platform: Platform) -> Name {
 fn defaults(db: &dyn Db, view: ViewId, name: Name) -> Defaults {
     let lookup = Lookup::new(db, view);
     let is_excluded = |package: &Name| *package == name!("kotlin.js") && EXCLUDED_FROM_JS.contains(&name.as_str());
-    let packages = || default_packages(lookup.view.platform).filter(|package| !is_excluded(package));
+    let packages = || lookup.view.default_packages().filter(|package| !is_excluded(package));
     let java = lookup.view.jdk.map(|_| name!("java.lang"));
     Defaults {
         classifiers: packages().chain(java).filter_map(|package| lookup.package_classifier(package, name)).collect(),

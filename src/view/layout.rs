@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Compilation, Db, SourceFile, SourceSet, Workspace};
 use crate::decl::{Annotations, DeprecationLevel, Origin, Version};
 use crate::library::Library;
+use crate::name::Name;
 use crate::project::Platform;
 use crate::syntax::ast::DeclId;
 
@@ -109,6 +110,8 @@ pub struct View {
     pub own_sets: Vec<SetId>,
     /// `None` for a metadata compilation. Android counts as the JVM.
     pub platform: Option<Platform>,
+    /// The platform's own default import. A metadata compilation has it if all its targets do.
+    pub platform_package: Option<Name>,
     pub jdk: Option<LibraryId>,
     /// Its libraries are metadata klibs, which may name an `expect` class that another one makes an alias.
     pub reads_metadata: bool,

@@ -8,7 +8,7 @@ use typed_arena::Arena;
 
 use super::classes::{self, Found};
 use super::imports::ImportCache;
-use super::index::{SetIndex, set_index};
+use super::index::{PackageTable, SetIndex, package_table, set_index};
 use super::member_filter::{MemberFilter, member_filter};
 use super::{ClassInfo, Db, FileId, Layout, LibraryId, Member, Provider, SourceDecl, View, ViewId, members, syntax};
 use crate::decl::{Callable, Class, Origin, TypeAlias, Visibility};
@@ -33,7 +33,7 @@ pub struct Lookup<'a> {
     found: RefCell<FxHashMap<ClassId, Option<&'a Found>>>,
     filters: RefCell<FxHashMap<ClassId, &'a MemberFilter>>,
     pub(super) imports: ImportCache<'a>,
-    indexes: OnceCell<Vec<&'a SetIndex>>,
+    packages: OnceCell<&'a PackageTable>,
     members: RefCell<FxHashMap<(ClassId, Name), &'a [Member]>>,
     expansions: RefCell<FxHashMap<Type, Type>>,
     locals: RefCell<FxHashMap<ClassId, LocalClass>>,
@@ -54,7 +54,7 @@ impl<'a> Lookup<'a> {
             found: RefCell::default(),
             filters: RefCell::default(),
             imports: ImportCache::default(),
-            indexes: OnceCell::new(),
+            packages: OnceCell::new(),
             members: RefCell::default(),
             expansions: RefCell::default(),
             locals: RefCell::default(),
@@ -73,22 +73,26 @@ impl<'a> Lookup<'a> {
         *self.found.borrow_mut().entry(id).or_insert_with(|| classes::find(self.db, self.id, id).as_ref())
     }
 
-    /// What the view's source sets declare.
-    pub(super) fn indexes(&self) -> &[&'a SetIndex] {
-        self.indexes.get_or_init(|| {
-            let indexes = self.view.providers.iter().filter_map(|provider| match provider {
-                Provider::Sources { files, .. } => Some(set_index(self.db, *files)),
-                Provider::Library(_) => None,
-            });
-            indexes.collect()
+    /// The view's providers that have the package, in their order.
+    pub(super) fn providers(&self, package: Name) -> impl Iterator<Item = Provider> + use<'a> {
+        let (table, view) = (*self.packages.get_or_init(|| package_table(self.db, self.id, ())), self.view);
+        table.get(&package).into_iter().flatten().map(|position| view.providers[*position as usize])
+    }
+
+    /// What the source sets that have the package declare.
+    pub(super) fn indexes(&self, package: Name) -> impl Iterator<Item = &'a SetIndex> {
+        self.providers(package).filter_map(|provider| match provider {
+            Provider::Sources { files, .. } => Some(set_index(self.db, files)),
+            Provider::Library(_) => None,
         })
     }
 
-    /// The view's libraries that have the package.
+    /// The libraries from which the package can be imported.
     pub(super) fn libraries(&self, package: Name) -> impl Iterator<Item = &'a Library> {
-        let layout = self.layout;
-        self.view.providers.iter().filter_map(move |provider| match provider {
-            Provider::Library(id) => layout[*id].content.as_ref().ok().filter(|library| library.has_package(package)),
+        self.providers(package).filter_map(move |provider| match provider {
+            Provider::Library(id) => {
+                self.layout[id].content.as_ref().ok().filter(|library| library.has_package(package))
+            }
             Provider::Sources { .. } => None,
         })
     }
@@ -98,7 +102,7 @@ impl<'a> Lookup<'a> {
     }
 
     pub fn has_package(&self, package: Name) -> bool {
-        self.libraries(package).next().is_some() || self.indexes().iter().any(|index| index.packages.contains(&package))
+        self.libraries(package).next().is_some() || self.indexes(package).next().is_some()
     }
 
     /// The class as declared. Unlike [`Self::class`], it does not resolve the supertypes' own headers.

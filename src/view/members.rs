@@ -122,6 +122,7 @@ impl<'a> Lookup<'a> {
             (_, Some(decl)) => source::declared_members(self, class, decl, name),
             _ => Vec::new(),
         };
+        declared.retain(|own| !(self.view.reads_metadata && own.flags.contains(Flags::PLATFORM_DEPENDENT)));
         if let Some(made_up) = builtins::member(class, name).or_else(|| serialization::serializer(self, class, name)) {
             // A class file holds an enum's `values` and `valueOf`, but with platform types.
             declared.retain(|own| !is_equivalent(own, &made_up));
@@ -134,7 +135,7 @@ impl<'a> Lookup<'a> {
         if declared.iter().all(|member| member.callable.params.is_empty()) || SourceDecl::of(class.origin).is_none() {
             return;
         }
-        for hidden in declarations(self.db, self.id, class.id).skip(1) {
+        for hidden in declarations(self, class.id).skip(1) {
             let Some(expected) = hidden.class(self.db).filter(|other| other.flags.contains(Flags::EXPECT)) else {
                 continue;
             };
@@ -235,7 +236,7 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    fn abstract_members(&'a self, class: ClassId, name: Name) -> impl Iterator<Item = &'a Member> {
+    pub fn abstract_members(&'a self, class: ClassId, name: Name) -> impl Iterator<Item = &'a Member> {
         self.members(class, name).iter().filter(move |member| {
             let callable = &member.callable;
             let is_of_any = self

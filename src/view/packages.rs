@@ -13,9 +13,9 @@ use crate::project::Platform;
 fn package_callables(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Vec<Member> {
     let lookup = Lookup::new(db, view);
     let mut found: Vec<Arc<Callable>> = Vec::new();
-    for provider in &lookup.view.providers {
+    for provider in lookup.providers(package) {
         let earlier = found.len();
-        for callable in lookup.provided(*provider, package, name) {
+        for callable in lookup.provided(provider, package, name) {
             let is_expect = callable.flags.contains(Flags::EXPECT);
             let rivals = if is_expect { &mut found[..earlier] } else { &mut [] };
             match rivals.iter_mut().find(|actual| is_equivalent(actual, &callable)) {
@@ -39,8 +39,7 @@ fn link_order(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Vec<Arc<C
     let mut order = Vec::new();
     let is_own =
         |provider: &Provider| matches!(provider, Provider::Sources { set, .. } if lookup.view.own_sets.contains(set));
-    let dependencies: Vec<Provider> =
-        lookup.view.providers.iter().copied().filter(|provider| !is_own(provider)).collect();
+    let dependencies: Vec<Provider> = lookup.providers(package).filter(|provider| !is_own(provider)).collect();
     // All the fragments of a dependency end up in one artifact.
     for artifact in dependencies.chunk_by(|left, right| module(left).is_some() && module(left) == module(right)) {
         let mut callables: Vec<_> =
@@ -71,13 +70,13 @@ impl<'a> Lookup<'a> {
 
     /// Hidden callables count too.
     pub fn declares_callable(&self, package: Name, name: Name) -> bool {
-        self.indexes().iter().any(|index| index.callables.contains_key(&(package, name)))
+        self.indexes(package).any(|index| index.callables.contains_key(&(package, name)))
             || self.libraries(package).any(|library| !library.callables(package, name).is_empty())
     }
 
     /// The class or alias at the top of a package. A miss, which is the rule, interns nothing.
     pub fn package_classifier(&self, package: Name, name: Name) -> Option<ClassId> {
-        let may_exist = self.indexes().iter().any(|index| index.top_level.contains(&(package, name)))
+        let may_exist = self.indexes(package).any(|index| index.top_level.contains(&(package, name)))
             || self.libraries(package).any(|library| library.may_have_classifier(package, name))
             || (package.starts_with("kotlin")
                 && (name.ends_with(|last: char| last.is_ascii_digit()) || name == "Cloneable"));
@@ -89,7 +88,7 @@ impl<'a> Lookup<'a> {
             Provider::Sources { files, view, .. } => {
                 let decls = set_index(self.db, files).callables.get(&(package, name)).into_iter().flatten();
                 decls
-                    .filter_map(|(file, decl)| source::signature(self.db, view, *file, *decl).as_ref())
+                    .filter_map(|(file, decl)| source::signature(self.db, view, *file, *decl))
                     .map(|own| self.adopt(own))
                     .collect()
             }

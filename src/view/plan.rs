@@ -3,10 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::imports::platform_package;
 use super::{Layout, LibraryId, LibraryKey, Provider, SetId, Settings, View, ViewId};
+use crate::compiler::Compiler;
 use crate::decl::Version;
+use crate::name::Name;
 use crate::project::{self, Dependency, Leaf, Platform, Project};
 
 /// The API version of a model that names no Kotlin version.
@@ -61,6 +65,7 @@ enum Key {
 
 pub struct Planner<'p> {
     project: &'p Project,
+    compiler: Compiler,
     layout: &'p Layout,
     libraries: FxHashMap<&'p LibraryKey, LibraryId>,
     sets: FxHashMap<(&'p str, &'p str), SetId>,
@@ -70,13 +75,21 @@ pub struct Planner<'p> {
 
 impl<'p> Planner<'p> {
     /// `layout` holds every artifact and JDK of the model.
-    pub fn new(project: &'p Project, layout: &'p Layout) -> Self {
+    pub fn new(project: &'p Project, compiler: Compiler, layout: &'p Layout) -> Self {
         let libraries = layout.libraries.iter().zip(0..).map(|(entry, id)| (&entry.key, LibraryId(id))).collect();
         let names = layout.sets.iter().zip(0..).map(|(entry, id)| {
             let module = &project.modules[entry.module];
             ((module.name.as_str(), module.source_sets[entry.position].name.as_str()), SetId(id))
         });
-        Self { project, layout, libraries, sets: names.collect(), keys: Vec::new(), ids: FxHashMap::default() }
+        Self {
+            project,
+            compiler,
+            layout,
+            libraries,
+            sets: names.collect(),
+            keys: Vec::new(),
+            ids: FxHashMap::default(),
+        }
     }
 
     /// What provides `java.*`.
@@ -201,6 +214,8 @@ impl<'p> Planner<'p> {
             friend_libraries: Vec::new(),
             own_sets: own_sets.clone(),
             platform: leaf.map(|leaf| if leaf.platform == Platform::Android { Platform::Jvm } else { leaf.platform }),
+            platform_package: leaf
+                .map_or_else(|| self.common_package(set), |leaf| Some(platform_package(leaf.platform))),
             jdk: None,
             reads_metadata: false,
             similar: None,
@@ -209,21 +224,31 @@ impl<'p> Planner<'p> {
         match key {
             Key::Metadata(_) => {
                 own_sets.iter().for_each(|set| self.add_metadata(&mut view, *set));
-                own_sets.iter().for_each(|set| self.add_dependencies(&mut view, *set, Scheme::Separate, true));
+                own_sets.iter().for_each(|set| self.add_dependencies(&mut view, *set, Scheme::Separate, Self::is_klib));
                 view.reads_metadata = true;
             }
             Key::Platform { scheme, leaf, .. } => {
                 self.add_compilation(&mut view, scheme, leaf, set);
                 if set == leaf || !scheme.has_flag(self.module(set)) {
-                    self.add_dependencies(&mut view, leaf, scheme, false);
+                    self.add_dependencies(&mut view, leaf, scheme, |_, _| true);
                     self.add_jdk(&mut view, leaf);
                 } else {
                     self.add_fragment_dependencies(&mut view, scheme, leaf, &own_sets);
- view.similar = Some(self.id(Key::Metadata(set)));
+                    view.similar = Some(self.id(Key::Metadata(set)));
                 }
             }
         }
         view
+    }
+
+    fn common_package(&self, shared: SetId) -> Option<Name> {
+        let module = self.module(shared);
+        let leaves = module
+            .source_sets
+            .iter()
+            .filter_map(|set| Some((self.sets[&(module.name.as_str(), set.name.as_str())], set.leaf.as_ref()?)));
+        let below = leaves.filter(|(leaf, _)| self.closure(*leaf).contains(&shared));
+        below.map(|(_, leaf)| platform_package(leaf.platform)).all_equal_value().ok()
     }
 
     fn add_fragment_dependencies(&mut self, view: &mut View, scheme: Scheme, leaf: SetId, fragments: &[SetId]) {
@@ -232,10 +257,17 @@ impl<'p> Planner<'p> {
         for set in fragments {
             let model = self.model(*set);
             let mut all = model.friends.iter().chain(&model.dependencies).peekable();
-            // The compiler reads a list without any klib as a JVM classpath, and otherwise ignores what is no klib.
-            let is_classpath =
-                view.platform == Some(Platform::Jvm) && all.peek().is_some() && !all.any(|entry| self.is_klib(entry));
-            self.add_dependencies(view, *set, scheme, !is_classpath);
+            // The compiler reads a list without any klib as a part of the JVM classpath, and otherwise ignores what is no klib.
+            let is_classpath = self.compiler.has_jar_fallback()
+                && view.platform == Some(Platform::Jvm)
+                && all.peek().is_some()
+                && !all.any(|entry| self.is_klib(entry));
+            let project::SourceSet { friends, dependencies, .. } = self.model(leaf);
+            match is_classpath {
+                true => self
+                    .add_dependencies(view, *set, scheme, |_, jar| friends.contains(jar) || dependencies.contains(jar)),
+                false => self.add_dependencies(view, *set, scheme, Self::is_klib),
+            }
             sees_jdk |= is_classpath;
         }
         if sees_jdk {
@@ -260,11 +292,17 @@ impl<'p> Planner<'p> {
         self.libraries.get(&LibraryKey::Artifact(path.to_owned())).copied()
     }
 
-    fn add_dependencies(&mut self, view: &mut View, set: SetId, scheme: Scheme, klibs_only: bool) {
+    fn add_dependencies(
+        &mut self,
+        view: &mut View,
+        set: SetId,
+        scheme: Scheme,
+        is_read: impl Fn(&Self, &Dependency) -> bool,
+    ) {
         let model = self.model(set);
         let friends = model.friends.iter().map(|entry| (entry, true));
         for (dependency, is_friend) in friends.chain(model.dependencies.iter().map(|entry| (entry, false))) {
-            if klibs_only && !self.is_klib(dependency) {
+            if !is_read(self, dependency) {
                 continue;
             }
             match dependency {

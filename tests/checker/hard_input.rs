@@ -41,9 +41,22 @@ fn a_large_when() {
 }
 
 #[test]
+fn deeply_nested_lambdas_that_choose_an_overload() {
+    assert_resolves_to_int("", &format!("{}listOf(it){}.first()", "listOf(1).flatMap { ".repeat(30), " }".repeat(30)));
+}
+
+#[test]
+fn types_that_double_are_given_up() {
+    let values = (0..40).map(|number| format!("val pair{} = pair{number} to pair{number}", number + 1)).join("\n");
+    let (status, report) = check(&shared_code(&format!("val pair0 = 1\n{values}\nfun show() = println(pair40.first)")));
+    assert_eq!((status, findings(&report, "code")), (3, vec![]));
+}
+
+#[test]
 fn cycles_end_and_are_not_clean() {
     let code = "fun first() = second()\nfun second() = first()\nopen class A : B()\nopen class B : A()\n\
-        typealias C = D\ntypealias D = C\nfun <T : U, U : T> use(a: A, c: C, t: T) { a.size; c.size; t.size; first().size }";
+        typealias C = D\ntypealias D = C\nfun <T : U, U : T> use(a: A, c: C, t: T) { a.size; c.size; t.size; first().size }\n\
+        fun local() { class E : E() { fun size() = missing } }";
     let (status, report) = check(&shared_code(code));
     assert_eq!((status, findings(&report, "code")), (3, vec![]));
     assert!(!report["unchecked"].to_string().contains("internal-error"));

@@ -118,7 +118,9 @@ impl TypeReader<'_> {
             let id = self.tables.names.class_id(name)?;
             let class = ClassType { id, args: self.arguments(stored, depth)?, marks: self.marks(stored)? };
             let class = if bits.has(0) { suspending(class) } else { class };
-            return Ok(Type::new(TypeKind::Class(class), stored.nullable()));
+            let ty = Type::new(TypeKind::Class(class), stored.nullable());
+            return annotations_of!(stored)
+                .try_fold(ty, |ty, it| Ok(ty.annotated(self.tables.names.class_id(it.class_name)?)));
         }
         let name = stored.parameter_name.map(|name| self.tables.names.name(name)).transpose()?;
         let is_meant = |(id, param): &&(i32, TypeParam)| stored.parameter_id == Some(*id) || name == Some(param.name);

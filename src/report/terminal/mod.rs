@@ -32,14 +32,16 @@ pub(super) fn render(report: &Report, options: Options) -> Result<String, Error>
     module_table(&mut screen, &rows(report), options)?;
 
     let is_in_full = |group: &Group| {
-let is_baselined = group.is_accepted() && !group.first().is_switched;
-options.all || (group.first().severity > Severity::Note && !is_baselined)};
+        let is_baselined = group.is_accepted() && !group.first().is_switched;
+        options.all || (group.first().severity > Severity::Note && !is_baselined)
+    };
     let (in_full, folded): (Vec<_>, Vec<_>) = groups(report).into_iter().partition(is_in_full);
     let sources = Sources::new(report);
     for group in &in_full {
         cause(&mut screen, report, &sources, group, options)?;
     }
-    let (accepted, notes): (Vec<_>, Vec<_>) = folded.into_iter().partition(|group| group.is_accepted() && !group.first().is_switched);
+    let (accepted, notes): (Vec<_>, Vec<_>) =
+        folded.into_iter().partition(|group| group.is_accepted() && !group.first().is_switched);
     screen.section("Notes", Color::Green, &note_lines(notes))?;
     screen.section("Accepted by the baseline", Color::Cyan, &accepted.iter().map(counted_line).collect_vec())?;
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::mapping::Mapping;
 use super::search::{Choice, Selection};
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Receiver, Syntax};
-use crate::decl::{Callable, ClassKind, Flags};
+use crate::decl::{Callable, ClassKind, Flags, Modality};
 use crate::resolve::Resolver;
 use crate::resolve::value::ValueKind;
 use crate::syntax::ast::Span;
@@ -146,6 +146,9 @@ impl<'a> Resolver<'a> {
             _ => {}
         }
         self.check_callable(callable, span);
+        if matches!(call.receiver, Receiver::Super(..)) && callable.modality == Modality::Abstract {
+            self.error(span, "ABSTRACT_SUPER_CALL", format!("`{callable}` is abstract"));
+        }
         if callable.flags.contains(Flags::SUSPEND) && !self.scope.can_suspend {
             self.error(
                 span,

@@ -8,7 +8,7 @@ use crate::decl::{Callable, CallableKind, Effect, Flags, Modality, Operand};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
 use crate::resolve::value::Value;
-use crate::types::{Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeKind, Types};
+use crate::types::{Colour, Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeKind, Types};
 use crate::view::Member;
 
 pub struct Fit {
@@ -200,8 +200,9 @@ impl<'a> Resolver<'a> {
                 let function = self.function_type_of(value)?;
                 let (expected, conversion) =
                     sam(self).map_or((expected, Conversion::Suspend), |function| (function, Conversion::Sam));
+                let colour = if function.kind.colour == Colour::Plain { Colour::Suspend } else { function.kind.colour };
                 let suspending =
-                    FunctionType { kind: FunctionKind::plain(true), ..function }.to_type().nullable_like(value.ty);
+                    FunctionType { kind: FunctionKind::plain(colour), ..function }.to_type().nullable_like(value.ty);
                 (self.solver.try_subtype(value.ty, expected) || self.solver.try_subtype(suspending, expected))
                     .then_some(conversion)
             }

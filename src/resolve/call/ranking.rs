@@ -8,7 +8,7 @@ use super::{ArgumentKind, Call, Candidate};
 use crate::decl::{CallableKind, Flags, Modality};
 use crate::resolve::Resolver;
 use crate::resolve::infer::FunctionLiteral;
-use crate::types::{Substitution, Type, Types};
+use crate::types::{Contents, Substitution, Type, Types};
 use crate::view::{Member, is_equivalent};
 
 pub type Entry<'a> = (Candidate<'a>, Fit);
@@ -51,13 +51,19 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         let ((index, literal), member) = (literals.next().filter(|_| literals.next().is_none())?, candidate.member()?);
-        let flow = self.flow.clone();
-        let result = self.tentatively(|this| {
-            let call = Call { group: this.copy_group(call.group), ..call.clone() };
-            this.fit(&call, candidate, member, true);
-            this.infer_last_result(call.group)
+        // Without this, lambdas that are nested n deep would be tried 2^n times.
+        let result = self.lambda_results.get(&literal.span).copied().or_else(|| {
+            let flow = self.flow.clone();
+            let result = self.tentatively(|this| {
+                let call = Call { group: this.copy_group(call.group), ..call.clone() };
+                this.fit(&call, candidate, member, true);
+                this.infer_last_result(call.group)
+            });
+            self.flow = flow;
+            self.lambda_results
+                .extend(result.filter(|ty| !ty.contains(Contents::VARIABLE)).map(|ty| (literal.span, ty)));
+            result
         });
-        self.flow = flow;
         let mut informed = call.clone();
         informed.args[index].kind =
             ArgumentKind::Literal(Rc::new(FunctionLiteral { returns: result, ..FunctionLiteral::clone(literal) }));

@@ -11,7 +11,7 @@ use crate::name::ClassId;
 use crate::resolve::value::Value;
 use crate::resolve::{Fact, Resolver};
 use crate::syntax::ast::{Expr, Ident};
-use crate::types::{FunctionKind, FunctionType, Gap, Marks, Substitution, Type};
+use crate::types::{Colour, FunctionKind, FunctionType, Gap, Marks, Substitution, Type};
 use crate::view::Member;
 
 pub struct Reference<'a> {
@@ -235,9 +235,11 @@ impl<'a> Resolver<'a> {
             (returns, adaptations) = (Type::unit(), adaptations + 1);
         }
         let inputs: Vec<Type> = unbound.into_iter().chain(params.iter().map(|ty| substitution.apply(*ty))).collect();
-        let is_suspend =
-            callable.flags.contains(Flags::SUSPEND) || wanted.as_ref().is_some_and(|wanted| wanted.kind.is_suspend);
-        let ty = if is_property(candidate) && !is_suspend {
+        let colour = match callable.colour() {
+            Colour::Plain => wanted.as_ref().map(|wanted| wanted.kind.colour).unwrap_or_default(),
+            own => own,
+        };
+        let ty = if is_property(candidate) && colour == Colour::Plain {
             let family = if callable.flags.contains(Flags::VAR) { "KMutableProperty" } else { "KProperty" };
             Type::generic(
                 ClassId::new("kotlin.reflect", &format!("{family}{}", inputs.len())),
@@ -245,7 +247,7 @@ impl<'a> Resolver<'a> {
             )
         } else {
             let marks = Marks { has_receiver: unbound.is_some() && callable.receiver.is_some(), contexts: 0 };
-            FunctionType { kind: FunctionKind { is_suspend, is_reflective: true }, marks, inputs, returns }.to_type()
+            FunctionType { kind: FunctionKind::reflective(colour), marks, inputs, returns }.to_type()
         };
         let rank = if callable.flags.contains(Flags::LOW_PRIORITY) { Rank::LowPriority } else { Rank::Resolved };
         let expected_params = params.into_iter().map(|ty| Some((ty, Conversion::None))).collect();

@@ -11,12 +11,14 @@ use crate::resolve::jumps::Frame;
 use crate::resolve::scope::Role;
 use crate::resolve::value::{Expect, Value};
 use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, ExprKind, FunctionDecl, Ident, Lambda, Pattern, Span, Stmt};
-use crate::types::{Bound, FunctionKind, FunctionType, Gap, Marks, Solver, Type, variable_of};
+use crate::types::{Bound, Colour, FunctionKind, FunctionType, Gap, Marks, Solver, Type, variable_of};
 
 #[derive(Clone)]
 pub struct FunctionLiteral<'a> {
     pub syntax: Syntax<'a>,
     pub span: Span,
+    /// If an annotation gives it one.
+    pub colour: Option<Colour>,
     /// The written types. A lambda without an arrow has no list.
     pub receiver: Option<Type>,
     pub params: Option<Vec<Option<Type>>>,
@@ -65,7 +67,7 @@ impl FunctionLiteral<'_> {
                     .for_each(|(input, written)| *input = written.unwrap_or(*input));
             }
         }
-        let kind = FunctionKind::plain(expected.kind.is_suspend);
+        let kind = FunctionKind::plain(self.colour.unwrap_or(expected.kind.colour));
         Some(FunctionType { kind, marks: expected.marks, inputs, returns: self.returns.unwrap_or(expected.returns) })
     }
 
@@ -73,7 +75,7 @@ impl FunctionLiteral<'_> {
     fn own_shape(&self, unwritten: Type, returns: Type) -> FunctionType {
         let params = self.params.iter().flatten().map(|written| written.unwrap_or(unwritten));
         FunctionType {
-            kind: FunctionKind::plain(false),
+            kind: FunctionKind::plain(self.colour.unwrap_or_default()),
             marks: Marks { has_receiver: self.receiver.is_some(), contexts: 0 },
             inputs: self.receiver.into_iter().chain(params).collect(),
             returns: self.returns.unwrap_or(returns),
@@ -91,7 +93,14 @@ impl<'a> Resolver<'a> {
             .params
             .as_ref()
             .map(|params| params.iter().map(|param| written(param).map(|ty| self.written_type(ty))).collect());
-        FunctionLiteral { syntax: Syntax::Lambda(lambda), span, receiver: None, params, returns: None }
+        FunctionLiteral {
+            syntax: Syntax::Lambda(lambda),
+            span,
+            colour: self.colour_of(&lambda.annotations),
+            receiver: None,
+            params,
+            returns: None,
+        }
     }
 
     pub(in crate::resolve) fn function_literal(&mut self, id: DeclId, span: Span) -> FunctionLiteral<'a> {
@@ -102,6 +111,7 @@ impl<'a> Resolver<'a> {
         FunctionLiteral {
             syntax: Syntax::Function(function),
             span,
+            colour: self.colour_of(&self.ast.decl(id).annotations),
             receiver: function.receiver.as_ref().map(|ty| self.written_type(ty)),
             params: Some(
                 function.params.iter().map(|param| param.ty.as_ref().map(|ty| self.written_type(ty))).collect(),
@@ -179,7 +189,7 @@ impl<'a> Resolver<'a> {
             self.enter_body(literal.span.start);
             self.scope.can_suspend = false;
         }
-        self.scope.can_suspend |= function.kind.is_suspend || is_blind;
+        self.scope.can_suspend |= function.kind.colour == Colour::Suspend || is_blind;
         let assigned = if let Syntax::Lambda(lambda) = literal.syntax { &lambda.assigned[..] } else { &[] };
         if call.invocation != Invocation::Surely {
             self.forget_variables(assigned);

@@ -216,7 +216,7 @@ impl<'a> Resolver<'a> {
                     self.pending[index].function = Some(self.assume_function_type(&literal, expected, known));
                 }
                 (Postponed::Reference(_), Some(known)) => {
-                    let kind = crate::types::FunctionKind::plain(known.kind.is_suspend);
+                    let kind = crate::types::FunctionKind::plain(known.kind.colour);
                     let function = FunctionType { returns: self.fresh_variable(false), kind, ..known };
                     self.solver.is_subtype(function.to_type(), expected);
                     self.pending[index].expected = function.to_type();

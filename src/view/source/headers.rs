@@ -126,8 +126,8 @@ impl Reader<'_> {
                 _ => {}
             }
             if member.modifiers.contains(Modifiers::STATIC) {
- class.flags |= Flags::HAS_STATICS;
-}
+                class.flags |= Flags::HAS_STATICS;
+            }
             if member.modifiers.contains(Modifiers::COMPANION) {
                 class.companion = Some(member.name.name);
             }

@@ -52,11 +52,17 @@ pub fn type_alias(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Opti
     reader.alias(decl, &reader.scope_around(decl)).map(Arc::new)
 }
 
+pub fn signature(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Option<&Arc<Callable>> {
+    signatures(db, view, file)[decl.0 as usize].as_ref()
+}
+
+/// Those of a file mostly name the same types, so they are cheaper together.
 #[salsa::tracked]
-pub fn signature(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Option<Arc<Callable>> {
+fn signatures(db: &dyn Db, view: ViewId, file: FileId) -> Vec<Option<Arc<Callable>>> {
     let lookup = Lookup::new(db, view);
     let mut reader = Reader::new(&lookup, file);
-    reader.callable(decl, &reader.scope_around(decl)).map(Arc::new)
+    let decls = (0..reader.ast.decls.len() as u32).map(DeclId);
+    decls.map(|decl| reader.callable(decl, &reader.scope_around(decl)).map(Arc::new)).collect()
 }
 
 fn cyclic<T>(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: DeclId) -> Option<T> {
@@ -71,7 +77,7 @@ pub(super) fn declared_members(
 ) -> Vec<Arc<Callable>> {
     let ast = lookup.ast(source.file);
     let DeclKind::Class(body) = &ast.decl(source.decl).kind else { return Vec::new() };
-    let signature = |decl: DeclId| signature(lookup.db, source.view, source.file, decl).clone();
+    let signature = |decl: DeclId| signature(lookup.db, source.view, source.file, decl).cloned();
     let written = body
         .members
         .iter()

@@ -4,7 +4,7 @@ use super::{Named, Reader, TypeScope};
 use crate::decl::jvm::{self, Nullability};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Annotation, FunctionTypeRef, Ident, Span, TypeArgRef, TypeRef, TypeRefKind, TypeSegment};
-use crate::types::{Args, FunctionKind, FunctionType, Gap, Marks, Type, TypeArg, TypeKind, Variance};
+use crate::types::{Args, Colour, FunctionKind, FunctionType, Gap, Marks, Type, TypeArg, TypeKind, Variance};
 use crate::view::ClassifierMatch;
 
 #[derive(Clone, Debug)]
@@ -27,9 +27,8 @@ impl Reader<'_> {
         if self.ast.is_java {
             return self.resolve_java(written, &[], scope);
         }
-        for annotation in &written.annotations {
-            self.resolve(&annotation.ty, scope);
-        }
+        let annotations: Vec<ClassId> =
+            written.annotations.iter().filter_map(|it| self.resolve(&it.ty, scope).class_id()).collect();
         let ty = match &written.kind {
             TypeRefKind::Path(segments) => self.path(segments, scope),
             TypeRefKind::Function(function) => self.function(function, scope),
@@ -37,6 +36,7 @@ impl Reader<'_> {
             TypeRefKind::Dynamic => Type::new(TypeKind::Dynamic, false),
             TypeRefKind::JavaArray(_) | TypeRefKind::Error => Type::unknown(Gap::Unsupported),
         };
+        let ty = annotations.into_iter().fold(ty, Type::annotated);
         if written.nullable { ty.with_nullable(true) } else { ty }
     }
 
@@ -93,7 +93,7 @@ impl Reader<'_> {
     fn function(&mut self, written: &FunctionTypeRef, scope: &TypeScope) -> Type {
         let inputs = written.contexts.iter().chain(&written.receiver).chain(&written.params);
         FunctionType {
-            kind: FunctionKind::plain(written.is_suspend),
+            kind: FunctionKind::plain(if written.is_suspend { Colour::Suspend } else { Colour::Plain }),
             marks: Marks { has_receiver: written.receiver.is_some(), contexts: written.contexts.len() as u8 },
             inputs: inputs.map(|input| self.resolve(input, scope)).collect(),
             returns: self.resolve(&written.returns, scope),

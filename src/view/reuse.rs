@@ -3,45 +3,61 @@
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet;
 
-use super::imports::platform_package;
 use super::index::set_index;
-use super::{Db, Lookup, Provider, SourceFile, ViewId};
+use super::{Db, Layout, Lookup, Provider, SourceFile, ViewId};
 use crate::decl::Flags;
 use crate::name::Name;
 
 /// The set's metadata view if it gives the set's code all the answers that `view` does, and else `view` itself.
-#[salsa::tracked(returns(copy))]
 pub fn stand_in(db: &dyn Db, view: ViewId) -> ViewId {
+    Layout::of(db)[view].similar.filter(|metadata| answers_alike(db, view, *metadata)).unwrap_or(view)
+}
+
+#[salsa::tracked(returns(copy))]
+fn answers_alike(db: &dyn Db, view: ViewId, metadata: ViewId) -> bool {
     let own = Lookup::new(db, view);
-    let Some((metadata, platform)) = own.view.similar.zip(own.view.platform) else { return view };
     let set = own.view.own_sets[0];
     let has_own_sources = own.view.providers.iter().any(|provider| match *provider {
-        Provider::Sources { set, files, .. } if files == own.layout[set].java => !set_index(db, files).classifiers.is_empty(),
-        Provider::Sources { set: parent, view, .. } if own.view.own_sets[1..].contains(&parent) => stand_in(db, view) == view,
+        Provider::Sources { set, files, .. } if files == own.layout[set].java => {
+            !set_index(db, files).classifiers.is_empty()
+        }
+        Provider::Sources { set: parent, view, .. } if own.view.own_sets[1..].contains(&parent) => {
+            stand_in(db, view) == view
+        }
         _ => false,
     });
     let files = own.layout[set].kotlin.files(db);
-    let is_same = !has_own_sources && means_the_same(&own, &Lookup::new(db, metadata), platform_package(platform), files);
-    if is_same { metadata } else { view }
+    let other = Lookup::new(db, metadata);
+    let extra = own.view.platform_package.filter(|package| own.layout[metadata].platform_package != Some(*package));
+    !has_own_sources && extra.is_none_or(|package| means_the_same(&own, &other, package, files))
 }
 
 /// Whether no name in the files depends on `package` being imported by default.
 fn means_the_same<'a>(own: &'a Lookup<'a>, metadata: &'a Lookup<'a>, package: Name, files: &[SourceFile]) -> bool {
     let names: Vec<Name> = own.libraries(package).flat_map(|library| library.top_level_names(package)).collect();
     // An operator is called without its name.
-    let is_operator = |name: &Name| own.package_callables(package, *name).iter().any(|it| it.callable.flags.contains(Flags::OPERATOR));
-    if own.indexes().iter().any(|index| index.packages.contains(&package)) || names.iter().any(is_operator) {
+    let is_operator = |name: &Name| {
+        own.package_callables(package, *name).iter().any(|it| it.callable.flags.contains(Flags::OPERATOR))
+    };
+    if own.indexes(package).next().is_some() || names.iter().any(is_operator) {
         return false;
     }
     let Ok(finder) = AhoCorasick::new(names.iter().map(Name::as_str)) else { return false };
     files.iter().all(|file| {
         let (id, text) = (file.id(own.db), file.text(own.db));
         let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
-        let words = finder.find_overlapping_iter(&**text).filter(|it| !text[..it.start()].ends_with(is_letter) && !text[it.end()..].starts_with(is_letter));
+        let words = finder
+            .find_overlapping_iter(&**text)
+            .filter(|it| !text[..it.start()].ends_with(is_letter) && !text[it.end()..].starts_with(is_letter));
         let words: FxHashSet<Name> = words.map(|found| names[found.pattern().as_usize()]).collect();
         words.into_iter().all(|name| {
             let callables = |lookup: &'a Lookup<'a>| -> FxHashSet<Name> {
-                lookup.file_callables(id, name).iter().flat_map(|it| it.members()).map(|it| it.callable.package).collect()
+                lookup
+                    .file_callables(id, name)
+                    .iter()
+                    .flat_map(|it| it.members())
+                    .map(|it| it.callable.package)
+                    .collect()
             };
             own.file_classifier(id, name) == metadata.file_classifier(id, name) && callables(own) == callables(metadata)
         })

@@ -1,0 +1,112 @@
+//! What a check predicts: for which compiler, and with the flag in which modules.
+
+use rustc_hash::FxHashSet;
+
+use super::{Checker, relative};
+use crate::compiler::Compiler;
+use crate::finding::{Advisory, NOT_SELECTED, Report, Unchecked};
+use crate::project::{Dependency, Module, Project};
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// By default the project's.
+    pub compiler: Option<Compiler>,
+    /// By default all.
+    pub modules: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the project has no module named {name}; it has {known}")]
+pub struct UnknownModule {
+    name: String,
+    known: String,
+}
+
+impl Scope {
+    /// Marks the modules that are to stay as they are. The leading colon of a name may be left out.
+    pub(super) fn narrow(&self, project: &mut Project) -> Result<(), UnknownModule> {
+        if let Some(name) = self.modules.iter().find(|name| !project.modules.iter().any(|it| is_named(it, name))) {
+            let known: Vec<&str> = project.modules.iter().map(|module| module.name.as_str()).collect();
+            return Err(UnknownModule { name: name.clone(), known: known.join(", ") });
+        }
+        for module in &mut project.modules {
+            if !self.modules.is_empty() && !module.flag_is_on && !self.names(module) {
+                module.not_affected.get_or_insert_with(|| NOT_SELECTED.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    fn names(&self, module: &Module) -> bool {
+        self.modules.iter().any(|name| is_named(module, name))
+    }
+
+    pub(super) fn compiler(&self, project: &Project) -> Compiler {
+        self.compiler.clone().unwrap_or_else(|| Compiler::of_project(project.kotlin_version.as_deref()))
+    }
+}
+
+fn is_named(module: &Module, name: &str) -> bool {
+    module.name.trim_start_matches(':') == name.trim_start_matches(':')
+}
+
+impl Checker {
+    /// Says in a new report what it is about, and drops what cannot bear on that.
+    pub(super) fn describe_scope(&self, report: &mut Report) {
+        let (project, compiler) = (&self.project, self.scope.compiler(&self.project));
+        report.summary.compiler = compiler.to_string();
+        if !compiler.is_measured() {
+            report.advisories.push(Advisory {
+                code: "newer-compiler".to_owned(),
+                module: ":".to_owned(),
+                library: None,
+                message: format!(
+                    "Kotlin {compiler} has not been measured, so this is what {} does",
+                    Compiler::newest_measured()
+                ),
+            });
+        }
+        for module in project.modules.iter().filter(|module| module.not_affected.is_none() && !compiler.has_friends()) {
+            if module.source_sets.iter().any(|set| set.leaf.is_none() && !set.friends.is_empty()) {
+                let reason =
+                    format!("with the flag, Kotlin {compiler} hides internal classes and members from shared tests");
+                report.unchecked.push(Unchecked::new("compiler-version", &module.name, reason));
+            }
+        }
+        if self.scope.modules.is_empty() {
+            return;
+        }
+        let named = || project.modules.iter().filter(|module| self.scope.names(module));
+        let place =
+            |module: &Module| Some((module.name.clone(), relative(module.properties_file.as_ref()?, &project.root)));
+        report.summary.switches =
+            named().filter(|it| !it.flag_is_on && it.not_affected.is_none()).filter_map(place).collect();
+        let users = reachable(project, named(), |module, other| uses(other, module));
+        let related = reachable(project, users.into_iter(), uses);
+        let unrelated = project.modules.iter().filter(|module| !related.iter().any(|it| it.name == module.name));
+        let unrelated: FxHashSet<&String> = unrelated.map(|module| &module.name).collect();
+        report.unchecked.retain(|entry| !unrelated.contains(&entry.module));
+        report.advisories.retain(|advisory| !unrelated.contains(&advisory.module));
+    }
+}
+
+fn uses(user: &Module, used: &Module) -> bool {
+    let mut dependencies = user.source_sets.iter().flat_map(|set| &set.dependencies);
+    dependencies.any(|it| matches!(it, Dependency::SourceSet { module, .. } if *module == used.name))
+}
+
+fn reachable<'p>(
+    project: &'p Project,
+    start: impl Iterator<Item = &'p Module>,
+    leads_to: fn(&Module, &Module) -> bool,
+) -> Vec<&'p Module> {
+    let mut found: Vec<&Module> = start.collect();
+    let mut others: Vec<&Module> =
+        project.modules.iter().filter(|it| !found.iter().any(|own| own.name == it.name)).collect();
+    let mut next = 0;
+    while let Some(&module) = found.get(next) {
+        found.extend(others.extract_if(.., |other| leads_to(module, other)));
+        next += 1;
+    }
+    found
+}

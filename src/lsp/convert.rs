@@ -1,0 +1,164 @@
+//! Turns paths, positions, findings and fixes into the protocol's, and back.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use gen_lsp_types as lsp;
+use itertools::Itertools;
+use url::Url;
+
+use crate::check::{Fixes, Meanings, relative};
+use crate::finding::{Finding, Location, Report, Severity};
+use crate::fix::FileChange;
+use crate::report::{SCHEMES, counted};
+use crate::syntax::LineIndex;
+
+pub struct Workspace {
+    /// As the client spells it, which may be through a link.
+    pub root: PathBuf,
+}
+
+impl Workspace {
+    pub fn path(&self, uri: &Url) -> Option<String> {
+        Some(relative(&uri.to_file_path().ok()?, &self.root))
+    }
+
+    pub fn uri(&self, path: &str) -> Url {
+        let uri = Url::from_file_path(self.root.join(path)).expect("the root is absolute");
+        // Parsing it removes `..`.
+        Url::parse(uri.as_str()).unwrap_or(uri)
+    }
+
+    /// By path, and a message on what is unchecked but has no line.
+    pub fn diagnostics(
+        &self,
+        report: &Report,
+        with_notes: bool,
+    ) -> (BTreeMap<String, Vec<lsp::Diagnostic>>, Option<String>) {
+        let (mut by_path, mut elsewhere) = (BTreeMap::<String, Vec<_>>::new(), Vec::new());
+        let switched = report.accepted.findings.iter().filter(|finding| finding.is_switched);
+        for finding in report.findings.iter().chain(switched).filter(|it| with_notes || it.severity > Severity::Note) {
+            by_path.entry(finding.location.path.clone()).or_default().push(self.diagnostic(report, finding));
+        }
+        for entry in report.unchecked.iter().unique_by(|entry| (&entry.path, entry.line, &entry.reason)) {
+            let Some((path, line)) = entry.path.as_ref().zip(entry.line) else {
+                elsewhere.push(entry);
+                continue;
+            };
+            let start = lsp::Position::new(line - 1, 0);
+            let message = format!("Not checked: {}", entry.reason);
+            let diagnostic =
+                diagnostic(lsp::Range::new(start, start), lsp::DiagnosticSeverity::Information, &entry.code, message);
+            by_path.entry(path.clone()).or_default().push(diagnostic);
+        }
+        let message = elsewhere.first().map(|first| {
+            format!("{} unchecked, the first in {}: {}", counted(elsewhere.len(), "item"), first.module, first.reason)
+        });
+        (by_path, message)
+    }
+
+    pub fn diagnostic(&self, report: &Report, finding: &Finding) -> lsp::Diagnostic {
+        let severity = match finding.severity {
+            _ if finding.is_switched => lsp::DiagnosticSeverity::Information,
+            Severity::Error => lsp::DiagnosticSeverity::Error,
+            Severity::Warning => lsp::DiagnosticSeverity::Warning,
+            Severity::Note => lsp::DiagnosticSeverity::Hint,
+        };
+        let related = SCHEMES.iter().zip([&finding.today, &finding.separate]).filter_map(|(scheme, resolution)| {
+            let (text, location) = (&resolution.as_ref()?.text, resolution.as_ref()?.location.as_ref()?);
+            let location = lsp::Location::new(self.uri(&location.path), marked(report, location));
+            Some(lsp::DiagnosticRelatedInformation { location, message: format!("{scheme}: {text}") })
+        });
+        let first_line = format!("{} (on {})", finding.cause.title, finding.targets.join(", "));
+        let message =
+            [&first_line].into_iter().chain(&finding.cause.evidence).chain([&finding.cause.advice]).join("\n");
+        lsp::Diagnostic {
+            related_information: Some(related.collect()),
+            ..diagnostic(marked(report, &finding.location), severity, finding.code.name(), message)
+        }
+    }
+
+    pub fn code_action(&self, fixes: &Fixes, diagnostic: lsp::Diagnostic) -> Option<lsp::CodeAction> {
+        let (first_letter, rest) = fixes.applied.first()?.split_at_checked(1)?;
+        let changes = fixes.changes.iter().flat_map(|change| self.document_changes(change)).collect();
+        Some(lsp::CodeAction {
+            title: first_letter.to_uppercase() + rest,
+            kind: Some(lsp::CodeActionKind::QuickFix),
+            diagnostics: Some(vec![diagnostic]),
+            edit: Some(lsp::WorkspaceEdit { document_changes: Some(changes), ..Default::default() }),
+            ..Default::default()
+        })
+    }
+
+    fn document_changes(&self, change: &FileChange) -> impl Iterator<Item = lsp::DocumentChange> {
+        let (uri, text) = (self.uri(&change.path), change.before.as_deref().unwrap_or_default());
+        let creation = change
+            .before
+            .is_none()
+            .then(|| lsp::CreateFile { uri: uri.clone(), options: None, annotation_id: None }.into());
+        let edits = change.edits.iter().map(|edit| {
+            lsp::TextEdit::new(range(text, edit.span.start as usize..edit.span.end as usize), edit.text.clone()).into()
+        });
+        let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
+            version: None,
+            text_document_identifier: lsp::TextDocumentIdentifier { uri },
+        };
+        creation.into_iter().chain([lsp::TextDocumentEdit { text_document, edits: edits.collect() }.into()])
+    }
+}
+
+fn diagnostic(range: lsp::Range, severity: lsp::DiagnosticSeverity, code: &str, message: String) -> lsp::Diagnostic {
+    lsp::Diagnostic {
+        range,
+        severity: Some(severity),
+        code: Some(lsp::Code::String(code.to_owned())),
+        code_description: None,
+        source: Some(env!("CARGO_PKG_NAME").to_owned()),
+        message: lsp::Message::String(message),
+        tags: None,
+        related_information: None,
+        data: None,
+    }
+}
+
+/// Plain text, since declarations are the user's and would be taken for Markdown.
+pub fn hover(text: &str, meanings: &[Meanings]) -> Option<lsp::Hover> {
+    let describe = |Meanings { targets, schemes, .. }: &Meanings| {
+        let lines = SCHEMES.iter().zip(schemes).map(|(scheme, meaning)| match meaning {
+            Some((text, Some(provider))) => format!("  {scheme}: {text}, in {provider}"),
+            Some((text, None)) => format!("  {scheme}: {text}"),
+            None => format!("  {scheme}: does not resolve"),
+        });
+        format!("On {}\n{}", targets.join(", "), lines.format("\n"))
+    };
+    let range = range(text, meanings.first()?.range.clone());
+    let contents =
+        lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value: meanings.iter().map(describe).join("\n\n") };
+    Some(lsp::Hover { contents: contents.into(), range: Some(range) })
+}
+
+/// A location, up to the end of its first line.
+fn marked(report: &Report, location: &Location) -> lsp::Range {
+    let at = |column: usize| lsp::Position::new(location.line - 1, column as u32 - 1);
+    lsp::Range::new(at(location.column as usize), at(crate::report::end_column(report, location)))
+}
+
+fn range(text: &str, bytes: Range<usize>) -> lsp::Range {
+    let lines = LineIndex::new(text);
+    let [start, end] = [bytes.start, bytes.end]
+        .map(|offset| lines.position(text, offset as u32))
+        .map(|(line, column)| lsp::Position::new(line - 1, column - 1));
+    lsp::Range::new(start, end)
+}
+
+/// A position past the end of its line, or of the text, is that end.
+pub fn offset(text: &str, position: lsp::Position) -> u32 {
+    let start: usize = text.split_inclusive('\n').take(position.line as usize).map(str::len).sum();
+    let mut units = 0;
+    let before = text[start..].chars().take_while(|letter| {
+        units += letter.len_utf16();
+        *letter != '\n' && units <= position.character as usize
+    });
+    (start + before.map(char::len_utf8).sum::<usize>()) as u32
+}
