@@ -47,11 +47,12 @@ def prefetch(artifacts: Iterable[Artifact]) -> None:
                 cached(artifact.file, lambda path: shutil.move(Path(scratch, path.name), path))
 
 
-def download(artifacts: list[Artifact], folder: Path) -> None:
+def download(artifacts: list[Artifact], folder: Path, *, transitive: bool = False) -> None:
+    exclusions = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
     dependencies = "".join(
         f"<dependency><groupId>{a.group}</groupId><artifactId>{a.name}</artifactId><version>{a.version}</version>"
         f"<type>{a.packaging}</type><classifier>{a.classifier}</classifier>"
-        "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>"
+        f"{'' if transitive else exclusions}</dependency>"
         for a in artifacts
     )
     with tempfile.TemporaryDirectory() as scratch:

@@ -2,17 +2,21 @@
 
 import json
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from .artifacts import call, jdk, kotlin_lib, remove
+from .artifacts import KOTLIN, call, jdk, remove
 from .compiler import Compiler, CompilerError, shared_compiler
-from .project import SERIALIZATION_PLUGIN, Dependency, Key, Project
+from .project import Dependency, Key, Project
+from .releases import NATIVE_TARGETS, Release, native_release
 
-# The platforms that can be built, by the names that the metadata compiler has for them.
-PLATFORMS = {"jvm": "JVM", "js": "JS", "wasmJs": "WasmJs", "wasmWasi": "WasmWasi"}
+# The platforms of the main compiler, by the names that the metadata compiler has for them.
+PLATFORMS = {"jvm": "JVM", "android": "JVM", "js": "JS", "wasmJs": "WasmJs", "wasmWasi": "WasmWasi"}
+# The compiler plugins that can be loaded, by their ids.
+PLUGINS = {"org.jetbrains.kotlinx.serialization": "serialization", "androidx.compose.compiler.plugins.kotlin": "compose"}
+FIRST_WITH_FLAG = "2.2.20"
 
 
 class Fact(NamedTuple):
@@ -60,18 +64,34 @@ class Build:
 
     project: Project
     out: Path
-    separate: bool
+    # Whether the flag is on in every module, or the modules in which it is. Those that have it in the model keep it.
+    separate: bool | frozenset[str]
     # Where a dependency fails to compile, its dependants use this build's output, so that they are still judged.
     fallback: "Build | None" = None
-    compiler: Callable[[], Compiler] = shared_compiler
+    # Replaces the shared JVM of the project's Kotlin version, except for Kotlin/Native.
+    compiler: Callable[[], Compiler] | None = None
     probed: bool = True
     results: dict[Key, Result] = field(default_factory=dict)
+
+    def has_flag(self, module: str) -> bool:
+        is_chosen = self.separate if isinstance(self.separate, bool) else module in self.separate
+        return is_chosen or self.project.modules[module].get("separateCompilation", False)
+
+    def release(self, kind: str) -> Release:
+        version = self.project.model.get("kotlinVersion", KOTLIN)
+        if Release(version).is_before(FIRST_WITH_FLAG) or (self.compiler and kind != "native"):
+            version = KOTLIN
+        return native_release(version) if kind == "native" else Release(version)
+
+    def run(self, kind: str, arguments: list[str], facts: Path | None = None) -> list[CompilerError]:
+        compiler = self.compiler() if self.compiler and kind != "native" else shared_compiler(self.release(kind))
+        return compiler.run(kind, arguments, facts)
 
     def result(self, key: Key) -> Result:
         if key not in self.results:
             platform = self.project.sets[key].get("platform")
             stem = "".join(c if c.isalnum() else "-" for c in key.module).strip("-") + "_" + key.source_set
-            output = self.out / (stem + {None: "", "jvm": ".jar"}.get(platform, ".klib"))
+            output = self.out / (stem + {None: "", "jvm": ".jar", "android": ".jar"}.get(platform, ".klib"))
             try:
                 self.results[key] = Result(output, self.errors(key, platform, output))
             except BlockedError as cause:
@@ -126,16 +146,16 @@ class Build:
         source_set = self.project.sets[key]
         return self.paths(source_set.get("friends", [])), self.paths(source_set.get("dependencies", []))
 
-    def common_arguments(self, key: Key) -> list[str]:
+    def common_arguments(self, key: Key, kind: str) -> list[str]:
         module = self.project.modules[key.module]
         arguments = [
             "-Xmulti-platform",
             *module.get("compilerArgs", []),
             *self.project.sets[key].get("compilerArgs", []),
         ]
-        if SERIALIZATION_PLUGIN in module.get("plugins", []):
-            arguments = [a for a in arguments if not (a.startswith("-Xplugin=") and "serialization" in a)]
-            arguments.append(f"-Xplugin={kotlin_lib()}/kotlinx-serialization-compiler-plugin.jar")
+        for name in (PLUGINS[plugin] for plugin in module.get("plugins", []) if plugin in PLUGINS):
+            arguments = [a for a in arguments if not (a.startswith("-Xplugin=") and name in a)]
+            arguments.append(f"-Xplugin={self.release(kind).plugin(name)}")
         return arguments
 
     def compile_metadata(self, key: Key, output: Path) -> list[CompilerError]:
@@ -146,18 +166,39 @@ class Build:
         refined = [str(path) for parent in parents if (path := self.artifact(parent)).exists()]
         friends, dependencies = self.friends_and_dependencies(key)
         friends += refined
-        platforms = {
-            PLATFORMS[project.sets[leaf]["platform"]] for leaf in project.leaves() if key in project.closure(leaf)
-        }
-        arguments = [*self.common_arguments(key), "-Xmetadata-klib", "-module-name", output.name, "-d", str(output)]
-        arguments += ["-cp", ":".join(friends + dependencies), f"-Xtarget-platform={','.join(sorted(platforms))}"]
+        leaves = project.leaves_below(key)
+        platforms = {PLATFORMS.get(project.sets[leaf]["platform"], "Native") for leaf in leaves}
+        kind = "native" if platforms == {"Native"} else "metadata"
+        arguments = [*self.common_arguments(key, kind), "-Xmetadata-klib", "-module-name", output.name]
         arguments += [f"-Xcommon-sources={','.join(files)}", *files]
         arguments += [f"-Xrefines-paths={','.join(refined)}"] if refined else []
+        if kind == "native":
+            return self.run(kind, [*arguments, "-nopack", *self.native_arguments(leaves[0], friends, dependencies, output)])
+        arguments += ["-d", str(output), "-cp", ":".join(friends + dependencies)]
+        arguments += [f"-Xtarget-platform={','.join(sorted(platforms))}"]
         arguments += [f"-Xfriend-paths={','.join(friends)}"] if friends else []
-        return self.compiler().run("metadata", arguments)
+        return self.run(kind, arguments)
+
+    def native_arguments(self, leaf: Key, friends: list[str], dependencies: list[str], output: Path) -> list[str]:
+        """A klib needs neither LLVM nor a sysroot, and airplane mode keeps the compiler from fetching them."""
+        if (target := self.project.target(leaf)) not in NATIVE_TARGETS:
+            raise BlockedError(f"{leaf}: the target {target} cannot be built here")
+        arguments = ["-produce", "library", "-target", NATIVE_TARGETS[target], "-output", str(output)]
+        arguments += ["-nostdlib", "-no-default-libs", "-Xoverride-konan-properties=airplaneMode=true"]
+        arguments += ["-Xskip-prerelease-check"]  # The reference version may have made the metadata klibs.
+        arguments += [argument for path in friends + dependencies for argument in ("-library", path)]
+        return arguments + (["-friend-modules", ":".join(friends)] if friends else [])
+
+    def jdk_arguments(self, leaf: Key) -> tuple[list[str], list[str]]:
+        """The arguments that choose the Java class library, and what it adds to the classpath."""
+        project = self.project
+        if boot_jar := project.sets[leaf].get("bootJar"):
+            return ["-no-jdk"], [str(project.root / boot_jar)]
+        home = project.sets[leaf].get("jdkHome") or project.model.get("jdkHome") or jdk()
+        return ["-jdk-home", str(project.root / home)], []
 
     def fragment_arguments(self, leaf: Key) -> list[str]:
-        fragments = self.project.closure(leaf)
+        fragments, separate = self.project.closure(leaf), self.has_flag(leaf.module)
         arguments = [f"-Xfragments={','.join(key.source_set for key in fragments)}"]
         for key in fragments:
             name = key.source_set
@@ -166,25 +207,27 @@ class Build:
             ]
             for file in self.project.files(key):
                 arguments += [f"-Xfragment-sources={name}:{file}", str(file)]
-            if self.separate and key != leaf:
+            if separate and key != leaf:
                 friends, dependencies = self.friends_and_dependencies(key)
                 arguments += [f"-Xfragment-dependency={name}:{path}" for path in friends + dependencies]
                 arguments += [f"-Xfragment-friend-dependency={name}:{path}" for path in friends]
-        return arguments + (["-Xseparate-kmp-compilation"] if self.separate else [])
+        return arguments + (["-Xseparate-kmp-compilation"] if separate else [])
 
     def compile_leaf(self, key: Key, platform: str, output: Path) -> list[CompilerError]:
         project = self.project
-        if platform not in PLATFORMS:
-            raise BlockedError(f"{key}: the platform {platform} cannot be built here")
         if not any(project.files(fragment) for fragment in project.closure(key)):
             return []
         friends, dependencies = self.friends_and_dependencies(key)
         classpath = ":".join(friends + dependencies)
         java_files = [str(file) for file in project.files(key, "java")]
-        arguments = self.common_arguments(key) + self.fragment_arguments(key) + java_files
-        if platform == "jvm":
-            home = project.sets[key].get("jdkHome") or project.model.get("jdkHome") or jdk()
-            arguments += ["-no-stdlib", "-jdk-home", str(project.root / home), "-cp", classpath]
+        kind = {"android": "jvm", "wasmJs": "wasm", "wasmWasi": "wasm"}.get(platform, platform)
+        arguments = self.common_arguments(key, kind) + self.fragment_arguments(key) + java_files
+        if kind == "native":
+            arguments += ["-module-name", output.stem, *self.native_arguments(key, friends, dependencies, output)]
+        elif kind == "jvm":
+            class_library, boot = self.jdk_arguments(key)
+            classpath = ":".join(boot + friends + dependencies)
+            arguments += ["-no-stdlib", *class_library, "-cp", classpath]
             arguments += ["-module-name", output.stem, "-d", str(output)]
             arguments += [f"-Xfriend-paths={','.join(friends)}"] if friends else []
         else:
@@ -193,17 +236,16 @@ class Build:
             arguments += ["-Xwasm-target=wasm-wasi"] if platform == "wasmWasi" else []
         facts = output.with_suffix(".facts")
         facts.write_text("")
-        kind = platform if platform in ("jvm", "js") else "wasm"
-        errors = self.compiler().run(kind, arguments, facts if self.probed else None)
+        errors = self.run(kind, arguments, facts if self.probed else None)
         if java_files and not errors:
             add_java_classes(java_files, classpath, output)
         return errors
 
 
-def both_schemes(project: Project, out: Path) -> tuple[Build, Build]:
-    """Today's build and the separate one."""
+def both_schemes(project: Project, out: Path, modules: Collection[str] = ()) -> tuple[Build, Build]:
+    """Today's build, and the one with the flag turned on in `modules`, by default in all."""
     today = Build(project, out / "today", separate=False)
-    return today, Build(project, out / "separate", separate=True, fallback=today)
+    return today, Build(project, out / "separate", separate=frozenset(modules) or True, fallback=today)
 
 
 def add_java_classes(files: list[str], classpath: str, jar: Path) -> None:

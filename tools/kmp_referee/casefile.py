@@ -5,16 +5,17 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import android
 from .artifacts import KOTLIN, Artifact, kotlin_lib, source_set_klib
 from .build import Build, Fact
 from .project import Dependency, Key, Module, Project, SourceSet
+from .releases import GROUP, NATIVE_KOTLIN, NATIVE_TARGETS, jvm_library, native_libraries
 
 EXPECTED = "-- expected\n"
 # A case with this file, as its last, also records the facts of its first target under today's scheme.
 FACTS_FILE = "facts.tsv"
-# For each platform: its standard library, then its kotlin-test if the compiler's distribution has one.
-PLATFORM_LIBRARIES = {
-    "jvm": ["kotlin-stdlib.jar", "kotlin-test.jar"],
+# For each web platform: its standard library, then its kotlin-test if the compiler's distribution has one.
+WEB_LIBRARIES = {
     "js": ["kotlin-stdlib-js.klib", "kotlin-test-js.klib"],
     "wasmJs": ["kotlin-stdlib-wasm-js.klib"],
     "wasmWasi": ["kotlin-stdlib-wasm-wasi.klib"],
@@ -32,9 +33,17 @@ class Case:
     shared: dict[str, list[str]] = field(default_factory=dict)
     modules: dict[str, list[str]] = field(default_factory=dict)
     arguments: list[str] = field(default_factory=list)
+    # Shared source sets that get a target's artifacts instead of metadata klibs.
+    classpaths: dict[str, str] = field(default_factory=dict)
+    android_api: int = android.DEFAULT_API
+    version: str | None = None
     files: dict[str, str] = field(default_factory=dict)
     # None until the case has been recorded.
     expected: list[str] | None = None
+
+    @property
+    def kotlin(self) -> str:
+        return self.version or (NATIVE_KOTLIN if NATIVE_TARGETS.keys() & self.targets else KOTLIN)
 
 
 def read(path: Path) -> Case:
@@ -55,6 +64,10 @@ def read(path: Path) -> Case:
                     case.arguments = values.split()
                 case ["shared", name]:
                     case.shared[name] = values.split()
+                case ["classpath", name]:
+                    case.classpaths[name] = values.strip()
+                case ["android"]:
+                    case.android_api = int(values)
                 case ["module", name]:
                     case.modules[name] = values.split()
                 case _:
@@ -73,14 +86,20 @@ def write_facts(path: Path, facts: list[Fact]) -> None:
     path.write_text(path.read_text().partition(heading)[0] + heading + "".join(rows))
 
 
-def libraries(platform: str | None, kind: str) -> list[Path]:
+def libraries(case: Case, targets: list[str], kind: str, *, is_shared: bool) -> list[Path]:
     wanted = slice(None if kind == "Test" else 1)
-    if platform:
-        return [kotlin_lib() / name for name in PLATFORM_LIBRARIES[platform][wanted]]
-    return [
-        source_set_klib(Artifact("org.jetbrains.kotlin", name, KOTLIN, classifier="all").path(), source_set)
-        for name, source_set in COMMON_LIBRARIES[wanted]
-    ]
+    if set(targets) <= NATIVE_TARGETS.keys():
+        # The platform libraries take minutes to commonize, so only a case that imports from them gets them.
+        is_needed = any("import platform." in text for text in case.files.values())
+        return native_libraries(targets, case.kotlin, platform=is_needed)
+    if is_shared:
+        return [
+            source_set_klib(Artifact(GROUP, name, case.kotlin, classifier="all").path(), source_set)
+            for name, source_set in COMMON_LIBRARIES[wanted]
+        ]
+    if targets[0] in WEB_LIBRARIES:
+        return [kotlin_lib() / name for name in WEB_LIBRARIES[targets[0]][wanted]]
+    return [jvm_library(name, case.kotlin) for name in ["kotlin-stdlib", "kotlin-test"][wanted]]
 
 
 def source_sets(case: Case, module: str, kind: str) -> list[SourceSet]:
@@ -91,20 +110,24 @@ def source_sets(case: Case, module: str, kind: str) -> list[SourceSet]:
 
     result = []
     for name in [*groups, *case.targets]:
-        platform = None if name in groups else name
+        is_leaf = name not in groups
         above = [group for group, members in groups.items() if set(groups.get(name, [name])) <= set(members)]
-        visible = [name] if platform else above[::-1]  # Narrowest first, so that an actual hides its expect.
+        target = name if is_leaf else case.classpaths.get(name)
+        visible = [target] if target else above[::-1]  # Narrowest first, so that an actual hides its expect.
         dependencies = [reference for other in case.modules[module] for reference in references(other, visible)]
-        dependencies += [{"path": str(library)} for library in libraries(platform, kind)]
+        paths = libraries(case, [target] if target else groups[name], kind, is_shared=not target)
+        dependencies += [{"path": str(path)} for path in paths]
         source_set: SourceSet = {
             "name": name + kind,
             "roots": [f"{module}/{name}{kind}"],
-            "dependsOn": [parent + kind for parent in (above if platform else above[: above.index(name)])][-1:],
+            "dependsOn": [parent + kind for parent in (above if is_leaf else above[: above.index(name)])][-1:],
             "dependencies": dependencies,
             "friends": references(module, visible) if kind == "Test" else [],
         }
-        if platform:
-            source_set.update({"target": name, "platform": platform})
+        if is_leaf:
+            source_set.update({"target": name, "platform": "native" if name in NATIVE_TARGETS else name})
+        if name == "android":
+            source_set["bootJar"] = str(android.boot_jar(case.android_api))
         result.append(source_set)
     return result
 
@@ -119,7 +142,7 @@ def expand(case: Case, root: Path) -> Project:
         has_tests = any(name.startswith(f"{module}/") and name.split("/")[1].endswith("Test") for name in case.files)
         sets = source_sets(case, module, "Main") + (source_sets(case, module, "Test") if has_tests else [])
         modules.append({"name": f":{module}", "compilerArgs": case.arguments, "sourceSets": sets})
-    project = Project.of_modules(root, modules)
+    project = Project.of_modules(root, modules, case.kotlin)
     project.save()
     return project
 
@@ -145,6 +168,6 @@ def publish_libraries(project: Project) -> Project:
             source_set["dependencies"] = entries
     for module in replaced:
         shutil.rmtree(project.root / module["name"].removeprefix(":"), ignore_errors=True)
-    published = Project.of_modules(project.root, [application])
+    published = Project.of_modules(project.root, [application], project.model["kotlinVersion"])
     published.save()
     return published

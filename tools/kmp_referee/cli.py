@@ -7,20 +7,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import __doc__ as description
-from . import agree, bench, casefile, corpus, fixes, harmless
+from . import agree, bench, casefile, corpus, fixes, harmless, versions
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE, VIEWS
 from .project import Project
+from .releases import MEASURED, NATIVE_TARGETS
 from .score import Score, score
 from .verdict import judge
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 CASES = REPOSITORY / "tests/cases"
+OWN_CASES = Path(__file__).parent / "cases"
 
 
-def verdict_of(project: Project) -> list[str]:
+def verdict_of(project: Project, modules: list[str]) -> list[str]:
     with tempfile.TemporaryDirectory() as out:
-        return judge(*both_schemes(project, Path(out)))
+        return judge(*both_schemes(project, Path(out), modules))
 
 
 def find_cases(paths: list[Path]) -> list[Path]:
@@ -55,7 +57,10 @@ def expand(options: Namespace) -> int:
 
 
 def print_verdict(options: Namespace) -> int:
-    for line in verdict_of(Project(options.folder)):
+    project = Project(options.folder)
+    if unknown := [name for name in options.module if name not in project.modules]:
+        raise SystemExit(f"not among the modules: {', '.join(unknown)}")
+    for line in verdict_of(project, options.module):
         print(line)
     return 0
 
@@ -120,6 +125,10 @@ def run_corpus(options: Namespace) -> int:
         raise SystemExit(failure) from None
 
 
+def run_versions(options: Namespace) -> int:
+    return versions.run(find_cases(options.cases), options.kotlin or MEASURED, options.target)
+
+
 def run_fixes(options: Namespace) -> int:
     return fixes.run(find_cases(options.cases), built_tool(options))
 
@@ -181,6 +190,11 @@ def main() -> int:
 
     add("harmless", run_harmless, "run both callees of the standard library's harmless shifts", runs_tool=True)
 
+    command = add("versions", run_versions, "show where the verdicts on cases differ between Kotlin versions")
+    command.add_argument("cases", type=Path, nargs="*", default=[CASES / "links", OWN_CASES / "versions"])
+    command.add_argument("--kotlin", action="append", help="a version, repeatable; by default all that were measured")
+    command.add_argument("--target", choices=["jvm", "android", *NATIVE_TARGETS], default="jvm")
+
     command = add("expand", expand, "write a case out as a project folder")
     command.add_argument("case", type=Path)
     command.add_argument("folder", type=Path)
@@ -188,6 +202,7 @@ def main() -> int:
 
     command = add("judge", print_verdict, "print what the flag changes in a folder with a kmp-project.json")
     command.add_argument("folder", type=Path)
+    command.add_argument("--module", action="append", default=[], help="turn the flag on only here; repeatable")
 
     command = add("facts", print_facts, "print every call and inferred type that the compiler finds on one target")
     command.add_argument("folder", type=Path)

@@ -56,6 +56,6 @@ def on_js(build: Build) -> str:
     app, library = outputs(build, "jsMain")
     libraries = ":".join([app, library, str(kotlin_lib() / "kotlin-stdlib-js.klib")])
     arguments = ["-Xir-produce-js", f"-Xinclude={app}", "-libraries", libraries, "-ir-output-name", "linked"]
-    if errors := build.compiler().run("js", [*arguments, "-ir-output-dir", str(build.out / "linked")]):
+    if errors := build.run("js", [*arguments, "-ir-output-dir", str(build.out / "linked")]):
         raise SystemExit(errors[0].message)
     return execute_with("node", build.out / "linked/linked.js")

@@ -7,7 +7,6 @@ from typing import NamedTuple, NotRequired, TypedDict
 from .artifacts import KOTLIN, jdk
 
 MODEL_FILE = "kmp-project.json"
-SERIALIZATION_PLUGIN = "org.jetbrains.kotlinx.serialization"
 
 
 class Dependency(TypedDict, total=False):
@@ -21,6 +20,7 @@ class SourceSet(TypedDict):
     target: NotRequired[str]
     platform: NotRequired[str]
     jdkHome: NotRequired[str]
+    bootJar: NotRequired[str]
     compilerArgs: NotRequired[list[str]]
     roots: NotRequired[list[str]]
     dependsOn: NotRequired[list[str]]
@@ -32,6 +32,7 @@ class Module(TypedDict):
     name: str
     compilerArgs: NotRequired[list[str]]
     plugins: NotRequired[list[str]]
+    separateCompilation: NotRequired[bool]
     sourceSets: list[SourceSet]
 
 
@@ -58,14 +59,17 @@ class Project:
         self.sets = {Key(m["name"], s["name"]): s for m in self.model["modules"] for s in m["sourceSets"]}
 
     @staticmethod
-    def of_modules(root: Path, modules: list[Module]) -> "Project":
-        return Project(root, {"version": 1, "kotlinVersion": KOTLIN, "jdkHome": str(jdk()), "modules": modules})
+    def of_modules(root: Path, modules: list[Module], version: str = KOTLIN) -> "Project":
+        return Project(root, {"version": 1, "kotlinVersion": version, "jdkHome": str(jdk()), "modules": modules})
 
     def save(self) -> None:
         (self.root / MODEL_FILE).write_text(json.dumps(self.model, indent=1) + "\n")
 
     def leaves(self, target: str | None = None) -> list[Key]:
         return [key for key, s in self.sets.items() if "platform" in s and target in (None, self.target(key))]
+
+    def leaves_below(self, key: Key) -> list[Key]:
+        return [leaf for leaf in self.leaves() if key in self.closure(leaf)]
 
     def target(self, leaf: Key) -> str:
         return self.sets[leaf].get("target", self.sets[leaf]["platform"])

@@ -28,12 +28,12 @@ class Change(NamedTuple):
     detail: str
 
 
-def judge(today: Build, separate: Build) -> list[str]:
+def judge(today: Build, separate: Build, target: str | None = None) -> list[str]:
     """A line for each change, with the targets that it affects, then a comment on what could not be judged."""
     project = today.project
     changes: dict[Change, list[str]] = defaultdict(list)
     remarks = []
-    for leaf in project.leaves():
+    for leaf in project.leaves(target):
         before, after = today.result(leaf), separate.result(leaf)
         if cause := before.blocked_by or after.blocked_by:
             remarks.append(f"# {leaf} was not judged, because {cause}")

@@ -5,26 +5,17 @@ import org.jetbrains.kotlin.cli.common.arguments.CommonCompilerArguments
 import org.jetbrains.kotlin.cli.common.messages.CompilerMessageSeverity
 import org.jetbrains.kotlin.cli.common.messages.CompilerMessageSourceLocation
 import org.jetbrains.kotlin.cli.common.messages.MessageCollector
-import org.jetbrains.kotlin.cli.js.K2JSCompiler
-import org.jetbrains.kotlin.cli.js.KotlinWasmCompiler
-import org.jetbrains.kotlin.cli.jvm.K2JVMCompiler
-import org.jetbrains.kotlin.cli.metadata.KotlinMetadataCompiler
 import org.jetbrains.kotlin.config.Services
 
 /**
- * Keeps one JVM warm. A request is a line of tab-separated fields: compiler, facts file, arguments.
+ * Keeps one JVM warm. A request is a line of tab-separated fields: the compiler's class, facts file, arguments.
  * The reply is a line for each error, then one with the status and the process's CPU time so far, in milliseconds.
  */
 fun main() {
     for (request in generateSequence(::readlnOrNull)) {
         val fields = request.split('\t')
         System.setProperty("referee.facts", fields[1])
-        val compiler = when (fields[0]) {
-            "jvm" -> K2JVMCompiler()
-            "js" -> K2JSCompiler()
-            "wasm" -> KotlinWasmCompiler()
-            else -> KotlinMetadataCompiler()
-        }
+        val compiler = Class.forName(fields[0]).getConstructor().newInstance() as CLICompiler<*>
         val status = compile(compiler, fields.drop(2))
         val cpu = ProcessHandle.current().info().totalCpuDuration().orElseThrow()
         println("done\t$status\t${cpu.toMillis()}")

@@ -1,0 +1,111 @@
+"""The compilers of each Kotlin version, and the libraries that come with them."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from .artifacts import KOTLIN, Artifact, cached, call, download, jdk, kotlin_lib
+
+GROUP = "org.jetbrains.kotlin"
+# The first version with the flag, then the latest of each line, and the reference.
+MEASURED = ["2.2.21", "2.3.0", "2.3.21", "2.4.0", "2.4.21", KOTLIN, "2.5.0"]
+# Stands in for the reference version, whose Kotlin/Native distribution not every Maven mirror has.
+NATIVE_KOTLIN = "2.5.0"
+# Gradle's names and the compiler's.
+NATIVE_TARGETS = {
+    "linuxX64": "linux_x64",
+    "linuxArm64": "linux_arm64",
+    "mingwX64": "mingw_x64",
+    "macosArm64": "macos_arm64",
+    "iosArm64": "ios_arm64",
+    "iosSimulatorArm64": "ios_simulator_arm64",
+    "iosX64": "ios_x64",
+}
+
+
+class Release(NamedTuple):
+    """A compiler. Kotlin/Native has its own, in which the IntelliJ classes have other names."""
+
+    version: str = KOTLIN
+    native: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"native-{self.version}" if self.native else self.version
+
+    def classpath(self) -> str:
+        if self.native:
+            return str(native_home(self.version) / "konan/lib/kotlin-native-compiler-embeddable.jar")
+        if self.version == KOTLIN:
+            return str(kotlin_lib() / "kotlin-compiler.jar")
+        return program("kotlin-compiler", self.version)
+
+    def home_option(self) -> str:
+        if self.native:
+            return f"-Dkonan.home={native_home(self.version)}"
+        # The compiler loads the scripting plugin from its home, so it must not be another version's.
+        return f"-Dkotlin.home={Path(self.classpath().split(os.pathsep)[0]).parents[1]}"
+
+    def plugin(self, name: str) -> Path:
+        """The jar of `serialization` or `compose`."""
+        if self.version == KOTLIN:
+            return kotlin_lib() / f"{name if name == 'compose' else f'kotlinx-{name}'}-compiler-plugin.jar"
+        suffix = "-embeddable" if self.native else ""
+        return Artifact(GROUP, f"kotlin-{name}-compiler-plugin{suffix}", self.version).path()
+
+    def is_before(self, version: str) -> bool:
+        def numbers(text: str) -> list[int]:
+            return [int(part) for part in text.partition("-")[0].split(".")]
+
+        return numbers(self.version) < numbers(version)
+
+
+def native_release(version: str) -> Release:
+    return Release(NATIVE_KOTLIN if version == KOTLIN else version, native=True)
+
+
+def program(name: str, version: str) -> str:
+    """The classpath of one of Kotlin's tools."""
+    folder = cached(
+        f"{name}-jars-{version}", lambda path: download([Artifact(GROUP, name, version)], path, transitive=True)
+    )
+    return os.pathsep.join(sorted(map(str, folder.glob("*.jar"))))
+
+
+def jvm_library(name: str, version: str) -> Path:
+    return kotlin_lib() / f"{name}.jar" if version == KOTLIN else Artifact(GROUP, name, version).path()
+
+
+def native_home(version: str) -> Path:
+    def install(path: Path) -> None:
+        archive = Artifact(GROUP, "kotlin-native-prebuilt", version, "tar.gz", "linux-x86_64").path()
+        path.mkdir()
+        call("tar", "-xzf", archive, "--strip-components=1", "-C", path)
+
+    return cached(f"kotlin-native-{version}", install)
+
+
+def native_libraries(targets: list[str], version: str, *, platform: bool = True) -> list[Path]:
+    """What the distribution gives to code for these targets: the standard library, then the platform libraries."""
+    home, names = native_home(version), sorted(NATIVE_TARGETS[target] for target in targets)
+    if not platform:
+        return [home / "klib/common/stdlib"]
+    folder = home / "klib/platform" / names[0] if len(names) == 1 else commonized(names, version)
+    return [home / "klib/common/stdlib", *sorted(path for path in folder.iterdir() if path.is_dir())]
+
+
+def commonized(targets: list[str], version: str) -> Path:
+    """The platform libraries' declarations that all these targets share, as Gradle has them made."""
+    group = f"({', '.join(targets)})"
+
+    def commonize(path: Path) -> None:
+        classpath = program("kotlin-klib-commonizer-embeddable", version)
+        call(
+            *(jdk() / "bin/java", "-Xmx5g", "-XX:+UseSerialGC", "-cp", classpath),
+            *("org.jetbrains.kotlin.commonizer.cli.CommonizerCLI", "native-dist-commonize"),
+            *("-distribution-path", native_home(version), "-output-path", path, "-output-targets", group),
+        )
+        # The compiler splits its arguments at commas.
+        (path / group).rename(path / "klibs")
+
+    return cached(f"commonized-{version}-{'-'.join(targets)}", commonize) / "klibs"

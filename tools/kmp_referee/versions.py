@@ -1,0 +1,42 @@
+"""Shows what the flag does differently from one Kotlin version to the next."""
+
+import sys
+import tempfile
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from . import casefile
+from .build import both_schemes
+from .score import VERDICT
+from .verdict import judge
+
+
+def run(paths: list[Path], versions: list[str], target: str) -> int:
+    cases = {path: case for path in paths if target in (case := casefile.read(path)).targets}
+    seen_in: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for version in versions:
+        print(f"asking Kotlin {version}", file=sys.stderr, flush=True)
+        for path, case in cases.items():
+            for change in changes(replace(case, version=version), target):
+                seen_in[path.stem, change].add(version)
+    differing = {row: seen for row, seen in sorted(seen_in.items()) if len(seen) < len(set(versions))}
+    print("| case | change |", " | ".join(versions), "|\n" + "| --- " * (len(versions) + 2) + "|")
+    for (name, change), seen in differing.items():
+        print(f"| {name} | {change} |", " | ".join("yes" if version in seen else "-" for version in versions), "|")
+    alike = len(cases) - len({name for name, _ in differing})
+    print(f"\n{alike} of {len(cases)} cases and {len(seen_in) - len(differing)} changes are alike in all, on {target}.")
+    return 0
+
+
+def changes(case: casefile.Case, target: str) -> set[str]:
+    """The verdict as places and codes, since the wording of errors differs between versions."""
+    with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
+        verdict = judge(*both_schemes(casefile.expand(case, Path(root)), Path(out)), target)
+    return {summary(line) for line in verdict}
+
+
+def summary(line: str) -> str:
+    if not (match := VERDICT.fullmatch(line)):
+        return line.removeprefix("# ")[:160]
+    return f"{match['path']}:{match['line']} {match['code']}" + (f" {match['detail'][:160]}" * (match["line"] == "0"))
