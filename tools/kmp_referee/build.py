@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .artifacts import KOTLIN, call, jdk, remove
 from .compiler import Compiler, CompilerError, shared_compiler
 from .project import Dependency, Key, Project
-from .releases import NATIVE_TARGETS, Release, native_release
+from .releases import NATIVE_STDLIB, NATIVE_TARGETS, Release, native_release
 
 # The platforms of the main compiler, by the names that the metadata compiler has for them.
 PLATFORMS = {"jvm": "JVM", "android": "JVM", "js": "JS", "wasmJs": "WasmJs", "wasmWasi": "WasmWasi"}
@@ -168,7 +168,9 @@ class Build:
         friends += refined
         leaves = project.leaves_below(key)
         platforms = {PLATFORMS.get(project.sets[leaf]["platform"], "Native") for leaf in leaves}
-        kind = "native" if platforms == {"Native"} else "metadata"
+        # The Native compiler needs its own standard library, which the most common source sets may not see.
+        sees_native_stdlib = any(path.endswith(NATIVE_STDLIB) for path in dependencies)
+        kind = "native" if platforms == {"Native"} and sees_native_stdlib else "metadata"
         arguments = [*self.common_arguments(key, kind), "-Xmetadata-klib", "-module-name", output.name]
         arguments += [f"-Xcommon-sources={','.join(files)}", *files]
         arguments += [f"-Xrefines-paths={','.join(refined)}"] if refined else []

@@ -11,6 +11,7 @@ from . import agree, bench, casefile, corpus, fixes, harmless, versions
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE, VIEWS
 from .project import Project
+from .published import FAMILIES
 from .releases import MEASURED, NATIVE_TARGETS
 from .score import Score, score
 from .verdict import judge
@@ -108,10 +109,11 @@ def score_cases(options: Namespace) -> int:
 
 
 def run_corpus(options: Namespace) -> int:
-    libraries = corpus.select(options.libraries, options.set_aside)
+    family = next((name for name, targets in FAMILIES.items() if options.target in targets), options.family)
+    libraries = corpus.select(options.libraries, options.set_aside, family)
     settings = corpus.Options(
         tool=options.tool if options.prepare else built_tool(options),
-        targets=[options.target] if options.target else ["jvm", "js"],
+        targets=[options.target] if options.target else FAMILIES[family],
         views=[options.view] if options.view else list(VIEWS),
         cached_only=options.cached,
         findings=not options.target and not options.view,
@@ -138,7 +140,8 @@ def run_harmless(options: Namespace) -> int:
 
 
 def run_mutants(options: Namespace) -> int:
-    return corpus.score_mutants(corpus.select(options.libraries, False), range(options.seeds), built_tool(options))
+    libraries = corpus.select(options.libraries, False, options.family)
+    return corpus.score_mutants(libraries, range(options.seeds), built_tool(options))
 
 
 def run_bench(options: Namespace) -> int:
@@ -211,7 +214,8 @@ def main() -> int:
 
     command = add("corpus", run_corpus, "measure agreement with the compiler on published libraries", runs_tool=True)
     command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
-    command.add_argument("--target", choices=["jvm", "js"])
+    command.add_argument("--family", choices=FAMILIES, default="main", help="main is the JVM and JS")
+    command.add_argument("--target", choices=[target for targets in FAMILIES.values() for target in targets])
     command.add_argument("--view", choices=VIEWS)
     command.add_argument("--list", action="store_true", help="list every disagreement with its source line")
     command.add_argument("--top", type=at_least(0), default=30, help="how many causes to show without --list")
@@ -222,6 +226,7 @@ def main() -> int:
 
     command = add("mutants", run_mutants, "score corpus libraries with declarations moved at random", runs_tool=True)
     command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
+    command.add_argument("--family", choices=FAMILIES, default="main", help="main is the JVM and JS")
     command.add_argument("--seeds", type=at_least(1), default=2, help="how many mutants of each library")
 
     command = add("bench", run_bench, "time kmp-sepcheck beside the compiler's two builds", runs_tool=True)

@@ -50,7 +50,7 @@ class Entry:
 
     def __init__(self, library: Library) -> None:
         self.library = library
-        self.project = published.describe(library, CORPUS / library.name)
+        self.project = published.describe(library, CORPUS / library.folder)
         root = self.project.root
         digest = hashlib.sha256(json.dumps([library.modules, self.project.model, PROBE_DIGEST]).encode()).hexdigest()
         self.out = root / f"compiler-{digest[:10]}"
@@ -86,24 +86,24 @@ class Entry:
         file = self.project.root / name
         if not file.exists() and not cached_only:
             with locked(self.project.root):
-                print(f"asking the compiler for {self.library.name}/{name}", file=sys.stderr, flush=True)
+                print(f"asking the compiler for {self.library.folder}/{name}", file=sys.stderr, flush=True)
                 unfinished = self.out / name
                 unfinished.write_text("".join(line + "\n" for line in compute()))
                 unfinished.replace(file)
         return file.read_text() if file.exists() else None
 
 
-def select(names: list[str], set_aside: bool) -> list[Library]:
+def select(names: list[str], set_aside: bool, family: str = "main") -> list[Library]:
     """The named libraries, or all. Those set aside are chosen only by `set_aside`, and then no others."""
-    pool = {library.name: library for library in published.libraries() if library.set_aside == set_aside}
+    pool = {library.name: library for library in published.libraries(family) if library.set_aside == set_aside}
     if unknown := [name for name in names if name not in pool]:
-        raise SystemExit(f"not among the libraries {'set aside' if set_aside else 'in use'}: {', '.join(unknown)}")
+        raise SystemExit(f"not among the {family} libraries {'set aside' if set_aside else 'in use'}: {', '.join(unknown)}")
     return [pool[name] for name in names or pool]
 
 
 def folder_of(name: str) -> Path:
-    for library in published.libraries():
-        if library.name == name:
+    for library in itertools.chain.from_iterable(map(published.libraries, published.FAMILIES)):
+        if library.folder == name:
             return Entry(library).project.root
     raise SystemExit(f"{name} is neither a folder nor a library of the corpus")
 
@@ -139,10 +139,10 @@ def measure(libraries: list[Library], options: Options) -> int:
             if (facts := entry.facts(target, view, options.cached_only)) is None:
                 continue
             agreement, is_measured = compare(entry, facts, target, view, options.tool), True
-            print(f"{name:14} {target:3} {view:8} {agreement}", flush=True)
+            print(f"{name:14} {target:8} {view:8} {agreement}", flush=True)
             totals[target, view].add(agreement)
             for disagreement in [] if entry.library.set_aside else agreement.disagreements:
-                places[disagreement._replace(path=f"{name}/{disagreement.path}")].append(f"{target} {view}")
+                places[disagreement._replace(path=f"{entry.library.folder}/{disagreement.path}")].append(f"{target} {view}")
         lines += entry.shared_lines() if is_measured else 0
         if options.findings and (verdict := entry.verdict(options.cached_only)) is not None:
             result = score(options.tool, entry.project, verdict.splitlines())
@@ -152,7 +152,7 @@ def measure(libraries: list[Library], options: Options) -> int:
     print_disagreements(places, options)
     print(f"\nIn all, over {lines} shared lines:")
     for (target, view), agreement in totals.items():
-        print(f"  {target:3} {view:8} {agreement}")
+        print(f"  {target:8} {view:8} {agreement}")
     if options.findings:
         print(f"  {findings}")
     is_enough = bool(totals) and all(agreement.percent >= options.minimum for agreement in totals.values())
@@ -163,8 +163,8 @@ def score_mutants(libraries: list[Library], seeds: range, tool: Path) -> int:
     """Scores the tool on libraries whose declarations were moved at random. Only those of several modules have any."""
     total = Score()
     for library, seed in itertools.product(libraries, seeds):
-        folder = CORPUS / "mutants" / f"{library.name}-{seed}"
-        if len(library.modules) < 2 or not (folder / VERDICT_FILE).exists() and not judge_mutant(library, folder, seed):
+        folder = CORPUS / "mutants" / f"{library.folder}-{seed}"
+        if len(library.modules) < 2 or not ((folder / VERDICT_FILE).exists() or judge_mutant(library, folder, seed)):
             continue
         verdict = (folder / VERDICT_FILE).read_text().splitlines()
         if any("fails either way" in line for line in verdict):

@@ -8,12 +8,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from . import android
 from .artifacts import KOTLIN, Artifact, kotlin_lib, prefetch, source_set_klib
 from .project import Dependency, Module, Project, SourceSet
+from .releases import GROUP, NATIVE_KOTLIN, NATIVE_TARGETS, native_libraries
 
 SPECIFICATION = Path(__file__).parent.parent / "corpus.toml"
-STDLIB = Artifact("org.jetbrains.kotlin", "kotlin-stdlib", KOTLIN, classifier="all")
-DOM_API = Artifact("org.jetbrains.kotlin", "kotlin-dom-api-compat", "2.4.21", "klib")
+# The targets of one family share a project.
+FAMILIES = {"main": ["jvm", "js"], "native": ["linuxX64", "iosArm64"], "android": ["android"]}
+DOM_API = Artifact(GROUP, "kotlin-dom-api-compat", "2.4.21", "klib")
 OPT_INS = [
     "kotlin.ExperimentalMultiplatform",
     "kotlin.ExperimentalStdlibApi",
@@ -21,6 +24,12 @@ OPT_INS = [
     "kotlin.contracts.ExperimentalContracts",
     "kotlin.experimental.ExperimentalTypeInference",
     "kotlin.time.ExperimentalTime",
+]
+NATIVE_OPT_INS = [
+    "kotlin.experimental.ExperimentalNativeApi",
+    "kotlinx.cinterop.BetaInteropApi",
+    "kotlinx.cinterop.ExperimentalForeignApi",
+    "kotlinx.cinterop.UnsafeNumber",
 ]
 
 
@@ -37,10 +46,33 @@ class Library:
     arguments: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
     set_aside: bool = False
+    family: str = "main"
+
+    @property
+    def folder(self) -> str:
+        return self.name if self.family == "main" else f"{self.name}-{self.family}"
+
+    @property
+    def kotlin(self) -> str:
+        return NATIVE_KOTLIN if self.family == "native" else KOTLIN
+
+    @property
+    def stdlib(self) -> Artifact:
+        return Artifact(GROUP, "kotlin-stdlib", self.kotlin, classifier="all")
 
 
-def libraries() -> list[Library]:
-    return [Library(name, **table) for name, table in tomllib.loads(SPECIFICATION.read_text()).items()]
+def libraries(family: str = "main") -> list[Library]:
+    """The libraries that have targets of the family, with those targets alone."""
+    found = []
+    for name, table in tomllib.loads(SPECIFICATION.read_text()).items():
+        if targets := [target for target in table["targets"] if target in FAMILIES[family]]:
+            found.append(Library(name, **(table | {"targets": targets}), family=family))
+    return found
+
+
+def variant(target: str) -> str:
+    """The published target that a target is built from. An Android build uses a library's JVM artifacts."""
+    return "jvm" if target == "android" else target
 
 
 class Structure(NamedTuple):
@@ -79,11 +111,11 @@ def structure(root: Artifact) -> Structure:
 
 
 def binary(root: Artifact, target: str) -> Artifact:
-    return root._replace(name=f"{root.name}-{target}", packaging="jar" if target == "jvm" else "klib")
+    return root._replace(name=f"{root.name}-{variant(target).lower()}", packaging="jar" if variant(target) == "jvm" else "klib")
 
 
 def sources(root: Artifact, target: str) -> Artifact:
-    return root._replace(name=f"{root.name}-{target}", classifier="sources")
+    return root._replace(name=f"{root.name}-{variant(target).lower()}", classifier="sources")
 
 
 def source_files(jar: zipfile.ZipFile) -> list[str]:
@@ -96,18 +128,19 @@ def describe(library: Library, folder: Path) -> Project:
     roots = [Artifact.parse(coordinates) for coordinates in library.modules]
     external = [Artifact.parse(coordinates) for coordinates in library.dependencies]
     prefetch(
-        [STDLIB, DOM_API, *roots, *external, *map(Artifact.parse, library.jvm_dependencies)]
+        [library.stdlib, DOM_API, *roots, *external, *map(Artifact.parse, library.jvm_dependencies)]
         + [sources(root, target) for root in roots for target in library.targets]
         + [binary(root, target) for root in external for target in library.targets]
     )
     modules: list[Module] = []
+    opt_ins = OPT_INS + library.opt_ins + (NATIVE_OPT_INS if library.family == "native" else [])
     for root in roots:
-        arguments = [f"-opt-in={marker}" for marker in OPT_INS + library.opt_ins] + library.arguments
-        sets = source_sets(library, root, dict(zip(roots, modules, strict=False)), [*external, STDLIB])
+        arguments = [f"-opt-in={marker}" for marker in opt_ins] + library.arguments
+        sets = source_sets(library, root, dict(zip(roots, modules, strict=False)), external)
         modules.append(
             {"name": f":{root.name}", "compilerArgs": arguments, "plugins": library.plugins, "sourceSets": sets}
         )
-    return Project.of_modules(folder, modules)
+    return Project.of_modules(folder, modules, library.kotlin)
 
 
 def source_sets(
@@ -117,7 +150,7 @@ def source_sets(
     # A set that only JVM targets share is written against the JDK, so it is taken as part of the leaf.
     shared = {name for name in own.parents if name in own.with_klib or "jvm" not in own.targets_of(name)}
     shared = {name for name in shared if len(own.targets_of(name)) > 1}
-    shared &= {name for target in library.targets for name in own.variants[target]}
+    shared &= {name for target in library.targets for name in own.variants[variant(target)]}
     result: list[SourceSet] = []
     for name in sorted(shared, key=lambda name: (len(own.ancestors(name)), name)):
         targets = own.targets_of(name)
@@ -132,6 +165,7 @@ def source_sets(
             for other in external
             for visible in structure(other).seen_from(targets)
         ]
+        dependencies += [{"path": str(path)} for path in standard_libraries(library, own, name)]
         parents = nearest(own, own.ancestors(name) & shared)
         result.append(
             {"name": name, "dependsOn": parents, "roots": [f"{root.name}/{name}"], "dependencies": dependencies}
@@ -139,8 +173,10 @@ def source_sets(
     for target in library.targets:
         with zipfile.ZipFile(sources(root, target).path()) as jar:
             folders = {name.partition("/")[0] for name in source_files(jar)}
-        paths = [binary(other, target).path() for other in external if other != STDLIB]
-        if target == "jvm":
+        paths = [binary(other, target).path() for other in external]
+        if target in NATIVE_TARGETS:
+            paths += native_libraries([target], library.kotlin)
+        elif variant(target) == "jvm":
             paths += [
                 *(Artifact.parse(jar).path() for jar in library.jvm_dependencies),
                 kotlin_lib() / "kotlin-stdlib.jar",
@@ -153,13 +189,25 @@ def source_sets(
             {
                 "name": f"{target}Main",
                 "target": target,
-                "platform": target,
-                "dependsOn": nearest(own, own.variants[target] & shared),
+                "platform": "native" if target in NATIVE_TARGETS else target,
+                "dependsOn": nearest(own, own.variants[variant(target)] & shared),
                 "roots": [f"{root.name}/{folder}" for folder in sorted(folders - shared)],
                 "dependencies": dependencies,
             }
         )
+        if target == "android":
+            result[-1]["bootJar"] = str(android.boot_jar())
     return result
+
+
+def standard_libraries(library: Library, own: Structure, source_set: str) -> list[Path]:
+    """What a shared source set sees of Kotlin's own libraries."""
+    stdlib, targets = structure(library.stdlib), own.targets_of(source_set)
+    if library.family == "native":
+        if not targets & stdlib.variants.keys():
+            return native_libraries([target for target in library.targets if target in targets], library.kotlin)
+        targets |= {"native"}  # The standard library has one variant for all Native targets.
+    return [source_set_klib(library.stdlib.path(), visible) for visible in stdlib.seen_from(targets)]
 
 
 def nearest(own: Structure, above: set[str]) -> list[str]:

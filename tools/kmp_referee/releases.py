@@ -11,6 +11,7 @@ GROUP = "org.jetbrains.kotlin"
 MEASURED = ["2.2.21", "2.3.0", "2.3.21", "2.4.0", "2.4.21", KOTLIN, "2.5.0"]
 # Stands in for the reference version, whose Kotlin/Native distribution not every Maven mirror has.
 NATIVE_KOTLIN = "2.5.0"
+NATIVE_STDLIB = "klib/common/stdlib"
 # Gradle's names and the compiler's.
 NATIVE_TARGETS = {
     "linuxX64": "linux_x64",
@@ -89,9 +90,9 @@ def native_libraries(targets: list[str], version: str, *, platform: bool = True)
     """What the distribution gives to code for these targets: the standard library, then the platform libraries."""
     home, names = native_home(version), sorted(NATIVE_TARGETS[target] for target in targets)
     if not platform:
-        return [home / "klib/common/stdlib"]
+        return [home / NATIVE_STDLIB]
     folder = home / "klib/platform" / names[0] if len(names) == 1 else commonized(names, version)
-    return [home / "klib/common/stdlib", *sorted(path for path in folder.iterdir() if path.is_dir())]
+    return [home / NATIVE_STDLIB, *sorted(path for path in folder.iterdir() if path.is_dir())]
 
 
 def commonized(targets: list[str], version: str) -> Path:
