@@ -35,6 +35,9 @@ class Case:
     arguments: list[str] = field(default_factory=list)
     # Shared source sets that get a target's artifacts instead of metadata klibs.
     classpaths: dict[str, str] = field(default_factory=dict)
+    # The modules in which the flag is turned on, by default all, and those that have it already.
+    switch: list[str] = field(default_factory=list)
+    switched: list[str] = field(default_factory=list)
     android_api: int = android.DEFAULT_API
     version: str | None = None
     files: dict[str, str] = field(default_factory=dict)
@@ -66,6 +69,10 @@ def read(path: Path) -> Case:
                     case.shared[name] = values.split()
                 case ["classpath", name]:
                     case.classpaths[name] = values.strip()
+                case ["switch"]:
+                    case.switch = [f":{name}" for name in values.split()]
+                case ["switched"]:
+                    case.switched = [f":{name}" for name in values.split()]
                 case ["android"]:
                     case.android_api = int(values)
                 case ["module", name]:
@@ -142,6 +149,8 @@ def expand(case: Case, root: Path) -> Project:
         has_tests = any(name.startswith(f"{module}/") and name.split("/")[1].endswith("Test") for name in case.files)
         sets = source_sets(case, module, "Main") + (source_sets(case, module, "Test") if has_tests else [])
         modules.append({"name": f":{module}", "compilerArgs": case.arguments, "sourceSets": sets})
+        if f":{module}" in case.switched:
+            modules[-1]["separateCompilation"] = True
     project = Project.of_modules(root, modules, case.kotlin)
     project.save()
     return project

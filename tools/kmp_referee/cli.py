@@ -40,7 +40,7 @@ def record(options: Namespace) -> int:
         case = casefile.read(path)
         with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
             project = casefile.expand(case, Path(root))
-            today, separate = both_schemes(project, Path(out))
+            today, separate = both_schemes(project, Path(out), case.switch)
             verdict = judge(today, separate)
             if casefile.FACTS_FILE in case.files:
                 shared = {project.relative(file) for file in project.shared_files(case.targets[0])}
@@ -82,12 +82,13 @@ def score_one(path: Path, tool: Path, binary: bool) -> Score | None:
     if case.expected is None:
         raise SystemExit(f"{path} has no expected section; run `tools/referee record` on it")
     *libraries, _ = case.modules
-    if binary and (not libraries or any(line.split("/")[0] in libraries for line in case.expected)):
+    changes_library = any(line.split("/")[0] in libraries for line in case.expected)
+    if binary and (not libraries or changes_library or case.switch):
         return None
     with tempfile.TemporaryDirectory() as root:
         project = casefile.expand(case, Path(root))
         try:
-            return score(tool, casefile.publish_libraries(project) if binary else project, case.expected)
+            return score(tool, casefile.publish_libraries(project) if binary else project, case.expected, case.switch)
         except BlockedError:
             return None
 

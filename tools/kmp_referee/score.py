@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -63,10 +63,11 @@ def run_tool(tool: Path, *arguments: str | Path) -> str:
     return result.stdout
 
 
-def score(tool: Path, project: Project, verdict: list[str]) -> Score:
+def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[str] = ()) -> Score:
     required, allowed = expected(verdict)
+    chosen = [f"--module={module}" for module in modules]
     try:
-        report = json.loads(run_tool(tool, "--project", project.root, "--format", "json", "--all"))
+        report = json.loads(run_tool(tool, "--project", project.root, "--format", "json", "--all", *chosen))
     except (ToolError, json.JSONDecodeError) as failure:
         return Score(len(required), sorted(required), faults=[f"failed: {failure}"])
     found = {Site(f["path"], f["line"], f["code"], target) for f in report["findings"] for target in f["targets"]}

@@ -32,7 +32,7 @@ def run(paths: list[Path], versions: list[str], target: str) -> int:
 def changes(case: casefile.Case, target: str) -> set[str]:
     """The verdict as places and codes, since the wording of errors differs between versions."""
     with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
-        verdict = judge(*both_schemes(casefile.expand(case, Path(root)), Path(out)), target)
+        verdict = judge(*both_schemes(casefile.expand(case, Path(root)), Path(out), case.switch), target)
     return {summary(line) for line in verdict}
 
 
