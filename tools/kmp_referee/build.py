@@ -15,7 +15,10 @@ from .releases import NATIVE_STDLIB, NATIVE_TARGETS, Release, native_release
 # The platforms of the main compiler, by the names that the metadata compiler has for them.
 PLATFORMS = {"jvm": "JVM", "android": "JVM", "js": "JS", "wasmJs": "WasmJs", "wasmWasi": "WasmWasi"}
 # The compiler plugins that can be loaded, by their ids.
-PLUGINS = {"org.jetbrains.kotlinx.serialization": "serialization", "androidx.compose.compiler.plugins.kotlin": "compose"}
+PLUGINS = {
+    "org.jetbrains.kotlinx.serialization": "serialization",
+    "androidx.compose.compiler.plugins.kotlin": "compose",
+}
 FIRST_WITH_FLAG = "2.2.20"
 
 
@@ -175,7 +178,9 @@ class Build:
         arguments += [f"-Xcommon-sources={','.join(files)}", *files]
         arguments += [f"-Xrefines-paths={','.join(refined)}"] if refined else []
         if kind == "native":
-            return self.run(kind, [*arguments, "-nopack", *self.native_arguments(leaves[0], friends, dependencies, output)])
+            return self.run(
+                kind, [*arguments, "-nopack", *self.native_arguments(leaves[0], friends, dependencies, output)]
+            )
         arguments += ["-d", str(output), "-cp", ":".join(friends + dependencies)]
         arguments += [f"-Xtarget-platform={','.join(sorted(platforms))}"]
         arguments += [f"-Xfriend-paths={','.join(friends)}"] if friends else []

@@ -97,7 +97,9 @@ def select(names: list[str], set_aside: bool, family: str = "main") -> list[Libr
     """The named libraries, or all. Those set aside are chosen only by `set_aside`, and then no others."""
     pool = {library.name: library for library in published.libraries(family) if library.set_aside == set_aside}
     if unknown := [name for name in names if name not in pool]:
-        raise SystemExit(f"not among the {family} libraries {'set aside' if set_aside else 'in use'}: {', '.join(unknown)}")
+        raise SystemExit(
+            f"not among the {family} libraries {'set aside' if set_aside else 'in use'}: {', '.join(unknown)}"
+        )
     return [pool[name] for name in names or pool]
 
 
@@ -142,7 +144,9 @@ def measure(libraries: list[Library], options: Options) -> int:
             print(f"{name:14} {target:8} {view:8} {agreement}", flush=True)
             totals[target, view].add(agreement)
             for disagreement in [] if entry.library.set_aside else agreement.disagreements:
-                places[disagreement._replace(path=f"{entry.library.folder}/{disagreement.path}")].append(f"{target} {view}")
+                places[disagreement._replace(path=f"{entry.library.folder}/{disagreement.path}")].append(
+                    f"{target} {view}"
+                )
         lines += entry.shared_lines() if is_measured else 0
         if options.findings and (verdict := entry.verdict(options.cached_only)) is not None:
             result = score(options.tool, entry.project, verdict.splitlines())

@@ -1,4 +1,4 @@
-"""Moves shared declarations of a library's modules into their platform source sets, so that the flag breaks their users."""
+"""Moves a library's shared declarations into its platform source sets, so that the flag breaks their users."""
 
 import copy
 import random
@@ -63,7 +63,12 @@ def movable(project: Project, module: str) -> list[Declaration]:
         for chunk in CHUNK_START.split(texts[file]):
             own = COMMENT.sub("", chunk)
             matches, words = list(DECLARATION.finditer(own)), Counter(WORD.findall(own))
-            if len(matches) != 1 or "expect" in words or private & words.keys() or chunk.count("/*") != chunk.count("*/"):
+            if (
+                len(matches) != 1
+                or "expect" in words
+                or private & words.keys()
+                or chunk.count("/*") != chunk.count("*/")
+            ):
                 continue
             name = matches[0]["name"]
             if name in used_later and uses[name] < words[name] and own.count("{") == own.count("}"):

@@ -44,6 +44,7 @@ class Library:
     jvm_dependencies: list[str] = field(default_factory=list)
     opt_ins: list[str] = field(default_factory=list)
     arguments: list[str] = field(default_factory=list)
+    native_arguments: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
     set_aside: bool = False
     family: str = "main"
@@ -111,7 +112,9 @@ def structure(root: Artifact) -> Structure:
 
 
 def binary(root: Artifact, target: str) -> Artifact:
-    return root._replace(name=f"{root.name}-{variant(target).lower()}", packaging="jar" if variant(target) == "jvm" else "klib")
+    return root._replace(
+        name=f"{root.name}-{variant(target).lower()}", packaging="jar" if variant(target) == "jvm" else "klib"
+    )
 
 
 def sources(root: Artifact, target: str) -> Artifact:
@@ -134,8 +137,9 @@ def describe(library: Library, folder: Path) -> Project:
     )
     modules: list[Module] = []
     opt_ins = OPT_INS + library.opt_ins + (NATIVE_OPT_INS if library.family == "native" else [])
+    arguments = [f"-opt-in={marker}" for marker in opt_ins]
+    arguments += library.native_arguments if library.family == "native" else library.arguments
     for root in roots:
-        arguments = [f"-opt-in={marker}" for marker in opt_ins] + library.arguments
         sets = source_sets(library, root, dict(zip(roots, modules, strict=False)), external)
         modules.append(
             {"name": f":{root.name}", "compilerArgs": arguments, "plugins": library.plugins, "sourceSets": sets}
