@@ -82,12 +82,14 @@ class Build:
 
     def release(self, kind: str) -> Release:
         version = self.project.model.get("kotlinVersion", KOTLIN)
-        if Release(version).is_before(FIRST_WITH_FLAG) or (self.compiler and kind != "native"):
+        is_native = kind.startswith("native")
+        if Release(version).is_before(FIRST_WITH_FLAG) or (self.compiler and not is_native):
             version = KOTLIN
-        return native_release(version) if kind == "native" else Release(version)
+        return native_release(version) if is_native else Release(version)
 
     def run(self, kind: str, arguments: list[str], facts: Path | None = None) -> list[CompilerError]:
-        compiler = self.compiler() if self.compiler and kind != "native" else shared_compiler(self.release(kind))
+        release = self.release(kind)
+        compiler = self.compiler() if self.compiler and not release.native else shared_compiler(release)
         return compiler.run(kind, arguments, facts)
 
     def result(self, key: Key) -> Result:
@@ -171,9 +173,10 @@ class Build:
         friends += refined
         leaves = project.leaves_below(key)
         platforms = {PLATFORMS.get(project.sets[leaf]["platform"], "Native") for leaf in leaves}
-        # The Native compiler needs its own standard library, which the most common source sets may not see.
-        sees_native_stdlib = any(path.endswith(NATIVE_STDLIB) for path in dependencies)
-        kind = "native" if platforms == {"Native"} and sees_native_stdlib else "metadata"
+        kind = "metadata"
+        if platforms == {"Native"}:
+            # The Native compiler needs its own standard library, which the most common source sets may not see.
+            kind = "native" if any(path.endswith(NATIVE_STDLIB) for path in dependencies) else "native-metadata"
         arguments = [*self.common_arguments(key, kind), "-Xmetadata-klib", "-module-name", output.name]
         arguments += [f"-Xcommon-sources={','.join(files)}", *files]
         arguments += [f"-Xrefines-paths={','.join(refined)}"] if refined else []

@@ -28,6 +28,8 @@ COMPILERS = {
     "wasm": "org.jetbrains.kotlin.cli.js.KotlinWasmCompiler",
     "native": "org.jetbrains.kotlin.cli.bc.K2Native",
     "metadata": "org.jetbrains.kotlin.cli.metadata.KotlinMetadataCompiler",
+    # The same compiler, from the Native distribution.
+    "native-metadata": "org.jetbrains.kotlin.cli.metadata.KotlinMetadataCompiler",
 }
 REFERENCE = Release()
 # These make short runs cheap, and long ones slower than the compiler really is.
