@@ -2,36 +2,23 @@
 
 #![cfg(unix)]
 
+#[path = "gradle_builds/cache.rs"]
+mod cache;
 mod gradle_builds;
 mod support;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::process::Command;
 
 use itertools::Itertools;
 use serde_json::Value;
 
-use gradle_builds::{Build, FLAG, Run, Site, finish, sepcheck};
+use gradle_builds::oracle::{self, name_in_model};
+use gradle_builds::{Build, FLAG, Run, errors_on, finish, items, sepcheck, text};
 
 const CHECKOUT: &str = "app/src/commonMain/kotlin/Checkout.kt";
-
-fn items<'v>(value: &'v Value, field: &str) -> &'v [Value] {
-    value[field].as_array().map_or(&[], Vec::as_slice)
-}
-
-fn text<'v>(value: &'v Value, field: &str) -> &'v str {
-    value[field].as_str().unwrap_or_else(|| panic!("no `{field}` in {value}"))
-}
-
-fn errors_on(report: &Value, target: &str) -> BTreeSet<Site> {
-    (items(report, "findings").iter())
-        .filter(|finding| finding["severity"] == "error" && items(finding, "targets").contains(&target.into()))
-        .map(|it| (text(it, "path").to_owned(), it["line"].as_u64().unwrap(), it["column"].as_u64().unwrap()))
-        .collect()
-}
 
 #[track_caller]
 fn assert_cannot_run(run: &Run, words: &[&str]) {
@@ -96,31 +83,40 @@ fn an_export_is_kept_until_a_build_script_changes() {
 }
 
 #[test]
+fn a_bundle_is_checked_on_a_bare_machine() {
+    let build = Build::copy("examples/shop", "bundled");
+    let findings = build.sepcheck(&["--format", "json"]).json()["findings"].take();
+    assert_eq!(build.sepcheck(&["model", "--bundle", "build/bundle"]).status, 0);
+
+    let machine = tempfile::tempdir().unwrap();
+    let [home, checkout, bundle] = ["home", "checkout", "downloads/bundle"].map(|name| machine.path().join(name));
+    fs::create_dir_all(bundle.parent().unwrap()).and_then(|()| fs::create_dir(&home)).unwrap();
+    support::run(Command::new("mv").arg(build.root.join("build/bundle")).arg(&bundle));
+    support::run(Command::new("mv").arg(&build.root).arg(&checkout));
+    let model = bundle.join("kmp-project.json");
+    assert!(!fs::read_to_string(&model).unwrap().contains("\"/"), "the bundle has an absolute path");
+
+    let mut check = sepcheck(&checkout);
+    let report = finish(check.env_clear().env("HOME", &home).args(["--format", "json", "--model"]).arg(model)).json();
+    assert!(items(&report, "unchecked").is_empty(), "{report:#}");
+    assert_eq!(report["findings"], findings);
+}
+
+#[test]
 fn the_model_holds_what_the_compile_tasks_get() {
     let build = Build::copy("tests/gradle_builds/wiring", "wiring");
     let model = build.sepcheck(&["model"]).json();
     let modules = items(&model, "modules");
-    let oracle = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/gradle_builds/fragments.init.gradle");
-    let passed = build.gradle(&["--init-script", oracle, FLAG, "printFragments"]);
-    assert_eq!(passed.status, 0, "{passed:?}");
+    // Neither a target that this machine cannot have nor a source that is not generated yet defeats the cache.
+    assert_eq!(build.sepcheck(&["model"]).json(), model);
+    assert_eq!(build.gradle_runs(), 1);
+    let generated = build.sepcheck(&["model", "--generate"]).json();
+    assert!(items(&generated, "gaps").iter().all(|gap| gap["code"] != "generated-root"), "{}", generated["gaps"]);
+    assert!(build.root.join("hidden/build/generated/version/Version.kt").exists());
 
-    let mut compared = BTreeSet::new();
-    for line in passed.stdout.lines().filter_map(|line| line.strip_prefix("passed\t")) {
-        let [module, set_name, list, files @ ..] = &line.split('\t').collect_vec()[..] else { panic!("{line}") };
-        let mut sets = modules.iter().filter(|it| it["name"] == *module).flat_map(|it| items(it, "sourceSets"));
-        let set = sets.find(|it| it["name"] == *set_name).expect(line);
-        let mut theirs = files.iter().map(|file| name_of_passed(&build.root, file)).unique().collect_vec();
-        if set.get("platform").is_some() {
-            // A compile task has its friends on its classpath, and the model has them apart.
-            for friend in items(set, "friends").iter().map(name_in_model) {
-                theirs.remove(theirs.iter().position(|it| *it == friend).expect(line));
-            }
-        }
-        assert_eq!(items(set, list).iter().map(name_in_model).collect_vec(), theirs, "{list} of {module} {set_name}");
-        compared.insert((*module, *set_name));
-    }
+    let compared = oracle::assert_same_lists(&build, &model, &["-PplatformLeftOut=native"]);
     for wanted in [(":app", "serverTest"), (":app", "webMain"), (":core", "wasmJsTest"), (":single", "commonTest")] {
-        assert!(compared.contains(&wanted), "Gradle printed nothing for {wanted:?}");
+        assert!(compared.contains(&(wanted.0.into(), wanted.1.into())), "Gradle printed nothing for {wanted:?}");
     }
 
     let module = |name: &str| modules.iter().find(|module| module["name"] == name);
@@ -131,8 +127,17 @@ fn the_model_holds_what_the_compile_tasks_get() {
     assert_eq!(items(app, "plugins"), ["org.jetbrains.kotlinx.serialization"]);
     assert_eq!(items(app, "compilerArgs"), ["-opt-in=kotlin.ExperimentalStdlibApi", "-Xexpect-actual-classes"]);
     assert!(items(module(":core").unwrap(), "sourceSets").iter().any(|set| set["target"] == "iosArm64"));
-    let [gap] = items(&model, "gaps") else { panic!("{}", model["gaps"]) };
-    assert!(gap["code"] == "generated-root" && text(gap, "reason").contains(":hidden:generateVersion"), "{gap}");
+    let (generated, native): (Vec<_>, Vec<_>) =
+        items(&model, "gaps").iter().partition(|it| it["code"] == "generated-root");
+    assert!(matches!(generated[..], [gap] if text(gap, "reason").contains(":hidden:generateVersion")), "{generated:?}");
+    let targets: BTreeSet<_> = native.iter().map(|gap| text(gap, "target")).collect();
+    assert_eq!(targets, ["iosArm64", "linuxX64"].into());
+    let defects =
+        items(&model, "advisories").iter().map(|it| format!("{} {}", text(it, "module"), text(it, "message")));
+    assert!(
+        matches!(&defects.collect_vec()[..], [only] if only.starts_with(":alone") && only.contains("KT-89762")),
+        "{model:#}"
+    );
 }
 
 #[test]
@@ -155,32 +160,6 @@ fn the_short_forms_give_what_gradle_gives() {
             let theirs = items(theirs, "sourceSets").iter().find(|it| it["name"] == set["name"]).unwrap();
             assert_eq!(names(set, list), names(theirs, list), "{list} of {} {}", module["name"], set["name"]);
         }
-    }
-}
-
-/// `:module sourceSet` for the project's own code, else the file's name.
-fn name_in_model(dependency: &Value) -> String {
-    match dependency["path"].as_str() {
-        Some(path) => path.rsplit('/').next().unwrap().to_owned(),
-        None => format!("{} {}", text(dependency, "module"), text(dependency, "sourceSet")),
-    }
-}
-
-/// The same name for a file that the Kotlin plugin passes.
-fn name_of_passed(root: &Path, file: &str) -> String {
-    let Ok(inside) = Path::new(file).strip_prefix(root) else { return file.rsplit('/').next().unwrap().to_owned() };
-    match inside.to_str().unwrap().split('/').collect_vec()[..] {
-        // The name is `group-library-version-sourceSet-hash.klib`.
-        [_, "build", "kotlinTransformedMetadataLibraries", _, klib] => {
-            format!("{}.klib", klib[..klib.len() - "-TXQntQ.klib".len()].split_once('-').unwrap().1)
-        }
-        [module, "build", "classes", "kotlin", "metadata", set] | [module, "build", "classes", _, set] => {
-            format!(":{module} {set}")
-        }
-        [module, "build", "classes", "kotlin", target, "main"] => format!(":{module} {target}Main"),
-        [module, "build", "libs", jar] if jar.ends_with("-jvm.jar") => format!(":{module} jvmMain"),
-        [module, "build", "libs", _] => format!(":{module} main"),
-        _ => panic!("{file} is no known kind of output"),
     }
 }
 

@@ -124,7 +124,7 @@ fn maven_fetches_a_library_once() {
         "commonMain kotlinx-coroutines-core-1.10.2-concurrentMain.klib kotlinx-coroutines-core-1.10.2-commonMain.klib \
          slf4j-api-2.0.17.jar",
         "jvmMain kotlinx-coroutines-core-jvm-1.10.2.jar slf4j-api-2.0.17.jar",
-        "linuxX64Main",
+        "linuxX64Main kotlinx-coroutines-core-linuxx64-1.10.2.klib",
     ];
     assert_eq!(dependencies(&model), expected);
     assert_eq!(gaps(&model), ["linuxX64: org.slf4j:slf4j-api:2.0.17 is not published for `linuxX64`"]);

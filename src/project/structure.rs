@@ -28,6 +28,15 @@ pub struct SharedSet {
     /// The libraries that this source set asks for, as `group:name`.
     #[serde(rename = "moduleDependency")]
     pub libraries: Vec<String>,
+    /// `"true"` if only a Mac can compile it. Its klib is then published with each of its targets.
+    #[serde(default)]
+    pub host_specific: Option<String>,
+}
+
+impl SharedSet {
+    pub(super) fn is_host_specific(&self) -> bool {
+        self.host_specific.as_deref() == Some("true")
+    }
 }
 
 impl Structure {
@@ -61,6 +70,12 @@ impl Structure {
             self.push_after_parents(name, &mut seen, &mut widest_first);
         }
         widest_first.into_iter().rev().filter(|set| common.contains(&set.name.as_str())).collect()
+    }
+
+    /// Of the visible source sets, the one whose commonized cinterops count: the narrowest, with the fewest targets.
+    pub(super) fn cinterop_provider<'s>(&self, visible: &[&'s SharedSet]) -> Option<&'s SharedSet> {
+        (visible.iter().copied().filter(|set| !visible.iter().any(|other| other.depends_on.contains(&set.name))))
+            .min_by_key(|set| self.variants.iter().filter(|variant| variant.source_sets.contains(&set.name)).count())
     }
 
     fn sets_of(&self, variants: &[&str]) -> Vec<&str> {

@@ -1,5 +1,11 @@
 //! A scratch copy of a Gradle build, and the programs that run on it.
 
+// The two test programs use different parts of this module.
+#![allow(dead_code)]
+
+pub mod android_sdk;
+pub mod oracle;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,6 +19,7 @@ use walkdir::WalkDir;
 use crate::support;
 
 pub const FLAG: &str = "-Pkotlin.kmp.separateCompilation=true";
+const GRADLE_VERSION: &str = "KMP_SEPCHECK_GRADLE_VERSION";
 const GRADLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/gradle");
 /// What any run of Gradle may leave behind.
 const GRADLE_STATE: [&str; 3] = [".gradle", ".kotlin", "build/reports"];
@@ -25,6 +32,8 @@ pub type Site = (String, u64, u64);
 
 pub struct Build {
     pub root: PathBuf,
+    /// Empty for the default one.
+    gradle_version: &'static str,
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -36,25 +45,48 @@ pub struct Run {
 }
 
 impl Build {
-    /// The copy gets a wrapper that runs the pinned Gradle and counts its runs.
     pub fn copy(source: &str, name: &str) -> Self {
+        let files = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source));
+        Self::new(name, files.into_iter().filter(|(path, _)| !path.iter().any(|part| part == "build")))
+    }
+
+    /// From files of `matrix`, in which a later one's entry replaces an earlier one's.
+    pub fn unpack(archives: &[&str], name: &str) -> Self {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/gradle_builds/matrix");
+        let texts = archives.iter().map(|name| fs::read_to_string(folder.join(format!("{name}.txt"))).unwrap());
+        let mut files = BTreeMap::new();
+        for archive in texts {
+            for entry in archive.split("\n--- ").skip(1) {
+                let (path, content) = entry.split_once('\n').unwrap_or((entry, ""));
+                // The Groovy and the Kotlin script of one name replace each other.
+                files.remove(Path::new(path.trim_end_matches(".kts")));
+                files.insert(PathBuf::from(path), format!("{content}\n").into_bytes());
+            }
+        }
+        Self::new(name, files)
+    }
+
+    /// The build gets a wrapper that runs the pinned Gradle and counts its runs.
+    fn new(name: &str, files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>) -> Self {
         let turn = DAEMON.lock().unwrap_or_else(PoisonError::into_inner);
         let scratch = dunce::canonicalize(env!("CARGO_TARGET_TMPDIR")).unwrap().join("gradle").join(name);
         let _ = fs::remove_dir_all(&scratch);
         let root = scratch.join("project");
-        for (path, bytes) in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source)) {
-            if !path.iter().any(|part| part == "build") {
-                fs::create_dir_all(root.join(&path).parent().unwrap()).unwrap();
-                fs::write(root.join(path), bytes).unwrap();
-            }
+        for (path, bytes) in files {
+            fs::create_dir_all(root.join(&path).parent().unwrap()).unwrap();
+            fs::write(root.join(path), bytes).unwrap();
         }
         let log = scratch.join("runs");
         write_script(&root.join("gradlew"), &format!("echo >> '{}'; exec '{GRADLE}' \"$@\"", log.display()));
-        Self { root, _turn: turn }
+        Self { root, gradle_version: "", _turn: turn }
+    }
+
+    pub fn on_gradle(self, gradle_version: &'static str) -> Self {
+        Self { gradle_version, ..self }
     }
 
     pub fn sepcheck(&self, args: &[&str]) -> Run {
-        finish(sepcheck(&self.root).args(args))
+        finish(sepcheck(&self.root).env(GRADLE_VERSION, self.gradle_version).args(args))
     }
 
     /// How often kmp-sepcheck has started Gradle.
@@ -63,7 +95,10 @@ impl Build {
     }
 
     pub fn gradle(&self, args: &[&str]) -> Run {
-        finish(Command::new(GRADLE).current_dir(&self.root).arg("--console=plain").args(args))
+        let mut gradle = Command::new(GRADLE);
+        finish(
+            gradle.current_dir(&self.root).env(GRADLE_VERSION, self.gradle_version).arg("--console=plain").args(args),
+        )
     }
 
     /// Where the compiler reports errors. Any other failure of the build fails the test.
@@ -82,7 +117,8 @@ impl Build {
 
     pub fn append(&self, path: &str, text: &str) {
         let path = self.root.join(path);
-        fs::write(&path, fs::read_to_string(&path).unwrap() + text).unwrap();
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, fs::read_to_string(&path).unwrap_or_default() + text).unwrap();
     }
 
     pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
@@ -95,6 +131,21 @@ impl Run {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("status {}: {}", self.status, self.stderr))
     }
+}
+
+pub fn items<'v>(value: &'v Value, field: &str) -> &'v [Value] {
+    value[field].as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn text<'v>(value: &'v Value, field: &str) -> &'v str {
+    value[field].as_str().unwrap_or_else(|| panic!("no `{field}` in {value}"))
+}
+
+pub fn errors_on(report: &Value, target: &str) -> BTreeSet<Site> {
+    (items(report, "findings").iter())
+        .filter(|finding| finding["severity"] == "error" && items(finding, "targets").contains(&target.into()))
+        .map(|it| (text(it, "path").to_owned(), it["line"].as_u64().unwrap(), it["column"].as_u64().unwrap()))
+        .collect()
 }
 
 /// Every file below `root`, apart from Gradle's own state.

@@ -1,10 +1,12 @@
 //! The raw facts that `export.init.gradle` writes.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::path::{Path, PathBuf};
+use std::ops::RangeBounds;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::version::PluginVersion;
 use crate::project::Platform;
 
 /// Every project of the build and of its included builds, sorted by path.
@@ -28,12 +30,35 @@ pub(super) struct GradleProject {
     pub kotlin_version: Option<String>,
     pub jdk_home: Option<PathBuf>,
     pub plugins: Vec<String>,
+    pub uses_configuration_cache: bool,
+    pub distribution: Option<Distribution>,
+    /// Its outputs have a folder for each set of targets.
+    pub cinterop_commonizer: Option<Generator>,
+    pub android: Option<AndroidSdk>,
     pub compilations: Vec<Compilation>,
     pub source_sets: Vec<KotlinSourceSet>,
     /// Questions that Gradle failed to answer.
     pub problems: Vec<String>,
     /// Something failed for a reason that may pass, such as the network.
     pub is_worth_retrying: bool,
+}
+
+/// The Kotlin/Native distribution.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Distribution {
+    pub home: PathBuf,
+    /// Has a folder for each set of targets.
+    pub commonized: PathBuf,
+    /// Why it was not installed or not commonized.
+    pub failure: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(super) struct AndroidSdk {
+    /// The API jar comes first.
+    pub boot_classpath: Vec<PathBuf>,
+    pub failure: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,6 +68,10 @@ pub(super) struct Compilation {
     pub name: String,
     pub platform_type: PlatformType,
     pub wasi: bool,
+    /// Such as `ios_arm64`.
+    pub konan_target: Option<String>,
+    /// Each puts out one klib.
+    pub cinterops: Vec<Generator>,
     pub default_source_set: String,
     /// Those that it compiles directly, which together make its leaf.
     pub own_source_sets: Vec<String>,
@@ -77,6 +106,10 @@ pub(super) struct KotlinSourceSet {
     pub has_metadata_compilation: bool,
     /// Its dependencies, resolved to metadata. Only a source set that another depends on has them.
     pub metadata: Option<Resolution>,
+    /// The same, resolved to the jars with the libraries' Apple-only source sets, if it can see such.
+    pub host_metadata: Option<Resolution>,
+    /// What the commonizer calls its folder for these targets, if they are several and all Native.
+    pub commonized_name: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -87,9 +120,15 @@ pub(super) struct Sources {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Generator {
     pub task: String,
     pub outputs: Vec<PathBuf>,
+    /// The build would skip it.
+    pub is_idle: bool,
+    /// With success, just before this export.
+    pub has_run: bool,
+    pub failure: Option<String>,
 }
 
 /// A resolved configuration.
@@ -139,27 +178,53 @@ impl Export {
             .map(|index| &self.projects[index])
     }
 
+    /// The project and compilation behind a resolved variant.
+    pub fn producer(&self, edge: &Edge) -> Option<(&GradleProject, &Compilation)> {
+        let project = self.project(&edge.to)?;
+        Some((project, project.compilations.iter().find(|it| it.variants.contains(&edge.variant))?))
+    }
+
     pub fn resolutions(&self) -> impl Iterator<Item = &Resolution> {
         self.projects.iter().flat_map(GradleProject::resolutions)
     }
 
     pub fn has_failures(&self) -> bool {
         self.resolutions().any(|resolution| !resolution.failures.is_empty())
-            || self.projects.iter().any(|project| !project.problems.is_empty())
+            || self.projects.iter().any(|project| {
+                !project.problems.is_empty()
+                    || project.distribution.as_ref().is_some_and(|it| it.failure.is_some())
+                    || project.android.as_ref().is_some_and(|it| it.failure.is_some())
+            })
     }
 
-    /// What Gradle downloaded or found, and would put back if it were deleted.
-    pub fn installed_files(&self) -> BTreeSet<&Path> {
+    /// What Gradle downloaded, found or made, and would put back if it were deleted.
+    pub fn installed_files(&self) -> BTreeSet<PathBuf> {
         let artifacts = self.resolutions().flat_map(|resolution| &resolution.artifacts).map(|it| &it.file);
         let jdks = self.projects.iter().flat_map(|project| &project.jdk_home);
-        artifacts.chain(jdks).map(PathBuf::as_path).collect()
+        let sdks = self.projects.iter().flat_map(|project| &project.android).flat_map(|sdk| &sdk.boot_classpath);
+        let distributions = self.projects.iter().flat_map(|project| {
+            project.distribution.iter().filter(|it| it.failure.is_none()).flat_map(|it| {
+                let commonized = project.source_sets.iter().flat_map(|set| &set.commonized_name);
+                commonized.map(|name| it.commonized.join(name)).chain([it.home.clone()])
+            })
+        });
+        artifacts.chain(jdks).chain(sdks).cloned().chain(distributions).collect()
     }
 }
 
 impl GradleProject {
     pub fn resolutions(&self) -> impl Iterator<Item = &Resolution> {
-        let metadata = self.source_sets.iter().filter_map(|set| set.metadata.as_ref());
+        let metadata = self.source_sets.iter().flat_map(|set| set.metadata.iter().chain(&set.host_metadata));
         self.compilations.iter().map(|compilation| &compilation.classpath).chain(metadata)
+    }
+
+    pub fn plugin_is_in(&self, versions: impl RangeBounds<PluginVersion>) -> bool {
+        self.kotlin_version.as_deref().and_then(PluginVersion::parse).is_some_and(|it| versions.contains(&it))
+    }
+
+    /// Whether the flag, set for this build, changes how the project is compiled.
+    pub fn is_affected(&self) -> bool {
+        self.multiplatform && !self.included
     }
 
     pub fn source_set(&self, name: &str) -> Option<&KotlinSourceSet> {
@@ -168,6 +233,27 @@ impl GradleProject {
 
     pub fn compilations_of<'p>(&'p self, set: &'p str) -> impl Iterator<Item = &'p Compilation> {
         self.compilations.iter().filter(move |compilation| compilation.all_source_sets.iter().any(|name| name == set))
+    }
+
+    /// The source sets above this one, nearest first.
+    pub fn ancestors<'p>(&'p self, set: &'p KotlinSourceSet) -> Vec<&'p KotlinSourceSet> {
+        let mut found = vec![set];
+        let mut next = 0;
+        while let Some(child) = found.get(next).copied() {
+            for parent in child.depends_on.iter().filter_map(|name| self.source_set(name)) {
+                if !found.iter().any(|known| known.name == parent.name) {
+                    found.push(parent);
+                }
+            }
+            next += 1;
+        }
+        found.split_off(1)
+    }
+
+    /// Those that some compilation has above its leaf.
+    pub fn shared_sets(&self) -> impl Iterator<Item = &KotlinSourceSet> {
+        let is_shared = |name: &String| self.compilations_of(name).any(|it| !it.own_source_sets.contains(name));
+        self.source_sets.iter().filter(move |set| is_shared(&set.name))
     }
 
     pub fn associates_of<'p>(&'p self, compilation: &'p Compilation) -> impl Iterator<Item = &'p Compilation> {
@@ -187,10 +273,21 @@ impl Compilation {
             PlatformType::Native => Platform::Native,
         }
     }
+}
 
-    /// Neither its artifacts nor its compiler arguments are exported.
-    pub fn is_graph_only(&self) -> bool {
-        matches!(self.platform_type, PlatformType::Native | PlatformType::AndroidJvm)
+impl Generator {
+    /// What to do about an output that is missing.
+    pub fn remedy(&self) -> String {
+        match &self.failure {
+            Some(failure) => format!("`{}` failed: {failure}", self.task),
+            None => format!("run `{}`, or pass --generate", self.task),
+        }
+    }
+}
+
+impl Sources {
+    pub fn exist(&self) -> bool {
+        self.roots.iter().any(|root| root.exists())
     }
 }
 

@@ -42,6 +42,8 @@ struct Entry<E> {
     /// The names of those that the build's scripts read. Only a hash of their values is kept.
     variables: BTreeSet<String>,
     expires: Option<SystemTime>,
+    /// What Gradle named and did not make, such as commonized libraries for targets that this host lacks.
+    absent: BTreeSet<PathBuf>,
     export: E,
 }
 
@@ -64,11 +66,11 @@ impl<'l> ExportCache<'l> {
         }
         let entry: Entry<Export> = serde_json::from_slice(&fs::read(&self.file).ok()?).ok()?;
         let tracked = self.track(entry.export);
-        // What the build itself produces may not exist yet, and asking Gradle again would not change that.
-        let is_there = |path: &Path| path.exists() || tracked.build.is_output(path);
+        // What the build itself produces may be cleaned away, and asking Gradle again would not change that.
+        let is_there = |path: &PathBuf| path.exists() || tracked.build.is_output(path);
         let is_current = entry.expires.is_none_or(|end| self.opened < end)
             && entry.fingerprint == tracked.fingerprint(&entry.variables)
-            && tracked.export.installed_files().into_iter().all(is_there);
+            && tracked.export.installed_files().iter().filter(|path| !entry.absent.contains(*path)).all(is_there);
         is_current.then_some(tracked)
     }
 
@@ -86,7 +88,8 @@ impl<'l> ExportCache<'l> {
         let expires = (export.has_failures() || export.resolutions().any(has_moving_version))
             .then(|| self.opened + LIFE_OF_A_LOOKUP);
         let variables = tracked.inputs.keys().flat_map(|input| variables_read_by(input)).collect();
-        let entry = Entry { fingerprint: tracked.fingerprint(&variables), variables, expires, export };
+        let absent = export.installed_files().into_iter().filter(|path| !path.exists()).collect();
+        let entry = Entry { fingerprint: tracked.fingerprint(&variables), variables, expires, absent, export };
         crate::atomic::write(&self.file, |file| {
             let mut out = BufWriter::new(file);
             serde_json::to_writer(&mut out, &entry)?;

@@ -19,7 +19,7 @@ const KEPT_OUTPUT_LINES: usize = 200;
 
 /// The export's task reads the project while it runs, and needs every project configured. It must also not publish a
 /// build scan, which some builds do by default.
-const EXPORT_ARGUMENTS: [&str; 8] = [
+const EXPORT_ARGUMENTS: [&str; 9] = [
     "--no-configuration-cache",
     "-Dorg.gradle.unsafe.isolated-projects=false",
     "--no-configure-on-demand",
@@ -28,6 +28,7 @@ const EXPORT_ARGUMENTS: [&str; 8] = [
     "--continue",
     // The flag turns this on, whatever the build says.
     "-Pkotlin.mpp.enableCInteropCommonization=true",
+    ":kmpSepcheckPrepare",
     ":kmpSepcheckExport",
 ];
 

@@ -5,15 +5,19 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::arguments;
-use super::export::{Compilation, Edge, Export, GradleProject, KotlinSourceSet, Resolution, Sources};
+use super::export::{Compilation, Edge, Export, Generator, GradleProject, KotlinSourceSet, Resolution, Sources};
+use super::native::{self, Distributions};
 use super::shared::{MetadataJars, SharedLists};
-use crate::project::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, plugins};
+use super::variants::Leaves;
+use super::version::PluginVersion;
+use super::{advisories, arguments};
+use crate::finding::Advisory;
+use crate::project::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, paths, plugins};
 
 /// The Kotlin plugin applies it to every project.
 const SCRIPTING_PLUGIN: &str = "kotlin.scripting";
 
-pub(super) fn project(export: &Export, root: PathBuf, _variant: Option<&str>) -> Result<Project, ProjectError> {
+pub(super) fn project(export: &Export, root: PathBuf, variant: Option<&str>) -> Result<Project, ProjectError> {
     let chosen = choose_projects(export, &root)?;
     let jars = MetadataJars::open(&chosen)?;
     let outputs = (chosen.iter())
@@ -22,17 +26,19 @@ pub(super) fn project(export: &Export, root: PathBuf, _variant: Option<&str>) ->
             compilation.outputs.iter().map(|folder| (folder.as_path(), leaf_reference(project, compilation)))
         })
         .collect();
-    let build = Build { export, outputs };
+    let leaves = Leaves::choose(export, &chosen, variant).map_err(|cause| ProjectError::invalid(&root, cause))?;
+    let build = Build { export, outputs, leaves, distributions: Distributions::default() };
 
-    let (mut modules, mut gaps) = (Vec::new(), Vec::new());
+    let (mut modules, mut gaps, mut advisories) = (Vec::new(), Vec::new(), Vec::new());
     for project in &chosen {
-        let mut lowering = ModuleLowering { build: &build, project, gaps: Vec::new() };
+        let mut lowering = ModuleLowering { build: &build, project, gaps: Vec::new(), advisories: Vec::new() };
         modules.push(lowering.module(&jars));
         gaps.append(&mut lowering.gaps);
+        advisories.append(&mut lowering.advisories);
     }
-    let own_modules = chosen.iter().filter(|project| project.multiplatform && !project.included);
+    let own_modules = chosen.iter().filter(|project| project.is_affected());
     let kotlin_version = own_modules.filter_map(|project| project.kotlin_version.clone()).next();
-    Ok(Project { root, kotlin_version, modules, gaps, ..Project::default() })
+    Ok(Project { root, kotlin_version, modules, gaps, advisories, ..Project::default() })
 }
 
 /// The multiplatform projects in or below `root`, the plain JVM ones there that use one, and all that they depend on.
@@ -44,7 +50,7 @@ fn choose_projects<'e>(export: &'e Export, root: &Path) -> Result<Vec<&'e Gradle
     let is_build_root = export.projects.iter().any(|project| !project.included && project.root_directory == root);
     let mut pending: Vec<&GradleProject> = (export.projects.iter())
         .filter(|project| !project.included && (is_build_root || project.directory.starts_with(root)))
-        .filter(|project| dependencies(project).chain([*project]).any(|it| it.multiplatform && !it.included))
+        .filter(|project| dependencies(project).chain([*project]).any(GradleProject::is_affected))
         .filter(|project| !project.compilations.is_empty())
         .collect();
     if pending.is_empty() {
@@ -89,6 +95,24 @@ pub(super) struct Build<'e> {
     pub export: &'e Export,
     /// The leaf that each folder of compiled code comes from.
     outputs: BTreeMap<&'e Path, Dependency>,
+    leaves: Leaves<'e>,
+    pub distributions: Distributions,
+}
+
+/// A list of dependencies, and why those that it lacks cannot be had.
+#[derive(Default)]
+pub(super) struct Listed {
+    pub found: Vec<Dependency>,
+    pub missing: Vec<String>,
+}
+
+impl Listed {
+    pub fn add(&mut self, files: Result<Vec<PathBuf>, String>) {
+        match files {
+            Ok(files) => self.found.extend(files.into_iter().map(Dependency::Path)),
+            Err(reason) => self.missing.push(reason),
+        }
+    }
 }
 
 impl Build<'_> {
@@ -98,12 +122,8 @@ impl Build<'_> {
 
     /// What a variant puts on a classpath: a project's compilation, or files.
     pub fn content(&self, resolution: &Resolution, edge: &Edge) -> Vec<Dependency> {
-        let compilation = self.export.project(&edge.to).and_then(|project| {
-            let compilation = project.compilations.iter().find(|it| it.variants.contains(&edge.variant))?;
-            Some(leaf_reference(project, compilation))
-        });
-        match compilation {
-            Some(leaf) => vec![leaf],
+        match self.export.producer(edge) {
+            Some((project, compilation)) => vec![leaf_reference(project, compilation)],
             None => resolution.artifacts_of(&edge.to).map(|artifact| self.file(&artifact.file)).collect(),
         }
     }
@@ -113,6 +133,7 @@ struct ModuleLowering<'e> {
     build: &'e Build<'e>,
     project: &'e GradleProject,
     gaps: Vec<ModelGap>,
+    advisories: Vec<Advisory>,
 }
 
 impl<'e> ModuleLowering<'e> {
@@ -121,10 +142,8 @@ impl<'e> ModuleLowering<'e> {
         for problem in &project.problems {
             self.gap("incomplete-export", None, problem.clone());
         }
-        if let Some(version) = project.kotlin_version.as_ref().filter(|version| numbers(version) < vec![2])
-            && project.multiplatform
-            && !project.included
-        {
+        if project.is_affected() && project.plugin_is_in(..PluginVersion::K2) {
+            let version = project.kotlin_version.as_deref().unwrap_or_default();
             let reason = format!(
                 "Kotlin plugin {version} is too old for a sound prediction: the upgrade that the flag needs also \
                  changes the libraries that shared code sees; move to 2.0 or later first"
@@ -132,7 +151,10 @@ impl<'e> ModuleLowering<'e> {
             self.gap("plugin-version", None, reason);
         }
 
-        let arguments = project.compilations.iter().filter(|it| !it.is_graph_only()).map(|it| &it.arguments);
+        // Main code first, so that its gaps, which hold for the whole target, are not repeated for its tests.
+        let compilations = project.compilations.iter().filter(|it| self.build.leaves.contains(project, it));
+        let compilations = compilations.sorted_by_key(|it| (&it.target, it.associates.len())).collect_vec();
+        let arguments = compilations.iter().map(|it| &it.arguments);
         let common_arguments = (arguments.clone().map(|all| arguments::relevant(all)))
             .reduce(|common, own| common.into_iter().filter(|argument| own.contains(argument)).collect())
             .unwrap_or_default();
@@ -140,13 +162,28 @@ impl<'e> ModuleLowering<'e> {
         let applied_plugins = project.plugins.iter().filter(|id| *id != SCRIPTING_PLUGIN).cloned();
 
         let mut lists = SharedLists::new(self.build, project, jars);
-        let shared = project.source_sets.iter().filter(|set| {
-            project.compilations_of(&set.name).any(|compilation| !compilation.own_source_sets.contains(&set.name))
-        });
-        let mut source_sets: Vec<SourceSet> = shared.map(|set| self.shared_set(set, &mut lists)).collect();
-        source_sets.extend(project.compilations.iter().map(|compilation| self.leaf(compilation, &common_arguments)));
-        for reason in lists.unreadable {
-            self.gap("missing-artifact", None, reason);
+        let shared = project
+            .shared_sets()
+            .filter(|set| compilations.iter().any(|it| it.all_source_sets.contains(&set.name)))
+            .collect_vec();
+        let (mut source_sets, mut missing) = (Vec::new(), Vec::new());
+        for set in &shared {
+            let listed = lists.dependencies(set);
+            missing.extend(listed.missing.into_iter().map(|reason| (&set.name, reason)));
+            source_sets.push(self.shared_set(set, listed.found, lists.friends(set)));
+        }
+        for compilation in &compilations {
+            let classpath = self.classpath(compilation);
+            let above = missing.iter().filter(|(set, _)| compilation.all_source_sets.contains(set));
+            for reason in classpath.missing.iter().chain(above.map(|(_, reason)| reason)) {
+                self.missing_artifact(compilation, reason);
+            }
+            source_sets.push(self.leaf(compilation, classpath.found, &common_arguments));
+        }
+        if project.is_affected() {
+            let with_code = shared.iter().filter(|set| set.sources.exist());
+            let opaque: BTreeSet<_> = with_code.flat_map(|set| lists.opaque_libraries(set)).collect();
+            self.advisories = advisories::of(project, opaque);
         }
 
         Module {
@@ -164,18 +201,22 @@ impl<'e> ModuleLowering<'e> {
         }
     }
 
-    fn shared_set(&mut self, set: &'e KotlinSourceSet, lists: &mut SharedLists<'e>) -> SourceSet {
+    fn shared_set(
+        &mut self,
+        set: &KotlinSourceSet,
+        dependencies: Vec<Dependency>,
+        friends: Vec<Dependency>,
+    ) -> SourceSet {
         let project = self.project;
-        match &set.metadata {
-            Some(metadata) => self.report_failures(metadata, None),
-            None => self.gap("incomplete-export", None, format!("Gradle gave no dependencies for `{}`", set.name)),
+        if set.metadata.is_none() {
+            self.gap("incomplete-export", None, format!("Gradle gave no dependencies for `{}`", set.name));
         }
-        let roots = self.roots(&set.sources, None);
-        if let Some(version) = project.kotlin_version.as_ref().filter(|version| starves_unshared_sets(version))
-            && !project.included
+        if project.is_affected()
+            && project.plugin_is_in(PluginVersion::FLAG..PluginVersion::V2_5_BETA1)
             && project.compilations_of(&set.name).count() == 1
-            && roots.iter().any(|root| root.exists())
+            && set.sources.exist()
         {
+            let version = project.kotlin_version.as_deref().unwrap_or_default();
             let reason = format!(
                 "with the flag, Kotlin plugin {version} passes no dependencies to `{}`, because only one target \
                  compiles it; the prediction is for 2.5, which does",
@@ -187,13 +228,18 @@ impl<'e> ModuleLowering<'e> {
             name: shared_name(project, &set.name),
             leaf: None,
             depends_on: set.depends_on.iter().map(|parent| shared_name(project, parent)).collect(),
-            roots,
-            dependencies: lists.dependencies(set),
-            friends: lists.friends(set),
+            roots: self.roots(&set.sources, None),
+            dependencies: dependencies.into_iter().unique().collect(),
+            friends,
         }
     }
 
-    fn leaf(&mut self, compilation: &Compilation, common_arguments: &[String]) -> SourceSet {
+    fn leaf(
+        &mut self,
+        compilation: &Compilation,
+        classpath: Vec<Dependency>,
+        common_arguments: &[String],
+    ) -> SourceSet {
         let (project, target) = (self.project, Some(compilation.target.as_str()));
         let own_sets: Vec<_> = compilation.own_source_sets.iter().filter_map(|name| project.source_set(name)).collect();
         let parents =
@@ -201,8 +247,7 @@ impl<'e> ModuleLowering<'e> {
         let sources = own_sets.iter().map(|set| &set.sources).chain([&compilation.java_sources]);
         let friends: Vec<_> = project.associates_of(compilation).map(|other| leaf_reference(project, other)).collect();
         let itself = leaf_reference(project, compilation);
-        let mut dependencies = self.classpath(compilation);
-        dependencies.retain(|dependency| *dependency != itself && !friends.contains(dependency));
+        let dependencies = classpath.into_iter().filter(|it| *it != itself && !friends.contains(it)).unique().collect();
         let mut compiler_args = arguments::relevant(&compilation.arguments);
         compiler_args.retain(|argument| !common_arguments.contains(argument));
 
@@ -212,7 +257,7 @@ impl<'e> ModuleLowering<'e> {
                 target: compilation.target.clone(),
                 platform: compilation.platform(),
                 jdk_home: project.jdk_home.clone().filter(|_| compilation.platform() == Platform::Jvm),
-                boot_jar: None,
+                boot_jar: boot_classpath(project, compilation).ok().and_then(|jars| jars.first().cloned()),
                 compiler_args,
             }),
             depends_on: parents.map(|parent| shared_name(project, parent)).unique().collect(),
@@ -222,45 +267,56 @@ impl<'e> ModuleLowering<'e> {
         }
     }
 
-    fn classpath(&mut self, compilation: &Compilation) -> Vec<Dependency> {
-        let (resolution, target) = (&compilation.classpath, Some(compilation.target.as_str()));
-        self.report_failures(resolution, target);
-        let mut classpath: Vec<_> = resolution.plain_files().map(|artifact| self.build.file(&artifact.file)).collect();
+    fn classpath(&self, compilation: &Compilation) -> Listed {
+        let (build, project, resolution) = (self.build, self.project, &compilation.classpath);
+        let mut listed = Listed { found: Vec::new(), missing: resolution.failures.clone() };
+        listed.add(boot_classpath(project, compilation).map(|jars| jars.iter().skip(1).cloned().collect()));
+        listed.add(build.distributions.for_leaf(project, compilation));
+        listed.found.extend(resolution.plain_files().map(|artifact| build.file(&artifact.file)));
         for (edge, component) in resolution.reachable() {
-            let content = self.build.content(resolution, edge);
+            let content = build.content(resolution, edge);
             // A platform's variant holds only version constraints.
-            let is_platform = self.build.export.project(&edge.to).is_some_and(|it| it.compilations.is_empty());
-            if content.is_empty() && component.project && !is_platform && !compilation.is_graph_only() {
-                let reason = format!("no compilation of `{}` produces its variant `{}`", edge.to, edge.variant);
-                self.gap("missing-artifact", target, reason);
+            let is_platform = |it: &GradleProject| it.compilations.is_empty() && it.android.is_none();
+            if content.is_empty() && component.project && !build.export.project(&edge.to).is_some_and(is_platform) {
+                listed.missing.push(format!("no compilation of `{}` produces its variant `{}`", edge.to, edge.variant));
             }
-            classpath.extend(content);
+            listed.found.extend(content);
+            listed.add(build.export.producer(edge).map_or(Ok(Vec::new()), |(_, library)| native::cinterops(library)));
         }
-        classpath.into_iter().unique().collect()
+        for own in [compilation].into_iter().chain(project.associates_of(compilation)) {
+            listed.add(native::cinterops(own));
+        }
+        listed
     }
 
     /// The folders that exist, or that a person may create. Each that a task has yet to generate is also a gap.
     fn roots(&mut self, sources: &Sources, target: Option<&str>) -> Vec<PathBuf> {
-        for root in sources.roots.iter().filter(|root| !root.exists()) {
+        for root in &sources.roots {
             let overlaps = |output: &PathBuf| root.starts_with(output) || output.starts_with(root);
-            let tasks: BTreeSet<_> = (sources.generators.iter())
-                .filter(|generator| generator.outputs.iter().any(overlaps))
-                .map(|generator| format!("`{}`", generator.task))
-                .collect();
-            let shown = root.strip_prefix(&self.project.root_directory).unwrap_or(root).display();
-            if !tasks.is_empty() {
-                let reason = format!("{shown} has not been generated: run {}", tasks.iter().join(" and "));
-                self.gap("generated-root", target, reason);
-            } else if root.starts_with(&self.project.build_directory) {
-                self.gap("generated-root", target, format!("{shown} has not been generated: build the module once"));
+            let tasks = sources.generators.iter().filter(|task| task.outputs.iter().any(overlaps)).collect_vec();
+            // A task that ran and left no folder had nothing to write. One that failed may have left half of it.
+            let is_due =
+                |task: &&&Generator| task.failure.is_some() || !task.is_idle && !task.has_run && !root.exists();
+            let mut remedies = tasks.iter().filter(is_due).map(|task| task.remedy()).unique().join("; ");
+            if tasks.is_empty() && root.starts_with(&self.project.build_directory) && !root.exists() {
+                remedies = "build the module once".to_owned();
+            }
+            if !remedies.is_empty() {
+                let shown = paths::relative(root, &self.project.root_directory);
+                self.gap("generated-root", target, format!("{} has not been generated: {remedies}", shown.display()));
             }
         }
         sources.roots.iter().unique().cloned().collect()
     }
 
-    fn report_failures(&mut self, resolution: &Resolution, target: Option<&str>) {
-        for failure in &resolution.failures {
-            self.gap("missing-artifact", target, failure.clone());
+    /// What only a test compilation lacks does not stop the check of main code.
+    fn missing_artifact(&mut self, compilation: &Compilation, reason: &str) {
+        let of_target =
+            ModelGap::new("missing-artifact", &self.project.path, Some(&compilation.target), reason.to_owned());
+        let source_set = (!compilation.associates.is_empty()).then(|| leaf_name(self.project, compilation));
+        let gap = ModelGap { source_set, ..of_target.clone() };
+        if !self.gaps.contains(&of_target) && !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
         }
     }
 
@@ -272,11 +328,14 @@ impl<'e> ModuleLowering<'e> {
     }
 }
 
-/// From 2.2.20, which brought the flag, until 2.5, a source set with a single compilation got no files at all.
-fn starves_unshared_sets(plugin_version: &str) -> bool {
-    (vec![2, 2, 20]..vec![2, 5]).contains(&numbers(plugin_version))
-}
-
-fn numbers(version: &str) -> Vec<u32> {
-    version.split(['.', '-']).map_while(|part| part.parse().ok()).collect()
+/// Empty unless the compilation is for Android.
+fn boot_classpath<'e>(project: &'e GradleProject, compilation: &Compilation) -> Result<&'e [PathBuf], String> {
+    match &project.android {
+        _ if compilation.platform() != Platform::Android => Ok(&[]),
+        Some(sdk) if !sdk.boot_classpath.is_empty() => Ok(&sdk.boot_classpath),
+        sdk => {
+            let cause = sdk.as_ref().and_then(|sdk| sdk.failure.as_deref()).unwrap_or("the Android plugin names none");
+            Err(format!("there is no Android API jar: {cause}"))
+        }
+    }
 }

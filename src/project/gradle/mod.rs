@@ -3,12 +3,16 @@
 //! An init script exports raw facts, and only those are cached. The model is derived from them on every run, since it
 //! also depends on which source folders exist.
 
+mod advisories;
 mod arguments;
 mod export;
 mod export_cache;
 mod launcher;
 mod lower;
+mod native;
 mod shared;
+mod variants;
+mod version;
 
 use std::path::PathBuf;
 

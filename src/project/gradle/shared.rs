@@ -8,68 +8,98 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::export::{Artifact, Component, Edge, GradleProject, KotlinSourceSet, PlatformType, Resolution};
-use super::lower::{Build, leaf_reference, metadata_reference};
+use super::export::{Component, Edge, GradleProject, KotlinSourceSet, PlatformType, Resolution};
+use super::lower::{Build, Listed, leaf_reference, metadata_reference};
+use super::native;
+use super::version::PluginVersion;
 use crate::project::metadata_jar::MetadataJar;
 use crate::project::structure::{SharedSet, Structure, Variant};
 use crate::project::{Dependency, ProjectError, cache};
 
 /// Every metadata jar of the build, opened once.
-pub(super) struct MetadataJars<'e>(BTreeMap<&'e Path, io::Result<Option<MetadataJar>>>);
+pub(super) struct MetadataJars<'e>(BTreeMap<&'e Path, io::Result<MetadataJar>>);
 
 impl<'e> MetadataJars<'e> {
     pub fn open(projects: &[&'e GradleProject]) -> Result<Self, ProjectError> {
         let klib_cache = cache::folder("klibs")?;
-        let files: BTreeSet<&Path> = (projects.iter().flat_map(|project| &project.source_sets))
-            .flat_map(|set| set.metadata.iter().flat_map(|resolution| &resolution.artifacts))
-            .filter(|artifact| artifact.platform_type.as_deref() == Some("common"))
+        let sets = || projects.iter().flat_map(|project| &project.source_sets);
+        let of_type = |resolution: &'e Option<Resolution>, platform_type| {
+            let artifacts = resolution.iter().flat_map(|resolution| &resolution.artifacts);
+            artifacts.filter(move |artifact| artifact.platform_type.as_deref() == Some(platform_type))
+        };
+        let files: BTreeSet<&Path> = sets()
+            .flat_map(|set| of_type(&set.metadata, "common").chain(of_type(&set.host_metadata, "native")))
             .map(|artifact| artifact.file.as_path())
             .collect();
         Ok(Self(files.into_par_iter().map(|file| (file, MetadataJar::open(file, &klib_cache))).collect()))
     }
+
+    /// `None` unless the component is a single metadata jar.
+    fn of(&self, resolution: &Resolution, component: &str) -> Option<Result<&MetadataJar, String>> {
+        let file = &resolution.artifacts_of(component).exactly_one().ok()?.file;
+        Some(self.0.get(file.as_path())?.as_ref().map_err(|cause| format!("{}: {cause}", file.display())))
+    }
 }
 
-/// One thing that a source set sees.
+/// What a source set sees of its declared dependencies, with what its parents see too.
+#[derive(Default)]
 struct Visible {
-    dependency: Dependency,
-    /// The `group:name` and source set, if this is a part of a multiplatform library.
-    part: Option<(String, String)>,
+    /// Each with its `group:name` and source set, if it is a part of a multiplatform library.
+    libraries: Vec<(Dependency, Option<(String, String)>)>,
+    cinterops: Listed,
+    /// Why something that it should see cannot be had.
+    missing: Vec<String>,
+    /// The multiplatform libraries that have no klib to see.
+    opaque: Vec<String>,
 }
 
 pub(super) struct SharedLists<'e> {
     build: &'e Build<'e>,
     project: &'e GradleProject,
     jars: &'e MetadataJars<'e>,
-    /// By source set, with what its parents see too.
-    visible: BTreeMap<&'e str, Rc<[Visible]>>,
-    /// Why each metadata jar that was needed could not be read.
-    pub unreadable: BTreeSet<String>,
+    visible: BTreeMap<&'e str, Rc<Visible>>,
 }
 
 impl<'e> SharedLists<'e> {
     pub fn new(build: &'e Build<'e>, project: &'e GradleProject, jars: &'e MetadataJars<'e>) -> Self {
-        Self { build, project, jars, visible: BTreeMap::new(), unreadable: BTreeSet::new() }
+        Self { build, project, jars, visible: BTreeMap::new() }
     }
 
     /// A part that a parent sees is left out. A whole jar is not, which decides whether the compiler reads jars here.
-    pub fn dependencies(&mut self, set: &'e KotlinSourceSet) -> Vec<Dependency> {
-        let inherited: Vec<_> = self.ancestors(set).into_iter().map(|ancestor| self.visible_in(ancestor)).collect();
-        let inherited: BTreeSet<_> = inherited.iter().flat_map(|all| all.iter()).flat_map(|it| &it.part).collect();
-        (self.visible_in(set).iter())
-            .filter(|visible| visible.part.as_ref().is_none_or(|part| !inherited.contains(part)))
-            .map(|visible| visible.dependency.clone())
-            .unique()
-            .collect()
+    pub fn dependencies(&mut self, set: &'e KotlinSourceSet) -> Listed {
+        let above: Vec<_> = self.project.ancestors(set).into_iter().map(|it| self.visible_in(it)).collect();
+        let inherited: BTreeSet<_> = above.iter().flat_map(|it| &it.libraries).flat_map(|(_, part)| part).collect();
+        let visible = self.visible_in(set);
+        let own = visible.libraries.iter().filter(|(_, part)| part.as_ref().is_none_or(|it| !inherited.contains(it)));
+
+        let mut listed = Listed::default();
+        listed.add(self.build.distributions.for_shared_set(self.project, set));
+        listed.add(native::commonized_cinterops(self.project, set));
+        listed.found.extend(own.map(|(dependency, _)| dependency).chain(&visible.cinterops.found).cloned());
+        let failures = set.metadata.iter().flat_map(|metadata| &metadata.failures);
+        listed.missing.extend(failures.chain(&visible.missing).chain(&visible.cinterops.missing).cloned());
+        listed
     }
 
-    /// The main source sets that all of a test source set's compilations see.
-    pub fn friends(&self, set: &KotlinSourceSet) -> Vec<Dependency> {
+    pub fn opaque_libraries(&mut self, set: &'e KotlinSourceSet) -> Vec<String> {
+        self.visible_in(set).opaque.clone()
+    }
+
+    /// The main source sets that all of a test source set's compilations see, less those that its parents get.
+    pub fn friends(&self, set: &'e KotlinSourceSet) -> Vec<Dependency> {
         let project = self.project;
-        let seen_by_each = project.compilations_of(&set.name).map(|compilation| {
-            project.associates_of(compilation).flat_map(|associate| &associate.all_source_sets).collect_vec()
-        });
-        let common = seen_by_each.reduce(|common, own| common.into_iter().filter(|name| own.contains(name)).collect());
-        (common.unwrap_or_default().into_iter())
+        let seen_by = |set: &'e str| {
+            let by_each = project.compilations_of(set).map(|compilation| {
+                project.associates_of(compilation).flat_map(|associate| &associate.all_source_sets).collect_vec()
+            });
+            by_each.reduce(|all, own| all.into_iter().filter(|name| own.contains(name)).collect()).unwrap_or_default()
+        };
+        let mut seen = seen_by(&set.name);
+        if !project.plugin_is_in(PluginVersion::FRIENDS..PluginVersion::V2_5_BETA2) {
+            let inherited = set.depends_on.iter().flat_map(|parent| seen_by(parent)).collect_vec();
+            seen.retain(|name| !inherited.contains(name));
+        }
+        (seen.into_iter())
             .filter_map(|name| match project.compilations_of(name).exactly_one() {
                 Ok(compilation) => Some(leaf_reference(project, compilation)),
                 Err(_) => has_klib(project, name).then(|| metadata_reference(project, name)),
@@ -78,21 +108,7 @@ impl<'e> SharedLists<'e> {
             .collect()
     }
 
-    fn ancestors(&self, set: &'e KotlinSourceSet) -> Vec<&'e KotlinSourceSet> {
-        let mut found = vec![set];
-        let mut next = 0;
-        while let Some(child) = found.get(next).copied() {
-            for parent in child.depends_on.iter().filter_map(|name| self.project.source_set(name)) {
-                if !found.iter().any(|known| known.name == parent.name) {
-                    found.push(parent);
-                }
-            }
-            next += 1;
-        }
-        found.split_off(1)
-    }
-
-    fn visible_in(&mut self, set: &'e KotlinSourceSet) -> Rc<[Visible]> {
+    fn visible_in(&mut self, set: &'e KotlinSourceSet) -> Rc<Visible> {
         if !self.visible.contains_key(set.name.as_str()) {
             let visible = set.metadata.as_ref().map(|metadata| self.transform(set, metadata)).unwrap_or_default();
             self.visible.insert(&set.name, visible.into());
@@ -100,9 +116,9 @@ impl<'e> SharedLists<'e> {
         self.visible[set.name.as_str()].clone()
     }
 
-    fn transform(&mut self, set: &'e KotlinSourceSet, metadata: &'e Resolution) -> Vec<Visible> {
+    fn transform(&self, set: &'e KotlinSourceSet, metadata: &'e Resolution) -> Visible {
         let build = self.build;
-        let whole = |dependency| Visible { dependency, part: None };
+        let whole = |dependency| (dependency, None);
         let classpaths: Vec<_> = self
             .project
             .compilations_of(&set.name)
@@ -122,27 +138,41 @@ impl<'e> SharedLists<'e> {
         };
 
         // What is not Kotlin's comes first, whether or not a visible source set asks for it.
-        let mut visible: Vec<_> = metadata.plain_files().map(|artifact| whole(build.file(&artifact.file))).collect();
+        let mut visible = Visible::default();
+        visible.libraries.extend(metadata.plain_files().map(|artifact| whole(build.file(&artifact.file))));
         for (edge, _) in metadata.reachable() {
             let is_java = match build.export.project(&edge.to) {
                 Some(project) => project.source_sets.is_empty(),
                 None => metadata.artifacts_of(&edge.to).all(|artifact| artifact.platform_type.is_none()),
             };
             if is_java {
-                visible.extend(build.content(metadata, edge).into_iter().map(whole));
+                visible.libraries.extend(build.content(metadata, edge).into_iter().map(whole));
             }
         }
 
         metadata.walk(|edge, component| {
-            let Some(library) = self.multiplatform_library(metadata, edge) else {
-                visible.extend(build.content(metadata, edge).into_iter().map(whole));
+            let Some(library) = self.multiplatform_library(metadata, edge, &mut visible) else {
+                visible.libraries.extend(build.content(metadata, edge).into_iter().map(whole));
                 return component.edges.iter().collect();
             };
             let parts = library.structure().visible_sets(&variants_of(edge, component));
-            visible.extend(parts.iter().filter_map(|part| {
-                let dependency = library.klib(&part.name)?;
-                Some(Visible { dependency, part: Some((component.module.clone(), part.name.clone())) })
-            }));
+            for part in &parts {
+                match self.klib(set, &library, component, part) {
+                    Ok(klib) => {
+                        visible
+                            .libraries
+                            .extend(klib.map(|it| (it, Some((component.module.clone(), part.name.clone())))));
+                    }
+                    Err(reason) => visible.missing.push(reason),
+                }
+            }
+            if let Some(part) = library.structure().cinterop_provider(&parts).filter(|_| set.commonized_name.is_some())
+            {
+                visible.cinterops.add(self.cinterops(set, &library, component, part));
+            }
+            if !library.has_klibs() {
+                visible.opaque.push(edge.to.clone());
+            }
             let is_asked_for = |next: &&Edge| {
                 let module = metadata.components.get(&next.to).map(|it| &it.module);
                 module.is_some_and(|module| parts.iter().any(|part| part.libraries.contains(module)))
@@ -152,39 +182,92 @@ impl<'e> SharedLists<'e> {
         visible
     }
 
-    fn multiplatform_library(&mut self, metadata: &'e Resolution, edge: &'e Edge) -> Option<Library<'e>> {
+    fn multiplatform_library(&self, metadata: &Resolution, edge: &Edge, visible: &mut Visible) -> Option<Library<'e>> {
         if let Some(project) = self.build.export.project(&edge.to) {
             let is_metadata = project.multiplatform && edge.variant == "metadataApiElements";
             return is_metadata.then(|| Library::Project(project, structure_of(project)));
         }
-        let Artifact { file, .. } = metadata.artifacts_of(&edge.to).exactly_one().ok()?;
-        match self.jars.0.get(file.as_path())? {
-            Ok(jar) => jar.as_ref().map(Library::Published),
-            Err(cause) => {
-                self.unreadable.insert(format!("{}: {cause}", file.display()));
-                None
+        let jar = self.jars.of(metadata, &edge.to)?.map_err(|reason| visible.missing.push(reason)).ok()?;
+        if jar.structure.is_none() {
+            visible.opaque.push(edge.to.clone());
+        }
+        Some(Library::Published(jar, jar.structure.as_ref()?))
+    }
+
+    fn klib(
+        &self,
+        set: &KotlinSourceSet,
+        library: &Library<'e>,
+        component: &Component,
+        part: &SharedSet,
+    ) -> Result<Option<Dependency>, String> {
+        Ok(match library {
+            Library::Project(project, _) => {
+                has_klib(project, &part.name).then(|| metadata_reference(project, &part.name))
             }
+            Library::Published(jar, _) => {
+                self.jar_with(set, jar, component, part)?.klib(&part.name).map(|klib| Dependency::Path(klib.to_owned()))
+            }
+        })
+    }
+
+    fn cinterops(
+        &self,
+        set: &KotlinSourceSet,
+        library: &Library<'e>,
+        component: &Component,
+        part: &SharedSet,
+    ) -> native::Klibs {
+        match library {
+            Library::Project(project, _) => project
+                .source_set(&part.name)
+                .map_or(Ok(Vec::new()), |part| native::commonized_cinterops(project, part)),
+            Library::Published(jar, _) => {
+                Ok(self.jar_with(set, jar, component, part)?.cinterops(&part.name).map(Path::to_owned).collect())
+            }
+        }
+    }
+
+    /// The library's own jar, or for a host-specific part that of one of its targets. The plugin passes over a missing
+    /// one in silence, but on a Mac it would be there.
+    fn jar_with(
+        &self,
+        set: &KotlinSourceSet,
+        own: &'e MetadataJar,
+        library: &Component,
+        part: &SharedSet,
+    ) -> Result<&'e MetadataJar, String> {
+        let Some(host) = set.host_metadata.as_ref().filter(|_| part.is_host_specific()) else { return Ok(own) };
+        let roots = host.components.values().filter(|component| component.module == library.module);
+        match roots.flat_map(|root| &root.edges).find_map(|edge| self.jars.of(host, &edge.to)) {
+            Some(jar) => jar,
+            None => match host.failures.iter().find(|failure| failure.contains(&library.module)) {
+                Some(failure) => Err(failure.clone()),
+                None => Ok(own),
+            },
         }
     }
 }
 
 enum Library<'e> {
     Project(&'e GradleProject, Structure),
-    Published(&'e MetadataJar),
+    Published(&'e MetadataJar, &'e Structure),
 }
 
 impl Library<'_> {
     fn structure(&self) -> &Structure {
         match self {
             Self::Project(_, structure) => structure,
-            Self::Published(jar) => &jar.structure,
+            Self::Published(_, structure) => structure,
         }
     }
 
-    fn klib(&self, set: &str) -> Option<Dependency> {
+    fn has_klibs(&self) -> bool {
         match self {
-            Self::Project(project, _) => has_klib(project, set).then(|| metadata_reference(project, set)),
-            Self::Published(jar) => jar.klib(set).map(|klib| Dependency::Path(klib.to_owned())),
+            Self::Project(project, _) => project.source_sets.iter().any(|set| has_klib(project, &set.name)),
+            Self::Published(jar, structure) => {
+                jar.has_klibs() || structure.source_sets.iter().any(SharedSet::is_host_specific)
+            }
         }
     }
 }
@@ -202,6 +285,7 @@ fn structure_of(project: &GradleProject) -> Structure {
     let source_sets = published.iter().map(|set| SharedSet {
         name: set.name.clone(),
         depends_on: set.depends_on.clone(),
+        host_specific: None,
         libraries: (set.metadata.iter())
             .flat_map(|metadata| metadata.edges.iter().filter_map(|edge| metadata.components.get(&edge.to)))
             .map(|component| component.module.clone())

@@ -31,6 +31,7 @@ pub(super) fn parts(library: &Module, written: &[Written], consumer: &Consumer) 
         name: set.name.clone(),
         depends_on: set.depends_on.clone(),
         libraries: Vec::new(),
+        host_specific: None,
     });
     let structure = Structure { variants: variants.collect(), source_sets: source_sets.collect() };
     let visible = structure.visible_sets(&chosen.iter().map(|&leaf| vec![name_of(leaf)]).collect_vec());

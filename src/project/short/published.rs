@@ -56,13 +56,11 @@ impl<'s> PublishedLibraries<'s> {
         let klib_cache = cache::folder("klibs").map_err(|error| error.to_string())?;
         let mut klibs = Vec::new();
         for file in self.files(library, common)? {
-            match MetadataJar::open(&file, &klib_cache).map_err(blame(&file))? {
-                Some(jar) => {
-                    let visible = jar.structure.visible_sets(&variants);
-                    klibs.extend(visible.iter().filter_map(|set| jar.klib(&set.name)).map(Path::to_owned));
-                }
-                None => return Err(format!("{library} is too old: it has no metadata klibs")),
-            }
+            let jar = MetadataJar::open(&file, &klib_cache).map_err(blame(&file))?;
+            let structure =
+                jar.structure.as_ref().ok_or_else(|| format!("{library} is too old: it has no metadata klibs"))?;
+            let visible = structure.visible_sets(&variants);
+            klibs.extend(visible.iter().filter_map(|set| jar.klib(&set.name)).map(Path::to_owned));
         }
         Ok(Parts::Shared(klibs.into_iter().map(Dependency::Path).collect()))
     }

@@ -1,0 +1,235 @@
+//! Real Gradle builds of many shapes, each checked and then really compiled with the flag. They download gigabytes, so
+//! they run only on request: `cargo test --test matrix -- --ignored`.
+
+#![cfg(unix)]
+
+mod gradle_builds;
+mod support;
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use gradle_builds::{Build, FLAG, android_sdk, errors_on, items, oracle, text};
+
+const NEWEST: &str = "2.5.0";
+const GRADLE_8: &str = "8.11.1";
+/// Without it the plugin downloads LLVM, which compiling a klib does not need.
+const NO_TOOLCHAIN: &str = "-Pkotlin.native.toolchain.enabled=false";
+
+fn build(name: &str, kotlin: &str) -> Build {
+    let build = Build::unpack(&["defaults", name], &format!("{name}-{kotlin}"));
+    build.append("gradle.properties", &format!("kotlinVersion={kotlin}\nkotlin.native.ignoreDisabledTargets=true\n"));
+    build
+}
+
+fn with_android_sdk(build: Build) -> Build {
+    build.append("local.properties", &format!("sdk.dir={}\n", android_sdk::stand_in().display()));
+    build.append("gradle.properties", "android.builder.sdkDownload=false\n");
+    build
+}
+
+fn check(build: &Build, args: &[&str]) -> Value {
+    build.sepcheck(&[&["--format", "json"], args].concat()).json()
+}
+
+/// Every target compiles today, and with the flag has errors on just the lines that the report gives.
+fn assert_same_errors(build: &Build, report: &Value) {
+    assert!(items(report, "unchecked").is_empty(), "{:#}", report["unchecked"]);
+    let modules = items(&report["summary"], "modules").iter();
+    let targets: BTreeSet<_> = modules.flat_map(|it| items(it, "targets")).map(|it| it.as_str().unwrap()).collect();
+    let compile = |target: &str, args: &[&str]| {
+        let target = format!("-PcompiledTarget={target}");
+        build.compile(
+            &[&["--init-script", oracle::SCRIPT, NO_TOOLCHAIN, "--continue", "compileTarget", &target], args].concat(),
+        )
+    };
+    for target in &targets {
+        assert_eq!(compile(target, &[]), BTreeSet::new(), "today, on {target}");
+    }
+    // By line, like the cases: the compiler blames a later segment of a qualified name if it knows the package.
+    let (mut predicted, mut real) = (BTreeSet::new(), BTreeSet::new());
+    for target in &targets {
+        let describe = |(path, line, _)| format!("{target} {path}:{line}");
+        predicted.extend(errors_on(report, target).into_iter().map(describe));
+        real.extend(compile(target, &[FLAG]).into_iter().map(describe));
+    }
+    assert!(!real.is_empty(), "the build is meant to break");
+    assert_eq!(predicted, real);
+    println!("{} errors agree on {}", real.len(), targets.iter().join(", "));
+}
+
+/// The errors, and each compile task's lists.
+fn assert_agrees(build: &Build, report: &Value) {
+    let lists = oracle::assert_same_lists(build, &build.sepcheck(&["model"]).json(), &[NO_TOOLCHAIN]);
+    println!("the lists of {} source sets agree", lists.len());
+    assert_same_errors(build, report);
+}
+
+fn advisories(report: &Value, code: &str) -> String {
+    let found = items(report, "advisories").iter().filter(|it| it["code"] == code);
+    found.map(|it| format!("{} {}", text(it, "module"), text(it, "message"))).join("\n")
+}
+
+/// A fresh checkout is unchecked and names the task. Returns the report after `--generate`, which is then cached.
+fn generated(build: &Build, task: &str) -> Value {
+    let before = check(build, &[]);
+    assert!(items(&before, "unchecked").iter().any(|it| text(it, "reason").contains(task)), "{before:#}");
+    let report = check(build, &["--generate"]);
+    assert_eq!(check(build, &[])["unchecked"], report["unchecked"]);
+    assert_eq!(build.gradle_runs(), 2);
+    report
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn ios() {
+    let build = build("ios", NEWEST);
+    let report = check(&build, &[]);
+    assert_eq!(check(&build, &[])["findings"], report["findings"]);
+    assert_eq!(build.gradle_runs(), 1);
+    assert_agrees(&build, &report);
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn okio() {
+    let build = build("okio", NEWEST);
+    let report = check(&build, &[]);
+    let [finding] = items(&report, "findings") else { panic!("{report:#}") };
+    assert_eq!(items(finding, "targets"), ["jvm", "linuxX64"]);
+    assert!(["jvm", "nativeMain"].iter().all(|place| finding.to_string().contains(place)), "{finding:#}");
+    assert_agrees(&build, &report);
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn hierarchy() {
+    let build = build("hierarchy", NEWEST);
+    assert_agrees(&build, &check(&build, &[]));
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn scopes() {
+    let build = build("scopes", NEWEST);
+    assert_agrees(&build, &check(&build, &[]));
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn single_target() {
+    let build = build("single-target", NEWEST);
+    let report = check(&build, &[]);
+    assert!(advisories(&report, "no-metadata-klib").starts_with(":app :lib "), "{report:#}");
+    assert_agrees(&build, &report);
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn included_builds() {
+    let build = build("included-builds", NEWEST);
+    let report = check(&build, &[]);
+    let from_subproject = check(&build, &["--project", "app"]);
+    assert_eq!(items(&from_subproject, "findings").len(), items(&report, "findings").len());
+    assert_agrees(&build, &report);
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn android_target() {
+    let build = with_android_sdk(build("android-target", "2.4.21").on_gradle(GRADLE_8));
+    let report = check(&build, &[]);
+    let leaves = |variant: &str| {
+        let model = build.sepcheck(&["model", "--variant", variant]).json();
+        let sets = items(&model, "modules").iter().flat_map(|module| items(module, "sourceSets"));
+        sets.filter(|set| set["platform"] == "android").map(|set| text(set, "name").to_owned()).join(" ")
+    };
+    assert_eq!(
+        leaves("paidRelease"),
+        "androidPaidRelease androidUnitTestPaidRelease androidRelease androidUnitTestRelease release"
+    );
+    assert_eq!(build.sepcheck(&["--variant", "gold"]).status, 2);
+    assert_agrees(&build, &report);
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn android_library() {
+    let build = with_android_sdk(build("android-library", NEWEST));
+    let report = check(&build, &[]);
+    assert!(advisories(&report, "no-metadata-klib").starts_with(":user :pair "), "{report:#}");
+    assert_agrees(&build, &report);
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn ksp() {
+    let build = build("ksp", NEWEST);
+    assert_agrees(&build, &generated(&build, ":lib:kspCommonMainKotlinMetadata"));
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn sqldelight() {
+    let build = build("sqldelight", NEWEST);
+    assert_agrees(&build, &generated(&build, ":app:generateCommonMainShopInterface"));
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn compose() {
+    let build = build("compose", NEWEST);
+    assert_agrees(&build, &generated(&build, ":app:generateComposeResClass"));
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn cinterop() {
+    let build = build("cinterop", NEWEST);
+    let report = generated(&build, ":lib:cinteropSqueezeLinuxX64");
+    assert!(advisories(&report, "cinterop").contains("KT-88178"), "{report:#}");
+    assert_agrees(&build, &report);
+}
+
+/// A plugin without the flag is exported as it is, and compiled after the upgrade that the flag needs.
+fn assert_agrees_after_upgrade(kotlin: &str) {
+    let report = check(&build("versions", kotlin).on_gradle(GRADLE_8), &[]);
+    assert_same_errors(&build("versions", NEWEST), &report);
+}
+
+fn assert_agrees_on(kotlin: &str) {
+    let build = build("versions", kotlin).on_gradle(GRADLE_8);
+    assert_same_errors(&build, &check(&build, &[]));
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn kotlin_2_0() {
+    assert_agrees_after_upgrade("2.0.21");
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn kotlin_2_1() {
+    assert_agrees_after_upgrade("2.1.20");
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn kotlin_2_2() {
+    assert_agrees_on("2.2.21");
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn kotlin_2_3() {
+    assert_agrees_on("2.3.20");
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn kotlin_2_4() {
+    assert_agrees_on("2.4.21");
+}
