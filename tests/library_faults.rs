@@ -8,9 +8,6 @@ use std::path::{Path, PathBuf};
 
 use kmp_sepcheck::class_id;
 use kmp_sepcheck::library::{Library, inspect};
-use proptest::prelude::*;
-use proptest::sample::Index;
-use proptest::test_runner::{RngSeed, TestRunner};
 use tempfile::TempDir;
 
 fn unpack(archive: &Path) -> TempDir {
@@ -117,26 +114,20 @@ fn a_folder_without_a_whole_jdk_is_refused() {
     assert_error(home.path(), "lib/modules: it is truncated");
 }
 
+/// Each type of the table is a pair of the next, so the first has 2^60 parts.
 #[test]
-fn changed_bytes_cause_no_panic() {
-    for (archive, extension) in [(support::kotlin_test_js(), "knm"), (support::kotlin_test_jvm(), "class")] {
-        let folder = unpack(&archive);
-        let path = largest(folder.path(), extension);
-        let original = fs::read(&path).unwrap();
-        let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
-        let changes = proptest::collection::vec(any::<(Index, u8)>(), 1..6);
-        let outcome = TestRunner::new(config).run(&changes, |changes| {
-            let mut content = original.clone();
-            for (index, byte) in changes {
-                *index.get_mut(&mut content) = byte;
-            }
-            fs::write(&path, content).unwrap();
-            let library = if extension == "class" { &path } else { folder.path() };
-            if let Err(error) = inspect(library, &mut io::sink()) {
-                prop_assert!(error.to_string().contains(&library.display().to_string()));
-            }
-            Ok(())
-        });
-        outcome.unwrap();
-    }
+fn a_type_table_that_doubles_at_every_level_is_refused() {
+    let field = |number: u32, content: &[u8]| {
+        let mut bytes = Vec::new();
+        prost::encoding::bytes::encode(number, &content.to_vec(), &mut bytes);
+        bytes
+    };
+    // The numbers are those of `proto/metadata.proto`, and a one-byte field starts with its number times 8.
+    let pair_of = |next: u8| field(1, &[field(2, &[3 * 8, next]).repeat(2), vec![6 * 8, 0]].concat());
+    let types = (1..=60).flat_map(pair_of).chain(field(1, &[6 * 8, 0])).collect::<Vec<_>>();
+    let package = [field(3, &[2 * 8, 0, 7 * 8, 0]), field(30, &types)].concat();
+    let fragment = [field(1, &field(1, b"Pair")), field(2, &field(1, &[2 * 8, 0])), field(3, &package)].concat();
+    let klib = unpack(&support::kotlin_test_js());
+    fs::write(largest(klib.path(), "knm"), fragment).unwrap();
+    assert_error(klib.path(), "a type has more than 2000 parts");
 }

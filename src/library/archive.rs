@@ -12,8 +12,12 @@ use zip::ZipArchive;
 
 use super::error::{Decoded, Malformed};
 
-/// Far above any real class file, metadata fragment or jar inside an AAR.
-const MAX_ENTRY_BYTES: u64 = 512 << 20;
+/// For one class file, metadata fragment or manifest.
+const MAX_ENTRY_BYTES: u64 = 64 << 20;
+/// For all that a library's declarations are read from.
+const MAX_TOTAL_BYTES: u64 = 1 << 30;
+/// Other entries, such as a klib's native code, are never unpacked, and may have any size.
+const UNPACKED_SUFFIXES: [&str; 6] = [".class", ".knm", ".jar", ".sig", ".kotlin_builtins", ".kotlin_module"];
 
 #[derive(Clone)]
 pub(super) enum Archive {
@@ -37,7 +41,8 @@ impl Archive {
     pub fn open(path: &Path) -> Decoded<Self> {
         if !path.is_dir() {
             // SAFETY: build tools replace artifacts instead of rewriting them, so the mapped bytes do not change.
-            return Self::from_zip(Bytes::from_owner(unsafe { Mmap::map(&File::open(path)?) }?));
+            let archive = Self::from_zip(Bytes::from_owner(unsafe { Mmap::map(&File::open(path)?) }?))?;
+            return Self::check_total([&archive]).map(|()| archive);
         }
         let mut files = BTreeSet::new();
         for entry in WalkDir::new(path).follow_links(true) {
@@ -54,6 +59,20 @@ impl Archive {
     pub fn from_zip(bytes: Bytes) -> Decoded<Self> {
         let zip = ZipArchive::new(Cursor::new(bytes));
         zip.map(Self::Zip).map_err(|error| Malformed(format!("it is truncated or not a zip archive ({error})")))
+    }
+
+    /// Goes by the sizes in the indexes, which [`Self::read`] holds each entry to.
+    pub fn check_total<'a>(archives: impl IntoIterator<Item = &'a Self>) -> Decoded<()> {
+        let mut total = 0_u64;
+        for archive in archives {
+            let Self::Zip(zip) = archive else { continue };
+            for (index, name) in zip.file_names_raw().enumerate() {
+                if UNPACKED_SUFFIXES.iter().any(|suffix| name.ends_with(suffix.as_bytes())) {
+                    total = total.saturating_add(zip.by_index_data(index)?.size());
+                }
+            }
+        }
+        check_size(total, MAX_TOTAL_BYTES)
     }
 
     /// The paths of the entries, with `/` between their parts.
@@ -95,11 +114,16 @@ fn inflate(zip: &mut ZipArchive<Cursor<Bytes>>, entry: &str) -> Decoded<Bytes> {
     let index = zip.index_for_name_raw(entry.as_bytes()).ok_or_else(|| Malformed::new("there is no such entry"))?;
     let file = zip.by_index(index)?;
     let size = file.size();
-    if size > MAX_ENTRY_BYTES {
-        return Err(Malformed(format!("its {size} bytes exceed the limit of {MAX_ENTRY_BYTES}")));
-    }
+    check_size(size, if entry.ends_with(".jar") { MAX_TOTAL_BYTES } else { MAX_ENTRY_BYTES })?;
     let mut content = Vec::with_capacity(size as usize);
     // One byte more lets the reader reach the end, where it verifies the checksum.
     file.take(size + 1).read_to_end(&mut content)?;
     if content.len() as u64 == size { Ok(content.into()) } else { Err(Malformed::new("it is not of the listed size")) }
+}
+
+fn check_size(bytes: u64, limit: u64) -> Decoded<()> {
+    if bytes > limit {
+        return Err(Malformed(format!("it unpacks to more than {} MiB", limit >> 20)));
+    }
+    Ok(())
 }

@@ -78,6 +78,7 @@ impl Classpath {
             let jars = aar.names().filter(is_jar).map(|jar| aar.decode(jar, Archive::from_zip));
             let jars = jars.collect::<Decoded<Vec<_>>>()?;
             archives.extend(jars);
+            Archive::check_total(&archives)?;
         }
         let mut this = Self::default();
         archives.iter().try_for_each(|archive| this.index(archive))?;

@@ -11,8 +11,8 @@ use crate::library::error::{Decoded, Malformed, element};
 use crate::name::{ClassId, Name};
 use crate::types::{Args, ClassType, Gap, Marks, Type, TypeArg, TypeKind, TypeParam, Variance};
 
-/// Types nest deeper only if the type table has a cycle.
-const MAX_DEPTH: u32 = 100;
+/// A type has more parts only if the type table has a cycle, or doubles it at every level.
+const MAX_PARTS: u32 = 2_000;
 
 /// The type parameters in scope with their stored ids, outermost first.
 pub(super) type ParamScope = Vec<(i32, TypeParam)>;
@@ -66,7 +66,7 @@ impl TypeReader<'_> {
     }
 
     pub fn optional(&self, field: TypeField<'_>) -> Decoded<Option<Type>> {
-        self.nested(field, 0)
+        self.nested(field, &mut 0)
     }
 
     pub fn required(&self, field: TypeField<'_>) -> Decoded<Type> {
@@ -99,24 +99,26 @@ impl TypeReader<'_> {
         Ok(Some(Cow::Owned(stored)))
     }
 
-    fn nested(&self, field: TypeField<'_>, depth: u32) -> Decoded<Option<Type>> {
-        if depth > MAX_DEPTH {
-            return Err(Malformed::new("a type contains itself"));
-        }
+    /// `parts` counts what has been read of the outermost type.
+    fn nested(&self, field: TypeField<'_>, parts: &mut u32) -> Decoded<Option<Type>> {
         let Some(stored) = self.stored(field)? else { return Ok(None) };
-        let Some(kind) = stored.flexible_kind else { return self.rigid(&stored, depth).map(Some) };
+        *parts += 1;
+        if *parts > MAX_PARTS {
+            return Err(Malformed(format!("a type has more than {MAX_PARTS} parts")));
+        }
+        let Some(kind) = stored.flexible_kind else { return self.rigid(&stored, parts).map(Some) };
         if self.tables.names.string(kind)? == "kotlin.DynamicType" {
             return Ok(Some(Type::new(TypeKind::Dynamic, false)));
         }
-        let upper = self.nested((stored.upper.as_deref(), stored.upper_id), depth + 1)?.ok_or_else(missing_type)?;
-        Ok(Some(Type::flexible(self.rigid(&stored, depth)?, upper)))
+        let upper = self.nested((stored.upper.as_deref(), stored.upper_id), parts)?.ok_or_else(missing_type)?;
+        Ok(Some(Type::flexible(self.rigid(&stored, parts)?, upper)))
     }
 
-    fn rigid(&self, stored: &proto::Type, depth: u32) -> Decoded<Type> {
+    fn rigid(&self, stored: &proto::Type, parts: &mut u32) -> Decoded<Type> {
         let bits = Bits(stored.flags());
         if let Some(name) = stored.class_name.or(stored.alias_name) {
             let id = self.tables.names.class_id(name)?;
-            let class = ClassType { id, args: self.arguments(stored, depth)?, marks: self.marks(stored)? };
+            let class = ClassType { id, args: self.arguments(stored, parts)?, marks: self.marks(stored)? };
             let class = if bits.has(0) { suspending(class) } else { class };
             return Ok(Type::new(TypeKind::Class(class), stored.nullable()));
         }
@@ -133,13 +135,13 @@ impl TypeReader<'_> {
         })
     }
 
-    fn arguments(&self, stored: &proto::Type, depth: u32) -> Decoded<Args> {
+    fn arguments(&self, stored: &proto::Type, parts: &mut u32) -> Decoded<Args> {
         let mut args = Args::new();
         for argument in &stored.arguments {
-            let ty = self.nested((argument.ty.as_ref(), argument.ty_id), depth + 1)?;
+            let ty = self.nested((argument.ty.as_ref(), argument.ty_id), parts)?;
             args.push(ty.map_or(TypeArg::Star, |ty| TypeArg::Type(variance(argument.projection()), ty)));
         }
-        if let Some(outer) = self.nested((stored.outer.as_deref(), stored.outer_id), depth + 1)? {
+        if let Some(outer) = self.nested((stored.outer.as_deref(), stored.outer_id), parts)? {
             args.extend(outer.as_class().into_iter().flat_map(|outer| outer.args.iter().copied()));
         }
         Ok(args)

@@ -1,4 +1,6 @@
-//! Refuses input that would overflow the stack of the parser or of a later pass.
+//! Refuses input that would overflow the stack of the parser or of a later pass, or keep the parser busy for long.
+
+use std::mem::{replace, take};
 
 use ktrs_syntax::{SyntaxKind as K, Tree};
 
@@ -9,34 +11,99 @@ use crate::syntax::{MAX_BRACKET_DEPTH, error_at};
 /// The parser also recurses on tokens that nothing closes, as in `- - - x`. Only their total is known before parsing.
 const MAX_PREFIX_TOKENS: usize = 250_000;
 const MAX_TREE_DEPTH: usize = 20_000;
+/// The parser's time for a chain of calls or operators grows with the square of its length.
+const MAX_CHAIN_TOKENS: usize = 100_000;
+/// The parser reads the parameters of a function type and the arguments of an annotation twice, at every level.
+const MAX_REREAD_DEPTH: usize = 16;
 
 pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
     // Counting bytes is cheap, but sees brackets in strings and comments, so the lexer has the last word.
-    if text.len() <= MAX_PREFIX_TOKENS && !may_nest_too_deeply(text) {
+    if text.len() <= MAX_CHAIN_TOKENS && !may_nest_too_deeply(text) {
         return Ok(());
     }
-    let (mut offset, mut depth, mut prefixes) = (0, 0_usize, 0);
+    let (mut offset, mut prefixes, mut level, mut outer_levels) = (0, 0, Level::default(), Vec::new());
     for token in ktrs_lexer::tokens_of(text) {
         match token.kind {
-            K::LPAR | K::LBRACE | K::LBRACKET | K::LONG_TEMPLATE_ENTRY_START => depth += 1,
-            K::RPAR | K::RBRACE | K::RBRACKET | K::LONG_TEMPLATE_ENTRY_END => depth = depth.saturating_sub(1),
-            K::PLUS | K::MINUS | K::PLUSPLUS | K::MINUSMINUS | K::EXCL | K::AT | K::LT | K::ARROW | K::AND => {
-                prefixes += 1;
+            K::RPAR | K::RBRACE | K::RBRACKET | K::LONG_TEMPLATE_ENTRY_END => {
+                let inner = replace(&mut level, outer_levels.pop().unwrap_or_default());
+                level.close(&inner, token.kind == K::RPAR);
             }
-            K::IF_KEYWORD | K::FOR_KEYWORD | K::WHILE_KEYWORD | K::DO_KEYWORD | K::WHEN_KEYWORD => prefixes += 1,
-            K::RETURN_KEYWORD | K::THROW_KEYWORD | K::FUN_KEYWORD | K::VAL_KEYWORD | K::VAR_KEYWORD => prefixes += 1,
-            K::CLASS_KEYWORD | K::INTERFACE_KEYWORD | K::OBJECT_KEYWORD => prefixes += 1,
-            _ => {}
+            K::LPAR | K::LBRACE | K::LBRACKET | K::LONG_TEMPLATE_ENTRY_START => outer_levels.push(take(&mut level)),
+            kind => {
+                level.add(kind, &text[offset as usize..][..token.len as usize]);
+                prefixes += usize::from(is_prefix(kind));
+            }
         }
-        if depth > MAX_BRACKET_DEPTH {
-            return Err(error_at(offset, format!("brackets nest more than {MAX_BRACKET_DEPTH} deep")));
-        }
-        if prefixes > MAX_PREFIX_TOKENS {
-            return Err(error_at(offset, format!("the file has more than {MAX_PREFIX_TOKENS} operators and keywords")));
-        }
-        offset += token.len;
+        let excess = if outer_levels.len() > MAX_BRACKET_DEPTH {
+            format!("brackets nest more than {MAX_BRACKET_DEPTH} deep")
+        } else if prefixes > MAX_PREFIX_TOKENS {
+            format!("the file has more than {MAX_PREFIX_TOKENS} operators and keywords")
+        } else if level.chain > MAX_CHAIN_TOKENS {
+            format!("an expression chains more than {MAX_CHAIN_TOKENS} tokens")
+        } else if level.rereads > MAX_REREAD_DEPTH {
+            format!("function types or annotations nest more than {MAX_REREAD_DEPTH} deep")
+        } else {
+            offset += token.len;
+            continue;
+        };
+        return Err(error_at(offset, excess));
     }
     Ok(())
+}
+
+#[rustfmt::skip]
+fn is_prefix(kind: K) -> bool {
+    matches!(kind,
+        K::PLUS | K::MINUS | K::PLUSPLUS | K::MINUSMINUS | K::EXCL | K::AT | K::LT | K::ARROW | K::AND
+        | K::IF_KEYWORD | K::FOR_KEYWORD | K::WHILE_KEYWORD | K::DO_KEYWORD | K::WHEN_KEYWORD
+        | K::RETURN_KEYWORD | K::THROW_KEYWORD | K::FUN_KEYWORD | K::VAL_KEYWORD | K::VAR_KEYWORD
+        | K::CLASS_KEYWORD | K::INTERFACE_KEYWORD | K::OBJECT_KEYWORD)
+}
+
+/// What has been seen between one pair of brackets.
+#[derive(Default)]
+struct Level {
+    /// The tokens of the current statement or argument, in which brackets with their content count as one.
+    chain: usize,
+    ends_in_operator: bool,
+    is_at_line_start: bool,
+    /// How deeply the parts that are read twice nest in it.
+    rereads: usize,
+    /// The same for the parentheses that were the last token, if any.
+    just_closed: Option<usize>,
+    is_in_annotation_name: bool,
+}
+
+impl Level {
+    fn add(&mut self, kind: K, text: &str) {
+        if kind.is_trivia() {
+            self.is_at_line_start |= text.contains('\n');
+            return;
+        }
+        if let Some(inner) = self.just_closed.take().filter(|_| kind == K::ARROW) {
+            self.rereads = self.rereads.max(inner + 1);
+        }
+        let continues_name = self.is_in_annotation_name && matches!(kind, K::IDENTIFIER | K::DOT | K::COLON);
+        self.is_in_annotation_name = kind == K::AT || continues_name;
+        match kind {
+            K::COMMA | K::SEMICOLON => self.chain = 0,
+            K::REGULAR_STRING_PART | K::ESCAPE_SEQUENCE => {}
+            _ => self.extend_chain(text.starts_with(['.', '?', ':', '&', '|', '+', '-', '*', '/', '%'])),
+        }
+    }
+
+    fn close(&mut self, inner: &Self, is_parenthesis: bool) {
+        let is_annotation = take(&mut self.is_in_annotation_name) && is_parenthesis;
+        self.just_closed = is_parenthesis.then_some(inner.rereads);
+        self.rereads = self.rereads.max(inner.rereads + usize::from(is_annotation));
+        self.extend_chain(false);
+    }
+
+    fn extend_chain(&mut self, is_operator: bool) {
+        let starts_anew = take(&mut self.is_at_line_start) && !self.ends_in_operator && !is_operator;
+        self.chain = if starts_anew { 1 } else { self.chain + 1 };
+        self.ends_in_operator = is_operator;
+    }
 }
 
 fn may_nest_too_deeply(text: &str) -> bool {
@@ -44,7 +111,7 @@ fn may_nest_too_deeply(text: &str) -> bool {
     text.bytes().any(|byte| {
         depth += usize::from(matches!(byte, b'(' | b'{' | b'['));
         depth = depth.saturating_sub(usize::from(matches!(byte, b')' | b'}' | b']')));
-        depth > MAX_BRACKET_DEPTH
+        depth > MAX_REREAD_DEPTH
     })
 }
 

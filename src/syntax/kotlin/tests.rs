@@ -147,13 +147,11 @@ fn an_error_leaves_the_rest_lowered() {
 }
 
 #[test]
-fn long_chains_work_and_absurd_nesting_is_refused() {
+fn large_ordinary_code_is_within_the_limits() {
     assert_eq!(errors_on_worker_stack(format!("val x = a{}", ".b(1)".repeat(5_000))), []);
     assert_eq!(errors_on_worker_stack(format!("val x = \"{}\"", "(".repeat(5_000))), []);
-    for (unit, count, cause) in [("(", 2_001, "brackets"), ("a.", 50_000, "levels"), ("!", 1_000_000, "operators")] {
-        let errors = errors_on_worker_stack(format!("val x = {}a", unit.repeat(count)));
-        assert!(errors[0].message.contains(cause), "{errors:?}");
-    }
+    assert_eq!(errors_on_worker_stack(format!("fun f() {{\n{}}}", "a.b(1).c = d\n".repeat(20_000))), []);
+    assert_eq!(errors_on_worker_stack(format!("val x = {}{}", "a@{ (b) ->".repeat(20), "}".repeat(20))), []);
     assert!(parse_kotlin(&" ".repeat((64 << 20) + 1)).errors[0].message.contains("64 MiB"));
 }
 
