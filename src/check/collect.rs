@@ -110,7 +110,9 @@ impl<'c> Collector<'c> {
             }
             // A file that does not parse may have lost the declaration that this is about.
             let name = input.text(db).get(change.span.start as usize..change.span.end as usize).unwrap_or_default();
-            if !lacks_file && !broken.iter().any(|file| file.text(db).contains(name)) {
+            // No name can be found in a file that was saved as UTF-16.
+            let may_declare = |text: &str| text.contains(name) || text.contains('\0');
+            if !lacks_file && !broken.iter().any(|file| may_declare(file.text(db))) {
                 self.add_change(job, change, verdict);
             }
         }

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use super::{Checker, POOL};
 use crate::finding::Unchecked;
 use crate::project::Project;
-use crate::syntax::normalize;
+use crate::syntax;
 use crate::view::{Database, FileEntry, FileId, Layout, SetEntry, SetId, SourceFile, SourceSet};
 
 /// Normalised texts by their path in the report.
@@ -193,17 +193,15 @@ fn read_roots(roots: &[PathBuf], project: &Path) -> Vec<Read> {
                 if error.loop_ancestor().is_none()
                     && error.path().is_some_and(|path| is_source(path) || path.is_dir()) =>
             {
-                faults.push((relative(error.path().unwrap_or(project), project), Err(error.to_string())));
+                faults.push((
+                    relative(error.path().unwrap_or(project), project),
+                    Err(error.io_error().map_or_else(|| error.to_string(), ToString::to_string)),
+                ));
             }
             _ => {}
         }
     }
-    let read = |path: &PathBuf| {
-        (
-            relative(path, project),
-            std::fs::read(path).map(|bytes| normalize(&bytes).into()).map_err(|error| error.to_string()),
-        )
-    };
+    let read = |path: &PathBuf| (relative(path, project), syntax::read(path));
     files.par_iter().map(read).chain(faults).collect()
 }
 

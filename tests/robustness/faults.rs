@@ -20,7 +20,6 @@ fn a_syntax_error_in_a_dependency_invents_no_finding() {
 }
 
 #[test]
-#[ignore = "it still does"]
 fn a_file_that_cannot_be_read_invents_no_finding() {
     let damages: [fn(&Path); 2] = [
         |file| fs::File::create(file).unwrap().set_len(65 << 20).unwrap(),

@@ -19,7 +19,6 @@ fn assert_refused(file: &str, text: String, reason: &str) {
 }
 
 #[test]
-#[ignore = "the check does not use `syntax::read` yet"]
 fn a_file_that_is_too_large_is_not_read() {
     let project = Project::without_error();
     File::create(project.path(LARGE)).unwrap().set_len(8 << 30).unwrap();

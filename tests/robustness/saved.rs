@@ -152,7 +152,6 @@ fn symbolic_links() {
 /// Gradle leaves out both.
 #[cfg(unix)]
 #[test]
-#[ignore = "they are still read"]
 fn the_side_files_of_emacs_and_macos_are_skipped() {
     let project = Project::new();
     std::os::unix::fs::symlink("user@host.1", project.path("app/commonMain/.#App.kt")).unwrap();

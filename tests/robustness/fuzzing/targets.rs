@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 
 use clap::ValueEnum;
 use itertools::Itertools;
-use kmp_sepcheck::check::Checker;
+use kmp_sepcheck::check::{Checker, Mode, Scope};
 use kmp_sepcheck::library::{Library, inspect};
 use kmp_sepcheck::name::{ClassId, Name};
 use kmp_sepcheck::project::structure::Structure;
@@ -146,7 +146,7 @@ fn load(scratch: &Path) -> Result<Project, ProjectError> {
 }
 
 fn check(project: Project) {
-    let report = Checker::new(project).check(&|_, _| {});
+    let report = Checker::new(project, Scope::default(), Mode::Once).unwrap().check();
     assert!(report.unchecked.iter().all(|entry| entry.code != "internal-error"), "{:?}", report.unchecked);
     for format in Format::value_variants() {
         report::render(&report, *format, report::Options { all: true, show_unknown: true, ..Default::default() })
