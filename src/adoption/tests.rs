@@ -167,7 +167,7 @@ fn an_acceptance_needs_all_its_fields_to_match() {
         gap("missing-artifact", ":app", Some("linuxX64"), None),
         gap("missing-artifact", ":lib", Some("iosArm64"), None),
         gap("missing-artifact", ":app", None, None),
-        gap("missing-artifact", ":app", Some("iosArm64"), None),
+        gap("low-coverage", ":app", Some("iosArm64"), None),
     ];
     let config = "[[accept-unchecked]]\ncode = 'missing-artifact'\nmodule = ':app'\ntarget = 'ios*'";
     let report = configured(config, &[], &entries);

@@ -1,5 +1,7 @@
 //! Compares a file, and says for each change what it means, who must act, and what to do.
 
+use std::sync::Arc;
+
 use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Renderer, Subject};
 use crate::decl::Origin;
 use crate::finding::{Actor, Cause, Code, Severity};
@@ -11,7 +13,7 @@ use crate::view::{Db, FileId, Layout, LibraryId, LibraryKey, Lookup, SourceDecl}
 /// What the flag does to a file on one target.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Judgement {
-    pub difference: Difference,
+    pub difference: Arc<Difference>,
     /// One for each of the changes.
     pub verdicts: Vec<Verdict>,
 }
@@ -25,13 +27,19 @@ pub struct Verdict {
 
 /// All targets are one query, so that they can share outcomes without the database keeping any.
 #[salsa::tracked]
-pub fn judge_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>) -> Vec<Judgement> {
+fn compare_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>) -> Vec<Arc<Difference>> {
     let mut comparer = Comparer::new(db, file);
-    let judge = |pairing: Pairing| {
-        let (difference, judge) = (comparer.compare(pairing), Judge { db, file, pairing });
-        Judgement { verdicts: difference.changes.iter().map(|change| judge.verdict(change)).collect(), difference }
+    pairings.into_iter().map(|pairing| Arc::new(comparer.compare(pairing))).collect()
+}
+
+/// Grades and fixes read the bodies and positions of other files, which the comparison does not depend on.
+#[salsa::tracked]
+pub fn judge_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>) -> Vec<Judgement> {
+    let judge = |(difference, pairing): (&Arc<Difference>, Pairing)| {
+        let verdicts = difference.changes.iter().map(|change| Judge { db, file, pairing }.verdict(change));
+        Judgement { verdicts: verdicts.collect(), difference: difference.clone() }
     };
-    pairings.into_iter().map(judge).collect()
+    compare_file(db, file, pairings.clone()).iter().zip(pairings).map(judge).collect()
 }
 
 struct Judge<'a> {

@@ -24,7 +24,11 @@ impl<'a> Resolver<'a> {
         if self.is_complete(group) && !branches.iter().any(|ty| ty.contains(Contents::VARIABLE)) {
             let captured: Types = branches.iter().map(|ty| self.solver.capture(*ty)).collect();
             let joined = self.solver.join(&captured);
-            let joined = if captured == branches { joined } else { self.solver.without_captured(joined) };
+            let joined = match branches.iter().filter(|ty| !ty.is_bottom()).count() {
+                _ if captured == branches => joined,
+                1 => self.solver.without_captured(joined),
+                _ => self.solver.without_distinct_captures(joined),
+            };
             // Branches can fit a type that their common supertype does not.
             return match expect {
                 Expect::Type(expected)

@@ -8,10 +8,13 @@ use crate::name::ClassId;
 #[derive(Clone, Copy)]
 struct Rules<'r> {
     intersections: bool,
+    /// A captured star of a covariant parameter becomes its bound, and not a star again.
+    covariant_stars: bool,
     is_hidden_class: &'r dyn Fn(ClassId) -> bool,
 }
 
-const KEEP_DENOTABLE: Rules<'static> = Rules { intersections: false, is_hidden_class: &|_| false };
+const KEEP_DENOTABLE: Rules<'static> =
+    Rules { intersections: false, covariant_stars: false, is_hidden_class: &|_| false };
 
 /// A captured type with a recursive bound is followed this far.
 const MAX_CAPTURE_DEPTH: u32 = 1;
@@ -37,6 +40,11 @@ impl Solver<'_> {
         if ty.contains(Contents::CAPTURED) { self.widen(ty, KEEP_DENOTABLE, 0) } else { ty }
     }
 
+    /// The same for what several branches have in common, each of which has captured its stars on its own.
+    pub fn without_distinct_captures(&mut self, ty: Type) -> Type {
+        self.widen(ty, Rules { covariant_stars: true, ..KEEP_DENOTABLE }, 0)
+    }
+
     /// The type of an expression or a local variable, which may be an intersection.
     pub fn approximate_local(&mut self, ty: Type) -> Type {
         let ty = self.settle_literals(ty, None);
@@ -46,7 +54,7 @@ impl Solver<'_> {
     /// The type of a declaration that other code can see.
     pub fn approximate_public(&mut self, ty: Type, is_hidden_class: &dyn Fn(ClassId) -> bool) -> Type {
         let ty = self.approximate_local(ty);
-        self.widen(ty, Rules { intersections: true, is_hidden_class }, 0)
+        self.widen(ty, Rules { intersections: true, is_hidden_class, ..KEEP_DENOTABLE }, 0)
     }
 
     fn widen(&mut self, ty: Type, rules: Rules<'_>, depth: u32) -> Type {
@@ -114,7 +122,7 @@ impl Solver<'_> {
             }
             match self.widen(inner, rules, depth) {
                 wider if wider == inner => arg,
-                _ if is_star && self.has_recursive_bound(inner) => TypeArg::Star,
+                _ if is_star && (!rules.covariant_stars || self.has_recursive_bound(inner)) => TypeArg::Star,
                 wider if effective == Variance::Out => TypeArg::Type(projection, wider),
                 _ if is_star => TypeArg::Star,
                 wider if inner.class_id().is_some_and(rules.is_hidden_class) => TypeArg::Type(projection, wider),

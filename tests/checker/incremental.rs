@@ -71,7 +71,7 @@ fn an_unchanged_text_reruns_nothing() {
 fn an_edit_in_a_body_compares_only_its_file_again() {
     for (old, new) in [("return 1", "val one = 1\nreturn one"), ("inferred() = 1", "inferred() = 1 + 1")] {
         let queries = rerun_by(old, new);
-        let counts = ["syntax", "judge_file", "set_index", "class_info"].map(|name| times(&queries, name));
+        let counts = ["syntax", "compare_file", "set_index", "class_info"].map(|name| times(&queries, name));
         assert_eq!(counts, [1, 1, 0, 0], "{queries:?}");
     }
 }
@@ -80,7 +80,7 @@ fn an_edit_in_a_body_compares_only_its_file_again() {
 fn a_changed_signature_compares_the_files_that_use_it_again() {
     for (old, new) in [("count(): Int", "count(): Short"), ("inferred() = 1", "inferred() = 1L")] {
         let queries = rerun_by(old, new);
-        assert_eq!(["syntax", "judge_file"].map(|name| times(&queries, name)), [1, 2], "{queries:?}");
+        assert_eq!(["syntax", "compare_file"].map(|name| times(&queries, name)), [1, 2], "{queries:?}");
     }
 }
 

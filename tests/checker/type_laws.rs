@@ -89,8 +89,12 @@ proptest! {
     #[test]
     fn subtyping_is_transitive(low in types(), first in types(), second in types()) {
         let mut solver = solver();
-        let middle = solver.join(&[low, first]);
-        let high = solver.join(&[middle, second]);
+        let mut above = |left, right| {
+            let joined = solver.join(&[left, right]);
+            solver.without_captured(joined)
+        };
+        let middle = above(low, first);
+        let high = above(middle, second);
         prop_assert!(solver.is_subtype(low, high), "{low} <: {middle} <: {high}");
     }
 
