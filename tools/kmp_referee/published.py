@@ -44,7 +44,6 @@ class Library:
     jvm_dependencies: list[str] = field(default_factory=list)
     opt_ins: list[str] = field(default_factory=list)
     arguments: list[str] = field(default_factory=list)
-    native_arguments: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
     set_aside: bool = False
     family: str = "main"
@@ -137,8 +136,7 @@ def describe(library: Library, folder: Path) -> Project:
     )
     modules: list[Module] = []
     opt_ins = OPT_INS + library.opt_ins + (NATIVE_OPT_INS if library.family == "native" else [])
-    arguments = [f"-opt-in={marker}" for marker in opt_ins]
-    arguments += library.native_arguments if library.family == "native" else library.arguments
+    arguments = [f"-opt-in={marker}" for marker in opt_ins] + library.arguments
     for root in roots:
         sets = source_sets(library, root, dict(zip(roots, modules, strict=False)), external)
         modules.append(
