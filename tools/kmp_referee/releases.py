@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .artifacts import KOTLIN, Artifact, cached, call, download, jdk, kotlin_lib
 
 GROUP = "org.jetbrains.kotlin"
-# The first version with the flag, then the latest of each line, and the reference.
+# One version of each line that has the flag, and the reference.
 MEASURED = ["2.2.21", "2.3.0", "2.3.21", "2.4.0", "2.4.21", KOTLIN, "2.5.0"]
 # Stands in for the reference version, whose Kotlin/Native distribution not every Maven mirror has.
 NATIVE_KOTLIN = "2.5.0"
