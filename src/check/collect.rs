@@ -230,8 +230,7 @@ impl<'c> Collector<'c> {
         summary.resolved += difference.references - difference.doubts.len();
         if self.counted.insert(job.file) {
             summary.files += 1;
-            summary.lines +=
-                self.checker.layout()[job.file].input.text(&self.checker.db).split_terminator('\n').count();
+            summary.lines += difference.lines;
         }
         let (references, unresolved) = self.coverage.entry((job.fragment.set, &job.compilation.target)).or_default();
         *references += difference.references;

@@ -13,14 +13,17 @@ use crate::view::{
 };
 
 impl Checker {
-    /// The model's gaps and unreadable files.
+    /// The model's gaps, and the files that are unreadable or not there.
     pub(super) fn project_faults(&self) -> Vec<Unchecked> {
         let gaps = self
             .project
             .gaps
             .iter()
             .map(|gap| Unchecked { target: gap.target.clone(), ..Unchecked::new(&gap.code, &gap.module, &gap.reason) });
-        gaps.chain(self.files.unreadable().cloned()).collect()
+        let has_code = |set: SetId| !self.layout()[set].kotlin.files(&self.db).is_empty();
+        let is_empty = !self.layout().set_ids().any(has_code);
+        let empty = is_empty.then(|| Unchecked::new("no-sources", ":", "no source root of the model has a Kotlin file"));
+        gaps.chain(self.files.unreadable().cloned()).chain(empty).collect()
     }
 
     /// The libraries that the compilation's views read, also through the sources of other modules.

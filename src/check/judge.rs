@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Renderer, Subject};
-use crate::decl::Origin;
+use crate::decl::{Callable, Flags, Origin};
 use crate::finding::{Actor, Cause, Code, Severity};
 use crate::fix::{self, Fix};
 use crate::grade::{Grade, grade_link, grade_shift};
@@ -64,6 +66,10 @@ impl Judge<'_> {
         let platform = Lookup::new(self.db, self.pairing.leaf.today);
         let renderer = Renderer::new(&platform, self.file);
         let mut cause = Cause { symbols: change.identity.clone(), title: change.message.clone(), ..Cause::default() };
+        if let Some(diagnostic) = change.diagnostic {
+            // Baselines store this, so it leaves out the message's own words.
+            cause.symbols = [diagnostic].into_iter().chain(change.identity.split('`').skip(1).step_by(2)).join(" ");
+        }
         let mut severity = change.severity;
         let mut judge = |cause: &mut Cause, grade: Grade| {
             cause.is_dangerous = matches!(grade, Grade::Dangerous(_));
@@ -75,9 +81,18 @@ impl Judge<'_> {
             Subject::Error(_) if change.code == Code::FixedError => cause.advice = "Nothing needs doing.".to_owned(),
             Subject::Error(declared) => self.explain_error(declared.as_ref(), change, &mut cause),
             Subject::Shift { old, new } => {
-                cause.title = format!("with the flag, `{}` gives way to `{}`", old.brief(), new.brief());
+                let kind = |callee: &Callable| match (old.brief() == new.brief(), callee.receiver) {
+    (false, _) => "",
+    (true, None) => "the member ",
+    (true, Some(_)) => "the extension ",
+};
+cause.title = format!("with the flag, {}`{}` gives way to {}`{}`", kind(old), old.brief(), kind(new), new.brief());
                 judge(&mut cause, grade_shift(&platform, &renderer, old, new));
-                cause.actor = self.owner(old.origin);
+                // Today's callee may be that of a Java library, for which the new one's library is the common API.
+cause.actor = match (self.owner(old.origin), self.owner(new.origin)) {
+    (Actor::LibraryAuthor(_), common @ Actor::LibraryAuthor(_)) if old.flags.contains(Flags::JAVA) => common,
+    (own, _) => own,
+};
                 cause.advice = match &cause.actor {
                     Actor::LibraryAuthor(library) => format!("Ask for today's callee in the common API of {library}. Until then, call it from a platform source set, or accept the new one."),
                     _ if SourceDecl::of(old.origin).is_some() => "Give today's callee an `expect`, or call it from a platform source set, or accept the new one.".to_owned(),

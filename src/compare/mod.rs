@@ -25,6 +25,7 @@ use crate::view::{Db, FileId, Fragment, Layout, Lookup, ViewId, stand_in};
 pub struct Difference {
     pub changes: Vec<Change>,
     pub doubts: Vec<Doubt>,
+    pub lines: usize,
     pub references: usize,
     /// The type of a declaration differs, so platform code that uses it has to be compared too.
     pub spreads: bool,
@@ -172,14 +173,16 @@ impl<'a> Comparer<'a> {
 
     pub fn compare(&mut self, Pairing { fragment, leaf }: Pairing) -> Difference {
         let (today, separate) = (self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate));
+        let text = Layout::of(self.db)[self.file].input.text(self.db);
+        let lines = text.bytes().filter(|byte| *byte == b'\n').count() + usize::from(text.ends_with(|last| last != '\n'));
         let mut comparison = Comparison {
             today: &today,
             separate: &separate,
             file: self.file,
-            text: Layout::of(self.db)[self.file].input.text(self.db),
+            text,
             lines: OnceCell::new(),
             is_shared: fragment != leaf && !today.lookup.view.reads_metadata,
-            difference: Difference::default(),
+            difference: Difference { lines, ..Difference::default() },
         };
         comparison.compare_errors();
         comparison.compare_sites();

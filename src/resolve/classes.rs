@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Resolver;
 use super::implicit::LocalType;
-use super::scope::{Enclosing, Implicit, Local, Role, Scope};
+use super::locals::Local;
+use super::scope::{Enclosing, Implicit, Role, Scope};
 use crate::decl::{Callable, Class, ClassKind, Flags, Modality};
 use crate::name::ClassId;
 use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, Span};
@@ -167,7 +168,7 @@ impl<'a> Resolver<'a> {
         let (name, class_id) = (self.ast.decl(id).name.name, class_id_of(self.ast, self.reader.file, id));
         if !name.is_empty() {
             self.scope.types.push(TypeLevel::Local(name, class_id));
-            self.scope.locals.push((name, Local::Class(class_id)));
+            self.scope.locals.add(name, Local::Class(class_id));
         }
         let mut classes = Vec::new();
         self.add_local_headers(id, supertype, self.scope.types.clone(), &mut classes);

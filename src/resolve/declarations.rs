@@ -6,7 +6,8 @@ use super::Resolver;
 use super::classes::ClassScopes;
 use super::flow::Flow;
 use super::jumps::Frame;
-use super::scope::{Enclosing, Local, Role, Scope};
+use super::locals::Local;
+use super::scope::{Enclosing, Role, Scope};
 use super::value::Expect;
 use crate::decl::{Callable, ClassKind, Flags};
 use crate::name::Name;
@@ -80,7 +81,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn local_function(&mut self, id: DeclId) {
         let Some(callable) = self.signature(id, &ClassScopes::outside_classes(&self.scope)) else { return };
         let member = &self.lookup.keep_all(vec![Arc::clone(&callable).into()])[0];
-        self.scope.locals.push((callable.name, Local::Function { member, block: self.scope.block }));
+        self.scope.locals.add(callable.name, Local::Function { member, block: self.scope.block });
         self.declaration(id, &ClassScopes::outside_classes(&self.scope));
     }
 

@@ -12,6 +12,7 @@ mod flow;
 mod implicit;
 mod infer;
 mod jumps;
+mod locals;
 mod names;
 mod operators;
 mod outcome;

@@ -2,18 +2,18 @@
 
 use super::Resolver;
 use super::flow::Place;
+use super::locals::{Local, Locals};
 use super::value::{Value, ValueKind};
 use crate::list::List;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Ident, Span, TypeRef};
 use crate::types::Type;
-use crate::view::Member;
 use crate::view::source::TypeScope;
 
 #[derive(Clone, Default)]
 pub struct Scope<'a> {
     pub types: TypeScope,
-    pub locals: List<(Name, Local<'a>)>,
+    pub locals: Locals<'a>,
     pub implicits: List<Implicit>,
     pub enclosing: List<Enclosing<'a>>,
     /// Tells apart the bodies that can run at other times than the code around them.
@@ -22,13 +22,6 @@ pub struct Scope<'a> {
     pub suppressed_findings: List<Name>,
     /// The innermost block. Its functions overload each other.
     pub block: Span,
-}
-
-#[derive(Clone, Copy)]
-pub enum Local<'a> {
-    Variable(usize),
-    Function { member: &'a Member, block: Span },
-    Class(ClassId),
 }
 
 /// The levels of the scope tower between the locals and the imports.
@@ -88,10 +81,7 @@ impl Scope<'_> {
     }
 
     pub fn variable(&self, name: Name) -> Option<usize> {
-        self.locals.iter().find_map(|(own, local)| match local {
-            Local::Variable(id) if *own == name => Some(*id),
-            _ => None,
-        })
+        self.locals.named(name).iter().find_map(|local| if let Local::Variable(id) = local { Some(*id) } else { None })
     }
 }
 
@@ -108,7 +98,7 @@ impl<'a> Resolver<'a> {
             body: self.scope.body,
             block: self.scope.block,
         });
-        self.scope.locals.push((name.name, Local::Variable(id)));
+        self.scope.locals.add(name.name, Local::Variable(id));
         id
     }
 

@@ -1,19 +1,20 @@
 //! The constraint system. One store serves a whole body: a candidate is tried and rolled back, and a call that is
 //! not complete yet leaves its variables open for the enclosing call.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::subtype::variable_of;
 use super::{Contents, Gap, Solver, Type, TypeKind, Types};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bound {
     Lower,
     Upper,
     Equal,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Constraint {
     pub bound: Bound,
     pub ty: Type,
@@ -24,8 +25,47 @@ pub struct Constraint {
 #[derive(Default)]
 struct Variable {
     constraints: SmallVec<[Constraint; 3]>,
+    /// The positions of those that are not lower bounds.
+    ceilings: SmallVec<[u32; 4]>,
+    /// The constraints past the first [`SCANNED`]. Each argument of a long vararg adds one.
+    later: FxHashSet<Constraint>,
     value: Option<Type>,
     is_reified: bool,
+}
+
+const SCANNED: usize = 16;
+
+impl Variable {
+    fn push(&mut self, constraint: Constraint) {
+        self.ceilings.extend((constraint.bound != Bound::Lower).then_some(self.constraints.len() as u32));
+        self.later.extend((self.constraints.len() >= SCANNED).then_some(constraint));
+        self.constraints.push(constraint);
+    }
+
+    fn pop(&mut self) {
+        let Some(constraint) = self.constraints.pop() else { return };
+        if constraint.bound != Bound::Lower {
+            self.ceilings.pop();
+        }
+        if self.constraints.len() >= SCANNED {
+            self.later.remove(&constraint);
+        }
+    }
+
+    fn implies(&self, new: Constraint) -> bool {
+        let as_strong = |known: &Constraint| {
+            known.ty == new.ty
+                && (known.bound == new.bound || known.bound == Bound::Equal)
+                && (new.is_declared || !known.is_declared)
+        };
+        let is_later = |bound| {
+            [new.is_declared, false]
+                .iter()
+                .any(|&is_declared| self.later.contains(&Constraint { bound, is_declared, ..new }))
+        };
+        self.constraints.iter().take(SCANNED).any(as_strong)
+            || (!self.later.is_empty() && (is_later(new.bound) || is_later(Bound::Equal)))
+    }
 }
 
 enum Change {
@@ -59,7 +99,7 @@ impl Solver<'_> {
         let Store { variables, trail, .. } = &mut self.store;
         for change in trail.drain(mark.trail..).rev() {
             match change {
-                Change::Constrained(id) => drop(variables[id as usize].constraints.pop()),
+                Change::Constrained(id) => variables[id as usize].pop(),
                 Change::Fixed(id) => variables[id as usize].value = None,
             }
         }
@@ -140,21 +180,19 @@ impl Solver<'_> {
     /// Records a constraint and checks it against those on the variable's other side.
     pub(super) fn add_constraint(&mut self, id: u32, bound: Bound, ty: Type) -> bool {
         let is_declared = self.store.is_declaring;
-        let constraints = &mut self.store.variables[id as usize].constraints;
-        let is_known = constraints.iter().any(|known| {
-            known.ty == ty
-                && (known.bound == bound || known.bound == Bound::Equal)
-                && (is_declared || !known.is_declared)
-        });
-        if is_known || (self.depth > 4 && ty.contains(Contents::VARIABLE) && ty.depth() > MAX_CONSTRAINT_DEPTH) {
+        let (variable, constraint) = (&mut self.store.variables[id as usize], Constraint { bound, ty, is_declared });
+        if variable.implies(constraint)
+            || (self.depth > 4 && ty.contains(Contents::VARIABLE) && ty.depth() > MAX_CONSTRAINT_DEPTH)
+        {
             return true;
         }
-        let earlier = constraints.len();
-        constraints.push(Constraint { bound, ty, is_declared });
+        let earlier = if bound == Bound::Lower { variable.ceilings.len() } else { variable.constraints.len() };
+        variable.push(constraint);
         self.store.trail.push(Change::Constrained(id));
         let mut holds = true;
         for index in 0..earlier {
-            let other = self.store.variables[id as usize].constraints[index];
+            let Variable { constraints, ceilings, .. } = &self.store.variables[id as usize];
+            let other = constraints[if bound == Bound::Lower { ceilings[index] as usize } else { index }];
             if bound != Bound::Upper && other.bound != Bound::Lower {
                 self.store.is_declaring = is_declared || (other.is_declared && variable_of(ty).is_some());
                 holds &= self.is_subtype(ty, other.ty);

@@ -1,6 +1,6 @@
 //! With the flag, a shared set sees the same libraries on every target, so its code can be resolved once for all.
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use rustc_hash::FxHashSet;
 
 use super::index::set_index;
@@ -42,12 +42,12 @@ fn means_the_same<'a>(own: &'a Lookup<'a>, metadata: &'a Lookup<'a>, package: Na
     if own.indexes(package).next().is_some() || names.iter().any(is_operator) {
         return false;
     }
-    let Ok(finder) = AhoCorasick::new(names.iter().map(Name::as_str)) else { return false };
+    let Ok(finder) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(names.iter().map(Name::as_str)) else { return false };
     files.iter().all(|file| {
         let (id, text) = (file.id(own.db), file.text(own.db));
         let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
         let words = finder
-            .find_overlapping_iter(&**text)
+            .find_iter(&**text)
             .filter(|it| !text[..it.start()].ends_with(is_letter) && !text[it.end()..].starts_with(is_letter));
         let words: FxHashSet<Name> = words.map(|found| names[found.pattern().as_usize()]).collect();
         words.into_iter().all(|name| {

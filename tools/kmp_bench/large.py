@@ -5,8 +5,11 @@ import shutil
 from pathlib import Path
 
 from kmp_referee import corpus
-from kmp_referee.artifacts import ARTIFACTS, kotlin_lib
+from kmp_referee.artifacts import KOTLIN, kotlin_lib
 from kmp_referee.project import Dependency, Key, Module, Project, SourceSet
+from kmp_referee.releases import native_home, native_release
+
+from .compiler import line_count
 
 # These need nothing but the standard library, so they can be given any target.
 LIBRARIES = ["kotlin-result", "colormath", "kotlinx-io", "clikt", "immutable", "serialization", "bignum", "markdown"]
@@ -36,10 +39,6 @@ def build(folder: Path, module_count: int) -> Project:
     project = Project.of_modules(folder, modules)
     project.save()
     return project
-
-
-def line_count(project: Project) -> int:
-    return sum(file.read_bytes().count(b"\n") for file in {file for key in project.sets for file in project.files(key)})
 
 
 def copy_of(library: Project, folder: Path, prefix: str, used: list[str]) -> list[Module]:
@@ -77,6 +76,6 @@ def leaf(library: Project, module: str, target: str, used: list[str]) -> SourceS
 
 def standard_library(target: str) -> Path:
     if target == "native":
-        return next((ARTIFACTS / "kotlin-native-2.5.0").rglob("common/stdlib"))
+        return native_home(native_release(KOTLIN).version) / "klib/common/stdlib"
     files = {"js": "kotlin-stdlib-js.klib", "wasmJs": "kotlin-stdlib-wasm-js.klib", "wasmWasi": "kotlin-stdlib-wasm-wasi.klib"}
     return kotlin_lib() / files.get(target, "kotlin-stdlib.jar")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import __doc__ as description
-from . import agree, bench, casefile, corpus, fixes, harmless, versions
+from . import agree, casefile, corpus, fixes, harmless, versions
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE, VIEWS
 from .project import Project
@@ -145,13 +145,6 @@ def run_mutants(options: Namespace) -> int:
     return corpus.score_mutants(libraries, range(options.seeds), built_tool(options))
 
 
-def run_bench(options: Namespace) -> int:
-    for subject in options.projects:
-        folder = Path(subject) if Path(subject).is_dir() else corpus.folder_of(subject)
-        bench.run(built_tool(options), folder.resolve(), options.runs, options.warmups)
-    return 0
-
-
 def built_tool(options: Namespace) -> Path:
     tool: Path = options.tool
     if not tool.is_file():
@@ -229,13 +222,6 @@ def main() -> int:
     command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
     command.add_argument("--family", choices=FAMILIES, default="main", help="main is the JVM and JS")
     command.add_argument("--seeds", type=at_least(1), default=2, help="how many mutants of each library")
-
-    command = add("bench", run_bench, "time kmp-sepcheck beside the compiler's two builds", runs_tool=True)
-    command.add_argument(
-        "projects", nargs="+", help="corpus libraries, Gradle builds or folders with a kmp-project.json"
-    )
-    command.add_argument("--runs", type=at_least(1), default=10, help="timed runs of kmp-sepcheck")
-    command.add_argument("--warmups", type=at_least(0), default=2, help="untimed pairs of builds in the compiler's JVM")
 
     options = parser.parse_args()
     try:

@@ -67,10 +67,14 @@ def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[st
     required, allowed = expected(verdict)
     chosen = [f"--module={module}" for module in modules]
     try:
-        report = json.loads(run_tool(tool, "--project", project.root, "--format", "json", "--all", *chosen))
+        arguments = ["--project", str(project.root), "--format", "json", "--all", "--show-unknown", *chosen]
+        report = json.loads(run_tool(tool, *arguments))
+        if report != json.loads(run_tool(tool, *arguments, "--exhaustive")):
+            raise ToolError("reusing outcomes across targets changes the report")
     except (ToolError, json.JSONDecodeError) as failure:
         return Score(len(required), sorted(required), faults=[f"failed: {failure}"])
-    found = {Site(f["path"], f["line"], f["code"], target) for f in report["findings"] for target in f["targets"]}
+    coming = [finding for finding in report["findings"] if not finding.get("switched")]
+    found = {Site(f["path"], f["line"], f["code"], target) for f in coming for target in f["targets"]}
     is_blind = blind_spots(project, verdict, allowed)
     false = [site for site in sorted(found - allowed) if site.code != "local-inference-change" and not is_blind(site)]
     unchecked = [] if any("fails either way" in line for line in verdict) else report["unchecked"]

@@ -10,7 +10,8 @@ use crate::decl::{CallableKind, Flags, Modality};
 use crate::name;
 use crate::name::{ClassId, Name};
 use crate::resolve::Resolver;
-use crate::resolve::scope::{Implicit, Local};
+use crate::resolve::locals::Local;
+use crate::resolve::scope::Implicit;
 use crate::resolve::value::{Value, ValueKind};
 use crate::syntax::ast::{Ident, Span};
 use crate::types::Type;
@@ -142,7 +143,7 @@ impl<'a> Tower<'_, 'a> {
 
     fn locals(&mut self, receiver: Option<Value>) -> ControlFlow<()> {
         let (name, mut current) = (self.name, None);
-        for (_, local) in self.resolver.scope.locals.clone().iter().filter(|(own, _)| *own == name) {
+        for local in self.resolver.scope.locals.named(name).iter() {
             let block = if let Local::Function { block, .. } = local { Some(*block) } else { None };
             if block.is_none() || block != current {
                 self.end_level()?;

@@ -1,0 +1,48 @@
+"""The command line of `tools/bench`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from kmp_referee import corpus, published
+from kmp_referee.cli import REPOSITORY, at_least, built_tool
+
+from . import __doc__ as description
+from . import compiler, edits, interfaces, scale
+from .timing import Tool
+
+
+def folder(name: str) -> Path:
+    return (Path(name) if Path(name).is_dir() else corpus.folder_of(name)).resolve()
+
+
+def main() -> int:
+    parser = ArgumentParser(prog="tools/bench", description=description)
+    release = REPOSITORY / "target/release/kmp-sepcheck"
+    parser.add_argument("--tool", type=Path, default=release, help="another program than the release build")
+    parser.add_argument("--runs", type=at_least(1), default=7, help="timed runs of each kmp-sepcheck process")
+    commands = parser.add_subparsers(dest="command", required=True)
+    project_help = "a library of the corpus, a Gradle build or a folder with a kmp-project.json"
+
+    command = commands.add_parser("compiler", help="a check beside the compiler's builds")
+    command.add_argument("projects", nargs="*", type=folder, help=f"{project_help}; by default the whole corpus")
+    command.add_argument("--warmup", type=at_least(0), default=90, help="seconds of untimed builds")
+    command = commands.add_parser("interfaces", help="each command and format")
+    command.add_argument("project", type=folder, help=project_help)
+    command = commands.add_parser("scale", help="ten times the modules, the file and the function")
+    command.add_argument("--modules", type=at_least(10), default=200)
+    command = commands.add_parser("edits", help="the language server and --watch")
+    command.add_argument("project", type=folder, help="a library of the corpus or a folder with a kmp-project.json")
+    command.add_argument("--count", type=at_least(200), default=1000)
+
+    options = parser.parse_args()
+    tool = Tool(built_tool(options), options.runs)
+    match options.command:
+        case "compiler":
+            compiler.run(tool, options.projects or [folder(it.folder) for it in published.libraries()], options.warmup)
+        case "interfaces":
+            interfaces.run(tool, options.project)
+        case "scale":
+            scale.run(tool, options.modules)
+        case "edits":
+            edits.run(tool, options.project, options.count)
+    return 0
