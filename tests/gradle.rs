@@ -149,10 +149,10 @@ fn the_short_forms_give_what_gradle_gives() {
     assert!(items(&written, "gaps").is_empty(), "{}", written["gaps"]);
 
     // A `maven` entry comes without the libraries that it depends on.
-    let transitive = ["annotations", "atomicfu", "hamcrest", "junit", "kotlin-dom-api", "kotlin-test-junit"];
+    let transitive = ["annotations-", "atomicfu", "hamcrest", "junit", "kotlin-dom-api"];
     let names = |set: &Value, list: &str| -> BTreeSet<String> {
         let names = items(set, list).iter().map(name_in_model);
-        names.filter(|name| !transitive.iter().any(|library| name.starts_with(library))).collect()
+        names.filter(|name| !transitive.iter().any(|library| name.contains(library))).collect()
     };
     for module in items(&written, "modules") {
         let theirs = items(&exported, "modules").iter().find(|it| it["name"] == module["name"]).unwrap();

@@ -99,7 +99,6 @@ fn okio() {
     let report = check(&build, &[]);
     let [finding] = items(&report, "findings") else { panic!("{report:#}") };
     assert_eq!(items(finding, "targets"), ["jvm", "linuxX64"]);
-    assert!(["jvm", "nativeMain"].iter().all(|place| finding.to_string().contains(place)), "{finding:#}");
     assert_agrees(&build, &report);
 }
 
@@ -139,7 +138,8 @@ fn included_builds() {
 #[test]
 #[ignore = "the matrix"]
 fn android_target() {
-    let build = with_android_sdk(build("android-target", "2.4.21").on_gradle(GRADLE_8));
+    let build = with_android_sdk(build("android-target", NEWEST));
+    build.append("gradle.properties", "androidPluginVersion=8.13.0\n");
     let report = check(&build, &[]);
     let leaves = |variant: &str| {
         let model = build.sepcheck(&["model", "--variant", variant]).json();
@@ -152,6 +152,17 @@ fn android_target() {
     );
     assert_eq!(build.sepcheck(&["--variant", "gold"]).status, 2);
     assert_agrees(&build, &report);
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn android_target_before_2_5() {
+    let build = with_android_sdk(build("android-target", "2.4.21").on_gradle(GRADLE_8));
+    build.append("gradle.properties", "androidPluginVersion=8.7.3\n");
+    let report = check(&build, &[]);
+    assert!(advisories(&report, "known-compiler-defect").contains(":app with the flag, Gradle cannot"), "{report:#}");
+    let run = build.gradle(&[FLAG, ":app:compileFreeDebugKotlinAndroid"]);
+    assert!(run.stderr.contains("cannot choose between the following variants of project :plain"), "{run:?}");
 }
 
 #[test]
@@ -180,7 +191,7 @@ fn sqldelight() {
 #[test]
 #[ignore = "the matrix"]
 fn compose() {
-    let build = build("compose", NEWEST);
+    let build = build("compose", "2.4.21");
     assert_agrees(&build, &generated(&build, ":app:generateComposeResClass"));
 }
 

@@ -10,14 +10,14 @@ use crate::support;
 const API: u32 = 34;
 /// How `ct.sym` marks the classes of Java 17, which that API level follows.
 const JAVA_RELEASE: char = 'H';
-const BUILD_TOOLS: [&str; 2] = ["34.0.0", "36.0.0"];
+const BUILD_TOOLS: [&str; 3] = ["34.0.0", "35.0.0", "36.0.0"];
 /// The plugin looks for them, and a compilation runs none.
 const TOOLS: &str = "aapt aapt2 aidl dexdump split-select zipalign llvm-rs-cc bcc_compat lld-bin/lld renderscript/include/empty \
                      renderscript/clang-include/empty arm-linux-androideabi-ld aarch64-linux-android-ld \
                      i686-linux-android-ld x86_64-linux-android-ld mipsel-linux-android-ld";
 
 pub fn stand_in() -> PathBuf {
-    support::cached("android-sdk-stand-in", |sdk| {
+    support::cached("android-sdk-stand-in-34", |sdk| {
         let create = |path: String| {
             fs::create_dir_all(sdk.join(&path).parent().unwrap()).unwrap();
             sdk.join(path)

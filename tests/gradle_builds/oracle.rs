@@ -1,10 +1,13 @@
 //! Holds an exported model against the lists that the Kotlin plugin passes to its compile tasks.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io;
 use std::path::Path;
 
 use itertools::Itertools;
 use serde_json::Value;
+use zip::ZipArchive;
 
 use super::{Build, FLAG, items, text};
 
@@ -14,7 +17,7 @@ pub const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/gradle_buil
 pub fn assert_same_lists(build: &Build, model: &Value, args: &[&str]) -> BTreeSet<(String, String)> {
     let passed =
         build.gradle(&[&["--init-script", SCRIPT, "--no-configuration-cache", FLAG, "printFragments"], args].concat());
-    assert_eq!(passed.status, 0, "{}{}", passed.stdout, passed.stderr);
+    assert_eq!(passed.status, 0, "{}", passed.stderr);
 
     let (mut compared, mut differences) = (BTreeSet::new(), BTreeSet::new());
     for line in passed.stdout.lines().filter_map(|line| line.strip_prefix("passed\t")) {
@@ -30,8 +33,9 @@ pub fn assert_same_lists(build: &Build, model: &Value, args: &[&str]) -> BTreeSe
                 theirs.retain(|it| *it != apart);
             }
             if platform == "android" {
-                ours = ours.iter().map(|name| as_classes_jar(name)).collect();
-                theirs = theirs.iter().map(|name| as_classes_jar(name)).unique().collect();
+                // It also moves a test's dependencies about.
+                [ours, theirs] =
+                    [ours, theirs].map(|names| names.iter().map(|it| as_classes_jar(it)).sorted().dedup().collect());
             }
         }
         // The plugin lists folders of klibs in the file system's order.
@@ -41,6 +45,9 @@ pub fn assert_same_lists(build: &Build, model: &Value, args: &[&str]) -> BTreeSe
             names.extend(ordered.into_iter().chain(listed.into_iter().sorted()));
         }
         if ours != theirs {
+            let shared =
+                ours.iter().filter(|it| it.contains(".native.platform.") && theirs.contains(it)).cloned().collect_vec();
+            [&mut ours, &mut theirs].into_iter().for_each(|names| names.retain(|name| !shared.contains(name)));
             differences.insert(format!("{list} of {module} {set_name}\n  model:  {ours:?}\n  plugin: {theirs:?}"));
         }
         compared.insert((module.to_string(), set_name.to_string()));
@@ -57,39 +64,42 @@ pub fn name_in_model(dependency: &Value) -> String {
     }
 }
 
-/// With the targets, if it is in a folder of Native libraries. A published cinterop goes by its own name.
+/// Each side takes a metadata klib out of its jar and names it in its own way, so a zipped klib goes by its content.
+/// A library of the Native distribution has the same name for all targets, so it goes by its folder too.
 fn file_name(path: &str) -> String {
     let [name, folder] = path.rsplit('/').next_array().unwrap();
-    match name.split_once("-cinterop_") {
-        Some((_, cinterop)) => cinterop.trim_end_matches(".klib").to_owned(),
-        None if name.contains(".native.platform.") || folder.starts_with('(') => format!("{folder}/{name}"),
-        None => name.to_owned(),
+    if name.ends_with(".klib") && Path::new(path).is_file() {
+        let mut klib = ZipArchive::new(File::open(path).unwrap()).unwrap();
+        let manifest = io::read_to_string(klib.by_name("default/manifest").unwrap()).unwrap();
+        let unique_name = manifest.lines().find_map(|line| line.strip_prefix("unique_name=")).unwrap();
+        let size: u64 = (0..klib.len()).map(|index| klib.by_index_raw(index).unwrap().size()).sum();
+        return format!("{unique_name} of {size} bytes");
+    }
+    if name.contains(".native.platform.") || folder.starts_with('(') {
+        format!("{folder}/{name}")
+    } else {
+        name.to_owned()
     }
 }
 
 /// The Android plugin passes the classes of an AAR, and of a module's variant.
 fn as_classes_jar(name: &str) -> String {
-    match name.split_once(' ') {
-        Some((module, _)) => module.to_owned(),
-        None => name.trim_end_matches(".aar").trim_end_matches(".jar").trim_end_matches("-api").to_owned(),
-    }
+    name.split(' ')
+        .next()
+        .unwrap()
+        .trim_end_matches(".aar")
+        .trim_end_matches(".jar")
+        .trim_end_matches("-api")
+        .to_owned()
 }
 
 /// The same name for a file that the Kotlin plugin passes. `None` for what has no Kotlin or Java source.
 fn name_of_passed(root: &Path, file: &str) -> Option<String> {
     let Ok(inside) = Path::new(file).strip_prefix(root) else { return Some(file_name(file)) };
-    let without_hash = |klib: &str| klib[..klib.len() - "-TXQntQ.klib".len()].to_owned();
     Some(match inside.to_str().unwrap().split('/').collect_vec()[..] {
-        // The name is `group-library-version-sourceSet-hash.klib`.
-        [_, "build", "kotlinTransformedMetadataLibraries", _, klib] => {
-            format!("{}.klib", without_hash(klib).split_once('-').unwrap().1)
-        }
-        [_, "build", "kotlinTransformedCInteropMetadataLibraries", .., klib] => without_hash(klib),
-        [_, "build", "classes", "kotlin", "commonizer", ..] | [_, "build", "classes", .., "cinterop", _] => {
-            file_name(file)
-        }
-        // It is passed, but for JVM and Android alone it is never built.
-        [_, "build", "classes", "kotlin", "metadata", _] if is_never_built(Path::new(file)) => return None,
+        [_, "build", "kotlinTransformedMetadataLibraries" | "kotlinTransformedCInteropMetadataLibraries", ..]
+        | [_, "build", "classes", "kotlin", "commonizer", ..]
+        | [_, "build", "classes", .., "cinterop", _] => file_name(file),
         [module, "build", "classes", "kotlin", "metadata", set, ..] | [module, "build", "classes", _, set] => {
             format!(":{module} {set}")
         }
@@ -100,8 +110,4 @@ fn name_of_passed(root: &Path, file: &str) -> Option<String> {
         [module, "build", "intermediates" | "tmp", ..] => format!(":{module} androidMain"),
         _ => panic!("{file} is no known kind of output"),
     })
-}
-
-fn is_never_built(_klib: &Path) -> bool {
-    false
 }

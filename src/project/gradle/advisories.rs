@@ -1,12 +1,12 @@
 //! What a module's shape and plugin version say, whatever its code is.
 
-use super::export::{Compilation, GradleProject, KotlinSourceSet, PlatformType};
+use super::export::{Compilation, Export, GradleProject, KotlinSourceSet, PlatformType};
 use super::version::PluginVersion;
 use crate::finding::Advisory;
 
-/// A defect that the flag brings out, from Kotlin's change log. Those that depend on code alone are not here.
+/// A defect that the flag brings out. The numbers are from Kotlin's change log. Those that depend on code alone are not here.
 struct Defect {
-    shape: fn(&GradleProject) -> bool,
+    shape: fn(&Export, &GradleProject) -> bool,
     fixed_in: (PluginVersion, &'static str),
     effect: &'static str,
 }
@@ -14,39 +14,44 @@ struct Defect {
 const BETA1: (PluginVersion, &str) = (PluginVersion::V2_5_BETA1, "2.5.0-Beta1");
 const BETA2: (PluginVersion, &str) = (PluginVersion::V2_5_BETA2, "2.5.0-Beta2");
 
-const DEFECTS: [Defect; 8] = [
+const DEFECTS: [Defect; 9] = [
     Defect {
-        shape: |project| project.uses_configuration_cache,
+        shape: uses_android_library,
+        fixed_in: BETA1,
+        effect: "Gradle cannot choose a variant of a plain Android module that `androidMain` depends on",
+    },
+    Defect {
+        shape: |_, project| project.uses_configuration_cache,
         fixed_in: BETA1,
         effect: "the build may fail with the configuration cache (KT-88192)",
     },
     Defect {
-        shape: |project| has_set(project, |set, all| !is_standard(&set.name) && all.iter().all(|it| is_apple(it))),
+        shape: |_, project| has_set(project, |set, all| !is_standard(&set.name) && all.iter().all(|it| is_apple(it))),
         fixed_in: BETA1,
         effect: "a custom source set for Apple targets may not compile (KT-82417)",
     },
     Defect {
-        shape: |project| has_set(project, |_, all| all.iter().all(|it| is_test(it))),
+        shape: |_, project| has_set(project, |_, all| all.iter().all(|it| is_test(it))),
         fixed_in: BETA1,
         effect: "a class in shared tests may not inherit the internal members of main code (KT-88721)",
     },
     Defect {
-        shape: |project| has_set(project, |set, all| !set.depends_on.is_empty() && all.iter().all(|it| is_test(it))),
+        shape: |_, project| has_set(project, |set, all| !set.depends_on.is_empty() && all.iter().all(|it| is_test(it))),
         fixed_in: BETA2,
         effect: "an intermediate test source set may cause a false EXPECT_ACTUAL_IR_MISMATCH (KT-89391)",
     },
     Defect {
-        shape: |project| has_set(project, |_, all| matches!(all, [only] if is_jvm(only) && is_test(only))),
+        shape: |_, project| has_set(project, |_, all| matches!(all, [only] if is_jvm(only) && is_test(only))),
         fixed_in: BETA2,
         effect: "shared tests of a single JVM target cannot use its platform source set (KT-89800)",
     },
     Defect {
-        shape: |project| has_set(project, |_, all| matches!(all, [only] if is_jvm(only))),
+        shape: |_, project| has_set(project, |_, all| matches!(all, [only] if is_jvm(only))),
         fixed_in: BETA2,
         effect: "a Java field in shared code of a single JVM target causes a false EXPECT_ACTUAL_IR_MISMATCH (KT-89762)",
     },
     Defect {
-        shape: |project| {
+        shape: |_, project| {
             let is_web = |it: &&Compilation| matches!(it.platform_type, PlatformType::Js | PlatformType::Wasm);
             has_set(project, |_, all| all.len() > 1 && all.iter().all(is_web))
         },
@@ -54,14 +59,14 @@ const DEFECTS: [Defect; 8] = [
         effect: "an external class that extends JsAny is rejected in shared web code (KT-89770)",
     },
     Defect {
-        shape: hides_a_library,
+        shape: |_, project| hides_a_library(project),
         fixed_in: BETA2,
         effect: "the compiler may crash on a class whose supertype comes from an `implementation` dependency (KT-89769)",
     },
 ];
 
 /// `opaque` names the multiplatform libraries of which shared code sees no klib.
-pub(super) fn of(project: &GradleProject, opaque: impl IntoIterator<Item = String>) -> Vec<Advisory> {
+pub(super) fn of(export: &Export, project: &GradleProject, opaque: impl IntoIterator<Item = String>) -> Vec<Advisory> {
     let advisory = |code: &str, library, message| Advisory {
         code: code.to_owned(),
         module: project.path.clone(),
@@ -82,10 +87,25 @@ pub(super) fn of(project: &GradleProject, opaque: impl IntoIterator<Item = Strin
     }
     // A build without the flag has to upgrade first, and so gets the fixes.
     let defects = DEFECTS.iter().filter(|it| project.plugin_is_in(PluginVersion::FLAG..it.fixed_in.0));
-    advisories.extend(defects.filter(|defect| (defect.shape)(project)).map(|Defect { fixed_in, effect, .. }| {
-        advisory("known-compiler-defect", None, format!("with the flag, {effect}; fixed in Kotlin {}", fixed_in.1))
-    }));
+    advisories.extend(defects.filter(|defect| (defect.shape)(export, project)).map(
+        |Defect { fixed_in, effect, .. }| {
+            advisory("known-compiler-defect", None, format!("with the flag, {effect}; fixed in Kotlin {}", fixed_in.1))
+        },
+    ));
     advisories
+}
+
+/// One for the whole build, if it has an Android target.
+pub(super) fn android_limits(projects: &[&GradleProject]) -> Option<Advisory> {
+    let project = projects.iter().find(|project| project.is_affected() && project.android.is_some())?;
+    let message = "classes that the Android plugin generates, such as R and BuildConfig, are not read; the export is \
+                   tested with that plugin, but has not been run against a real Android SDK";
+    Some(Advisory {
+        code: "android-limits".into(),
+        module: project.path.clone(),
+        library: None,
+        message: message.into(),
+    })
 }
 
 /// Whether a shared source set with code, and its compilations, pass the test.
@@ -102,6 +122,16 @@ fn hides_a_library(project: &GradleProject) -> bool {
         let mut modules = set.metadata.iter().flat_map(|it| &it.components).filter(|(_, component)| component.project);
         modules.any(|(id, _)| classpaths.iter().any(|classpath| !classpath.components.contains_key(id)))
     })
+}
+
+/// Whether an `androidTarget()` depends on an Android module that is not multiplatform.
+fn uses_android_library(export: &Export, project: &GradleProject) -> bool {
+    let variants = project
+        .compilations
+        .iter()
+        .filter(|it| it.own_source_sets.len() > 1 && it.platform_type == PlatformType::AndroidJvm);
+    let mut modules = variants.flat_map(|it| it.classpath.components.keys()).filter_map(|id| export.project(id));
+    modules.any(|module| module.android.is_some() && !module.multiplatform)
 }
 
 /// Whether the default hierarchy has this Apple source set.

@@ -36,6 +36,7 @@ pub(super) fn project(export: &Export, root: PathBuf, variant: Option<&str>) -> 
         gaps.append(&mut lowering.gaps);
         advisories.append(&mut lowering.advisories);
     }
+    advisories.extend(advisories::android_limits(&chosen));
     let own_modules = chosen.iter().filter(|project| project.is_affected());
     let kotlin_version = own_modules.filter_map(|project| project.kotlin_version.clone()).next();
     Ok(Project { root, kotlin_version, modules, gaps, advisories, ..Project::default() })
@@ -183,7 +184,7 @@ impl<'e> ModuleLowering<'e> {
         if project.is_affected() {
             let with_code = shared.iter().filter(|set| set.sources.exist());
             let opaque: BTreeSet<_> = with_code.flat_map(|set| lists.opaque_libraries(set)).collect();
-            self.advisories = advisories::of(project, opaque);
+            self.advisories = advisories::of(self.build.export, project, opaque);
         }
 
         Module {
