@@ -36,6 +36,7 @@ pub fn assert_same_lists(build: &Build, model: &Value, args: &[&str]) -> BTreeSe
                 // It also moves a test's dependencies about.
                 [ours, theirs] =
                     [ours, theirs].map(|names| names.iter().map(|it| as_classes_jar(it)).sorted().dedup().collect());
+                theirs.retain(|it| it != module);
             }
         }
         // The plugin lists folders of klibs in the file system's order.

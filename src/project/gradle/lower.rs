@@ -296,8 +296,9 @@ impl<'e> ModuleLowering<'e> {
             let overlaps = |output: &PathBuf| root.starts_with(output) || output.starts_with(root);
             let tasks = sources.generators.iter().filter(|task| task.outputs.iter().any(overlaps)).collect_vec();
             // A task that ran and left no folder had nothing to write. One that failed may have left half of it.
+            let has_run = |task: &Generator| task.has_run || task.outputs.iter().any(|output| output.exists());
             let is_due =
-                |task: &&&Generator| task.failure.is_some() || !task.is_idle && !task.has_run && !root.exists();
+                |task: &&&Generator| task.failure.is_some() || !(root.exists() || task.is_idle || has_run(task));
             let mut remedies = tasks.iter().filter(is_due).map(|task| task.remedy()).unique().join("; ");
             if tasks.is_empty() && root.starts_with(&self.project.build_directory) && !root.exists() {
                 remedies = "build the module once".to_owned();
