@@ -191,7 +191,7 @@ fn sqldelight() {
 #[test]
 #[ignore = "the matrix"]
 fn compose() {
-    let build = build("compose", "2.4.21");
+    let build = build("compose", NEWEST);
     assert_agrees(&build, &generated(&build, ":app:generateComposeResClass"));
 }
 

@@ -24,7 +24,7 @@ pub fn assert_same_lists(build: &Build, model: &Value, args: &[&str]) -> BTreeSe
         let [module, set_name, list, files @ ..] = &line.split('\t').collect_vec()[..] else { panic!("{line}") };
         let modules = items(model, "modules").iter().filter(|it| it["name"] == *module);
         let set = modules.flat_map(|it| items(it, "sourceSets")).find(|it| it["name"] == *set_name).expect(line);
-        let mut ours = items(set, list).iter().map(name_in_model).collect_vec();
+        let mut ours = items(set, list).iter().map(name_in_model).unique().collect_vec();
         let mut theirs = files.iter().filter_map(|file| name_of_passed(&build.root, file)).unique().collect_vec();
         if let Some(platform) = set["platform"].as_str() {
             // A compile task has its friends and Android's API on its classpath, and the model has them apart.
