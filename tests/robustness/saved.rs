@@ -90,6 +90,13 @@ fn what_the_compiler_rejects_is_explained() {
 }
 
 #[test]
+fn a_no_break_space_is_no_part_of_a_java_name() {
+    let project = Project::without_error();
+    project.write("lib/jvmMain/lib/Ink.java", "package lib;\n\npublic class Ink\u{a0}{}\n");
+    project.check().assert_unchecked("syntax-error", "lib/jvmMain/lib/Ink.java", "U+00A0", &[SHIFT, OTHER]);
+}
+
+#[test]
 fn a_shebang_an_empty_file_and_other_files_change_nothing() {
     let project = Project::new();
     project.write(APP, project.read(APP).replace("import lib.*\n", "#!/usr/bin/env kotlin\nimport lib.*"));

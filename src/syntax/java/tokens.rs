@@ -100,11 +100,12 @@ impl<'t> Tokens<'t> {
 }
 
 pub(super) fn is_word(token: &str) -> bool {
-    token.bytes().next().is_some_and(|first| is_word_byte(first) && !first.is_ascii_digit())
+    token.starts_with(|first| is_in_word(first) && !first.is_ascii_digit())
 }
 
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii()
+/// A no-break space must not become a part of the name before it.
+fn is_in_word(char: char) -> bool {
+    char.is_ascii_alphanumeric() || matches!(char, '_' | '$') || !char.is_ascii() && !char.is_whitespace()
 }
 
 fn token_from(text: &str, offset: usize) -> Span {
@@ -123,7 +124,7 @@ fn token_from(text: &str, offset: usize) -> Span {
         [b'"', b'"', b'"', ..] => quoted_length(bytes, 3),
         [b'"' | b'\'', ..] => quoted_length(bytes, 1),
         [b'.', b'.', b'.', ..] => 3,
-        _ => bytes.iter().take_while(|&&byte| is_word_byte(byte)).count().max(1),
+        _ => rest.ceil_char_boundary(rest.find(|char| !is_in_word(char)).unwrap_or(rest.len()).max(1)),
     };
     let start = text.len() - rest.len();
     Span { start: start as u32, end: (start + length) as u32 }
