@@ -230,3 +230,10 @@ fn an_unpacked_library_reads_like_its_archive() {
         }
     }
 }
+
+#[test]
+fn an_actual_alias_hides_its_optional_annotation() {
+    let library = open(&support::maven("org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.8.0:jar"));
+    let found = library.classifier(class_id!("kotlinx.coroutines.internal/IgnoreJreRequirement"));
+    assert!(matches!(found, Some(Classifier::Alias(_))), "{found:?}");
+}

@@ -1,7 +1,7 @@
 // Prints what kotlin-metadata-jvm reads in jars and AARs, in the notation of `kmp-sepcheck inspect`.
 // Each line has the file, the package, the class and a signature.
-@file:OptIn(ExperimentalContextParameters::class, ExperimentalContextReceivers::class)
-@file:Suppress("DEPRECATION", "DEPRECATION_ERROR")
+@file:OptIn(ExperimentalContextParameters::class, ExperimentalCompanionBlocksAndExtensions::class)
+@file:Suppress("DEPRECATION")
 
 import org.jetbrains.org.objectweb.asm.ClassReader
 import org.jetbrains.org.objectweb.asm.tree.ClassNode
@@ -70,7 +70,6 @@ fun lines(
         modifiers(
             type.visibility,
             if (showsModality) type.modality else Modality.FINAL,
-            "expect" to type.isExpect,
             "external" to type.isExternal,
             "inner" to type.isInner,
             "companion" to (type.kind == ClassKind.COMPANION_OBJECT),
@@ -95,7 +94,7 @@ fun members(
             modifiers(
                 it.visibility,
                 it.modality,
-                "expect" to it.isExpect,
+                "static" to it.isStatic,
                 "external" to it.isExternal,
                 "suspend" to it.isSuspend,
                 "inline" to it.isInline,
@@ -107,7 +106,7 @@ fun members(
         container.properties.map {
             val scope = outer.with(it.typeParameters)
             list("context(", it.contextParameters.map { context -> scope.type(context.type) }, ") ") +
-                modifiers(it.visibility, it.modality, "const" to it.isConst, "external" to it.isExternal) +
+                modifiers(it.visibility, it.modality, "static" to it.isStatic, "const" to it.isConst, "external" to it.isExternal) +
                 (if (it.isVar) "var " else "val ") + scope.declare(it.typeParameters, "> ") +
                 "${scope.receiver(it.receiverParameterType)}${it.name}: ${scope.type(it.returnType)}"
         } +

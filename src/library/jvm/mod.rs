@@ -198,7 +198,10 @@ impl Classpath {
             }));
         }
         for (id, message, names) in &index.optional_annotations {
-            contents.add_class(*id, message.clone(), names.clone());
+            // The module lists it even if it has an `actual typealias`.
+            if !contents.has_classifier(id.relative().into()) {
+                contents.add_class(*id, message.clone(), names.clone());
+            }
         }
         contents
     }

@@ -1,5 +1,6 @@
 //! What is done with a generated input. `fuzz/` runs the same functions under libFuzzer.
 
+use std::cell::RefCell;
 use std::fs;
 use std::io::{self, Cursor, Write};
 use std::path::{Component, Path};
@@ -87,7 +88,7 @@ pub fn model(scratch: &Path, input: &[u8]) {
     }
     fs::write(scratch.join("kmp-project.json"), input).unwrap();
     match load(scratch) {
-        Ok(project) if stays_inside(&project) => check(project),
+        Ok(project) if stays_inside(&project) => check(&Checker::new(project, Scope::default(), Mode::Once).unwrap()),
         Ok(_) => {}
         Err(error) => assert!(error.to_string().contains("kmp-project.json"), "{error}"),
     }
@@ -107,6 +108,11 @@ fn stays_inside(project: &Project) -> bool {
 
 /// Checks the files of a case. Those of an unknown source set go to the shared code of `app`.
 pub fn resolver(scratch: &Path, input: &[u8]) {
+    thread_local! {
+        /// Kept as in watch mode, since decoding the libraries takes far longer than checking an input.
+        static CHECKER: RefCell<Option<Checker>> = const { RefCell::new(None) };
+    }
+
     let files = files(input);
     let roots = MODULES.iter().cartesian_product(SETS).map(|(module, set)| format!("{module}/{set}")).collect_vec();
     let root_of = |name: &str| roots.iter().find(|root| name.starts_with(*root)).unwrap_or(&roots[SETS.len()]);
@@ -118,9 +124,16 @@ pub fn resolver(scratch: &Path, input: &[u8]) {
             fs::write(scratch.join(root).join(file), content.unwrap_or_default()).unwrap();
         }
     }
-    let libraries = [support::stdlib_common(), support::stdlib_jvm(), support::stdlib_js()];
-    fs::write(scratch.join("kmp-project.json"), two_modules(&libraries, &support::jdk21()).to_string()).unwrap();
-    check(load(scratch).unwrap());
+    let open = || {
+        let libraries = [support::stdlib_common(), support::stdlib_jvm(), support::stdlib_js()];
+        fs::write(scratch.join("kmp-project.json"), two_modules(&libraries, &support::jdk21()).to_string()).unwrap();
+        Checker::new(load(scratch).unwrap(), Scope::default(), Mode::Live).unwrap()
+    };
+    CHECKER.with_borrow_mut(|checker| {
+        let checker = checker.get_or_insert_with(open);
+        checker.reread(&[checker.project().root.clone()]);
+        check(checker);
+    });
 }
 
 /// A model in which `app` depends on `lib`. There is one library for each of [`SETS`].
@@ -145,8 +158,8 @@ fn load(scratch: &Path) -> Result<Project, ProjectError> {
     project::load(&LoadOptions { directory: scratch.to_owned(), ..LoadOptions::default() }, &|_| {})
 }
 
-fn check(project: Project) {
-    let report = Checker::new(project, Scope::default(), Mode::Once).unwrap().check();
+fn check(checker: &Checker) {
+    let report = checker.check();
     assert!(report.unchecked.iter().all(|entry| entry.code != "internal-error"), "{:?}", report.unchecked);
     for format in Format::value_variants() {
         report::render(&report, *format, report::Options { all: true, show_unknown: true, ..Default::default() })
