@@ -11,10 +11,7 @@ typealias Table<K> = Map<K, List<Shape?>>
 
 @DslMarker
 @Target(AnnotationTarget.CLASS, AnnotationTarget.TYPE, AnnotationTarget.PROPERTY)
-annotation class Mark(
-    val level: Level = Level.LOW,
-    vararg val names: String,
-)
+annotation class Mark(val level: Level = Level.LOW, vararg val names: String)
 
 enum class Level {
     LOW,
@@ -31,9 +28,7 @@ sealed interface Shape {
 
     data object Dot : Shape
 
-    data class Box(
-        var width: Int = 1,
-    ) : Shape
+    data class Box(var width: Int = 1) : Shape
 }
 
 fun interface Source<out T> {
@@ -41,9 +36,7 @@ fun interface Source<out T> {
 }
 
 @Mark
-open class Outer<T : Comparable<T>> protected constructor(
-    items: List<T>,
-) : List<T> by items {
+open class Outer<T : Comparable<T>> protected constructor(items: List<T>) : List<T> by items {
     typealias Names = Array<out String>
 
     internal constructor() : this(emptyList())
@@ -71,11 +64,7 @@ fun forward(value: Int): String = forward(value as Any?)
 context(shape: Shape)
 infix fun Int.scaled(block: suspend context(Level) Shape.(Int) -> Unit) = shape.area * this + block.hashCode()
 
-inline fun <reified T> once(
-    value: Any?,
-    block: () -> T,
-    vararg rest: Long,
-): Boolean {
+inline fun <reified T> once(value: Any?, block: () -> T, vararg rest: Long): Boolean {
     contract {
         callsInPlace(block, InvocationKind.EXACTLY_ONCE)
         returns(true) implies (value is String && value != null)

@@ -57,10 +57,7 @@ fun readClass(bytes: ByteArray): Pair<String, KotlinClassMetadata>? {
     return packageName to KotlinClassMetadata.readLenient(Metadata(values["k"] as Int?, version, data, strings))
 }
 
-fun lines(
-    type: KmClass,
-    classes: Map<String, KmClass>,
-): List<String> {
+fun lines(type: KmClass, classes: Map<String, KmClass>): List<String> {
     if (type.name.isLocalClassName() || type.kind == ClassKind.ENUM_ENTRY) return listOf()
     val name = short(type.name)
     val outers = generateSequence(type) { if (it.isInner) classes[it.name.substringBeforeLast('.')] else null }
@@ -83,65 +80,49 @@ fun lines(
     return listOf(header) + constructors + type.enumEntries.map { "enum entry $it" } + members(type, "$name.", scope)
 }
 
-fun members(
-    container: KmDeclarationContainer,
-    prefix: String,
-    outer: Scope,
-): List<String> =
-    container.functions.map {
+fun members(container: KmDeclarationContainer, prefix: String, outer: Scope): List<String> = container.functions.map {
+    val scope = outer.with(it.typeParameters)
+    list("context(", it.contextParameters.map { context -> scope.type(context.type) }, ") ") +
+        modifiers(
+            it.visibility,
+            it.modality,
+            "static" to it.isStatic,
+            "external" to it.isExternal,
+            "suspend" to it.isSuspend,
+            "inline" to it.isInline,
+            "infix" to it.isInfix,
+            "operator" to it.isOperator,
+        ) + "fun ${scope.declare(it.typeParameters, "> ")}${scope.receiver(it.receiverParameterType)}" +
+        "${it.name}(${scope.values(it.valueParameters)}): ${scope.type(it.returnType)}"
+} +
+    container.properties.map {
         val scope = outer.with(it.typeParameters)
         list("context(", it.contextParameters.map { context -> scope.type(context.type) }, ") ") +
-            modifiers(
-                it.visibility,
-                it.modality,
-                "static" to it.isStatic,
-                "external" to it.isExternal,
-                "suspend" to it.isSuspend,
-                "inline" to it.isInline,
-                "infix" to it.isInfix,
-                "operator" to it.isOperator,
-            ) + "fun ${scope.declare(it.typeParameters, "> ")}${scope.receiver(it.receiverParameterType)}" +
-            "${it.name}(${scope.values(it.valueParameters)}): ${scope.type(it.returnType)}"
+            modifiers(it.visibility, it.modality, "static" to it.isStatic, "const" to it.isConst, "external" to it.isExternal) +
+            (if (it.isVar) "var " else "val ") + scope.declare(it.typeParameters, "> ") +
+            "${scope.receiver(it.receiverParameterType)}${it.name}: ${scope.type(it.returnType)}"
     } +
-        container.properties.map {
-            val scope = outer.with(it.typeParameters)
-            list("context(", it.contextParameters.map { context -> scope.type(context.type) }, ") ") +
-                modifiers(it.visibility, it.modality, "static" to it.isStatic, "const" to it.isConst, "external" to it.isExternal) +
-                (if (it.isVar) "var " else "val ") + scope.declare(it.typeParameters, "> ") +
-                "${scope.receiver(it.receiverParameterType)}${it.name}: ${scope.type(it.returnType)}"
-        } +
-        container.typeAliases.map {
-            val scope = outer.with(it.typeParameters)
-            "${modifiers(it.visibility)}typealias $prefix${it.name}${scope.declare(it.typeParameters, ">")}" +
-                " = ${scope.type(it.expandedType)}"
-        }
+    container.typeAliases.map {
+        val scope = outer.with(it.typeParameters)
+        "${modifiers(it.visibility)}typealias $prefix${it.name}${scope.declare(it.typeParameters, ">")}" +
+            " = ${scope.type(it.expandedType)}"
+    }
 
-fun modifiers(
-    visibility: Visibility,
-    modality: Modality = Modality.FINAL,
-    vararg flags: Pair<String, Boolean>,
-): String {
+fun modifiers(visibility: Visibility, modality: Modality = Modality.FINAL, vararg flags: Pair<String, Boolean>): String {
     val words = listOf("$visibility".substringBefore('_'), "$modality") + flags.filter { it.second }.map { it.first }
     return (words.map { it.lowercase() } - setOf("public", "final")).joinToString("") { "$it " }
 }
 
 fun short(name: ClassName) = name.substringAfterLast('/')
 
-fun list(
-    open: String,
-    items: List<String>,
-    close: String,
-    separator: String = ", ",
-) = if (items.isEmpty()) "" else items.joinToString(separator, open, close)
+fun list(open: String, items: List<String>, close: String, separator: String = ", ") =
+    if (items.isEmpty()) "" else items.joinToString(separator, open, close)
 
 fun prefix(variance: KmVariance?) = if (variance == KmVariance.INVARIANT) "" else "$variance ".lowercase()
 
 fun Scope.with(parameters: List<KmTypeParameter>) = this + parameters.map { it.id to it.name }
 
-fun Scope.declare(
-    parameters: List<KmTypeParameter>,
-    close: String,
-): String {
+fun Scope.declare(parameters: List<KmTypeParameter>, close: String): String {
     val declared =
         parameters.map {
             val bounds = list(" : ", it.upperBounds.map(::type) - "Any?", "", " & ")
@@ -150,18 +131,16 @@ fun Scope.declare(
     return list("<", declared, close)
 }
 
-fun Scope.values(parameters: List<KmValueParameter>) =
-    parameters.joinToString {
-        (if (it.varargElementType != null) "vararg " else "") + "${it.name}: ${type(it.varargElementType ?: it.type)}" +
-            if (it.declaresDefaultValue) " = ..." else ""
-    }
+fun Scope.values(parameters: List<KmValueParameter>) = parameters.joinToString {
+    (if (it.varargElementType != null) "vararg " else "") + "${it.name}: ${type(it.varargElementType ?: it.type)}" +
+        if (it.declaresDefaultValue) " = ..." else ""
+}
 
-fun Scope.receiver(type: KmType?) =
-    when {
-        type == null -> ""
-        needsParentheses(type) && !type.isNullable -> "(${type(type)})."
-        else -> "${type(type)}."
-    }
+fun Scope.receiver(type: KmType?) = when {
+    type == null -> ""
+    needsParentheses(type) && !type.isNullable -> "(${type(type)})."
+    else -> "${type(type)}."
+}
 
 fun Scope.type(type: KmType): String {
     val upper = type.flexibleTypeUpperBound?.type ?: return marked(type, if (type.isNullable) "?" else "")
@@ -175,15 +154,15 @@ fun Scope.type(type: KmType): String {
     }
 }
 
-fun Scope.marked(
-    type: KmType,
-    mark: String,
-): String {
+fun Scope.marked(type: KmType, mark: String): String {
     val text =
         when (val classifier = type.classifier) {
             is KmClassifier.TypeParameter -> getValue(classifier.id) + if (type.isDefinitelyNonNull) " & Any" else ""
+
             is KmClassifier.TypeAlias -> short(classifier.name)
+
             is KmClassifier.Class if isFunction(type) -> function(type)
+
             is KmClassifier.Class -> {
                 val arguments = generateSequence(type) { it.outerType }.flatMap { it.arguments }.toList()
                 short(classifier.name) + list("<", arguments.map(::argument), ">")
@@ -194,9 +173,8 @@ fun Scope.marked(
 
 fun Scope.argument(argument: KmTypeProjection) = argument.type?.let { prefix(argument.variance) + type(it) } ?: "*"
 
-fun isFunction(type: KmType) =
-    (type.classifier as? KmClassifier.Class)?.name == "kotlin/Function${type.arguments.size - 1}" &&
-        type.arguments.all { it.variance == KmVariance.INVARIANT }
+fun isFunction(type: KmType) = (type.classifier as? KmClassifier.Class)?.name == "kotlin/Function${type.arguments.size - 1}" &&
+    type.arguments.all { it.variance == KmVariance.INVARIANT }
 
 fun needsParentheses(type: KmType) = isFunction(type) || type.isDefinitelyNonNull
 
