@@ -179,6 +179,10 @@ impl<'c> Collector<'c> {
                 && job.compilation.switches
                 && checker.project.modules[job.compilation.module].flag_is_on,
         };
+        let places = verdict.declared_in.iter().filter_map(|origin| checker.provider(*origin)).unique().collect_vec();
+        if places.len() > 1 {
+            finding.cause.evidence.push(format!("It is declared only in {}.", places.join(", ")));
+        }
         // A change is harmless only if it is on every target.
         let (mut finding, proposal) = match self.findings.remove(&key) {
             Some((known, earlier))

@@ -22,7 +22,8 @@ impl Checker {
             .map(|gap| Unchecked { target: gap.target.clone(), ..Unchecked::new(&gap.code, &gap.module, &gap.reason) });
         let has_code = |set: SetId| !self.layout()[set].kotlin.files(&self.db).is_empty();
         let is_empty = !self.layout().set_ids().any(has_code);
-        let empty = is_empty.then(|| Unchecked::new("no-sources", ":", "no source root of the model has a Kotlin file"));
+        let empty =
+            is_empty.then(|| Unchecked::new("no-sources", ":", "no source root of the model has a Kotlin file"));
         gaps.chain(self.files.unreadable().cloned()).chain(empty).collect()
     }
 

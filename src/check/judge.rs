@@ -10,7 +10,8 @@ use crate::finding::{Actor, Cause, Code, Severity};
 use crate::fix::{self, Fix};
 use crate::grade::{Grade, grade_link, grade_shift};
 use crate::resolve::Exposure;
-use crate::view::{Db, FileId, Layout, LibraryId, LibraryKey, Lookup, SourceDecl};
+use crate::types::Type;
+use crate::view::{Db, FileId, Layout, LibraryId, LibraryKey, Lookup, Member, SourceDecl};
 
 /// What the flag does to a file on one target.
 #[derive(Debug, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub struct Verdict {
     pub severity: Severity,
     pub cause: Cause,
     pub fix: Option<Fix>,
+    /// For a name that is lost, its declarations that narrower source sets still see.
+    pub declared_in: Vec<Origin>,
 }
 
 /// All targets are one query, so that they can share outcomes without the database keeping any.
@@ -58,8 +61,40 @@ impl Judge<'_> {
         Verdict {
             severity,
             cause,
+            declared_in: self.declarations_below(change),
             fix: fix.filter(|_| severity > Severity::Note || change.code == Code::InferenceChange),
         }
+    }
+
+    fn declarations_below(&self, change: &Change) -> Vec<Origin> {
+        let (Subject::Error(Some(declared)), Code::UnresolvedReference) = (&change.subject, change.code) else {
+            return Vec::new();
+        };
+        let (layout, set) = (Layout::of(self.db), self.pairing.fragment.set);
+        let own = layout.compilations.iter().filter(|compilation| compilation.module == layout[set].module);
+        let views = own
+            .flat_map(|it| it.fragments.iter().rev())
+            .map(|it| it.separate)
+            .filter(|view| layout[*view].own_sets.contains(&set));
+        let find = |view| {
+            let lookup = Lookup::new(self.db, view);
+            let class = |id| lookup.header(id).map(|it| it.origin).or_else(|| Some(lookup.alias(id)?.origin));
+            match declared {
+                Declared::Class(own) => class(own.id),
+                Declared::Alias(own) => class(own.id),
+                Declared::Callable(own) => {
+                    let namesakes = match own.owner {
+                        Some(owner) => lookup.members(owner, own.name),
+                        None => lookup.package_callables(own.package, own.name),
+                    };
+                    let has_receiver = |other: &&Member| {
+                        other.callable.receiver.map(Type::class_id) == own.receiver.map(Type::class_id)
+                    };
+                    Some(namesakes.iter().find(has_receiver)?.callable.origin)
+                }
+            }
+        };
+        views.filter_map(find).collect()
     }
 
     fn explain(&self, change: &Change, fix: Option<&Fix>) -> (Severity, Cause) {
@@ -82,17 +117,25 @@ impl Judge<'_> {
             Subject::Error(declared) => self.explain_error(declared.as_ref(), change, &mut cause),
             Subject::Shift { old, new } => {
                 let kind = |callee: &Callable| match (old.brief() == new.brief(), callee.receiver) {
-    (false, _) => "",
-    (true, None) => "the member ",
-    (true, Some(_)) => "the extension ",
-};
-cause.title = format!("with the flag, {}`{}` gives way to {}`{}`", kind(old), old.brief(), kind(new), new.brief());
+                    (false, _) => "",
+                    (true, None) => "the member ",
+                    (true, Some(_)) => "the extension ",
+                };
+                cause.title = format!(
+                    "with the flag, {}`{}` gives way to {}`{}`",
+                    kind(old),
+                    old.brief(),
+                    kind(new),
+                    new.brief()
+                );
                 judge(&mut cause, grade_shift(&platform, &renderer, old, new));
                 // Today's callee may be that of a Java library, for which the new one's library is the common API.
-cause.actor = match (self.owner(old.origin), self.owner(new.origin)) {
-    (Actor::LibraryAuthor(_), common @ Actor::LibraryAuthor(_)) if old.flags.contains(Flags::JAVA) => common,
-    (own, _) => own,
-};
+                cause.actor = match (self.owner(old.origin), self.owner(new.origin)) {
+                    (Actor::LibraryAuthor(_), common @ Actor::LibraryAuthor(_)) if old.flags.contains(Flags::JAVA) => {
+                        common
+                    }
+                    (own, _) => own,
+                };
                 cause.advice = match &cause.actor {
                     Actor::LibraryAuthor(library) => format!("Ask for today's callee in the common API of {library}. Until then, call it from a platform source set, or accept the new one."),
                     _ if SourceDecl::of(old.origin).is_some() => "Give today's callee an `expect`, or call it from a platform source set, or accept the new one.".to_owned(),

@@ -174,7 +174,8 @@ impl<'a> Comparer<'a> {
     pub fn compare(&mut self, Pairing { fragment, leaf }: Pairing) -> Difference {
         let (today, separate) = (self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate));
         let text = Layout::of(self.db)[self.file].input.text(self.db);
-        let lines = text.bytes().filter(|byte| *byte == b'\n').count() + usize::from(text.ends_with(|last| last != '\n'));
+        let lines =
+            text.bytes().filter(|byte| *byte == b'\n').count() + usize::from(text.ends_with(|last| last != '\n'));
         let mut comparison = Comparison {
             today: &today,
             separate: &separate,

@@ -42,7 +42,11 @@ fn means_the_same<'a>(own: &'a Lookup<'a>, metadata: &'a Lookup<'a>, package: Na
     if own.indexes(package).next().is_some() || names.iter().any(is_operator) {
         return false;
     }
-    let Ok(finder) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(names.iter().map(Name::as_str)) else { return false };
+    let Ok(finder) =
+        AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(names.iter().map(Name::as_str))
+    else {
+        return false;
+    };
     files.iter().all(|file| {
         let (id, text) = (file.id(own.db), file.text(own.db));
         let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';

@@ -1,0 +1,92 @@
+//! Holds the manual to the program: its links, and the layering that the architecture page describes.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+/// Each module with those that it may import, beside `name`, `list` and `atomic`.
+const IMPORTS: [(&str, &str); 19] = [
+    ("finding", ""),
+    ("compiler", ""),
+    ("syntax", ""),
+    ("project", "finding"),
+    // Declarations are made of types, and a class's shape has its declared type parameters.
+    ("types", "decl"),
+    ("decl", "types"),
+    ("library", "decl types project"),
+    ("view", "compiler decl library project syntax types"),
+    ("resolve", "decl syntax types view"),
+    ("compare", "decl finding project resolve syntax types view"),
+    ("grade", "compare decl library resolve syntax types view"),
+    ("fix", "compare decl resolve syntax types view"),
+    ("check", "compare compiler decl finding fix grade library project resolve syntax types view"),
+    ("adoption", "finding report"),
+    ("report", "finding"),
+    ("live", "adoption check finding project"),
+    ("lsp", "check finding fix live report syntax"),
+    ("cli", "adoption check compiler finding fix library live lsp project report"),
+    ("lib", ""),
+];
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    entries.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
+}
+
+/// The words that follow `crate::`, in braces or alone.
+fn imported(code: &str) -> impl Iterator<Item = &str> {
+    let is_end = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    code.split("crate::").skip(1).flat_map(move |rest| match rest.strip_prefix('{') {
+        Some(list) => list[..list.find('}').unwrap()].split(is_end).collect(),
+        None => Vec::from_iter(rest.split(is_end).next()),
+    })
+}
+
+#[test]
+fn modules_import_only_those_below_them() {
+    let mut faults = BTreeSet::new();
+    for file in files("src", "rs") {
+        let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
+        if ["name", "list", "atomic", "main"].contains(&module) || file.ends_with("tests.rs") {
+            continue;
+        }
+        let (_, allowed) = IMPORTS.iter().find(|(name, _)| *name == module).unwrap_or_else(|| panic!("list {module}"));
+        let is_forbidden = |other: &&str| {
+            *other != module
+                && IMPORTS.iter().any(|(name, _)| name == other)
+                && !allowed.split(' ').any(|it| it == *other)
+        };
+        let code = fs::read_to_string(&file).unwrap();
+        faults.extend(imported(&code).filter(is_forbidden).map(|other| format!("{} imports {other}", file.display())));
+    }
+    assert_eq!(faults, BTreeSet::new());
+}
+
+fn anchors(page: &str) -> impl Iterator<Item = String> {
+    let headings = page.lines().filter_map(|line| line.strip_prefix('#')).map(|it| it.trim_start_matches('#').trim());
+    headings.map(|it| {
+        it.to_lowercase().replace(' ', "-").replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "")
+    })
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let mut broken = Vec::new();
+    for page in files("docs", "md").into_iter().chain(["README.md", "CHANGELOG.md"].map(PathBuf::from)) {
+        let text = fs::read_to_string(&page).unwrap();
+        for link in
+            text.split("](").skip(1).map(|rest| &rest[..rest.find(')').unwrap()]).filter(|it| !it.contains("://"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            if !target.exists()
+                || !(anchor.is_empty() || anchors(&fs::read_to_string(&target).unwrap()).any(|own| own == anchor))
+            {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert_eq!(broken, Vec::<String>::new());
+}
