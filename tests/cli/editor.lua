@@ -1,12 +1,16 @@
 -- Edits the project in the current folder through Neovim's client, and prints what the server showed as JSON.
+--# selene: allow(undefined_variable)
 local setup, file = arg[1], arg[2]
 local seen = {}
 
+---@param description string
+---@param condition fun(): boolean
 local function wait_for(description, condition)
     assert(vim.wait(120000, condition, 10), "never saw " .. description)
 end
 
 --- Waits until the buffer's diagnostics have these codes.
+---@param codes string[]
 local function expect(codes)
     wait_for(vim.inspect(codes), function()
         local found = vim.tbl_map(function(diagnostic)
@@ -16,6 +20,7 @@ local function expect(codes)
     end)
 end
 
+---@param text string
 local function type_line(text)
     vim.api.nvim_buf_set_lines(0, 3, 4, true, { text })
 end
@@ -44,4 +49,4 @@ seen.buffers = {}
 for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
     seen.buffers[vim.fn.bufname(buffer):match("[^/]*$")] = vim.api.nvim_buf_get_lines(buffer, 0, -1, true)
 end
-io.stdout:write(vim.json.encode(seen))
+io.write(vim.json.encode(seen))

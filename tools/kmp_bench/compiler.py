@@ -32,7 +32,8 @@ def run(tool: Tool, folders: list[Path], warmup_seconds: float) -> None:
         for project in projects * 100:
             if time.perf_counter() - start < warmup_seconds:
                 build(project, compiler)
-        print(f"{'':16}{'lines':>7} {'kmp-sepcheck: wall, CPU, peak':>35}   two builds: wall, CPU, ratio   one with the flag")
+        headings = f"{'lines':>23}{'kmp-sepcheck: wall, CPU, peak':>36}   two builds: wall, CPU, ratio"
+        print(f"{headings}   one with the flag")
         ratios = []
         for project in projects:
             # The tool gets the model that the compiler builds, and so the same targets.
@@ -50,7 +51,8 @@ def run(tool: Tool, folders: list[Path], warmup_seconds: float) -> None:
             if theirs.failures:
                 print(f"  The compiler stopped early, so it did less work: {theirs.failures[0]}")
     both, trial = zip(*ratios, strict=True)
-    print(f"Two builds take {statistics.geometric_mean(both):.0f} times as long (geometric mean), and at least {min(both):.0f}.")
+    mean = statistics.geometric_mean(both)
+    print(f"Two builds take {mean:.0f} times as long as a geometric mean, and at least {min(both):.0f} times.")
     print(f"One with the flag takes {statistics.geometric_mean(trial):.0f} times as long.")
     print(f"The compiler's peak memory was {compiler.close() / MAXRSS_PER_MIB:.0f} MiB.")
 
@@ -104,7 +106,9 @@ def buildable(root: Path, model: Model) -> Project:
 def build(project: Project, compiler: Compiler) -> Builds:
     with tempfile.TemporaryDirectory() as out:
         today = Build(project, Path(out, "today"), separate=False, compiler=lambda: compiler, probed=False)
-        separate = Build(project, Path(out, "separate"), separate=True, fallback=today, compiler=lambda: compiler, probed=False)
+        separate = Build(
+            project, Path(out, "separate"), separate=True, fallback=today, compiler=lambda: compiler, probed=False
+        )
         start, cpu_before = time.perf_counter(), compiler.cpu_seconds
         failures = today.failures()
         middle = time.perf_counter()

@@ -18,7 +18,9 @@ from .interfaces import NOT_SOURCES
 from .timing import Tool
 
 # A function whose block body starts on its line, without a contract, which would have to stay first.
-FUNCTION = re.compile(r"^[ a-z]*fun [^(\n]*(?P<parameters>\()[^={\n]*\)[^={\n]* \{(?P<body>\n)(?!\s*contract)", re.MULTILINE)
+FUNCTION = re.compile(
+    r"^[ a-z]*fun [^(\n]*(?P<parameters>\()[^={\n]*\)[^={\n]* \{(?P<body>\n)(?!\s*contract)", re.MULTILINE
+)
 # It is a link-shift on the JVM, so each edit and each undo changes the diagnostics.
 MARKER = " kotlin.collections.listOf(1).max();"
 
@@ -33,7 +35,11 @@ def edits(project: Project, *, signature: bool) -> Iterator[Edit]:
     """Random functions of shared code get a statement, and with `signature` a first parameter too."""
     texts = {file: file.read_text() for file in sorted(project.shared_files("jvm"))}
     places = [(file, match) for file, text in texts.items() for match in FUNCTION.finditer(text)]
-    places = [(file, match) for file, match in places if texts[file].count("/*", 0, match.start()) == texts[file].count("*/", 0, match.start())]
+    places = [
+        (file, match)
+        for file, match in places
+        if texts[file].count("/*", 0, match.start()) == texts[file].count("*/", 0, match.start())
+    ]
     generator = random.Random(signature)
     while True:
         file, match = generator.choice(places)
@@ -66,15 +72,24 @@ class Server:
         document = {"uri": file.as_uri(), "version": 0}
         start = time.perf_counter()
         if file in self.opened:
-            self.send(method="textDocument/didChange", params={"textDocument": document, "contentChanges": [{"text": text}]})
+            self.send(
+                method="textDocument/didChange", params={"textDocument": document, "contentChanges": [{"text": text}]}
+            )
         else:
-            self.send(method="textDocument/didOpen", params={"textDocument": {**document, "languageId": "kotlin", "text": text}})
+            self.send(
+                method="textDocument/didOpen",
+                params={"textDocument": {**document, "languageId": "kotlin", "text": text}},
+            )
             self.opened.add(file)
         while self.receive().get("params", {}).get("uri") != file.as_uri():
             pass
         seconds = time.perf_counter() - start
         # The answer to a request follows the diagnostics of all other files.
-        self.send(id=1, method="textDocument/hover", params={"textDocument": document, "position": {"line": 0, "character": 0}})
+        self.send(
+            id=1,
+            method="textDocument/hover",
+            params={"textDocument": document, "position": {"line": 0, "character": 0}},
+        )
         while "id" not in self.receive():
             pass
         return seconds
@@ -98,7 +113,11 @@ def run(tool: Tool, folder: Path, count: int) -> None:
                 seconds += [server.time_to_diagnostics(edit.file, text) for text in (edit.after, edit.before)]
                 memory.append(server.resident_mib())
             print(summary(f"lsp, an edit in {name}", seconds))
-            print("  MiB after each tenth of them:", *(f"{it:.0f}" for it in memory[pairs // 10 - 1 :: pairs // 10]), flush=True)
+            print(
+                "  MiB after each tenth of them:",
+                *(f"{it:.0f}" for it in memory[pairs // 10 - 1 :: pairs // 10]),
+                flush=True,
+            )
         server.process.kill()
         print(summary("--watch, a saved edit in a body", watch(tool, project, count // 20)))
 

@@ -28,9 +28,14 @@ def run(tool: Tool, folder: Path) -> None:
             show(f"--format {name}", tool.median("--project", folder, "--format", name))
         show("--diff", tool.median("--project", folder, "--diff"))
         if (folder / MODEL_FILE).exists():
-            show("--fix, once", tool.once("--project", shutil.copytree(folder, Path(scratch, "copy"), ignore=NOT_SOURCES), "--fix"))
+            show(
+                "--fix, once",
+                tool.once("--project", shutil.copytree(folder, Path(scratch, "copy"), ignore=NOT_SOURCES), "--fix"),
+            )
         sets = [it for module in json.loads(exported.read_text())["modules"] for it in module["sourceSets"]]
         leaf = next(it for it in sets if "platform" in it)
         show(f"facts --target {leaf['target']}", tool.median("facts", "--project", folder, "--target", leaf["target"]))
-        library = max((Path(it["path"]) for it in leaf["dependencies"] if "path" in it), key=lambda it: it.stat().st_size)
+        library = max(
+            (Path(it["path"]) for it in leaf["dependencies"] if "path" in it), key=lambda it: it.stat().st_size
+        )
         show(f"inspect {library.name}", tool.median("inspect", library))

@@ -42,7 +42,7 @@ def build(folder: Path, module_count: int) -> Project:
 
 
 def copy_of(library: Project, folder: Path, prefix: str, used: list[str]) -> list[Module]:
-    modules = []
+    modules: list[Module] = []
     for name, original in library.modules.items():
         shared = [copy.deepcopy(it) for it in original["sourceSets"] if "platform" not in it]
         for source_set in shared:
@@ -77,5 +77,9 @@ def leaf(library: Project, module: str, target: str, used: list[str]) -> SourceS
 def standard_library(target: str) -> Path:
     if target == "native":
         return native_home(native_release(KOTLIN).version) / "klib/common/stdlib"
-    files = {"js": "kotlin-stdlib-js.klib", "wasmJs": "kotlin-stdlib-wasm-js.klib", "wasmWasi": "kotlin-stdlib-wasm-wasi.klib"}
+    files = {
+        "js": "kotlin-stdlib-js.klib",
+        "wasmJs": "kotlin-stdlib-wasm-js.klib",
+        "wasmWasi": "kotlin-stdlib-wasm-wasi.klib",
+    }
     return kotlin_lib() / files.get(target, "kotlin-stdlib.jar")

@@ -16,18 +16,22 @@ SMALL_FILE = 1000
 
 def statements(number: int) -> str:
     return (
-        f'val list{number} = input.map {{ it.length + {number} }}.filter {{ it > 0 }}\n'
+        f"val list{number} = input.map {{ it.length + {number} }}.filter {{ it > 0 }}\n"
         f"val first{number}: Any? = list{number}.firstOrNull()\n"
         f"if (first{number} is Int) total += first{number}\n"
     )
 
 
 def functions(count: int) -> str:
-    return "".join(f"fun step{n}(input: List<String>): Int {{\nvar total = 0\n{statements(n)}return total\n}}\n" for n in range(count))
+    return "".join(
+        f"fun step{n}(input: List<String>): Int {{\nvar total = 0\n{statements(n)}return total\n}}\n"
+        for n in range(count)
+    )
 
 
 def function(count: int) -> str:
-    return f"fun all(input: List<String>): Int {{\nvar total = 0\n{''.join(map(statements, range(count)))}return total\n}}\n"
+    body = "".join(map(statements, range(count)))
+    return f"fun all(input: List<String>): Int {{\nvar total = 0\n{body}return total\n}}\n"
 
 
 def run(tool: Tool, modules: int) -> None:
@@ -38,7 +42,7 @@ def run(tool: Tool, modules: int) -> None:
 
         return write
 
-    subjects = [
+    subjects: list[tuple[str, int, Callable[[Path, int], int]]] = [
         ("modules", modules // 10, lambda folder, count: line_count(large.build(folder, count))),
         ("functions in a file", SMALL_FILE, one_file(functions)),
         ("steps in a function", SMALL_FILE, one_file(function)),
