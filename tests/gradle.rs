@@ -123,6 +123,8 @@ fn the_model_holds_what_the_compile_tasks_get() {
     assert!(module(":unrelated").is_none());
     let not_affected = modules.iter().filter(|it| it.get("notAffected").is_some()).map(|it| text(it, "name"));
     assert_eq!(not_affected.collect_vec(), [":included", ":plain-java", ":plain-kotlin"]);
+    let switched = modules.iter().filter(|it| it["separateCompilation"] == true).map(|it| text(it, "propertiesFile"));
+    assert_eq!(switched.collect_vec(), [build.root.join("single-user/gradle.properties").to_str().unwrap()]);
     let app = module(":app").unwrap();
     assert_eq!(items(app, "plugins"), ["org.jetbrains.kotlinx.serialization"]);
     assert_eq!(items(app, "compilerArgs"), ["-opt-in=kotlin.ExperimentalStdlibApi", "-Xexpect-actual-classes"]);

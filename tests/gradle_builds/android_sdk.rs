@@ -12,9 +12,9 @@ const API: u32 = 34;
 const JAVA_RELEASE: char = 'H';
 const BUILD_TOOLS: [&str; 3] = ["34.0.0", "35.0.0", "36.0.0"];
 /// The plugin looks for them, and a compilation runs none.
-const TOOLS: &str = "aapt aapt2 aidl dexdump split-select zipalign llvm-rs-cc bcc_compat lld-bin/lld renderscript/include/empty \
-                     renderscript/clang-include/empty arm-linux-androideabi-ld aarch64-linux-android-ld \
-                     i686-linux-android-ld x86_64-linux-android-ld mipsel-linux-android-ld";
+const TOOLS: &str = "aapt aapt2 aidl dexdump split-select zipalign llvm-rs-cc bcc_compat lld-bin/lld \
+                     renderscript/include/empty renderscript/clang-include/empty arm-linux-androideabi-ld \
+                     aarch64-linux-android-ld i686-linux-android-ld x86_64-linux-android-ld mipsel-linux-android-ld";
 
 pub fn stand_in() -> PathBuf {
     support::cached("android-sdk-stand-in-34", |sdk| {

@@ -107,7 +107,7 @@ fn name_of_passed(root: &Path, file: &str) -> Option<String> {
         [module, "build", "classes", "kotlin", target, "main", ..] => format!(":{module} {target}Main"),
         [module, "build", "libs", jar] if jar.ends_with("-jvm.jar") => format!(":{module} jvmMain"),
         [module, "build", "libs", _] => format!(":{module} main"),
-        [_, "build", "intermediates", .., "R.jar"] => return None,
+        [_, "build", "intermediates", .., "R.jar"] | [_, "build", "generated", "ksp", .., "classes"] => return None,
         [module, "build", "intermediates" | "tmp", ..] => format!(":{module} androidMain"),
         _ => panic!("{file} is no known kind of output"),
     })

@@ -4,7 +4,7 @@ use super::export::{Compilation, Export, GradleProject, KotlinSourceSet, Platfor
 use super::version::PluginVersion;
 use crate::finding::Advisory;
 
-/// A defect that the flag brings out. The numbers are from Kotlin's change log. Those that depend on code alone are not here.
+/// A defect that the flag brings out in modules of some shape. The numbers are from Kotlin's change log.
 struct Defect {
     shape: fn(&Export, &GradleProject) -> bool,
     fixed_in: (PluginVersion, &'static str),
@@ -48,7 +48,7 @@ const DEFECTS: [Defect; 9] = [
     Defect {
         shape: |_, project| has_set(project, |_, all| matches!(all, [only] if is_jvm(only))),
         fixed_in: BETA2,
-        effect: "a Java field in shared code of a single JVM target causes a false EXPECT_ACTUAL_IR_MISMATCH (KT-89762)",
+        effect: "a Java field in shared code of one JVM target causes a false EXPECT_ACTUAL_IR_MISMATCH (KT-89762)",
     },
     Defect {
         shape: |_, project| {
@@ -61,7 +61,7 @@ const DEFECTS: [Defect; 9] = [
     Defect {
         shape: |_, project| hides_a_library(project),
         fixed_in: BETA2,
-        effect: "the compiler may crash on a class whose supertype comes from an `implementation` dependency (KT-89769)",
+        effect: "the compiler may crash on a class whose supertype is in an `implementation` dependency (KT-89769)",
     },
 ];
 
@@ -81,8 +81,8 @@ pub(super) fn of(export: &Export, project: &GradleProject, opaque: impl IntoIter
         advisory("no-metadata-klib", Some(library), message)
     }));
     if project.compilations.iter().any(|compilation| !compilation.cinterops.is_empty()) {
-        let message = "the flag turns on cinterop commonization, and shared code then sees only the C declarations that \
-                       all its targets have in the same form; see KT-88178 and KT-41509";
+        let message = "the flag turns on cinterop commonization, and shared code then sees only the C declarations \
+                       that all its targets have in the same form; see KT-88178 and KT-41509";
         advisories.push(advisory("cinterop", None, message.to_owned()));
     }
     // A build without the flag has to upgrade first, and so gets the fixes.

@@ -126,7 +126,7 @@ impl Launcher {
 }
 
 /// Ends Gradle's client, and with it the build, if this process ends first. A terminal's interrupt reaches both, but a
-/// signal from an editor or a CI runner does not. A shell waits for our end of a pipe to close, so no handler is needed.
+/// signal from an editor or a CI runner does not. A shell waits for our end of a pipe to close.
 struct Leash(Child);
 
 impl Leash {

@@ -1,4 +1,4 @@
-//! Chooses the compilations that get a leaf. Android has one for each variant, and they all compile the same shared code.
+//! Chooses the compilations that get a leaf. Android has one for each variant, all with the same shared code.
 
 use std::collections::BTreeSet;
 
@@ -33,14 +33,11 @@ impl<'e> Leaves<'e> {
             }
         }
         // Dependants come first, since they decide which variant of a library counts.
-        let uses = |project: &GradleProject| {
-            variants(project)
-                .flat_map(|it| it.classpath.components.values())
-                .filter(|it| it.project)
-                .count()
-                .checked_div(variants(project).count())
+        let is_library = |project: &GradleProject| {
+            let others = projects.iter().filter(|other| other.path != project.path);
+            others.flat_map(|other| variants(other)).any(|it| it.classpath.components.contains_key(&project.path))
         };
-        for project in projects.iter().sorted_by_key(|project| std::cmp::Reverse(uses(project))) {
+        for project in projects.iter().sorted_by_cached_key(|project| is_library(project)) {
             let is_debug = |it: &&Compilation| it.name == "debug" || it.name.ends_with("Debug");
             if !variants(project).any(|it| leaves.contains(project, it))
                 && let Some(variant) = variants(project).find(is_debug).or_else(|| variants(project).next())
