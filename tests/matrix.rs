@@ -204,27 +204,20 @@ fn cinterop() {
     assert_agrees(&build, &report);
 }
 
-/// A plugin without the flag is exported as it is, and compiled after the upgrade that the flag needs.
-fn assert_agrees_after_upgrade(kotlin: &str) {
-    let report = check(&build("versions", kotlin).on_gradle(GRADLE_8), &[]);
-    assert_same_errors(&build("versions", NEWEST), &report);
-}
-
 fn assert_agrees_on(kotlin: &str) {
     let build = build("versions", kotlin).on_gradle(GRADLE_8);
     assert_same_errors(&build, &check(&build, &[]));
 }
 
+/// A plugin without the flag is exported as it is, and compiled after the upgrade that the flag needs.
 #[test]
 #[ignore = "the matrix"]
-fn kotlin_2_0() {
-    assert_agrees_after_upgrade("2.0.21");
-}
-
-#[test]
-#[ignore = "the matrix"]
-fn kotlin_2_1() {
-    assert_agrees_after_upgrade("2.1.20");
+fn kotlin_2_0_and_2_1() {
+    let [older, newer] = ["2.0.21", "2.1.20"].map(|kotlin| check(&build("versions", kotlin).on_gradle(GRADLE_8), &[]));
+    for field in ["unchecked", "findings"] {
+        assert_eq!(older[field].to_string().replace("2.0.21", "2.1.20"), newer[field].to_string());
+    }
+    assert_same_errors(&build("versions", NEWEST), &newer);
 }
 
 #[test]

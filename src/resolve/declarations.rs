@@ -12,7 +12,7 @@ use super::value::Expect;
 use crate::decl::{Callable, ClassKind, Flags};
 use crate::name::Name;
 use crate::syntax::ast::{Body, ClassKeyword, ConstructorDecl, DeclId, DeclKind, FunctionDecl, ParamDecl, Span};
-use crate::types::Type;
+use crate::types::{Contents, Type};
 use crate::view::source::TypeEvent;
 
 impl<'a> Resolver<'a> {
@@ -47,7 +47,9 @@ impl<'a> Resolver<'a> {
                 this.written_parameters(id).iter().for_each(|param| this.allow(&param.annotations));
                 if this.reader.alias(id, &this.scope.types).is_some() {
                     // An alias has no bounds of its own, so its parameters need not meet any.
-                    this.reader.events.retain(|event| !matches!(event, TypeEvent::Applied { .. }));
+                    this.reader.events.retain(
+                        |event| !matches!(event, TypeEvent::Applied { ty, .. } if ty.contains(Contents::PARAM)),
+                    );
                 }
                 let callable = this.reader.callable(id, &this.scope.types);
                 let hidden = this.solver.declare(callable.as_ref().map_or(&[], |callable| &callable.type_params));
@@ -169,9 +171,22 @@ impl<'a> Resolver<'a> {
         self.in_callable(id, callable, &scopes.members, |this| {
             this.check_parameters(id, callable);
             if let Some((body, returns)) = function.body.as_ref().zip(callable.returns) {
-                this.body(body, Some(callable.name), returns, this.ast.decl(id).span);
+                let (span, before) = (this.ast.decl(id).span, this.outcome.faults());
+                this.body(body, Some(callable.name), returns, span);
+                // A call that has no known callee may be one that never returns.
+                if matches!(body, Body::Block(_)) && this.outcome.faults() == before {
+                    this.check_end_is_unreachable(returns, span);
+                }
             }
         });
+    }
+
+    fn check_end_is_unreachable(&mut self, returns: Type, span: Span) {
+        if !self.flow.is_dead && !returns.is_unknown() && returns.with_nullable(false) != Type::unit() {
+            let (brace, message) =
+                (Span { start: span.end - 1, ..span }, format!("the body may end without a `{returns}`"));
+            self.error(brace, "NO_RETURN_IN_FUNCTION_WITH_BLOCK_BODY", message);
+        }
     }
 
     pub(super) fn body(&mut self, body: &'a Body, label: Option<Name>, returns: Type, span: Span) {

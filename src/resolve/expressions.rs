@@ -94,7 +94,7 @@ impl<'a> Resolver<'a> {
                 of(Type::nothing())
             }
             ExprKind::Break(label) | ExprKind::Continue(label) => {
-                self.leave_loop(*label, matches!(expr.kind, ExprKind::Break(_)));
+                self.leave_loop(*label, matches!(expr.kind, ExprKind::Break(_)), span);
                 of(Type::nothing())
             }
             ExprKind::Throw(thrown) => {

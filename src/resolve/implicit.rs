@@ -131,6 +131,13 @@ impl<'a> Resolver<'a> {
             self.within(scopes.members.clone(), |this| {
                 this.allow(&decl.annotations);
                 this.record_inferred(id, ty);
+                if ty == Type::nothing() && !decl.modifiers.contains(Modifiers::OVERRIDE) {
+                    let code = match decl.kind {
+                        DeclKind::Property(_) => "IMPLICIT_NOTHING_PROPERTY_TYPE",
+                        _ => "IMPLICIT_NOTHING_RETURN_TYPE",
+                    };
+                    this.error(decl.name.span, code, "the type `Nothing` must be written".to_owned());
+                }
             });
         }
         ty

@@ -29,6 +29,7 @@ pub struct Frame<'a> {
 
 #[derive(Default)]
 pub struct LoopExits {
+    body: u32,
     breaks: Vec<Flow>,
     continues: Vec<Flow>,
 }
@@ -74,12 +75,16 @@ impl<'a> Resolver<'a> {
         frame.pending.extend(self.pending.drain(pending..));
     }
 
-    pub(super) fn leave_loop(&mut self, label: Option<Name>, is_break: bool) {
+    pub(super) fn leave_loop(&mut self, label: Option<Name>, is_break: bool, span: Span) {
         let flow = self.jump();
         let target = self.scope.enclosing.iter().find_map(|level| match level {
             Enclosing::Loop(own, id) if label.is_none() || label == *own => Some(*id),
             _ => None,
         });
+        if target.is_some_and(|id| self.loops[id].body != self.scope.body) {
+            let message = "a jump cannot leave a lambda that is not inlined".to_owned();
+            self.error(span, "BREAK_OR_CONTINUE_JUMPS_ACROSS_FUNCTION_BOUNDARY", message);
+        }
         if let Some(exits) = target.map(|id| &mut self.loops[id]) {
             if is_break { &mut exits.breaks } else { &mut exits.continues }.push(flow);
         }
@@ -90,7 +95,7 @@ impl<'a> Resolver<'a> {
             if let LoopKind::For { range, .. } = &repeated.kind { Some(self.element_type(range)) } else { None };
         self.forget_variables(&repeated.assigned);
         let id = self.loops.len();
-        self.loops.push(LoopExits::default());
+        self.loops.push(LoopExits { body: self.scope.body, ..LoopExits::default() });
         self.scope.enclosing.push(Enclosing::Loop(repeated.label, id));
         self.flow = match &repeated.kind {
             LoopKind::For { pattern, range } => {

@@ -84,6 +84,10 @@ impl Outcome {
         Length([self.sites.len(), self.problems.len(), self.unknowns.len(), self.plain_references])
     }
 
+    pub(super) fn faults(&self) -> usize {
+        self.problems.len() + self.unknowns.len()
+    }
+
     pub(super) fn truncate(&mut self, Length([sites, problems, unknowns, references]): Length) {
         self.sites.truncate(sites);
         self.problems.truncate(problems);

@@ -31,6 +31,9 @@ struct Variable {
     later: FxHashSet<Constraint>,
     value: Option<Type>,
     is_reified: bool,
+    /// `@OnlyInputTypes`: its value must be a type that the call mentions.
+    wants_input: bool,
+    lacks_input: bool,
 }
 
 const SCANNED: usize = 16;
@@ -131,6 +134,28 @@ impl Solver<'_> {
         self.store.variables[id as usize].is_reified
     }
 
+    pub fn restrict_to_inputs(&mut self, id: u32) {
+        self.store.variables[id as usize].wants_input = true;
+    }
+
+    /// Whether a restricted variable was fixed to a type that the call does not mention.
+    pub fn lacks_input(&self, id: u32) -> bool {
+        self.store.variables[id as usize].lacks_input
+    }
+
+    /// In doubt it is: the compiler compares types after approximating them.
+    fn is_input(&mut self, id: u32, value: Type) -> bool {
+        let inputs: SmallVec<[Constraint; 4]> = self.constraints(id).filter(|input| !input.is_declared).collect();
+        inputs.len() < 2
+            || inputs.into_iter().any(|Constraint { bound, ty, .. }| match ty.kind() {
+                TypeKind::IntegerLiteral(_) => value.lower().with_nullable(false).is_number(),
+                TypeKind::Intersection(_) => true,
+                _ if ty.contains(Contents::VARIABLE | Contents::CAPTURED) => true,
+                _ if bound == Bound::Upper => self.could_be_subtype(ty, value.with_nullable(true)),
+                _ => self.could_be_subtype(value, ty.with_nullable(true)),
+            })
+    }
+
     pub fn constraints(&self, id: u32) -> impl Iterator<Item = Constraint> {
         let constraints = self.store.variables[id as usize].constraints.iter();
         constraints.map(|constraint| Constraint { ty: self.resolved(constraint.ty), ..*constraint })
@@ -212,6 +237,8 @@ impl Solver<'_> {
         let value =
             self.best_type(id, first).filter(|value| !value.any_part(Contents::VARIABLE, &mut |part| part == own));
         let value = value.unwrap_or_else(|| Type::unknown(Gap::NotInferred));
+        self.store.variables[id as usize].lacks_input =
+            self.store.variables[id as usize].wants_input && !self.is_input(id, value);
         self.add_constraint(id, Bound::Equal, value);
         self.store.variables[id as usize].value = Some(value);
         self.store.trail.push(Change::Fixed(id));

@@ -69,7 +69,7 @@ fn an_unchanged_text_reruns_nothing() {
 
 #[test]
 fn an_edit_in_a_body_compares_only_its_file_again() {
-    for (old, new) in [("return 1", "val one = 1\nreturn one"), ("inferred() = 1", "inferred() = 1 + 1")] {
+    for (old, new) in [("return 1", "val one = 1\nreturn one"), ("inferred() = 1", "inferred() = (100)")] {
         let queries = rerun_by(old, new);
         let counts = ["syntax", "compare_file", "set_index", "class_info"].map(|name| times(&queries, name));
         assert_eq!(counts, [1, 1, 0, 0], "{queries:?}");

@@ -1,5 +1,7 @@
 //! Applies the chosen candidate: records the call, infers its type, and updates the flow.
 
+use smallvec::SmallVec;
+
 use super::search::{Choice, Selection};
 use super::{Call, Candidate, Rank, Target};
 use crate::decl::{Callable, CallableKind, Flags, Modality, Operand, Visibility};
@@ -7,7 +9,7 @@ use crate::name;
 use crate::resolve::flow::Place;
 use crate::resolve::value::{Expect, Value, ValueKind};
 use crate::resolve::{Fact, Resolver, Unknown};
-use crate::types::{Gap, Substitution, Type, TypeKind};
+use crate::types::{Gap, Substitution, Type, TypeKind, variable_of};
 use crate::view::Member;
 
 impl<'a> Resolver<'a> {
@@ -32,6 +34,11 @@ impl<'a> Resolver<'a> {
                 } else {
                     self.report_failure(&call, &selection);
                     self.record(call.span, Fact::Broken);
+                }
+                if let Some((call, first)) = self.after_choosing_by_lambda(&call, &selection) {
+                    self.fit(&call, &first, first.member().expect("only members are ranked"), true);
+                    self.finish(call.group, Type::unit(), Expect::Any);
+                    return Value::unknown(Gap::Error, call.span);
                 }
                 self.abandon(&call, Gap::Error).with_type(Type::unknown(if is_undeclared {
                     Gap::Undeclared
@@ -70,7 +77,15 @@ impl<'a> Resolver<'a> {
         if !call.follows_error(true) {
             self.report_usage(call, candidate, callable, rank);
         }
+        let restricted: SmallVec<[u32; 2]> = (callable.type_params.iter())
+            .filter(|_| rank.is_success() && callable.flags.contains(Flags::ONLY_INPUT_TYPES))
+            .filter_map(|decl| variable_of(fit.substitution.apply(Type::param(decl.param))))
+            .collect();
+        restricted.iter().for_each(|id| self.solver.restrict_to_inputs(*id));
         let ty = self.finish(call.group, fit.substitution.apply(returns), expect);
+        if restricted.iter().any(|id| self.solver.lacks_input(*id)) {
+            self.report_unrelated_inputs(call);
+        }
         self.flow.is_dead |= ty == Type::nothing();
         let mut value = Value::new(ty, call.span);
         match callable.kind {

@@ -6,8 +6,8 @@ use super::mapping::Mapping;
 use super::search::{Choice, Selection};
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Receiver, Syntax};
 use crate::decl::{Callable, ClassKind, Flags, Modality};
-use crate::resolve::Resolver;
 use crate::resolve::value::ValueKind;
+use crate::resolve::{Fact, Resolver};
 use crate::syntax::ast::Span;
 use crate::types::{Contents, Gap, Type};
 
@@ -130,6 +130,12 @@ impl<'a> Resolver<'a> {
             ArgumentKind::Reference(reference) => return self.report_reference(reference),
         }
         self.fit_postponed(arg, Type::unknown(Gap::Error), Some(Default::default()));
+    }
+
+    pub(super) fn report_unrelated_inputs(&mut self, call: &Call<'a>) {
+        self.record(call.span, Fact::Broken);
+        let message = format!("no operand of {} has a type that covers the others", call.subject());
+        self.error(call.error_span(), "TYPE_INFERENCE_ONLY_INPUT_TYPES_ERROR", message);
     }
 
     pub(super) fn report_usage(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, callable: &Callable, rank: Rank) {

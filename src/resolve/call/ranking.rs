@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::fit::{Conversion, Fit};
-use super::search::Choice;
+use super::search::{Choice, Selection};
 use super::{ArgumentKind, Call, Candidate};
 use crate::decl::{CallableKind, Flags, Modality};
 use crate::resolve::Resolver;
 use crate::resolve::infer::FunctionLiteral;
-use crate::types::{Contents, Substitution, Type, Types};
+use crate::types::{Contents, Gap, Substitution, Type, Types};
 use crate::view::{Member, is_equivalent};
 
 pub type Entry<'a> = (Candidate<'a>, Fit);
@@ -46,11 +48,7 @@ impl<'a> Resolver<'a> {
 
     /// What the call's one lambda returns for this candidate, and the call with that written on the lambda.
     fn with_lambda_result(&mut self, call: &Call<'a>, candidate: &Candidate<'a>) -> Option<(Type, Call<'a>)> {
-        let mut literals = call.args.iter().enumerate().filter_map(|(index, arg)| match &arg.kind {
-            ArgumentKind::Literal(literal) => Some((index, literal)),
-            _ => None,
-        });
-        let ((index, literal), member) = (literals.next().filter(|_| literals.next().is_none())?, candidate.member()?);
+        let ((index, literal), member) = (call.only_literal()?, candidate.member()?);
         // Without this, lambdas that are nested n deep would be tried 2^n times.
         let result = self.lambda_results.get(&literal.span).copied().or_else(|| {
             let flow = self.flow.clone();
@@ -64,10 +62,18 @@ impl<'a> Resolver<'a> {
                 .extend(result.filter(|ty| !ty.contains(Contents::VARIABLE)).map(|ty| (literal.span, ty)));
             result
         });
-        let mut informed = call.clone();
-        informed.args[index].kind =
-            ArgumentKind::Literal(Rc::new(FunctionLiteral { returns: result, ..FunctionLiteral::clone(literal) }));
-        Some((result?, informed))
+        Some((result?, call.with_result(index, literal, result?)))
+    }
+
+    /// A lambda that was analysed to choose an overload keeps its parameters, even if the call stays ambiguous.
+    pub(super) fn after_choosing_by_lambda(
+        &self,
+        call: &Call<'a>,
+        selection: &Selection<'a>,
+    ) -> Option<(Call<'a>, Candidate<'a>)> {
+        let Choice::Several(candidates) = &selection.choice else { return None };
+        let (index, literal) = call.only_literal().filter(|(_, it)| self.lambda_results.contains_key(&it.span))?;
+        selection.is_success().then(|| (call.with_result(index, literal, Type::unknown(Gap::Error)), candidates[0]))
     }
 
     pub(super) fn most_specific(&mut self, entries: &[Entry<'a>]) -> Option<Candidate<'a>> {
@@ -187,6 +193,23 @@ impl<'a> Resolver<'a> {
         });
         self.solver.restore(hidden);
         holds
+    }
+}
+
+impl<'a> Call<'a> {
+    fn only_literal(&self) -> Option<(usize, &FunctionLiteral<'a>)> {
+        let literals = self.args.iter().enumerate().filter_map(|(index, arg)| match &arg.kind {
+            ArgumentKind::Literal(literal) => Some((index, &**literal)),
+            _ => None,
+        });
+        literals.exactly_one().ok()
+    }
+
+    fn with_result(&self, index: usize, literal: &FunctionLiteral<'a>, result: Type) -> Self {
+        let mut call = self.clone();
+        let literal = FunctionLiteral { returns: Some(result), ..literal.clone() };
+        call.args[index].kind = ArgumentKind::Literal(Rc::new(literal));
+        call
     }
 }
 
