@@ -9,6 +9,7 @@ type Release = [u32; 3];
 const FIRST_WITH_FLAG: Release = [2, 2, 20];
 const FIRST_WITH_FRIENDS: Release = [2, 3, 0];
 const FIRST_WITH_JAR_FALLBACK: Release = [2, 5, 0];
+const FIRST_WITH_C_ENUM_DEFECT: Release = [2, 5, 0];
 const NEWEST_MEASURED: Release = [2, 5, 0];
 
 /// A version of Kotlin that has the flag.
@@ -40,6 +41,11 @@ impl Compiler {
     /// Whether a shared source set whose dependencies are all jars reads them, and the JDK.
     pub fn has_jar_fallback(&self) -> bool {
         self.release >= FIRST_WITH_JAR_FALLBACK
+    }
+
+    /// Whether Native fails on a commonized C enum that shared code can reach.
+    pub fn fails_on_c_enums(&self) -> bool {
+        self.release >= FIRST_WITH_C_ENUM_DEFECT
     }
 }
 

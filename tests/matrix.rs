@@ -94,6 +94,28 @@ fn ios() {
 
 #[test]
 #[ignore = "the matrix"]
+fn c_enums() {
+    let build = build("c-enums", NEWEST);
+    let mut failures = 0;
+    for class in [
+        "UIKit.UIDevice",
+        "Foundation.NSURLSession",
+        "Foundation.NSFileManager",
+        "Foundation.NSURL",
+        "Foundation.NSLocale",
+    ] {
+        let source = format!("fun use(value: platform.{class}) = value.description");
+        std::fs::write(build.root.join("app/src/iosMain/kotlin/Ios.kt"), source).unwrap();
+        let is_predicted = items(&check(&build, &[]), "unchecked").iter().any(|it| it["code"] == "compiler-defect");
+        let fails = build.gradle(&[FLAG, NO_TOOLCHAIN, "compileKotlinIosArm64"]).stderr.contains("has no 'actual'");
+        assert_eq!(is_predicted, fails, "{class}");
+        failures += usize::from(fails);
+    }
+    assert!(failures > 0, "the build is meant to break");
+}
+
+#[test]
+#[ignore = "the matrix"]
 fn okio() {
     let build = build("okio", NEWEST);
     let report = check(&build, &[]);

@@ -9,7 +9,7 @@ use super::Checker;
 use super::chains::Uses;
 use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
-use crate::compare::{Change, Difference, Doubt, Meaning};
+use crate::compare::{Change, Difference, Doubt, Meaning, c_enum_reached_from};
 use crate::finding::{
     Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Severity, Summary, Unchecked,
     UnknownReference,
@@ -119,6 +119,7 @@ impl<'c> Collector<'c> {
         self.uses.add(job.file, &difference.uses);
         if job.role == Role::Shared {
             difference.doubts.iter().for_each(|doubt| self.add_doubt(job, doubt));
+            self.add_c_enum_defect(job, difference);
             self.count(job, difference);
         }
     }
@@ -225,6 +226,26 @@ impl<'c> Collector<'c> {
             &mut self.unknowns.entry((job.file, doubt.span.start, &doubt.reason)).or_insert_with(unknown).targets,
             job,
         );
+    }
+
+    /// The compiler gives this error no place, so it is no finding.
+    fn add_c_enum_defect(&mut self, job: &Job<'c>, difference: &Difference) {
+        let Checker { db, project, scope, .. } = self.checker;
+        if difference.platform_classes.is_empty() || !scope.compiler(project).fails_on_c_enums() {
+            return;
+        }
+        let mut uses = difference.platform_classes.iter();
+        let reached = uses
+            .find_map(|&(span, class)| Some((span, class, (*c_enum_reached_from(db, job.fragment.separate, class))?)));
+        let Some((span, class, reached)) = reached else { return };
+        let reason = format!(
+            "with the flag, Kotlin/Native 2.5.0 fails with NO_ACTUAL_FOR_EXPECT on a commonized C enum, and `{}` leads to `{}`",
+            class.relative(),
+            reached.relative()
+        );
+        let Location { path, line, .. } = self.location(job.file, span);
+        let entry = Unchecked::new("compiler-defect", &project.modules[job.compilation.module].name, reason);
+        self.report.unchecked.push(Unchecked { path: Some(path), line: Some(line), ..entry });
     }
 
     fn count(&mut self, job: &Job<'c>, difference: &Difference) {

@@ -1,5 +1,6 @@
 //! Turns a file's outcomes under the two schemes into what changes between them.
 
+mod c_enums;
 mod errors;
 mod render;
 mod sites;
@@ -10,10 +11,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::c_enums::c_enum_reached_from;
 pub use self::render::Renderer;
 use crate::decl::{Callable, Class, Origin, TypeAlias};
 use crate::finding::{Code, Severity};
-use crate::name::Name;
+use crate::name::{ClassId, Name};
 use crate::project::Platform;
 use crate::resolve::{Exposure, Fact, JS_ONLY_ERROR, Outcome, Site, resolve_file};
 use crate::syntax::LineIndex;
@@ -31,6 +33,8 @@ pub struct Difference {
     pub spreads: bool,
     /// Where the file uses declarations whose types are inferred.
     pub uses: Vec<(FileId, DeclId, Span)>,
+    /// Where shared Native code first uses each class of the platform libraries.
+    pub platform_classes: Vec<(Span, ClassId)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -188,6 +192,7 @@ impl<'a> Comparer<'a> {
         comparison.compare_errors();
         comparison.compare_sites();
         comparison.collect_doubts();
+        comparison.collect_platform_classes();
         let suppressed = || today.outcome.suppressed.iter().chain(&separate.outcome.suppressed);
         comparison.difference.changes.retain(|change| {
             !suppressed().any(|(offset, code)| *offset == change.span.start && code == change.code.name())

@@ -226,7 +226,7 @@ impl<'a> Lookup<'a> {
         names
     }
 
-    pub(super) fn declared_names(&self, class: &Class) -> Vec<Name> {
+    pub fn declared_names(&self, class: &Class) -> Vec<Name> {
         match (class.origin, SourceDecl::of(class.origin)) {
             (Origin::Library(id), _) => {
                 self.layout[LibraryId(id)].content.as_ref().map_or(Vec::new(), |library| library.member_names(class.id))
