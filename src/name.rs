@@ -5,6 +5,15 @@ use std::fmt;
 /// An identifier or a dotted package name. The root package is the empty name.
 pub type Name = ustr::Ustr;
 
+/// Without a limit, the parents of one long name would take memory in the square of its length.
+const MAX_PARENT_PACKAGES: usize = 32;
+
+/// The packages that contain this one, outermost first and without the root.
+pub fn parent_packages(package: Name) -> impl Iterator<Item = Name> {
+    let package = package.as_str();
+    package.match_indices('.').take(MAX_PARENT_PACKAGES).map(|(end, _)| Name::from(&package[..end]))
+}
+
 /// The [`Name`] of a literal, interned once.
 #[macro_export]
 macro_rules! name {

@@ -27,7 +27,7 @@ use self::jvm::{Classpath, JavaClass, JvmClass};
 use self::klib::Klib;
 use self::metadata::{KotlinClass, PackageContents};
 use crate::decl::{Callable, Classifier, Origin, Version};
-use crate::name::{ClassId, Name};
+use crate::name::{ClassId, Name, parent_packages};
 
 /// The compiler reads metadata one version ahead of its own, and so do we.
 const NEWEST_METADATA: Version = Version(2, 6);
@@ -88,8 +88,7 @@ impl Library {
         let mut importable = FxHashSet::default();
         for &name in &names {
             if !matches!(&format, Format::Jvm(classpath) if !classpath.exports(name)) {
-                let parents = name.match_indices('.').map(|(end, _)| Name::from(&name[..end]));
-                importable.extend(parents.chain([name, Name::default()]));
+                importable.extend(parent_packages(name).chain([name, Name::default()]));
             }
         }
         Self {

@@ -7,7 +7,7 @@ use super::source::{class_id_of, visibility_of};
 use super::{Db, FileId, Layout, Provider, SourceFile, SourceSet, ViewId, syntax};
 use crate::decl::Visibility;
 use crate::library::Library;
-use crate::name::{ClassId, Name};
+use crate::name::{ClassId, Name, parent_packages};
 use crate::syntax::ast::{DeclId, DeclKind, Modifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ pub fn set_index(db: &dyn Db, set: SourceSet) -> SetIndex {
     for file in set.files(db) {
         let FileIndex { package, classifiers, callables } = file_index(db, *file);
         if index.packages.insert(*package) {
-            index.packages.extend(package.match_indices('.').map(|(end, _)| Name::from(&package[..end])));
+            index.packages.extend(parent_packages(*package));
         }
         for (id, classifier) in classifiers {
             index.classifiers.entry(*id).or_insert(*classifier);

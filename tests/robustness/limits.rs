@@ -101,6 +101,13 @@ fn an_entry_that_is_larger_than_its_index_says() {
 }
 
 #[test]
+fn a_package_with_very_many_parents() {
+    let (project, entry) = (Project::new(), format!("{}A.class", "p/".repeat(30_000)));
+    project.add_jvm_library("deep.jar", zipped(&[(&entry, b"")]));
+    check_capped(&project).assert_complete(&[SHIFT, LOST, OTHER]);
+}
+
+#[test]
 fn entries_that_are_never_read_may_have_any_size() {
     let project = Project::new();
     project.add_jvm_library("packed.jar", compressed(".so", 100, 16));
