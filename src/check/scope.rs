@@ -66,8 +66,11 @@ impl Checker {
                 ),
             });
         }
-        for module in project.modules.iter().filter(|module| module.not_affected.is_none() && !compiler.has_friends()) {
-            if module.source_sets.iter().any(|set| set.leaf.is_none() && !set.friends.is_empty()) {
+        for set in self.layout().set_ids().filter(|_| !compiler.has_friends()) {
+            let (entry, model) = (&self.layout()[set], self.model(set));
+            let module = &project.modules[entry.module];
+            let is_shared_test = model.leaf.is_none() && !model.friends.is_empty();
+            if is_shared_test && module.not_affected.is_none() && !entry.kotlin.files(&self.db).is_empty() {
                 let reason =
                     format!("with the flag, Kotlin {compiler} hides internal classes and members from shared tests");
                 report.unchecked.push(Unchecked::new("compiler-version", &module.name, reason));

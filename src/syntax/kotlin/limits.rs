@@ -13,7 +13,8 @@ const MAX_PREFIX_TOKENS: usize = 250_000;
 const MAX_TREE_DEPTH: usize = 20_000;
 /// The parser's time for a chain of calls or operators grows with the square of its length.
 const MAX_CHAIN_TOKENS: usize = 100_000;
-/// The parser reads the parameters of a function type and the arguments of an annotation twice, at every level.
+/// The parser reads the parameters of a function type, the arguments of an annotation and a malformed type in
+/// parentheses twice, at every level.
 const MAX_REREAD_DEPTH: usize = 16;
 
 pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
@@ -28,6 +29,10 @@ pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
                 let inner = replace(&mut level, outer_levels.pop().unwrap_or_default());
                 level.close(&inner, token.kind == K::RPAR);
             }
+            K::LPAR if level.expects_type => {
+                let inner = Level { type_depth: level.type_depth + 1, expects_type: true, ..Level::default() };
+                outer_levels.push(replace(&mut level, inner));
+            }
             K::LPAR | K::LBRACE | K::LBRACKET | K::LONG_TEMPLATE_ENTRY_START => outer_levels.push(take(&mut level)),
             kind => {
                 level.add(kind, &text[offset as usize..][..token.len as usize]);
@@ -40,8 +45,8 @@ pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
             format!("the file has more than {MAX_PREFIX_TOKENS} operators and keywords")
         } else if level.chain > MAX_CHAIN_TOKENS {
             format!("an expression chains more than {MAX_CHAIN_TOKENS} tokens")
-        } else if level.rereads > MAX_REREAD_DEPTH {
-            format!("function types or annotations nest more than {MAX_REREAD_DEPTH} deep")
+        } else if level.rereads.max(level.type_depth) > MAX_REREAD_DEPTH {
+            format!("types in parentheses or annotations nest more than {MAX_REREAD_DEPTH} deep")
         } else {
             offset += token.len;
             continue;
@@ -72,6 +77,11 @@ struct Level {
     /// The same for the parentheses that were the last token, if any.
     just_closed: Option<usize>,
     is_in_annotation_name: bool,
+    /// How many parentheses in a row up to these stand where a type may.
+    type_depth: usize,
+    expects_type: bool,
+    /// A `<` or a `typealias` came before, so a type may follow a comma or an `=`.
+    lists_types: bool,
 }
 
 impl Level {
@@ -80,6 +90,17 @@ impl Level {
             self.is_at_line_start |= text.contains('\n');
             return;
         }
+        self.expects_type = match kind {
+            K::COLON | K::LT | K::AND | K::AS_KEYWORD | K::AS_SAFE | K::IS_KEYWORD | K::NOT_IS => true,
+            K::FUN_KEYWORD | K::VAL_KEYWORD | K::VAR_KEYWORD => true,
+            K::ARROW => self.just_closed.is_some(),
+            K::COMMA | K::EQ => self.lists_types || self.type_depth > 0,
+            _ => text == "suspend",
+        };
+        self.lists_types = match kind {
+            K::FUN_KEYWORD | K::VAL_KEYWORD | K::VAR_KEYWORD => false,
+            _ => self.lists_types || matches!(kind, K::LT | K::TYPE_ALIAS_KEYWORD),
+        };
         if let Some(inner) = self.just_closed.take().filter(|_| kind == K::ARROW) {
             self.rereads = self.rereads.max(inner + 1);
         }
@@ -94,6 +115,7 @@ impl Level {
 
     fn close(&mut self, inner: &Self, is_parenthesis: bool) {
         let is_annotation = take(&mut self.is_in_annotation_name) && is_parenthesis;
+        self.expects_type = false;
         self.just_closed = is_parenthesis.then_some(inner.rereads);
         self.rereads = self.rereads.max(inner.rereads + usize::from(is_annotation));
         self.extend_chain(false);
