@@ -78,6 +78,8 @@ def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[st
     is_blind = blind_spots(project, verdict, allowed)
     false = [site for site in sorted(found - allowed) if site.code != "local-inference-change" and not is_blind(site)]
     unchecked = [] if any("fails either way" in line for line in verdict) else report["unchecked"]
+    if any(line.startswith("-:0:0") and "[NO_ACTUAL_FOR_EXPECT]" in line for line in verdict):
+        unchecked = [entry for entry in unchecked if entry["code"] != "compiler-defect"]
     return Score(len(required), sorted(required - found), false, [f"unchecked {entry}" for entry in unchecked])
 
 

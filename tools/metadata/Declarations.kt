@@ -186,5 +186,6 @@ fun Scope.function(type: KmType): String {
     val count = marks["kotlin/ContextFunctionTypeParams"]?.arguments?.get("count") as KmAnnotationArgument.IntValue?
     val contexts = list("context(", List(count?.value ?: 0) { type(parts.removeFirst()) }, ") ")
     val receiver = receiver(if ("kotlin/ExtensionFunctionType" in marks) parts.removeFirst() else null)
-    return (if (type.isSuspend) "suspend " else "") + "$contexts$receiver(${parts.joinToString { type(it) }}) -> $result"
+    val composable = if ("androidx/compose/runtime/Composable" in marks) "@Composable " else ""
+    return (if (type.isSuspend) "suspend " else composable) + "$contexts$receiver(${parts.joinToString { type(it) }}) -> $result"
 }
