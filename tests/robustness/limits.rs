@@ -55,9 +55,10 @@ fn nesting_that_would_double_the_time_at_every_level() {
         let text = format!("{start}{}A{}", open.repeat(100), close.repeat(100));
         assert_refused(LARGE, text, "types in parentheses or annotations nest more than 16 deep");
     }
-    for start in ["fun f(a: ", "typealias A = ", "val a: B<C, ", "val a = b as ", "val a: () -> ", "fun "] {
-        assert_refused(LARGE, format!("{start}{}A) {{}}", "(".repeat(100)), "nest more than 16 deep");
+    for start in ["fun f(a: ", "typealias A = ", "val a: B<C, ", "val a = b as ", "val a: () -> ", "fun f", "class A"] {
+        assert_refused(LARGE, format!("{start}{}A B{}", "(".repeat(100), ")".repeat(100)), "nest more than 16 deep");
     }
+    assert_refused(LARGE, format!("# a b {}) {{", "(".repeat(100)), "this parenthesis is never closed");
 }
 
 #[test]

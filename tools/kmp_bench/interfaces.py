@@ -23,6 +23,8 @@ def run(tool: Tool, folder: Path) -> None:
         tool.once("model", "--project", folder, output=exported)
         if not (folder / MODEL_FILE).exists():
             show("Gradle export, in a warm daemon", tool.median("model", "--project", folder, "--refresh"))
+            gradle = folder / "gradlew" if (folder / "gradlew").exists() else Path("gradle")
+            show("gradle help, in a warm daemon", tool._replace(path=gradle).median("-p", folder, "help"))
         show("model", tool.median("model", "--project", folder))
         for name in FORMATS:
             show(f"--format {name}", tool.median("--project", folder, "--format", name))

@@ -23,7 +23,13 @@ pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
         return Ok(());
     }
     let (mut offset, mut prefixes, mut level, mut outer_levels) = (0, 0, Level::default(), Vec::new());
+    let mut open_parentheses = Vec::new();
     for token in ktrs_lexer::tokens_of(text) {
+        match token.kind {
+            K::LPAR => open_parentheses.push(offset),
+            K::RPAR => _ = open_parentheses.pop(),
+            _ => {}
+        }
         match token.kind {
             K::RPAR | K::RBRACE | K::RBRACKET | K::LONG_TEMPLATE_ENTRY_END => {
                 let inner = replace(&mut level, outer_levels.pop().unwrap_or_default());
@@ -53,7 +59,11 @@ pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
         };
         return Err(error_at(offset, excess));
     }
-    Ok(())
+    // Recovering from each of them may read the rest twice.
+    match open_parentheses.get(MAX_REREAD_DEPTH) {
+        Some(_) => Err(error_at(open_parentheses[0], "this parenthesis is never closed".to_owned())),
+        None => Ok(()),
+    }
 }
 
 #[rustfmt::skip]
@@ -82,6 +92,7 @@ struct Level {
     expects_type: bool,
     /// A `<` or a `typealias` came before, so a type may follow a comma or an `=`.
     lists_types: bool,
+    is_in_header: bool,
 }
 
 impl Level {
@@ -95,12 +106,16 @@ impl Level {
             K::FUN_KEYWORD | K::VAL_KEYWORD | K::VAR_KEYWORD => true,
             K::ARROW => self.just_closed.is_some(),
             K::COMMA | K::EQ => self.lists_types || self.type_depth > 0,
-            _ => text == "suspend",
+            // The name of a function or class, before its parameters.
+            K::IDENTIFIER | K::GT if self.is_in_header => true,
+            _ => matches!(text, "suspend" | "constructor"),
         };
-        self.lists_types = match kind {
-            K::FUN_KEYWORD | K::VAL_KEYWORD | K::VAR_KEYWORD => false,
-            _ => self.lists_types || matches!(kind, K::LT | K::TYPE_ALIAS_KEYWORD),
-        };
+        match kind {
+            K::FUN_KEYWORD | K::CLASS_KEYWORD => (self.lists_types, self.is_in_header) = (false, true),
+            K::VAL_KEYWORD | K::VAR_KEYWORD => self.lists_types = false,
+            K::LT | K::TYPE_ALIAS_KEYWORD => self.lists_types = true,
+            _ => {}
+        }
         if let Some(inner) = self.just_closed.take().filter(|_| kind == K::ARROW) {
             self.rereads = self.rereads.max(inner + 1);
         }
@@ -115,7 +130,7 @@ impl Level {
 
     fn close(&mut self, inner: &Self, is_parenthesis: bool) {
         let is_annotation = take(&mut self.is_in_annotation_name) && is_parenthesis;
-        self.expects_type = false;
+        (self.expects_type, self.is_in_header) = (false, false);
         self.just_closed = is_parenthesis.then_some(inner.rereads);
         self.rereads = self.rereads.max(inner.rereads + usize::from(is_annotation));
         self.extend_chain(false);
