@@ -130,10 +130,10 @@ impl Judge<'_> {
                 );
                 judge(&mut cause, grade_shift(&platform, &renderer, old, new));
                 // Today's callee may be that of a Java library, for which the new one's library is the common API.
+                let is_java =
+                    old.owner.and_then(|id| platform.header(id)).is_some_and(|it| it.flags.contains(Flags::JAVA));
                 cause.actor = match (self.owner(old.origin), self.owner(new.origin)) {
-                    (Actor::LibraryAuthor(_), common @ Actor::LibraryAuthor(_)) if old.flags.contains(Flags::JAVA) => {
-                        common
-                    }
+                    (Actor::LibraryAuthor(_), common @ Actor::LibraryAuthor(_)) if is_java => common,
                     (own, _) => own,
                 };
                 cause.advice = match &cause.actor {
