@@ -16,6 +16,8 @@ const MAX_CHAIN_TOKENS: usize = 100_000;
 /// The parser reads the parameters of a function type, the arguments of an annotation and a malformed type in
 /// parentheses twice, at every level.
 const MAX_REREAD_DEPTH: usize = 16;
+/// Recovering from each of them may read the rest of the file twice.
+const MAX_UNCLOSED_PARENTHESES: usize = 6;
 
 pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
     // Counting bytes is cheap, but sees brackets in strings and comments, so the lexer has the last word.
@@ -59,8 +61,7 @@ pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
         };
         return Err(error_at(offset, excess));
     }
-    // Recovering from each of them may read the rest twice.
-    match open_parentheses.get(MAX_REREAD_DEPTH) {
+    match open_parentheses.get(MAX_UNCLOSED_PARENTHESES) {
         Some(_) => Err(error_at(open_parentheses[0], "this parenthesis is never closed".to_owned())),
         None => Ok(()),
     }
@@ -144,12 +145,14 @@ impl Level {
 }
 
 fn may_nest_too_deeply(text: &str) -> bool {
-    let mut depth = 0_usize;
-    text.bytes().any(|byte| {
+    let (mut depth, mut parentheses) = (0_usize, 0_usize);
+    let is_deep = text.bytes().any(|byte| {
         depth += usize::from(matches!(byte, b'(' | b'{' | b'['));
         depth = depth.saturating_sub(usize::from(matches!(byte, b')' | b'}' | b']')));
+        parentheses = (parentheses + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
         depth > MAX_REREAD_DEPTH
-    })
+    });
+    is_deep || parentheses > MAX_UNCLOSED_PARENTHESES
 }
 
 /// Chains of calls and operators make deep trees without brackets.
