@@ -32,6 +32,10 @@ impl<Stored> ByName<Stored> {
         overloads.decoded.get_or_init(|| decode(&overloads.stored).into_iter().map(Arc::new).collect())
     }
 
+    pub fn contains(&self, name: Name) -> bool {
+        self.0.contains_key(&name)
+    }
+
     /// In alphabetical order.
     pub fn names(&self) -> Vec<Name> {
         let mut names: Vec<Name> = self.0.keys().copied().collect();

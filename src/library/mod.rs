@@ -145,6 +145,11 @@ impl Library {
         self.package(&package).map_or(&[], |package| package.callables(name, &self.context))
     }
 
+    /// It decodes none of them.
+    pub fn has_callable(&self, package: Name, name: Name) -> bool {
+        self.package(&package).is_some_and(|package| package.has_callable(name))
+    }
+
     /// The names of a package's callables, and of the classes and aliases that have no class file.
     pub fn top_level_names(&self, package: Name) -> Vec<Name> {
         let Some(contents) = self.package(&package) else { return Vec::new() };

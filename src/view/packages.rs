@@ -71,7 +71,7 @@ impl<'a> Lookup<'a> {
     /// Hidden callables count too.
     pub fn declares_callable(&self, package: Name, name: Name) -> bool {
         self.indexes(package).any(|index| index.callables.contains_key(&(package, name)))
-            || self.libraries(package).any(|library| !library.callables(package, name).is_empty())
+            || self.libraries(package).any(|library| library.has_callable(package, name))
     }
 
     /// The class or alias at the top of a package. A miss, which is the rule, interns nothing.

@@ -1,6 +1,7 @@
 //! The tables that turn indices into strings and class names.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use prost::bytes::Bytes;
 
@@ -22,7 +23,13 @@ const PREDEFINED: [&str; 44] = [
 
 const PACKAGE_SEGMENT: i32 = 1;
 
-pub(in crate::library) enum Names {
+pub(in crate::library) struct Names {
+    table: Table,
+    /// By index. Most types of a file name the same few classes, and building a name is dear.
+    class_ids: OnceLock<Box<[OnceLock<ClassId>]>>,
+}
+
+enum Table {
     Qualified {
         strings: Vec<Bytes>,
         qualified: Vec<proto::QualifiedName>,
@@ -36,7 +43,8 @@ pub(in crate::library) enum Names {
 
 impl Names {
     pub fn qualified(strings: Option<proto::StringTable>, qualified: Option<proto::QualifiedNameTable>) -> Self {
-        Self::Qualified { strings: strings.unwrap_or_default().strings, qualified: qualified.unwrap_or_default().names }
+        let (strings, qualified) = (strings.unwrap_or_default().strings, qualified.unwrap_or_default().names);
+        Self { table: Table::Qualified { strings, qualified }, class_ids: OnceLock::new() }
     }
 
     pub fn jvm(table: proto::JvmStringTable, strings: Vec<String>) -> Self {
@@ -44,13 +52,13 @@ impl Names {
             *end += i64::from(record.range());
             Some((*end, record))
         });
-        Self::Jvm { strings, records: records.collect() }
+        Self { table: Table::Jvm { strings, records: records.collect() }, class_ids: OnceLock::new() }
     }
 
     pub fn string(&self, index: i32) -> Decoded<Cow<'_, str>> {
-        match self {
-            Self::Qualified { strings, .. } => Ok(String::from_utf8_lossy(element(strings, index, "string")?)),
-            Self::Jvm { strings, records } => {
+        match &self.table {
+            Table::Qualified { strings, .. } => Ok(String::from_utf8_lossy(element(strings, index, "string")?)),
+            Table::Jvm { strings, records } => {
                 let stored = || element(strings, index, "string");
                 match records.get(records.partition_point(|(end, _)| *end <= index.into())) {
                     Some((_, record)) => derive(record, stored),
@@ -65,7 +73,17 @@ impl Names {
     }
 
     pub fn class_id(&self, index: i32) -> Decoded<ClassId> {
-        let Self::Qualified { qualified, .. } = self else {
+        let count = match &self.table {
+            Table::Qualified { qualified, .. } => qualified.len(),
+            Table::Jvm { strings, .. } => strings.len(),
+        };
+        let slots = self.class_ids.get_or_init(|| vec![OnceLock::new(); count].into());
+        let Some(slot) = slots.get(index as usize) else { return self.build_class_id(index) };
+        slot.get().copied().map_or_else(|| self.build_class_id(index).map(|id| *slot.get_or_init(|| id)), Ok)
+    }
+
+    fn build_class_id(&self, index: i32) -> Decoded<ClassId> {
+        let Table::Qualified { qualified, .. } = &self.table else {
             let path = self.string(index)?;
             let (package, relative) = path.rsplit_once('/').unwrap_or(("", &path));
             return Ok(ClassId::new(&package.replace('/', "."), relative));

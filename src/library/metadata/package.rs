@@ -103,6 +103,10 @@ impl PackageContents {
         converted.get_or_init(convert).clone()
     }
 
+    pub fn has_callable(&self, name: Name) -> bool {
+        self.callables.contains(name)
+    }
+
     pub fn callables(&self, name: Name, context: &Context) -> &[Arc<Callable>] {
         self.callables.get(name, |stored| {
             let place = Place { package: self.name, owner: None, origin: context.origin };
