@@ -37,6 +37,10 @@ pub fn parse_java(text: &str) -> File {
 fn parse(text: &str, is_java: bool, parser: fn(&str) -> Result<File, SyntaxError>) -> File {
     let parsed = check_size(text.len() as u64).map_err(|cause| error_at(0, cause)).and_then(|()| parser(text));
     let mut file = parsed.unwrap_or_else(|error| File { is_java, errors: vec![error], ..File::default() });
+    // After broken input, the parser's offsets can fall inside a character.
+    for Span { start, end } in file.errors.iter_mut().map(|error| &mut error.span) {
+        [start, end].into_iter().for_each(|offset| *offset = text.floor_char_boundary(*offset as usize) as u32);
+    }
     if let Some(error) = file.errors.first_mut() {
         name_stray_character(text, error);
     }

@@ -49,16 +49,25 @@ fn code_that_nests_too_deeply_without_brackets() {
 
 #[test]
 fn nesting_that_would_double_the_time_at_every_level() {
-    for (start, open, close) in
-        [("val a: ", "(", ") -> A"), ("val a: ", "B<(", ") -> A>"), ("val a = ", "@b.B(", ") A")]
-    {
-        let text = format!("{start}{}A{}", open.repeat(100), close.repeat(100));
-        assert_refused(LARGE, text, "types in parentheses or annotations nest more than 16 deep");
+    for (start, open, close, reason) in [
+        ("val a: ", "(", ") -> A", "types in parentheses nest more than 16 deep"),
+        ("val a: ", "B<(", ") -> A>", "types in parentheses nest more than 16 deep"),
+        ("val a = ", "@b.B(", ") A", "annotations nest more than 6 deep"),
+        ("", "@B(a b]\n", "", "annotations nest more than 6 deep"),
+    ] {
+        assert_refused(LARGE, format!("{start}{}A{}", open.repeat(100), close.repeat(100)), reason);
     }
     for start in ["fun f(a: ", "typealias A = ", "val a: B<C, ", "val a = b as ", "val a: () -> ", "fun f", "class A"] {
         assert_refused(LARGE, format!("{start}{}A B{}", "(".repeat(100), ")".repeat(100)), "nest more than 16 deep");
     }
     assert_refused(LARGE, format!("# a b {}) {{", "(".repeat(100)), "this parenthesis is never closed");
+}
+
+#[test]
+fn labels_are_no_annotations() {
+    let project = Project::new();
+    project.write(LARGE, format!("fun Int.sum(): Int = {}1{}", "this@sum.plus(".repeat(20), ")".repeat(20)));
+    check_capped(&project).assert_complete(&[SHIFT, LOST, OTHER]);
 }
 
 #[test]

@@ -13,11 +13,11 @@ const MAX_PREFIX_TOKENS: usize = 250_000;
 const MAX_TREE_DEPTH: usize = 20_000;
 /// The parser's time for a chain of calls or operators grows with the square of its length.
 const MAX_CHAIN_TOKENS: usize = 100_000;
-/// The parser reads the parameters of a function type, the arguments of an annotation and a malformed type in
-/// parentheses twice, at every level.
+/// The parser reads the parameters of a function type, and a malformed type in parentheses, twice at every level.
 const MAX_REREAD_DEPTH: usize = 16;
-/// Recovering from each of them may read the rest of the file twice.
-const MAX_UNCLOSED_PARENTHESES: usize = 6;
+/// It also reads twice the arguments of an annotation, and what follows a parenthesis that is never closed. That can be
+/// the whole rest of the file.
+const MAX_OPEN_DEPTH: usize = 6;
 
 pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
     // Counting bytes is cheap, but sees brackets in strings and comments, so the lexer has the last word.
@@ -25,23 +25,18 @@ pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
         return Ok(());
     }
     let (mut offset, mut prefixes, mut level, mut outer_levels) = (0, 0, Level::default(), Vec::new());
-    let mut open_parentheses = Vec::new();
     for token in ktrs_lexer::tokens_of(text) {
         match token.kind {
-            K::LPAR => open_parentheses.push(offset),
-            K::RPAR => _ = open_parentheses.pop(),
-            _ => {}
-        }
-        match token.kind {
             K::RPAR | K::RBRACE | K::RBRACKET | K::LONG_TEMPLATE_ENTRY_END => {
-                let inner = replace(&mut level, outer_levels.pop().unwrap_or_default());
-                level.close(&inner, token.kind == K::RPAR);
+                if level.closer == Some(token.kind) {
+                    let inner = replace(&mut level, outer_levels.pop().unwrap_or_default());
+                    level.close(&inner, token.kind == K::RPAR);
+                }
             }
-            K::LPAR if level.expects_type => {
-                let inner = Level { type_depth: level.type_depth + 1, expects_type: true, ..Level::default() };
+            K::LPAR | K::LBRACE | K::LBRACKET | K::LONG_TEMPLATE_ENTRY_START => {
+                let inner = level.open(token.kind, offset);
                 outer_levels.push(replace(&mut level, inner));
             }
-            K::LPAR | K::LBRACE | K::LBRACKET | K::LONG_TEMPLATE_ENTRY_START => outer_levels.push(take(&mut level)),
             kind => {
                 level.add(kind, &text[offset as usize..][..token.len as usize]);
                 prefixes += usize::from(is_prefix(kind));
@@ -54,15 +49,18 @@ pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
         } else if level.chain > MAX_CHAIN_TOKENS {
             format!("an expression chains more than {MAX_CHAIN_TOKENS} tokens")
         } else if level.rereads.max(level.type_depth) > MAX_REREAD_DEPTH {
-            format!("types in parentheses or annotations nest more than {MAX_REREAD_DEPTH} deep")
+            format!("types in parentheses nest more than {MAX_REREAD_DEPTH} deep")
+        } else if level.annotation_depth > MAX_OPEN_DEPTH {
+            format!("annotations nest more than {MAX_OPEN_DEPTH} deep")
         } else {
             offset += token.len;
             continue;
         };
         return Err(error_at(offset, excess));
     }
-    match open_parentheses.get(MAX_UNCLOSED_PARENTHESES) {
-        Some(_) => Err(error_at(open_parentheses[0], "this parenthesis is never closed".to_owned())),
+    let unclosed = outer_levels.iter().chain([&level]).filter(|level| level.closer == Some(K::RPAR));
+    match unclosed.map(|level| level.start).nth(MAX_OPEN_DEPTH) {
+        Some(start) => Err(error_at(start, "this parenthesis is never closed")),
         None => Ok(()),
     }
 }
@@ -79,6 +77,10 @@ fn is_prefix(kind: K) -> bool {
 /// What has been seen between one pair of brackets.
 #[derive(Default)]
 struct Level {
+    start: u32,
+    closer: Option<K>,
+    /// How many annotations have it in their arguments.
+    annotation_depth: usize,
     /// The tokens of the current statement or argument, in which brackets with their content count as one.
     chain: usize,
     ends_in_operator: bool,
@@ -88,6 +90,7 @@ struct Level {
     /// The same for the parentheses that were the last token, if any.
     just_closed: Option<usize>,
     is_in_annotation_name: bool,
+    takes_label: bool,
     /// How many parentheses in a row up to these stand where a type may.
     type_depth: usize,
     expects_type: bool,
@@ -121,7 +124,8 @@ impl Level {
             self.rereads = self.rereads.max(inner + 1);
         }
         let continues_name = self.is_in_annotation_name && matches!(kind, K::IDENTIFIER | K::DOT | K::COLON);
-        self.is_in_annotation_name = kind == K::AT || continues_name;
+        self.is_in_annotation_name = (kind == K::AT && !self.takes_label) || continues_name;
+        self.takes_label = matches!(kind, K::THIS_KEYWORD | K::SUPER_KEYWORD | K::RETURN_KEYWORD);
         match kind {
             K::COMMA | K::SEMICOLON => self.chain = 0,
             K::REGULAR_STRING_PART | K::ESCAPE_SEQUENCE => {}
@@ -129,11 +133,28 @@ impl Level {
         }
     }
 
+    fn open(&self, bracket: K, start: u32) -> Self {
+        let closer = match bracket {
+            K::LPAR => K::RPAR,
+            K::LBRACE => K::RBRACE,
+            K::LBRACKET => K::RBRACKET,
+            _ => K::LONG_TEMPLATE_ENTRY_END,
+        };
+        let expects_type = self.expects_type && bracket == K::LPAR;
+        Self {
+            start,
+            closer: Some(closer),
+            annotation_depth: self.annotation_depth + usize::from(self.is_in_annotation_name && bracket != K::LBRACE),
+            type_depth: if expects_type { self.type_depth + 1 } else { 0 },
+            expects_type,
+            ..Self::default()
+        }
+    }
+
     fn close(&mut self, inner: &Self, is_parenthesis: bool) {
-        let is_annotation = take(&mut self.is_in_annotation_name) && is_parenthesis;
-        (self.expects_type, self.is_in_header) = (false, false);
+        (self.expects_type, self.is_in_header, self.is_in_annotation_name) = (false, false, false);
         self.just_closed = is_parenthesis.then_some(inner.rereads);
-        self.rereads = self.rereads.max(inner.rereads + usize::from(is_annotation));
+        self.rereads = self.rereads.max(inner.rereads);
         self.extend_chain(false);
     }
 
@@ -146,13 +167,12 @@ impl Level {
 
 fn may_nest_too_deeply(text: &str) -> bool {
     let (mut depth, mut parentheses) = (0_usize, 0_usize);
-    let is_deep = text.bytes().any(|byte| {
+    text.bytes().any(|byte| {
         depth += usize::from(matches!(byte, b'(' | b'{' | b'['));
         depth = depth.saturating_sub(usize::from(matches!(byte, b')' | b'}' | b']')));
         parentheses = (parentheses + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
-        depth > MAX_REREAD_DEPTH
-    });
-    is_deep || parentheses > MAX_UNCLOSED_PARENTHESES
+        depth > MAX_REREAD_DEPTH || parentheses > MAX_OPEN_DEPTH
+    })
 }
 
 /// Chains of calls and operators make deep trees without brackets.

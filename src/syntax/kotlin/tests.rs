@@ -170,3 +170,11 @@ proptest! {
         prop_assert!(!has_hole || !file.errors.is_empty());
     }
 }
+
+#[test]
+fn an_error_does_not_end_inside_a_character() {
+    let text = "\"\"\"\"\"\"{fun<>< {}}\u{FFFD}";
+    let errors = crate::syntax::parse_kotlin(text).errors;
+    assert!(!errors.is_empty());
+    assert!(errors.iter().all(|error| text.get(error.span.start as usize..error.span.end as usize).is_some()));
+}
