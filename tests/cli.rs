@@ -192,7 +192,7 @@ fn a_syntax_error_is_unchecked() {
 }
 
 #[test]
-fn an_unsupported_target_is_unchecked() {
+fn a_target_without_a_standard_library_is_unchecked() {
     let leaf =
         json!({ "name": "linuxX64Main", "target": "linuxX64", "platform": "native", "dependsOn": ["commonMain"] });
     assert_eq!(unchecked(&project_with(CLEAN, |sets| sets.push(leaf)), "missing-artifact")["target"], "linuxX64");

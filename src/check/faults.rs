@@ -20,8 +20,7 @@ impl Checker {
             .gaps
             .iter()
             .map(|gap| Unchecked { target: gap.target.clone(), ..Unchecked::new(&gap.code, &gap.module, &gap.reason) });
-        let has_code = |set: SetId| !self.layout()[set].kotlin.files(&self.db).is_empty();
-        let is_empty = !self.layout().set_ids().any(has_code);
+        let is_empty = !self.layout().set_ids().any(|set| self.has_code(set));
         let empty =
             is_empty.then(|| Unchecked::new("no-sources", ":", "no source root of the model has a Kotlin file"));
         gaps.chain(self.files.unreadable().cloned()).chain(empty).collect()
@@ -96,7 +95,6 @@ impl Checker {
 
     /// A view without the standard library resolves nothing.
     fn missing_standard_library(&self, compilation: &Compilation) -> Option<Unchecked> {
-        let has_files = |set: SetId| !self.layout()[set].kotlin.files(&self.db).is_empty();
         let provides_any = |provider: &Provider| match provider {
             Provider::Library(id) => self.layout()[*id]
                 .content
@@ -110,7 +108,7 @@ impl Checker {
         };
         let fragment = compilation.fragments[1..]
             .iter()
-            .find(|it| has_files(it.set) && (lacks(it.today) || lacks(it.separate)))?;
+            .find(|it| self.has_code(it.set) && (lacks(it.today) || lacks(it.separate)))?;
         let reason = format!("the dependencies of {} lack the Kotlin standard library", self.set_name(fragment.set));
         let module = &self.project.modules[compilation.module].name;
         Some(Unchecked {

@@ -85,10 +85,9 @@ impl Checker {
     /// The files of the metadata compilations that the flag makes necessary, unless a target has the same outcome.
     pub(super) fn metadata_jobs<'c>(&'c self, mut is_sound: impl FnMut(&'c Compilation) -> bool) -> Vec<Job<'c>> {
         let layout = self.layout();
-        let has_files = |fragment: &Fragment| !layout[fragment.set].kotlin.files(&self.db).is_empty();
         let compiled = layout.compilations.iter().flat_map(|it| it.fragments[1..].iter().map(move |own| (it, *own)));
-        let compiled =
-            compiled.filter(|(it, own)| layout.metadata.contains_key(&own.set) && has_files(own) && is_sound(it));
+        let compiled = compiled
+            .filter(|(it, own)| layout.metadata.contains_key(&own.set) && self.has_code(own.set) && is_sound(it));
         let mut jobs = Vec::new();
         for (set, targets) in compiled.into_group_map_by(|(_, fragment)| fragment.set) {
             let (metadata, (compilation, fragment)) = (layout.metadata[&set], targets[0]);

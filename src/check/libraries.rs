@@ -4,16 +4,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::library::Library;
-use crate::project::{Dependency, Project};
+use crate::project::Project;
 use crate::view::{LibraryEntry, LibraryFault, LibraryKey, Planner};
 
 pub fn open_libraries(project: &Project) -> Vec<LibraryEntry> {
     let sets = project.modules.iter().flat_map(|module| module.source_sets.iter().map(move |set| (module, set)));
     let keys = sets.flat_map(|(module, set)| {
-        let artifacts = set.dependencies.iter().chain(&set.friends).filter_map(|dependency| match dependency {
-            Dependency::Path(path) => Some(LibraryKey::Artifact(path.clone())),
-            Dependency::SourceSet { .. } => None,
-        });
+        let artifacts = set.libraries().map(|path| LibraryKey::Artifact(path.clone()));
         set.leaf.as_ref().and_then(|leaf| Planner::jdk(module, leaf)).into_iter().chain(artifacts)
     });
     let keys: Vec<LibraryKey> = keys.unique().collect();

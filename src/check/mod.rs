@@ -136,6 +136,10 @@ impl Checker {
         &self.project.modules[entry.module].source_sets[entry.position]
     }
 
+    fn has_code(&self, set: SetId) -> bool {
+        !self.layout()[set].kotlin.files(&self.db).is_empty()
+    }
+
     fn judge<'c>(&'c self, mut jobs: Vec<Job<'c>>, observer: Observer<'_>) -> Option<Vec<Done<'c>>> {
         self.prepare(jobs.iter().flat_map(|job| [job.fragment.today, job.fragment.separate]).dedup());
         jobs.sort_by_key(|job| job.file);

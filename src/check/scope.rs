@@ -67,10 +67,9 @@ impl Checker {
             });
         }
         for set in self.layout().set_ids().filter(|_| !compiler.has_friends()) {
-            let (entry, model) = (&self.layout()[set], self.model(set));
-            let module = &project.modules[entry.module];
+            let (module, model) = (&project.modules[self.layout()[set].module], self.model(set));
             let is_shared_test = model.leaf.is_none() && !model.friends.is_empty();
-            if is_shared_test && module.not_affected.is_none() && !entry.kotlin.files(&self.db).is_empty() {
+            if is_shared_test && module.not_affected.is_none() && self.has_code(set) {
                 let reason =
                     format!("with the flag, Kotlin {compiler} hides internal classes and members from shared tests");
                 report.unchecked.push(Unchecked::new("compiler-version", &module.name, reason));

@@ -142,6 +142,8 @@ struct Side<'a> {
 pub struct Comparer<'a> {
     db: &'a dyn Db,
     file: FileId,
+    text: &'a str,
+    lines: usize,
     outcomes: FxHashMap<ViewId, Rc<Outcome>>,
 }
 
@@ -158,7 +160,10 @@ struct Comparison<'c, 'a> {
 
 impl<'a> Comparer<'a> {
     pub fn new(db: &'a dyn Db, file: FileId) -> Self {
-        Self { db, file, outcomes: FxHashMap::default() }
+        let text = Layout::of(db)[file].input.text(db);
+        let lines =
+            text.bytes().filter(|byte| *byte == b'\n').count() + usize::from(text.ends_with(|last| last != '\n'));
+        Self { db, file, text, lines, outcomes: FxHashMap::default() }
     }
 
     fn side(&mut self, view: ViewId, platform: ViewId) -> Side<'a> {
@@ -177,17 +182,14 @@ impl<'a> Comparer<'a> {
 
     pub fn compare(&mut self, Pairing { fragment, leaf }: Pairing) -> Difference {
         let (today, separate) = (self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate));
-        let text = Layout::of(self.db)[self.file].input.text(self.db);
-        let lines =
-            text.bytes().filter(|byte| *byte == b'\n').count() + usize::from(text.ends_with(|last| last != '\n'));
         let mut comparison = Comparison {
             today: &today,
             separate: &separate,
             file: self.file,
-            text,
+            text: self.text,
             lines: OnceCell::new(),
             is_shared: fragment != leaf && !today.lookup.view.reads_metadata,
-            difference: Difference { lines, ..Difference::default() },
+            difference: Difference { lines: self.lines, ..Difference::default() },
         };
         comparison.compare_errors();
         comparison.compare_sites();

@@ -13,7 +13,7 @@ use self::watcher::{Changes, Watcher};
 use crate::adoption::{Baseline, Config};
 use crate::check::{Checker, Mode, Observer, Scope};
 use crate::finding::Report;
-use crate::project::{self, Dependency, LoadOptions, Project};
+use crate::project::{self, LoadOptions, Project};
 
 pub type Fallible<T> = Result<T, Box<dyn Error>>;
 
@@ -102,10 +102,7 @@ impl Live {
 /// Those in a package cache never change.
 fn local_libraries(project: &Project) -> impl Iterator<Item = &Path> {
     let sets = project.modules.iter().flat_map(|module| &module.source_sets);
-    sets.flat_map(|set| set.dependencies.iter().chain(&set.friends)).filter_map(|dependency| match dependency {
-        Dependency::Path(path) if path.starts_with(&project.root) => Some(path.as_path()),
-        _ => None,
-    })
+    sets.flat_map(|set| set.libraries()).map(PathBuf::as_path).filter(|path| path.starts_with(&project.root))
 }
 
 fn watch(watcher: &mut Watcher, request: &Request, project: &Project, changed: &[PathBuf]) -> Fallible<()> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::load::MODEL_FILE;
-use super::{Dependency, Project, ProjectError, cache, paths};
+use super::{Project, ProjectError, cache, paths};
 
 /// It is replaced as a whole, so its name must be one that nothing else has.
 pub(super) const FILES_FOLDER: &str = "kmp-sepcheck-files";
@@ -64,13 +64,9 @@ impl Project {
         const WHOLE: &[&str] = &["."];
         let mut found = BTreeMap::new();
         for set in self.modules.iter().flat_map(|module| &module.source_sets) {
-            let libraries = set.dependencies.iter().chain(&set.friends).filter_map(|dependency| match dependency {
-                Dependency::Path(path) => Some(path),
-                Dependency::SourceSet { .. } => None,
-            });
             let boot_jar = set.leaf.iter().flat_map(|leaf| &leaf.boot_jar);
             let generated = set.roots.iter().filter(|root| self.is_generated(root));
-            found.extend(libraries.chain(boot_jar).chain(generated).map(|path| (path.as_path(), WHOLE)));
+            found.extend(set.libraries().chain(boot_jar).chain(generated).map(|path| (path.as_path(), WHOLE)));
             found.extend(set.leaf.iter().flat_map(|leaf| &leaf.jdk_home).map(|home| (home.as_path(), &JDK_FILES[..])));
         }
         found

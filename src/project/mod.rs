@@ -75,6 +75,16 @@ pub struct SourceSet {
     pub friends: Vec<Dependency>,
 }
 
+impl SourceSet {
+    /// The files and folders among its dependencies and friends.
+    pub fn libraries(&self) -> impl Iterator<Item = &PathBuf> {
+        self.dependencies.iter().chain(&self.friends).filter_map(|dependency| match dependency {
+            Dependency::Path(path) => Some(path),
+            Dependency::SourceSet { .. } => None,
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Leaf {
     pub target: String,
