@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::{AdvisoryCode, Diagnostic, UncheckedCode};
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     /// Sorted by position, then code.
@@ -39,8 +41,7 @@ pub struct Finding {
     pub targets: Vec<String>,
     /// One sentence that stands alone.
     pub message: String,
-    /// The compiler's own name for the error, such as `UNRESOLVED_REFERENCE`.
-    pub diagnostic: Option<&'static str>,
+    pub diagnostic: Option<Diagnostic>,
     pub today: Option<Resolution>,
     pub separate: Option<Resolution>,
     /// The path of the declaration around the site, such as `Cart.total`. It is empty at the top of a file.
@@ -123,7 +124,7 @@ pub struct Resolution {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unchecked {
-    pub code: String,
+    pub code: UncheckedCode,
     pub module: String,
     pub target: Option<String>,
     /// The file or artifact.
@@ -135,7 +136,7 @@ pub struct Unchecked {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Advisory {
-    pub code: String,
+    pub code: AdvisoryCode,
     pub module: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub library: Option<String>,
@@ -222,14 +223,7 @@ impl Severity {
 
 impl Unchecked {
     /// An entry for a whole module.
-    pub fn new(code: &str, module: &str, reason: impl Into<String>) -> Self {
-        Self {
-            code: code.to_owned(),
-            module: module.to_owned(),
-            target: None,
-            path: None,
-            line: None,
-            reason: reason.into(),
-        }
+    pub fn new(code: UncheckedCode, module: &str, reason: impl Into<String>) -> Self {
+        Self { code, module: module.to_owned(), target: None, path: None, line: None, reason: reason.into() }
     }
 }

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use kmp_sepcheck::class_id;
 use kmp_sepcheck::decl::{
     Callable, Class, ClassKind, Classifier, Condition, DeprecationLevel, Effect, FileClass, Flags, Modality, Operand,
-    Origin, Returns, Version,
+    Origin, Returns,
 };
+use kmp_sepcheck::kotlin::Version;
 use kmp_sepcheck::library::{Library, inspect};
 use kmp_sepcheck::name::ClassId;
 
@@ -147,8 +148,8 @@ fn every_format_gives_the_same_annotations() {
         assert!(find("kotlin.collections", "contains", " Iterable<T>.").flags.contains(Flags::ONLY_INPUT_TYPES));
         let sum = find("kotlin.collections", "sumOf", " Iterable<T>.sumOf(selector: (T) -> Double)");
         assert!(sum.flags.contains(Flags::OVERLOADS_BY_LAMBDA_RETURN));
-        assert_eq!(sum.annotations.since_kotlin, Some(Version(1, 4)));
-        assert_eq!(find("kotlin", "code", "").annotations.since_kotlin, Some(Version(1, 5)));
+        assert_eq!(sum.annotations.since_kotlin, Some(Version::language(1, 4)));
+        assert_eq!(find("kotlin", "code", "").annotations.since_kotlin, Some(Version::language(1, 5)));
         assert!(class(&library, class_id!("kotlin/ExperimentalStdlibApi")).flags.contains(Flags::REQUIRES_OPT_IN));
         assert_eq!(class(&library, class_id!("kotlin/ExperimentalUnsignedTypes")).flags, Flags::empty());
     }
@@ -179,7 +180,9 @@ fn hidden_twins_are_listed_in_the_order_of_their_file_classes() {
         let library = open(&jar);
         let twins: Vec<_> = (library.callables("kotlin.collections".into(), "max".into()).iter())
             .filter(|callable| callable.to_string().contains(" Iterable<T>."))
-            .map(|callable| (callable.file_class.unwrap(), callable.annotations.deprecation_at(Version(2, 0))))
+            .map(|callable| {
+                (callable.file_class.unwrap(), callable.annotations.deprecation_at(Version::language(2, 0)))
+            })
             .collect();
         let part = |name: &str| FileClass::Part(name.into());
         let hidden = (part("CollectionsKt___CollectionsJvmKt"), Some(DeprecationLevel::Hidden));

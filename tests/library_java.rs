@@ -8,7 +8,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use kmp_sepcheck::class_id;
-use kmp_sepcheck::decl::{Classifier, DeprecationLevel, Version};
+use kmp_sepcheck::decl::{Classifier, DeprecationLevel};
+use kmp_sepcheck::kotlin::Version;
 use kmp_sepcheck::library::{Library, inspect};
 use kmp_sepcheck::name::ClassId;
 use tempfile::TempDir;
@@ -84,7 +85,7 @@ fn jdk_types_are_mapped_and_flexible() {
         ["open operator fun compareTo(p0: BigDecimal!): Int"]
     );
     let stop = &JDK.members(class_id!("java.lang/Thread"), "stop".into())[0];
-    assert_eq!(stop.annotations.deprecation_at(Version(2, 0)), Some(DeprecationLevel::Warning));
+    assert_eq!(stop.annotations.deprecation_at(Version::language(2, 0)), Some(DeprecationLevel::Warning));
 }
 
 #[test]

@@ -6,27 +6,26 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-/// Each module with those that it may import, beside `name`, `list` and `atomic`.
-const IMPORTS: [(&str, &str); 19] = [
+/// Each module with those that it may import, beside `name`, `list`, `atomic`, `kotlin` and `diagnostic`.
+const IMPORTS: [(&str, &str); 18] = [
     ("finding", ""),
-    ("compiler", ""),
     ("syntax", ""),
     ("project", "finding"),
     // Declarations are made of types, and a class's shape has its declared type parameters.
     ("types", "decl"),
     ("decl", "types"),
     ("library", "decl types project"),
-    ("view", "compiler decl library project syntax types"),
-    ("resolve", "decl syntax types view"),
+    ("view", "decl library project syntax types"),
+    ("resolve", "decl project syntax types view"),
     ("compare", "decl finding project resolve syntax types view"),
     ("grade", "compare decl library resolve syntax types view"),
     ("fix", "compare decl resolve syntax types view"),
-    ("check", "compare compiler decl finding fix grade library project resolve syntax types view"),
+    ("check", "compare decl finding fix grade library project resolve syntax types view"),
     ("adoption", "finding report"),
     ("report", "finding"),
     ("live", "adoption check finding project"),
     ("lsp", "check finding fix live report syntax"),
-    ("cli", "adoption check compiler finding fix library live lsp project report"),
+    ("cli", "adoption check finding fix library live lsp project report"),
     ("lib", ""),
 ];
 
@@ -49,7 +48,7 @@ fn modules_import_only_those_below_them() {
     let mut faults = BTreeSet::new();
     for file in files("src", "rs") {
         let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
-        if ["name", "list", "atomic", "main"].contains(&module) || file.ends_with("tests.rs") {
+        if ["name", "list", "atomic", "kotlin", "diagnostic", "main"].contains(&module) || file.ends_with("tests.rs") {
             continue;
         }
         let (_, allowed) = IMPORTS.iter().find(|(name, _)| *name == module).unwrap_or_else(|| panic!("list {module}"));

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reach::may_be_hidden;
 use super::{FileError, Versioned};
+use crate::diagnostic::{AdvisoryCode, UncheckedCode};
 use crate::finding::{Advisory, Code, Finding, Report, Severity, Unchecked};
 
 const VERSION: u64 = 1;
@@ -194,7 +195,7 @@ impl KnownUnchecked {
 
 fn stale(module: &str, what: String) -> Advisory {
     let message = format!("{what}; --update-baseline records that");
-    Advisory { code: "stale-baseline".to_owned(), module: module.to_owned(), library: None, message }
+    Advisory { code: AdvisoryCode::StaleBaseline, module: module.to_owned(), library: None, message }
 }
 
 fn key(finding: &Finding) -> Key<'_> {
@@ -234,10 +235,10 @@ fn unchecked_key(entry: &Unchecked) -> UncheckedKey {
         Some(path) if path.is_absolute() => path.file_name().unwrap_or_default().display().to_string(),
         Some(path) => path.display().to_string(),
         // Its reason names the source set, among counts that change with every edit.
-        None if entry.code == "low-coverage" => {
+        None if entry.code == UncheckedCode::LowCoverage => {
             entry.reason.split(' ').map(|word| if word.parse::<u64>().is_ok() { "N" } else { word }).join(" ")
         }
         None => entry.reason.clone(),
     };
-    (entry.code.clone(), entry.module.clone(), entry.target.clone(), subject)
+    (entry.code.to_string(), entry.module.clone(), entry.target.clone(), subject)
 }

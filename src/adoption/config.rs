@@ -94,7 +94,7 @@ impl Acceptance {
         let fits = |glob: &Option<Glob>, value: Option<&String>, matches: fn(&Glob, &str) -> bool| {
             glob.as_ref().is_none_or(|glob| value.is_some_and(|value| matches(glob, value)))
         };
-        self.code == entry.code
+        self.code == entry.code.as_ref()
             && fits(&self.module, Some(&entry.module), Glob::matches_name)
             && fits(&self.target, entry.target.as_ref(), Glob::matches_name)
             && fits(&self.path, entry.path.as_ref(), Glob::matches_path)

@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use crate::diagnostic::UncheckedCode;
 use crate::finding::{NOT_SELECTED, Report, Unchecked};
 
 /// The entry's file, if it hides nothing outside of it. A file that does not parse hides its declarations from others.
 pub(super) fn only_file(entry: &Unchecked) -> Option<&str> {
-    entry.path.as_deref().filter(|_| matches!(entry.code.as_str(), "unknown-reference" | "internal-error"))
+    entry
+        .path
+        .as_deref()
+        .filter(|_| matches!(entry.code, UncheckedCode::UnknownReference | UncheckedCode::InternalError))
 }
 
 /// Whether a finding at this place could exist without being in the report.
@@ -18,7 +22,7 @@ pub(super) fn may_be_hidden(report: &Report, module: &str, path: &str, target: &
     let entries = report.unchecked.iter().chain(&report.accepted.unchecked);
     entries.filter(|entry| entry.target.as_ref().is_none_or(|own| own == target)).any(|entry| match only_file(entry) {
         Some(file) => file == path,
-        None if entry.code == "low-coverage" => entry.module == module,
+        None if entry.code == UncheckedCode::LowCoverage => entry.module == module,
         None => read.contains(entry.module.as_str()),
     })
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::diagnostic::UncheckedCode;
 use crate::finding::*;
 use crate::report::tests::{finding, module, unchecked};
 
@@ -26,7 +27,7 @@ fn outcome(baseline: &Baseline, findings: &[Finding], unchecked: &[Unchecked]) -
     [report.findings.len(), report.unchecked.len(), report.advisories.len()]
 }
 
-fn gap(code: &str, module: &str, target: Option<&str>, path: Option<&str>) -> Unchecked {
+fn gap(code: UncheckedCode, module: &str, target: Option<&str>, path: Option<&str>) -> Unchecked {
     Unchecked { target: target.map(Into::into), path: path.map(Into::into), ..Unchecked::new(code, module, "") }
 }
 
@@ -69,14 +70,14 @@ fn a_note_that_becomes_a_warning_is_new() {
 fn only_what_could_be_hidden_survives_an_update() {
     let known = baseline(&[shift(&["jvm"])], &[]);
     for (entry, hides) in [
-        (gap("missing-artifact", ":app", Some("jvm"), None), true),
-        (gap("missing-artifact", ":app", Some("js"), None), false),
-        (gap("syntax-error", ":lib", None, Some("lib/Lib.kt")), true),
-        (gap("syntax-error", ":other", None, Some("other/Other.kt")), false),
-        (gap("unknown-reference", ":app", Some("jvm"), Some("app/App.kt")), true),
-        (gap("unknown-reference", ":app", Some("jvm"), Some("app/Other.kt")), false),
-        (gap("low-coverage", ":app", Some("jvm"), None), true),
-        (gap("low-coverage", ":lib", Some("jvm"), None), false),
+        (gap(UncheckedCode::MissingArtifact, ":app", Some("jvm"), None), true),
+        (gap(UncheckedCode::MissingArtifact, ":app", Some("js"), None), false),
+        (gap(UncheckedCode::SyntaxError, ":lib", None, Some("lib/Lib.kt")), true),
+        (gap(UncheckedCode::SyntaxError, ":other", None, Some("other/Other.kt")), false),
+        (gap(UncheckedCode::UnknownReference, ":app", Some("jvm"), Some("app/App.kt")), true),
+        (gap(UncheckedCode::UnknownReference, ":app", Some("jvm"), Some("app/Other.kt")), false),
+        (gap(UncheckedCode::LowCoverage, ":app", Some("jvm"), None), true),
+        (gap(UncheckedCode::LowCoverage, ":lib", Some("jvm"), None), false),
     ] {
         let entries = [entry];
         let expected = if hides { &known } else { &Baseline::default() };
@@ -88,7 +89,7 @@ fn only_what_could_be_hidden_survives_an_update() {
 #[test]
 fn an_update_keeps_the_unchecked_target_of_an_entry() {
     let known = baseline(&[shift(&["jvm", "ios"]), shift(&["jvm"])], &[]);
-    let partial = report(&[shift(&["jvm"])], &[gap("missing-artifact", ":app", Some("ios"), None)]);
+    let partial = report(&[shift(&["jvm"])], &[gap(UncheckedCode::MissingArtifact, ":app", Some("ios"), None)]);
     assert_eq!(known.updated(&partial, false), baseline(&[shift(&["jvm", "ios"])], &[]));
 }
 
@@ -96,14 +97,22 @@ fn an_update_keeps_the_unchecked_target_of_an_entry() {
 fn an_unchecked_entry_is_accepted_for_its_own_subject() {
     let artifact = |path: &str| {
         let path = std::env::temp_dir().join(path);
-        gap("missing-artifact", ":app", Some("jvm"), path.to_str())
+        gap(UncheckedCode::MissingArtifact, ":app", Some("jvm"), path.to_str())
     };
     let reason = |code, reason: &str| Unchecked::new(code, ":app", reason);
     for (known, same, other) in [
         (unchecked(1), unchecked(9), Unchecked { path: Some("app/Other.kt".into()), ..unchecked(1) }),
         (artifact("ann/a.jar"), artifact("bob/a.jar"), artifact("ann/b.jar")),
-        (reason("missing-artifact", "a:1"), reason("missing-artifact", "a:1"), reason("missing-artifact", "b:1")),
-        (reason("low-coverage", "3 in a"), reason("low-coverage", "4 in a"), reason("low-coverage", "3 in b")),
+        (
+            reason(UncheckedCode::MissingArtifact, "a:1"),
+            reason(UncheckedCode::MissingArtifact, "a:1"),
+            reason(UncheckedCode::MissingArtifact, "b:1"),
+        ),
+        (
+            reason(UncheckedCode::LowCoverage, "3 in a"),
+            reason(UncheckedCode::LowCoverage, "4 in a"),
+            reason(UncheckedCode::LowCoverage, "3 in b"),
+        ),
     ] {
         let baseline = baseline(&[], std::slice::from_ref(&known));
         assert_eq!(outcome(&baseline, &[], std::slice::from_ref(&same)), [0, 0, 0], "{known:?}");
@@ -156,18 +165,18 @@ fn excludes_match_files_and_folders_from_the_root() {
 
 #[test]
 fn an_excluded_file_that_does_not_parse_stays_unchecked() {
-    let entries = [unchecked(1), gap("unknown-reference", ":app", None, Some("app/App.kt"))];
+    let entries = [unchecked(1), gap(UncheckedCode::UnknownReference, ":app", None, Some("app/App.kt"))];
     assert_eq!(configured("exclude = ['app']", &[], &entries).unchecked, entries[..1]);
 }
 
 #[test]
 fn an_acceptance_needs_all_its_fields_to_match() {
     let entries = [
-        gap("missing-artifact", ":app", Some("iosArm64"), None),
-        gap("missing-artifact", ":app", Some("linuxX64"), None),
-        gap("missing-artifact", ":lib", Some("iosArm64"), None),
-        gap("missing-artifact", ":app", None, None),
-        gap("low-coverage", ":app", Some("iosArm64"), None),
+        gap(UncheckedCode::MissingArtifact, ":app", Some("iosArm64"), None),
+        gap(UncheckedCode::MissingArtifact, ":app", Some("linuxX64"), None),
+        gap(UncheckedCode::MissingArtifact, ":lib", Some("iosArm64"), None),
+        gap(UncheckedCode::MissingArtifact, ":app", None, None),
+        gap(UncheckedCode::LowCoverage, ":app", Some("iosArm64"), None),
     ];
     let config = "[[accept-unchecked]]\ncode = 'missing-artifact'\nmodule = ':app'\ntarget = 'ios*'";
     let report = configured(config, &[], &entries);
@@ -179,6 +188,6 @@ fn the_manuals_examples_are_valid() {
     let page = include_str!("../../docs/adoption.md");
     let example = |language| page.split_once(&format!("```{language}")).unwrap().1.split_once("```").unwrap().0;
     assert_eq!(Baseline::parse(example("json")).unwrap().counts(), (2, 1));
-    let ios = gap("missing-artifact", ":app", Some("iosArm64"), None);
+    let ios = gap(UncheckedCode::MissingArtifact, ":app", Some("iosArm64"), None);
     assert_eq!(configured(example("toml"), &[], &[ios]).accepted.unchecked.len(), 1);
 }

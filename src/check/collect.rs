@@ -10,11 +10,13 @@ use super::chains::Uses;
 use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
 use crate::compare::{Change, Difference, Doubt, Meaning, c_enum_reached_from};
+use crate::diagnostic::{AdvisoryCode, UncheckedCode};
 use crate::finding::{
     Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Severity, Summary, Unchecked,
     UnknownReference,
 };
 use crate::fix::{Edit, Fix};
+use crate::kotlin::Rule;
 use crate::project::{Dependency, Module};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{self, Span};
@@ -135,7 +137,7 @@ impl<'c> Collector<'c> {
                 let message =
                     format!("its metadata version {version} is newer than this reader, so declarations may be misread");
                 report.advisories.push(Advisory {
-                    code: "newer-metadata".to_owned(),
+                    code: AdvisoryCode::NewerMetadata,
                     module: module.clone(),
                     library: Some(entry.label.clone()),
                     message,
@@ -210,7 +212,7 @@ impl<'c> Collector<'c> {
                 path: Some(location.path.clone()),
                 line: Some(location.line),
                 ..Unchecked::new(
-                    "unknown-reference",
+                    UncheckedCode::UnknownReference,
                     module,
                     format!("`{}` could change, but {}", doubt.name, doubt.reason),
                 )
@@ -231,10 +233,10 @@ impl<'c> Collector<'c> {
     /// The compiler gives this error no place, so it is no finding.
     fn add_c_enum_defect(&mut self, job: &Job<'c>, difference: &Difference) {
         let Checker { db, project, scope, .. } = self.checker;
-        if difference.platform_classes.is_empty() || !scope.compiler(project).fails_on_c_enums() {
+        if difference.lookups.is_empty() || !scope.compiler(project).has(Rule::FailsOnCEnums) {
             return;
         }
-        let mut uses = difference.platform_classes.iter();
+        let mut uses = difference.lookups.iter();
         let reached = uses
             .find_map(|&(span, class)| Some((span, class, (*c_enum_reached_from(db, job.fragment.separate, class))?)));
         let Some((span, class, reached)) = reached else { return };
@@ -244,7 +246,8 @@ impl<'c> Collector<'c> {
             reached.relative()
         );
         let Location { path, line, .. } = self.location(job.file, span);
-        let entry = Unchecked::new("compiler-defect", &project.modules[job.compilation.module].name, reason);
+        let entry =
+            Unchecked::new(UncheckedCode::CompilerDefect, &project.modules[job.compilation.module].name, reason);
         self.report.unchecked.push(Unchecked { path: Some(path), line: Some(line), ..entry });
     }
 
@@ -289,7 +292,7 @@ impl<'c> Collector<'c> {
                 let module = &checker.project.modules[checker.layout()[set].module].name;
                 report.unchecked.push(Unchecked {
                     target: Some(target.to_owned()),
-                    ..Unchecked::new("low-coverage", module, reason)
+                    ..Unchecked::new(UncheckedCode::LowCoverage, module, reason)
                 });
             }
         }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::Checker;
 use super::files::relative;
 use crate::class_id;
+use crate::diagnostic::UncheckedCode;
 use crate::finding::Unchecked;
 use crate::project::Platform;
 use crate::syntax::LineIndex;
@@ -15,14 +16,13 @@ use crate::view::{
 impl Checker {
     /// The model's gaps, and the files that are unreadable or not there.
     pub(super) fn project_faults(&self) -> Vec<Unchecked> {
-        let gaps = self
-            .project
-            .gaps
-            .iter()
-            .map(|gap| Unchecked { target: gap.target.clone(), ..Unchecked::new(&gap.code, &gap.module, &gap.reason) });
+        let gaps = self.project.gaps.iter().map(|gap| Unchecked {
+            target: gap.target.clone(),
+            ..Unchecked::new(gap.code.clone(), &gap.module, &gap.reason)
+        });
         let is_empty = !self.layout().set_ids().any(|set| self.has_code(set));
-        let empty =
-            is_empty.then(|| Unchecked::new("no-sources", ":", "no source root of the model has a Kotlin file"));
+        let empty = is_empty
+            .then(|| Unchecked::new(UncheckedCode::NoSources, ":", "no source root of the model has a Kotlin file"));
         gaps.chain(self.files.unreadable().cloned()).chain(empty).collect()
     }
 
@@ -44,7 +44,7 @@ impl Checker {
     /// Why nothing that the compilation resolves can be trusted. Decoding is lazy, so this can grow during a run.
     pub(super) fn compilation_faults(&self, compilation: &Compilation) -> Vec<Unchecked> {
         let module = &self.project.modules[compilation.module].name;
-        let fault = |code: &str, reason: String| Unchecked {
+        let fault = |code, reason: String| Unchecked {
             target: Some(compilation.target.clone()),
             ..Unchecked::new(code, module, reason)
         };
@@ -55,11 +55,12 @@ impl Checker {
                 entry.key.path().display().to_string()
             };
             let entry = match &entry.content {
-                Err(LibraryFault::Missing) => fault("missing-artifact", format!("{path} does not exist")),
-                Err(LibraryFault::Unreadable(cause)) => fault("unreadable-artifact", cause.clone()),
-                Ok(library) => {
-                    fault("unreadable-artifact", format!("cannot read {path}: {}", library.problems().first()?))
-                }
+                Err(LibraryFault::Missing) => fault(UncheckedCode::MissingArtifact, format!("{path} does not exist")),
+                Err(LibraryFault::Unreadable(cause)) => fault(UncheckedCode::UnreadableArtifact, cause.clone()),
+                Ok(library) => fault(
+                    UncheckedCode::UnreadableArtifact,
+                    format!("cannot read {path}: {}", library.problems().first()?),
+                ),
             };
             Some(Unchecked { path: Some(path), ..entry })
         });
@@ -67,7 +68,7 @@ impl Checker {
         let leaf = &self.layout()[compilation.fragments[0].today];
         if leaf.platform == Some(Platform::Jvm) && leaf.jdk.is_none() {
             faults.push(fault(
-                "missing-artifact",
+                UncheckedCode::MissingArtifact,
                 "neither a JDK nor an Android API jar is known; set JAVA_HOME or `bootJar`".to_owned(),
             ));
         }
@@ -86,7 +87,7 @@ impl Checker {
     fn lacks_dependency(&self, compilation: &Compilation) -> bool {
         let module = &self.project.modules[compilation.module].name;
         self.project.gaps.iter().any(|gap| {
-            gap.code == "missing-artifact"
+            gap.code == UncheckedCode::MissingArtifact
                 && gap.module == *module
                 && gap.target.as_ref().is_none_or(|target| *target == compilation.target)
                 && gap.source_set.as_ref().is_none_or(|leaf| leaf == self.set_name(compilation.fragments[0].set))
@@ -113,7 +114,7 @@ impl Checker {
         let module = &self.project.modules[compilation.module].name;
         Some(Unchecked {
             target: Some(compilation.target.clone()),
-            ..Unchecked::new("missing-artifact", module, reason)
+            ..Unchecked::new(UncheckedCode::MissingArtifact, module, reason)
         })
     }
 
@@ -132,7 +133,7 @@ impl Checker {
         Some(Unchecked {
             path: Some(file.path(&self.db).clone()),
             line: Some(line),
-            ..Unchecked::new("syntax-error", module, &error.message)
+            ..Unchecked::new(UncheckedCode::SyntaxError, module, &error.message)
         })
     }
 
@@ -141,7 +142,7 @@ impl Checker {
         Unchecked {
             target: Some(job.compilation.target.clone()),
             path: Some(self.layout()[job.file].input.path(&self.db).clone()),
-            ..Unchecked::new("internal-error", module, "kmp-sepcheck failed on this file")
+            ..Unchecked::new(UncheckedCode::InternalError, module, "kmp-sepcheck failed on this file")
         }
     }
 

@@ -11,6 +11,7 @@ use salsa::{Durability, Setter};
 use walkdir::WalkDir;
 
 use super::{Checker, POOL};
+use crate::diagnostic::UncheckedCode;
 use crate::finding::Unchecked;
 use crate::project::Project;
 use crate::syntax;
@@ -155,7 +156,7 @@ impl Checker {
                 Ok(text) => inputs.push(self.files.input(&mut self.db, set, path, text)),
                 Err(reason) => unreadable.push(Unchecked {
                     path: Some(path),
-                    ..Unchecked::new("unreadable-file", &self.project.modules[module].name, reason)
+                    ..Unchecked::new(UncheckedCode::UnreadableFile, &self.project.modules[module].name, reason)
                 }),
             }
         }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Renderer, Subject};
 use crate::decl::{Callable, Flags, Origin};
+use crate::diagnostic::Diagnostic;
 use crate::finding::{Actor, Cause, Code, Severity};
 use crate::fix::{self, Fix};
 use crate::grade::{Grade, grade_link, grade_shift};
@@ -103,7 +104,8 @@ impl Judge<'_> {
         let mut cause = Cause { symbols: change.identity.clone(), title: change.message.clone(), ..Cause::default() };
         if let Some(diagnostic) = change.diagnostic {
             // Baselines store this, so it leaves out the message's own words.
-            cause.symbols = [diagnostic].into_iter().chain(change.identity.split('`').skip(1).step_by(2)).join(" ");
+            cause.symbols =
+                [diagnostic.name()].into_iter().chain(change.identity.split('`').skip(1).step_by(2)).join(" ");
         }
         let mut severity = change.severity;
         let mut judge = |cause: &mut Cause, grade: Grade| {
@@ -169,12 +171,9 @@ impl Judge<'_> {
     fn explain_error(&self, declared: Option<&Declared>, change: &Change, cause: &mut Cause) {
         cause.actor = declared.map_or(Actor::User, |declared| self.owner(declared.origin()));
         let is_in_project = declared.is_some_and(|declared| SourceDecl::of(declared.origin()).is_some());
-        cause.advice = match (&cause.actor, change.diagnostic) {
-            (_, Some("NO_ELSE_IN_WHEN")) => "An `actual` may have more cases than its `expect`. Add an `else` branch.".to_owned(),
-            (_, Some("OPT_IN_USAGE_ERROR")) => "The common declaration needs the opt-in. Add `@OptIn`.".to_owned(),
-            (_, Some("DEPRECATION_ERROR")) => "The common declaration is deprecated. Use its replacement, or move the use into a platform source set.".to_owned(),
-            (_, Some("OVERLOAD_RESOLUTION_AMBIGUITY")) => "Cast an argument to choose an overload, or give today's an `expect`.".to_owned(),
-            (Actor::LibraryAuthor(library), _) => format!("Ask for it in the common API of {library}. Until then, use it from a platform source set, behind an `expect` function."),
+        cause.advice = match (&cause.actor, change.diagnostic.and_then(Diagnostic::advice)) {
+            (_, Some(advice)) => advice.to_owned(),
+(Actor::LibraryAuthor(library), _) => format!("Ask for it in the common API of {library}. Until then, use it from a platform source set, behind an `expect` function."),
             _ if is_in_project => "Declare it in shared code, as an `expect` with an `actual` on every target, or move the use into a platform source set.".to_owned(),
             _ if declared.is_some() => "Only the platform has it. Use it from a platform source set, behind an `expect` function.".to_owned(),
             _ if change.code == Code::UnresolvedReference => "Only platform code declares it. Declare it in shared code, or move the use into a platform source set.".to_owned(),

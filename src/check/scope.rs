@@ -3,14 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::{Checker, relative};
-use crate::compiler::Compiler;
+use crate::diagnostic::{AdvisoryCode, UncheckedCode};
 use crate::finding::{Advisory, NOT_SELECTED, Report, Unchecked};
+use crate::kotlin::{Rule, Version};
 use crate::project::{Dependency, Module, Project};
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     /// By default the project's.
-    pub compiler: Option<Compiler>,
+    pub compiler: Option<Version>,
     /// By default all.
     pub modules: Vec<String>,
 }
@@ -41,8 +42,8 @@ impl Scope {
         self.modules.iter().any(|name| is_named(module, name))
     }
 
-    pub(super) fn compiler(&self, project: &Project) -> Compiler {
-        self.compiler.clone().unwrap_or_else(|| Compiler::of_project(project.kotlin_version.as_deref()))
+    pub(super) fn compiler(&self, project: &Project) -> Version {
+        self.compiler.unwrap_or_else(|| Version::predicted_for(project.kotlin_version.as_deref()))
     }
 }
 
@@ -55,24 +56,24 @@ impl Checker {
     pub(super) fn describe_scope(&self, report: &mut Report) {
         let (project, compiler) = (&self.project, self.scope.compiler(&self.project));
         report.summary.compiler = compiler.to_string();
-        if !compiler.is_measured() {
+        if compiler > Version::REFERENCE {
             report.advisories.push(Advisory {
-                code: "newer-compiler".to_owned(),
+                code: AdvisoryCode::NewerCompiler,
                 module: ":".to_owned(),
                 library: None,
                 message: format!(
                     "Kotlin {compiler} has not been measured, so this is what {} does",
-                    Compiler::newest_measured()
+                    Version::REFERENCE
                 ),
             });
         }
-        for set in self.layout().set_ids().filter(|_| !compiler.has_friends()) {
+        for set in self.layout().set_ids().filter(|_| !compiler.has(Rule::Friends)) {
             let (module, model) = (&project.modules[self.layout()[set].module], self.model(set));
             let is_shared_test = model.leaf.is_none() && !model.friends.is_empty();
             if is_shared_test && module.not_affected.is_none() && self.has_code(set) {
                 let reason =
                     format!("with the flag, Kotlin {compiler} hides internal classes and members from shared tests");
-                report.unchecked.push(Unchecked::new("compiler-version", &module.name, reason));
+                report.unchecked.push(Unchecked::new(UncheckedCode::CompilerVersion, &module.name, reason));
             }
         }
         if self.scope.modules.is_empty() {

@@ -7,7 +7,7 @@ use clap_complete::Shell;
 
 use super::model::{ModelArgs, ProjectArgs};
 use crate::check::Scope;
-use crate::compiler::Compiler;
+use crate::kotlin::Version;
 use crate::live::Request;
 use crate::report::Format;
 
@@ -76,8 +76,8 @@ pub struct SubjectArgs {
     #[arg(long = "module", value_name = "NAME")]
     modules: Vec<String>,
     /// The compiler to predict for [default: the project's, or the newest measured if that lacks the flag]
-    #[arg(long, value_name = "VERSION")]
-    kotlin_version: Option<Compiler>,
+    #[arg(long, value_name = "VERSION", value_parser = Version::parse_with_flag)]
+    kotlin_version: Option<Version>,
     /// Accept the findings that this file lists
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,

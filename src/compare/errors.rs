@@ -15,7 +15,7 @@ impl Comparison<'_, '_> {
     pub(super) fn compare_errors(&mut self) {
         let (today, separate) = (self.today, self.separate);
         for problem in self.only_in(separate, today) {
-            let code = if problem.code.starts_with("UNRESOLVED_") { Code::UnresolvedReference } else { Code::NewError };
+            let code = if problem.code.is_unresolved() { Code::UnresolvedReference } else { Code::NewError };
             self.add_error(problem, code, Severity::Error, format!("with the flag, {}", problem.message));
         }
         for problem in self.only_in(today, separate) {

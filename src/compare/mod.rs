@@ -1,7 +1,7 @@
 //! Turns a file's outcomes under the two schemes into what changes between them.
 
-mod c_enums;
 mod errors;
+mod lookups;
 mod render;
 mod sites;
 
@@ -11,13 +11,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use self::c_enums::c_enum_reached_from;
+pub use self::lookups::*;
 pub use self::render::Renderer;
 use crate::decl::{Callable, Class, Origin, TypeAlias};
+use crate::diagnostic::Diagnostic;
 use crate::finding::{Code, Severity};
-use crate::name::{ClassId, Name};
-use crate::project::Platform;
-use crate::resolve::{Exposure, Fact, JS_ONLY_ERROR, Outcome, Site, resolve_file};
+use crate::name::Name;
+use crate::resolve::{Exposure, Fact, Outcome, Problem, Site, is_reported_in, resolve_file};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{DeclId, Span};
 use crate::types::Type;
@@ -33,8 +33,7 @@ pub struct Difference {
     pub spreads: bool,
     /// Where the file uses declarations whose types are inferred.
     pub uses: Vec<(FileId, DeclId, Span)>,
-    /// Where shared Native code first uses each class of the platform libraries.
-    pub platform_classes: Vec<(Span, ClassId)>,
+    pub lookups: Lookups,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -43,7 +42,7 @@ pub struct Change {
     pub code: Code,
     pub severity: Severity,
     pub message: String,
-    pub diagnostic: Option<&'static str>,
+    pub diagnostic: Option<Diagnostic>,
     pub subject: Subject,
     pub today: Option<Meaning>,
     pub separate: Option<Meaning>,
@@ -166,16 +165,17 @@ impl<'a> Comparer<'a> {
         Self { db, file, text, lines, outcomes: FxHashMap::default() }
     }
 
-    fn side(&mut self, view: ViewId, platform: ViewId) -> Side<'a> {
-        let (db, view) = (self.db, stand_in(self.db, view));
+    fn side(&mut self, own: ViewId, platform: ViewId) -> Side<'a> {
+        let (db, view) = (self.db, stand_in(self.db, own));
         let outcome = self.outcomes.entry(view).or_insert_with(|| {
             let mut outcome = resolve_file(db, view, self.file);
             outcome.sites.sort_by_key(|site| site.span.start);
             Rc::new(outcome)
         });
         let (mut outcome, platform) = (outcome.clone(), Lookup::new(db, platform));
-        if platform.view.platform != Some(Platform::Js) && outcome.problems.iter().any(|it| it.code == JS_ONLY_ERROR) {
-            Rc::make_mut(&mut outcome).problems.retain(|it| it.code != JS_ONLY_ERROR);
+        let is_reported = |problem: &Problem| is_reported_in(problem.code, &Layout::of(db)[own]);
+        if !outcome.problems.iter().all(is_reported) {
+            Rc::make_mut(&mut outcome).problems.retain(is_reported);
         }
         Side { outcome, lookup: Lookup::new(db, view), platform }
     }
@@ -194,7 +194,7 @@ impl<'a> Comparer<'a> {
         comparison.compare_errors();
         comparison.compare_sites();
         comparison.collect_doubts();
-        comparison.collect_platform_classes();
+        comparison.collect_lookups();
         let suppressed = || today.outcome.suppressed.iter().chain(&separate.outcome.suppressed);
         comparison.difference.changes.retain(|change| {
             !suppressed().any(|(offset, code)| *offset == change.span.start && code == change.code.name())

@@ -1,7 +1,50 @@
 //! What annotations mean to resolution, whether they come from source or from a library.
 
-use super::{Annotations, Deprecation, DeprecationLevel, Flags, Version};
+use super::Flags;
+use crate::kotlin::Version;
 use crate::name::ClassId;
+
+/// What resolution needs to know of annotations, beside the marks in [`Flags`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Annotations {
+    /// The class of each annotation. Opt-in and DSL markers are found among them.
+    pub classes: Vec<ClassId>,
+    pub deprecation: Option<Deprecation>,
+    pub since_kotlin: Option<Version>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deprecation {
+    Level(DeprecationLevel),
+    /// `@DeprecatedSinceKotlin`: the level depends on the API version.
+    Since {
+        warning: Option<Version>,
+        error: Option<Version>,
+        hidden: Option<Version>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeprecationLevel {
+    Warning,
+    Error,
+    Hidden,
+}
+
+impl Annotations {
+    pub fn deprecation_at(&self, api: Version) -> Option<DeprecationLevel> {
+        match self.deprecation? {
+            Deprecation::Level(level) => Some(level),
+            Deprecation::Since { warning, error, hidden } => [
+                (hidden, DeprecationLevel::Hidden),
+                (error, DeprecationLevel::Error),
+                (warning, DeprecationLevel::Warning),
+            ]
+            .into_iter()
+            .find_map(|(since, level)| since.is_some_and(|since| since <= api).then_some(level)),
+        }
+    }
+}
 
 /// The flag that an annotation sets on its declaration. [`Annotations::add`] also looks at the arguments.
 pub fn flag_of(annotation: ClassId) -> Flags {
@@ -21,7 +64,7 @@ impl Annotations {
     /// Records one annotation and returns the flags that it sets. `argument` gives, by parameter name, the value of a
     /// string argument or the name of an enum entry.
     pub fn add<S: AsRef<str>>(&mut self, class: ClassId, argument: impl Fn(&str) -> Option<S>) -> Flags {
-        let version = |parameter| Version::parse(argument(parameter)?.as_ref());
+        let version = |parameter| Version::parse_language(argument(parameter)?.as_ref());
         let level = || match argument("level")?.as_ref() {
             "WARNING" => Some(DeprecationLevel::Warning),
             "ERROR" => Some(DeprecationLevel::Error),

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use bitflags::bitflags;
 
+pub use self::annotations::{Annotations, Deprecation, DeprecationLevel};
 use crate::name::{ClassId, Name};
 use crate::types::{Colour, Type, TypeParam, Variance};
 
@@ -142,7 +143,7 @@ pub enum Modality {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u32 {
+    pub struct Flags: u64 {
         const EXPECT = 1;
         const INNER = 1 << 1;
         const DATA = 1 << 2;
@@ -209,60 +210,6 @@ impl Callable {
     /// Only if it is not public.
     pub fn setter_visibility(&self) -> Option<Visibility> {
         SETTER_VISIBILITIES.iter().find(|(flag, _)| self.flags.contains(*flag)).map(|(_, visibility)| *visibility)
-    }
-}
-
-/// What resolution needs to know of annotations, beside the marks in [`Flags`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Annotations {
-    /// The class of each annotation. Opt-in and DSL markers are found among them.
-    pub classes: Vec<ClassId>,
-    pub deprecation: Option<Deprecation>,
-    pub since_kotlin: Option<Version>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deprecation {
-    Level(DeprecationLevel),
-    /// `@DeprecatedSinceKotlin`: the level depends on the API version.
-    Since {
-        warning: Option<Version>,
-        error: Option<Version>,
-        hidden: Option<Version>,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum DeprecationLevel {
-    Warning,
-    Error,
-    Hidden,
-}
-
-/// The major and minor number of a Kotlin version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Version(pub u16, pub u16);
-
-impl Version {
-    /// Reads `2.5`, `2.4.20` or `2.5.0-Beta1`.
-    pub fn parse(text: &str) -> Option<Self> {
-        let mut numbers = text.split(['.', '-']).map(str::parse);
-        Some(Self(numbers.next()?.ok()?, numbers.next()?.ok()?))
-    }
-}
-
-impl Annotations {
-    pub fn deprecation_at(&self, api: Version) -> Option<DeprecationLevel> {
-        match self.deprecation? {
-            Deprecation::Level(level) => Some(level),
-            Deprecation::Since { warning, error, hidden } => [
-                (hidden, DeprecationLevel::Hidden),
-                (error, DeprecationLevel::Error),
-                (warning, DeprecationLevel::Warning),
-            ]
-            .into_iter()
-            .find_map(|(since, level)| since.is_some_and(|since| since <= api).then_some(level)),
-        }
     }
 }
 

@@ -12,7 +12,7 @@ use super::error::{LibraryError, Malformed};
 use super::jvm::Listed;
 use super::klib::Klib;
 use super::{Format, Library};
-use crate::decl::{Annotations, CallableKind, Classifier, Deprecation, FileClass, Version};
+use crate::decl::{Annotations, CallableKind, Classifier, Deprecation, FileClass};
 use crate::name::{ClassId, Name};
 
 const PROJECT_STRUCTURE: &str = "META-INF/kotlin-project-structure-metadata.json";
@@ -169,10 +169,10 @@ impl Display for Marks<'_> {
                 }
                 ("kotlin/DeprecatedSinceKotlin", Some(Deprecation::Since { warning, error, hidden }), _) => {
                     let levels = [("warning", warning), ("error", error), ("hidden", hidden)].into_iter();
-                    let levels = levels.filter_map(|(level, since)| since.map(|v| format!("{level} {}.{}", v.0, v.1)));
+                    let levels = levels.filter_map(|(level, since)| since.map(|v| format!("{level} {}", v)));
                     write!(f, "@{name}({}) ", levels.collect::<Vec<_>>().join(", "))
                 }
-                ("kotlin/SinceKotlin", _, Some(Version(major, minor))) => write!(f, "@{name}({major}.{minor}) "),
+                ("kotlin/SinceKotlin", _, Some(since)) => write!(f, "@{name}({since}) "),
                 _ => write!(f, "@{name} "),
             }?;
         }

@@ -6,7 +6,7 @@ use super::Context;
 use super::archive::Archive;
 use super::error::{Decoded, Malformed};
 use super::metadata::PackageContents;
-use crate::decl::Version;
+use crate::kotlin::Version;
 use crate::name::Name;
 
 pub(super) struct Klib {
@@ -24,7 +24,7 @@ impl Klib {
     pub fn open(archive: Archive, root: &str) -> Decoded<Self> {
         let metadata_version = archive.decode(&format!("{root}default/manifest"), |manifest| {
             let version = str::from_utf8(&manifest)?.lines().find_map(|line| line.strip_prefix("metadata_version="));
-            Ok(version.and_then(Version::parse))
+            Ok(version.and_then(Version::parse_language))
         })?;
         let linkdata = format!("{root}default/linkdata/");
         if !archive.names().any(|entry| entry.starts_with(&linkdata)) {

@@ -26,11 +26,12 @@ pub use self::jvm::Compiled;
 use self::jvm::{Classpath, JavaClass, JvmClass};
 use self::klib::Klib;
 use self::metadata::{KotlinClass, PackageContents};
-use crate::decl::{Callable, Classifier, Origin, Version};
+use crate::decl::{Callable, Classifier, Origin};
+use crate::kotlin::Version;
 use crate::name::{ClassId, Name, parent_packages};
 
 /// The compiler reads metadata one version ahead of its own, and so do we.
-const NEWEST_METADATA: Version = Version(2, 6);
+const NEWEST_METADATA: Version = Version::language(2, 6);
 
 pub struct Library {
     format: Format,
@@ -197,7 +198,7 @@ impl Library {
             Format::Klib(klib) => klib.metadata_version,
             Format::Jvm(classpath) => classpath.metadata_version,
         };
-        version.filter(|&version| version > NEWEST_METADATA).map(|Version(major, minor)| format!("{major}.{minor}"))
+        version.filter(|&version| version > NEWEST_METADATA).map(|version| version.to_string())
     }
 
     fn package(&self, name: &str) -> Option<&PackageContents> {

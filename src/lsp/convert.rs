@@ -48,8 +48,12 @@ impl Workspace {
             };
             let start = lsp::Position::new(line - 1, 0);
             let message = format!("Not checked: {}", entry.reason);
-            let diagnostic =
-                diagnostic(lsp::Range::new(start, start), lsp::DiagnosticSeverity::Information, &entry.code, message);
+            let diagnostic = diagnostic(
+                lsp::Range::new(start, start),
+                lsp::DiagnosticSeverity::Information,
+                entry.code.as_ref(),
+                message,
+            );
             by_path.entry(path.clone()).or_default().push(diagnostic);
         }
         let message = elsewhere.first().map(|first| {

@@ -1,5 +1,6 @@
 //! The files that a Gradle build reads while it configures, and whether a saved model still matches them.
 
+use crate::diagnostic::UncheckedCode;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -87,7 +88,7 @@ impl BuildRecord {
         }
         let reason =
             format!("the build differs from the one that this model was exported from: {}", changes.join(", "));
-        (!changes.is_empty()).then(|| ModelGap::new("stale-model", ":", None, reason))
+        (!changes.is_empty()).then(|| ModelGap::new(UncheckedCode::StaleModel, ":", None, reason))
     }
 
     /// Only what every checkout of one commit has in common: Git keeps no empty folder, and may convert line ends.

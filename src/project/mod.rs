@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::UncheckedCode;
 use crate::finding::Advisory;
 
 pub use error::ProjectError;
@@ -120,7 +121,7 @@ pub enum Dependency {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ModelGap {
-    pub code: String,
+    pub code: UncheckedCode,
     pub module: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
@@ -131,8 +132,8 @@ pub struct ModelGap {
 }
 
 impl ModelGap {
-    fn new(code: &str, module: &str, target: Option<&str>, reason: String) -> Self {
+    fn new(code: UncheckedCode, module: &str, target: Option<&str>, reason: String) -> Self {
         let target = target.map(str::to_owned);
-        Self { code: code.to_owned(), module: module.to_owned(), target, source_set: None, reason }
+        Self { code, module: module.to_owned(), target, source_set: None, reason }
     }
 }

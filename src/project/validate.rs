@@ -1,5 +1,6 @@
 //! What every [`Project`] guarantees: unique names, references that exist, and no cycle.
 
+use crate::diagnostic::UncheckedCode;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Dependency, ModelGap, Module, Project, SourceSet};
@@ -60,7 +61,7 @@ pub(super) fn sets_without_target(module: &Module) -> impl Iterator<Item = Model
     let is_parent = |set: &SourceSet| module.source_sets.iter().any(|child| child.depends_on.contains(&set.name));
     module.source_sets.iter().filter(move |set| set.leaf.is_none() && !is_parent(set) && has_root(set)).map(|set| {
         let reason = format!("no source set with a `platform` depends on `{}`", set.name);
-        ModelGap::new("missing-target", &module.name, None, reason)
+        ModelGap::new(UncheckedCode::MissingTarget, &module.name, None, reason)
     })
 }
 

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::counted;
 use super::entries::{Site, sites};
+use crate::diagnostic::Diagnostic;
 use crate::finding::{Actor, Code, Finding, Report, Resolution, Severity};
 
 /// The sites of one cause that are graded alike, shipped code first. It is never empty.
@@ -98,7 +99,7 @@ fn details(report: &Report, sites: &[&Finding]) -> Vec<Detail> {
         (scheme, provider.as_ref().map_or_else(|| text.clone(), |provider| format!("{text} (in {provider})")))
     });
     let mut details: Vec<Detail> = meanings.collect();
-    details.push(("compiler", first.diagnostic.unwrap_or_default().to_owned()));
+    details.push(("compiler", first.diagnostic.map_or("", Diagnostic::name).to_owned()));
     details.push(("why", cause.evidence.join(" ")));
     if first.severity > Severity::Note {
         details.push(("who acts", actor(&cause.actor)));

@@ -38,12 +38,12 @@ pub(super) fn render(report: &Report, options: Options) -> String {
             line: entry.line.unwrap_or(1),
             column: None,
             severity: if entry.is_accepted { "info" } else { "warning" },
-            code: &entry.item.code,
+            code: entry.item.code.as_ref(),
             message: unchecked_line(&entry) + entry.mark(),
         });
     }
     for advisory in &report.advisories {
-        let (code, message) = (advisory.code.as_str(), advisory_line(advisory));
+        let (code, message) = (advisory.code.as_ref(), advisory_line(advisory));
         files.entry(PROJECT).or_default().push(Violation { line: 1, column: None, severity: "info", code, message });
     }
     // Markup with a closing tag for every element is XML too.

@@ -66,3 +66,17 @@ fn without_links(markdown: &str) -> String {
     };
     link().unwrap_or_else(|| markdown.to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use crate::diagnostic::{AdvisoryCode, UncheckedCode};
+
+    #[test]
+    fn every_notice_is_explained() {
+        let unchecked = UncheckedCode::iter().map(|code| code.to_string());
+        let codes = unchecked.chain(AdvisoryCode::iter().map(|code| code.to_string())).filter(|code| !code.is_empty());
+        assert_eq!(Vec::from_iter(codes.filter(|code| super::explain(code).is_none())), Vec::<String>::new());
+    }
+}

@@ -36,16 +36,18 @@ pub(super) fn unchecked_lines(report: &Report, options: Options) -> Vec<String> 
     let runs = entries.chunk_by(|a, b| (a.is_accepted, &a.code) == (b.is_accepted, &b.code));
     runs.flat_map(|run| {
         let lines = run.chunk_by(|a, b| key(a) == key(b)).map(line).collect();
-        fold(lines, options, |count| more_of(count, &run[0].code) + run[0].mark())
+        fold(lines, options, |count| more_of(count, run[0].code.as_ref()) + run[0].mark())
     })
     .collect()
 }
 
 pub(super) fn advisory_lines(report: &Report, options: Options) -> Vec<String> {
-    let advisories = report.advisories.iter().sorted_by_key(|advisory| advisory.code.as_str()).collect_vec();
+    let advisories = report.advisories.iter().sorted_by_key(|advisory| advisory.code.as_ref()).collect_vec();
     let runs = advisories.chunk_by(|a, b| a.code == b.code);
-    runs.flat_map(|run| fold(run.iter().copied().map(advisory_line).collect(), options, |it| more_of(it, &run[0].code)))
-        .collect()
+    runs.flat_map(|run| {
+        fold(run.iter().copied().map(advisory_line).collect(), options, |it| more_of(it, run[0].code.as_ref()))
+    })
+    .collect()
 }
 
 fn more_of(count: usize, code: &str) -> String {

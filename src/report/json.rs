@@ -9,6 +9,7 @@ use super::entries::{Entry, Site, listed_sites, unchecked};
 use super::modules::{Readiness, Row, rows};
 use super::summary::{Answer, Outlook, Totals};
 use super::{Options, printable_json};
+use crate::diagnostic::Diagnostic;
 use crate::finding::{self, Actor, Code, Location, Report, Severity};
 
 pub(super) fn render(report: &Report, options: Options) -> String {
@@ -91,7 +92,7 @@ impl<'r> From<Site<'r>> for Finding<'r> {
             module: &finding.module,
             targets: &finding.targets,
             message: &finding.message,
-            diagnostic: finding.diagnostic,
+            diagnostic: finding.diagnostic.map(Diagnostic::name),
             today: finding.today.as_ref().map(Resolution::from),
             separate: finding.separate.as_ref().map(Resolution::from),
             enclosing: &finding.enclosing,
@@ -160,7 +161,15 @@ struct Unchecked<'r> {
 impl<'r> From<Entry<'r, finding::Unchecked>> for Unchecked<'r> {
     fn from(Entry { item, is_accepted: accepted }: Entry<'r, finding::Unchecked>) -> Self {
         let finding::Unchecked { code, module, target, path, line, reason } = item;
-        Self { code, module, target: target.as_deref(), path: path.as_deref(), line: *line, reason, accepted }
+        Self {
+            code: code.as_ref(),
+            module,
+            target: target.as_deref(),
+            path: path.as_deref(),
+            line: *line,
+            reason,
+            accepted,
+        }
     }
 }
 
@@ -175,7 +184,7 @@ struct Advisory<'r> {
 
 impl<'r> From<&'r finding::Advisory> for Advisory<'r> {
     fn from(finding::Advisory { code, module, library, message }: &'r finding::Advisory) -> Self {
-        Self { code, module, library: library.as_deref(), message }
+        Self { code: code.as_ref(), module, library: library.as_deref(), message }
     }
 }
 

@@ -18,9 +18,9 @@ pub(super) fn render(report: &Report, options: Options) -> String {
     let codes = sites.iter().map(|site| site.code).sorted().dedup();
     let unchecked = unchecked(report).map(|entry| {
         let level = if entry.is_accepted { "note" } else { "warning" };
-        notification(&entry.code, level, unchecked_line(&entry) + entry.mark())
+        notification(entry.code.as_ref(), level, unchecked_line(&entry) + entry.mark())
     });
-    let advisories = report.advisories.iter().map(|it| notification(&it.code, "note", advisory_line(it)));
+    let advisories = report.advisories.iter().map(|it| notification(it.code.as_ref(), "note", advisory_line(it)));
     let document = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",

@@ -1,6 +1,7 @@
 use itertools::Itertools;
 
 use super::*;
+use crate::diagnostic::{AdvisoryCode, OfUse, UncheckedCode};
 use crate::finding::*;
 
 const APP: &str = "fun main() {\n    /* \u{1f600} */ show(\"\")\n    val log = Logger()\n}\n";
@@ -32,7 +33,7 @@ pub fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Fin
 }
 
 pub fn unchecked(line: u32) -> Unchecked {
-    let (code, module, reason) = ("syntax-error".into(), ":app".into(), "Expecting ')'".into());
+    let (code, module, reason) = (UncheckedCode::SyntaxError, ":app".into(), "Expecting ')'".into());
     Unchecked { code, module, target: None, path: Some("app/Broken.kt".into()), line: Some(line), reason }
 }
 
@@ -77,14 +78,14 @@ fn sample() -> Report {
             },
             finding("log", Code::LocalInferenceChange, Severity::Note, "the type of `log` changes"),
             Finding {
-                diagnostic: Some("UNRESOLVED_REFERENCE"),
+                diagnostic: Some(OfUse::UnresolvedReference.into()),
                 today: resolution("class Logger", "log.jar", None),
                 ..finding("Logger", Code::UnresolvedReference, Severity::Error, "`Logger` no longer resolves")
             },
         ],
         unchecked: vec![unchecked(1)],
         advisories: vec![Advisory {
-            code: "no-metadata-klib".to_owned(),
+            code: AdvisoryCode::NoMetadataKlib,
             module: ":app".into(),
             library: Some("log.jar".into()),
             message: "shared code will not see it".into(),
@@ -206,7 +207,7 @@ fn modules_follow_their_dependencies_even_in_a_cycle() {
         Finding { module: ":testing".into(), ..site("harmless", Severity::Note, 2, false) },
         finding("Logger", Code::UnresolvedReference, Severity::Error, ""),
     ];
-    let unchecked = vec![Unchecked::new("missing-artifact", ":core", "")];
+    let unchecked = vec![Unchecked::new(UncheckedCode::MissingArtifact, ":core", "")];
     let report =
         Report { findings, unchecked, summary: Summary { modules, ..Summary::default() }, ..Report::default() };
     let table = modules::rows(&report)
@@ -228,8 +229,10 @@ fn ready_modules_of_a_large_build_share_a_row() {
 
 #[test]
 fn unchecked_targets_share_a_line() {
-    let entry =
-        |index| Unchecked { target: Some(format!("t{index}")), ..Unchecked::new("missing-artifact", ":app", "why") };
+    let entry = |index| Unchecked {
+        target: Some(format!("t{index}")),
+        ..Unchecked::new(UncheckedCode::MissingArtifact, ":app", "why")
+    };
     let text = terminal_text(&Report { unchecked: (0..20).map(entry).collect(), ..Report::default() });
     assert!(text.contains("unchecked[missing-artifact] [:app t0 t1 t2 t3 and 16 more] why\n"), "{text}");
     assert!(text.starts_with("No answer yet"), "{text}");

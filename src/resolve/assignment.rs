@@ -6,6 +6,7 @@ use super::operators::function_name;
 use super::scope::{Enclosing, Variable};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{Callable, Flags};
+use crate::diagnostic::OfUse;
 use crate::name;
 use crate::name::Name;
 use crate::syntax::ast::{Access, BinaryOp, Expr, ExprKind, Span};
@@ -24,7 +25,7 @@ impl<'a> Resolver<'a> {
             (Some(op), _) => _ = self.update(target, &mut |this, old| this.augment(op, op_span, old, value)),
             (None, ExprKind::Name(access)) => {
                 _ = self.with_variable(access, false, &mut |this, variable, old| {
-                    let new = this.expr_of_type(value, old.declared, "ASSIGNMENT_TYPE_MISMATCH");
+                    let new = this.expr_of_type(value, old.declared, OfUse::AssignmentTypeMismatch);
                     this.store(variable, &old, &new);
                 })
             }
@@ -68,7 +69,7 @@ impl<'a> Resolver<'a> {
         match &target.kind {
             ExprKind::Name(access) => self.with_variable(access, true, &mut |this, variable, old| {
                 if let Some(new) = update(this, Value { span: target.span, ..old }) {
-                    this.require(&new, old.declared, "ASSIGNMENT_TYPE_MISMATCH");
+                    this.require(&new, old.declared, OfUse::AssignmentTypeMismatch);
                     this.store(variable, &old, &new);
                 }
             }),
@@ -118,7 +119,7 @@ impl<'a> Resolver<'a> {
             Some(Target::Member(member)) if !member.callable.flags.contains(Flags::VAR) => {
                 let initializes = |level: &Enclosing| matches!(level, Enclosing::Initializer(class) if Some(*class) == member.callable.owner);
                 if !self.scope.enclosing.iter().any(initializes) {
-                    self.error(old.span, "VAL_REASSIGNMENT", format!("`{}` cannot be assigned", member.callable));
+                    self.error(old.span, OfUse::ValReassignment, format!("`{}` cannot be assigned", member.callable));
                 }
             }
             Some(Target::Member(member)) if let Some(visibility) = member.callable.setter_visibility() => {
@@ -126,7 +127,7 @@ impl<'a> Resolver<'a> {
                 if !self.is_visible(&setter, variable.and_then(|variable| variable.dispatch).as_ref()) {
                     self.error(
                         old.span,
-                        "INVISIBLE_SETTER",
+                        OfUse::InvisibleSetter,
                         format!("the setter of `{}` is not visible here", setter.name),
                     );
                 }
@@ -164,7 +165,7 @@ impl<'a> Resolver<'a> {
         if body != self.scope.body && !is_var {
             self.error(
                 span,
-                "CAPTURED_VAL_INITIALIZATION",
+                OfUse::CapturedValInitialization,
                 "a lambda that may run again cannot initialize a `val`".to_owned(),
             );
         }

@@ -4,6 +4,7 @@ use super::Resolver;
 use super::flow::{Assumption, Implications};
 use super::infer::Group;
 use super::value::{Expect, Value, ValueKind};
+use crate::diagnostic::OfUse;
 use crate::syntax::ast::{Expr, Span, Try};
 use crate::types::{Contents, Type, Types};
 
@@ -104,7 +105,7 @@ impl<'a> Resolver<'a> {
         for (binding, body) in &attempt.catches {
             types.push(self.scoped(|this| {
                 let caught = binding.ty.as_ref().map_or(Type::throwable(), |written| this.written_type(written));
-                this.require(&Value::new(caught, binding.name.span), Type::throwable(), "THROWABLE_TYPE_MISMATCH");
+                this.require(&Value::new(caught, binding.name.span), Type::throwable(), OfUse::ThrowableTypeMismatch);
                 this.declare(binding.name, caught, false);
                 this.expr(body, expect.of_branch()).ty
             }));

@@ -7,6 +7,7 @@ use super::implicit::LocalType;
 use super::locals::Local;
 use super::scope::{Enclosing, Implicit, Role, Scope};
 use crate::decl::{Callable, Class, ClassKind, Flags, Modality};
+use crate::diagnostic::{OfDeclaration, OfUse};
 use crate::name::ClassId;
 use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, Span};
 use crate::types::{Gap, Type};
@@ -131,7 +132,10 @@ impl<'a> Resolver<'a> {
             for (supertype, ty) in body.supertypes.iter().zip(written.into_iter().skip(skipped)) {
                 this.unit(id, |this| {
                     supertype.args.iter().for_each(|args| this.delegating_call(ty, supertype.ty.span, args));
-                    supertype.delegate.iter().for_each(|delegate| _ = this.expr_of_type(delegate, ty, "TYPE_MISMATCH"));
+                    supertype
+                        .delegate
+                        .iter()
+                        .for_each(|delegate| _ = this.expr_of_type(delegate, ty, OfUse::TypeMismatch));
                 });
             }
         });
@@ -159,7 +163,7 @@ impl<'a> Resolver<'a> {
                 .find(|name| lookup.abstract_members(class_id, *name).next().is_some())
         {
             let message = format!("`{}` does not implement `{name}`", class_id.display_name());
-            self.error(self.ast.decl(id).name.span, "ABSTRACT_MEMBER_NOT_IMPLEMENTED", message);
+            self.error(self.ast.decl(id).name.span, OfDeclaration::AbstractMemberNotImplemented, message);
         }
     }
 

@@ -4,12 +4,13 @@ use super::Resolver;
 use super::flow::{Assumption, Casts, Implications};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{ClassKind, Condition, Effect, Operand, Returns};
+use crate::diagnostic::OfUse;
 use crate::syntax::ast::{BinaryOp, Expr, TypeRef, TypeRefKind};
 use crate::types::{Substitution, Type, TypeArg, TypeKind, TypeParam};
 
 impl<'a> Resolver<'a> {
     pub(super) fn condition(&mut self, expr: &'a Expr) -> Value {
-        self.expr_of_type(expr, Type::boolean(), "CONDITION_TYPE_MISMATCH")
+        self.expr_of_type(expr, Type::boolean(), OfUse::ConditionTypeMismatch)
     }
 
     /// A Boolean that implies `holds` when it is `!negated`, and else `fails`.

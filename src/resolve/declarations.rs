@@ -10,6 +10,7 @@ use super::locals::Local;
 use super::scope::{Enclosing, Role, Scope};
 use super::value::Expect;
 use crate::decl::{Callable, ClassKind, Flags};
+use crate::diagnostic::OfUse;
 use crate::name::Name;
 use crate::syntax::ast::{Body, ClassKeyword, ConstructorDecl, DeclId, DeclKind, FunctionDecl, ParamDecl, Span};
 use crate::types::{Contents, Type};
@@ -156,7 +157,7 @@ impl<'a> Resolver<'a> {
                     written
                         .default
                         .as_ref()
-                        .map(|default| this.expr_of_type(default, param.ty, "INITIALIZER_TYPE_MISMATCH"));
+                        .map(|default| this.expr_of_type(default, param.ty, OfUse::InitializerTypeMismatch));
                 });
             }
         }
@@ -185,7 +186,7 @@ impl<'a> Resolver<'a> {
         if !self.flow.is_dead && !returns.is_unknown() && returns.with_nullable(false) != Type::unit() {
             let (brace, message) =
                 (Span { start: span.end - 1, ..span }, format!("the body may end without a `{returns}`"));
-            self.error(brace, "NO_RETURN_IN_FUNCTION_WITH_BLOCK_BODY", message);
+            self.error(brace, OfUse::NoReturnInFunctionWithBlockBody, message);
         }
     }
 

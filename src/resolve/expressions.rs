@@ -4,6 +4,7 @@ use super::Resolver;
 use super::flow::Assumption;
 use super::scope::{Implicit, Role};
 use super::value::{Expect, Value, ValueKind};
+use crate::diagnostic::OfUse;
 use crate::name::Name;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Span, UnaryOp};
 use crate::types::{Contents, Gap, IntegerTypes, Type, TypeKind};
@@ -21,13 +22,13 @@ impl<'a> Resolver<'a> {
     }
 
     /// Resolves an expression whose value must have the type. `code` is the error if it has not.
-    pub(super) fn expr_of_type(&mut self, expr: &'a Expr, ty: Type, code: &'static str) -> Value {
+    pub(super) fn expr_of_type(&mut self, expr: &'a Expr, ty: Type, code: OfUse) -> Value {
         let value = self.expr(expr, Expect::Type(ty));
         self.require(&value, ty, code);
         value
     }
 
-    pub(super) fn require(&mut self, value: &Value, ty: Type, code: &'static str) {
+    pub(super) fn require(&mut self, value: &Value, ty: Type, code: OfUse) {
         if !self.solver.try_subtype(value.ty, ty) {
             let (actual, expected) = (self.solver.resolved(value.ty), self.solver.resolved(ty));
             self.error(value.span, code, format!("`{actual}` is not a `{expected}`"));
@@ -98,7 +99,7 @@ impl<'a> Resolver<'a> {
                 of(Type::nothing())
             }
             ExprKind::Throw(thrown) => {
-                self.expr_of_type(thrown, Type::throwable(), "TYPE_MISMATCH");
+                self.expr_of_type(thrown, Type::throwable(), OfUse::TypeMismatch);
                 self.flow.is_dead = true;
                 of(Type::nothing())
             }

@@ -7,6 +7,7 @@ use super::jumps::Frame;
 use super::value::Expect;
 use super::{Exposure, Fact, Outcome, Resolver};
 use crate::decl::{Callable, Visibility};
+use crate::diagnostic::OfUse;
 use crate::name::ClassId;
 use crate::syntax::ast::{Body, DeclId, DeclKind, Modifiers};
 use crate::types::{Gap, Type};
@@ -133,8 +134,8 @@ impl<'a> Resolver<'a> {
                 this.record_inferred(id, ty);
                 if ty == Type::nothing() && !decl.modifiers.contains(Modifiers::OVERRIDE) {
                     let code = match decl.kind {
-                        DeclKind::Property(_) => "IMPLICIT_NOTHING_PROPERTY_TYPE",
-                        _ => "IMPLICIT_NOTHING_RETURN_TYPE",
+                        DeclKind::Property(_) => OfUse::ImplicitNothingPropertyType,
+                        _ => OfUse::ImplicitNothingReturnType,
                     };
                     this.error(decl.name.span, code, "the type `Nothing` must be written".to_owned());
                 }

@@ -6,6 +6,7 @@ use super::flow::{Assumption, Flow};
 use super::infer::Pending;
 use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
+use crate::diagnostic::OfUse;
 use crate::name;
 use crate::name::Name;
 use crate::syntax::ast::{Expr, Loop, LoopKind, Span};
@@ -49,7 +50,7 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         if target.is_some_and(|id| self.frames[id].body != self.scope.body) {
-            self.error(span, "RETURN_NOT_ALLOWED", "`return` cannot leave a lambda that is not inlined".to_owned());
+            self.error(span, OfUse::ReturnNotAllowed, "`return` cannot leave a lambda that is not inlined".to_owned());
         }
         match (target, value) {
             (Some(id), Some(value)) => self.result(id, value),
@@ -64,7 +65,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn result(&mut self, frame: usize, expr: &'a Expr) {
         if let Some(returns) = self.frames[frame].returns {
-            self.expr_of_type(expr, returns, "RETURN_TYPE_MISMATCH");
+            self.expr_of_type(expr, returns, OfUse::ReturnTypeMismatch);
             return;
         }
         let (open, pending) = (self.open.len(), self.pending.len());
@@ -83,7 +84,7 @@ impl<'a> Resolver<'a> {
         });
         if target.is_some_and(|id| self.loops[id].body != self.scope.body) {
             let message = "a jump cannot leave a lambda that is not inlined".to_owned();
-            self.error(span, "BREAK_OR_CONTINUE_JUMPS_ACROSS_FUNCTION_BOUNDARY", message);
+            self.error(span, OfUse::BreakOrContinueJumpsAcrossFunctionBoundary, message);
         }
         if let Some(exits) = target.map(|id| &mut self.loops[id]) {
             if is_break { &mut exits.breaks } else { &mut exits.continues }.push(flow);
@@ -127,13 +128,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn element_type(&mut self, range: &'a Expr) -> Type {
-        let step = |this: &mut Self, receiver: Value, name: Name, missing: &'static str| {
+        let step = |this: &mut Self, receiver: Value, name: Name, missing: OfUse| {
             let call = Call { missing: Some(missing), ..this.convention(receiver, name, range.span) };
             this.perform(call, Expect::Any)
         };
         let iterable = self.expr(range, Expect::Any);
-        let iterator = step(self, iterable, name!("iterator"), "ITERATOR_MISSING");
-        step(self, iterator, name!("hasNext"), "HAS_NEXT_MISSING");
-        step(self, iterator, name!("next"), "NEXT_MISSING").ty
+        let iterator = step(self, iterable, name!("iterator"), OfUse::IteratorMissing);
+        step(self, iterator, name!("hasNext"), OfUse::HasNextMissing);
+        step(self, iterator, name!("next"), OfUse::NextMissing).ty
     }
 }

@@ -32,7 +32,7 @@ use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
 pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
 use self::scope::{Scope, Variable};
-pub use self::usage::JS_ONLY_ERROR;
+pub use self::usage::is_reported_in;
 use crate::syntax::ast::{self, DeclId, Span};
 use crate::types::{Mark, Solver, Type};
 use crate::view::source::Reader;

@@ -5,6 +5,7 @@ use super::call::{Call, Receiver, Syntax, Target};
 use super::flow::Assumption;
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::ClassKind;
+use crate::diagnostic::OfUse;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Access, Expr, ExprKind, Span, TypeRef};
 use crate::types::{Args, Gap, Type, TypeArg, variable_of};
@@ -151,7 +152,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn read_variable(&mut self, id: usize, span: Span) -> Value {
         self.outcome.plain_references += 1;
         if !self.flow.is_dead && self.flow.unassigned.contains(&id) {
-            self.error(span, "UNINITIALIZED_VARIABLE", "the variable may have no value here".to_owned());
+            self.error(span, OfUse::UninitializedVariable, "the variable may have no value here".to_owned());
         }
         self.variable_value(id, span)
     }
@@ -163,7 +164,11 @@ impl<'a> Resolver<'a> {
             Target::Class(class) => {
                 self.check_classifier(class, span);
                 self.object_value(class, span).unwrap_or_else(|| {
-                    self.error(span, "NO_COMPANION_OBJECT", format!("`{}` has no companion object", class.relative()));
+                    self.error(
+                        span,
+                        OfUse::NoCompanionObject,
+                        format!("`{}` has no companion object", class.relative()),
+                    );
                     Value::unknown(Gap::Error, span)
                 })
             }

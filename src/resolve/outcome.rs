@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::Resolver;
 use super::scope::Enclosing;
-use crate::decl::{Callable, Version};
+use crate::decl::Callable;
+use crate::diagnostic::{Diagnostic, OfUse};
+use crate::kotlin::Version;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::Span;
 use crate::types::{Gap, Type, TypeKind};
@@ -64,8 +66,7 @@ pub enum Exposure {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub span: Span,
-    /// The compiler's name for it.
-    pub code: &'static str,
+    pub code: Diagnostic,
     pub message: String,
 }
 
@@ -114,9 +115,10 @@ impl Resolver<'_> {
         self.outcome.suppressed.extend(self.scope.suppressed_findings.iter().map(|code| (span.start, *code)));
     }
 
-    pub(super) fn error(&mut self, span: Span, code: &'static str, message: String) {
+    pub(super) fn error(&mut self, span: Span, code: impl Into<Diagnostic>, message: String) {
+        let code = code.into();
         let is_suppressed = self.scope.enclosing.iter().any(|level| match level {
-            Enclosing::Suppress(name) => name.eq_ignore_ascii_case(code) || *name == "errors",
+            Enclosing::Suppress(name) => name.eq_ignore_ascii_case(code.name()) || *name == "errors",
             _ => false,
         });
         if !is_suppressed {
@@ -145,12 +147,12 @@ impl Resolver<'_> {
             }
             if let Fact::Reified { callee, ty, .. } = site.fact
                 && matches!(ty.kind(), TypeKind::Intersection(_))
-                && self.lookup.view.settings.language_version >= Version(2, 3)
+                && self.lookup.view.settings.language_version >= Version::language(2, 3)
             {
                 let message = format!("the reified type argument of `{callee}` is the intersection `{ty}`");
                 self.outcome.problems.push(Problem {
                     span: site.span,
-                    code: "TYPE_INTERSECTION_AS_REIFIED_ERROR",
+                    code: OfUse::TypeIntersectionAsReifiedError.into(),
                     message,
                 });
             }

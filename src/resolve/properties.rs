@@ -5,6 +5,7 @@ use super::call::{Argument, Call};
 use super::classes::ClassScopes;
 use super::value::{Expect, Value};
 use crate::decl::Callable;
+use crate::diagnostic::OfUse;
 use crate::name::Name;
 use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, Ident, PropertyDecl};
 use crate::types::{Gap, Type, TypeArg, variable_of};
@@ -30,7 +31,7 @@ impl<'a> Resolver<'a> {
                 property
                     .initializer
                     .as_ref()
-                    .map(|initializer| this.expr_of_type(initializer, ty, "INITIALIZER_TYPE_MISMATCH"));
+                    .map(|initializer| this.expr_of_type(initializer, ty, OfUse::InitializerTypeMismatch));
                 property
                     .delegate
                     .as_ref()
@@ -117,7 +118,7 @@ impl<'a> Resolver<'a> {
         }
         let ty = self.finish(group, value.ty, Expect::Any);
         written.inspect(|written| {
-            self.require(&Value::new(ty, expr.span), *written, "DELEGATE_SPECIAL_FUNCTION_RETURN_TYPE_MISMATCH")
+            self.require(&Value::new(ty, expr.span), *written, OfUse::DelegateSpecialFunctionReturnTypeMismatch)
         });
         ty
     }
@@ -126,7 +127,7 @@ impl<'a> Resolver<'a> {
         let property = Type::class(class_id!("kotlin.reflect/KProperty"), [TypeArg::Star]);
         Call {
             args: [holder, property].map(|ty| Argument::of(Value::new(ty, delegate.span))).into(),
-            missing: Some("DELEGATE_SPECIAL_FUNCTION_MISSING"),
+            missing: Some(OfUse::DelegateSpecialFunctionMissing),
             ..self.convention(delegate, name, delegate.span)
         }
     }

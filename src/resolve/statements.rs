@@ -3,6 +3,7 @@
 use super::call::{Call, Receiver, Syntax};
 use super::value::{Expect, Value, ValueKind};
 use super::{Exposure, Fact, Resolver};
+use crate::diagnostic::OfUse;
 use crate::name;
 use crate::syntax::ast::{
     Binding, DeclId, DeclKind, Expr, Ident, Modifiers, Pattern, PropertyDecl, Span, Stmt, TypeRef,
@@ -78,7 +79,7 @@ impl<'a> Resolver<'a> {
     ) -> usize {
         let written = written.map(|written| self.written_type(written));
         let value = match written {
-            Some(ty) => self.expr_of_type(initializer, ty, "INITIALIZER_TYPE_MISMATCH"),
+            Some(ty) => self.expr_of_type(initializer, ty, OfUse::InitializerTypeMismatch),
             None => self.expr(initializer, Expect::Any),
         };
         let ty = written.unwrap_or_else(|| self.inferred_local(name, value.declared));
@@ -123,12 +124,12 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn bind_loop_variable(&mut self, pattern: &'a Pattern, element: Value) {
         match pattern {
-            Pattern::Single(binding) => self.bind_value(binding, element, false, "TYPE_MISMATCH"),
+            Pattern::Single(binding) => self.bind_value(binding, element, false, OfUse::TypeMismatch),
             Pattern::Destructure { entries, .. } => self.destructure(entries, element, false),
         }
     }
 
-    fn bind_value(&mut self, binding: &'a Binding, value: Value, is_var: bool, mismatch: &'static str) {
+    fn bind_value(&mut self, binding: &'a Binding, value: Value, is_var: bool, mismatch: OfUse) {
         let ty = match &binding.ty {
             Some(written) => {
                 let ty = self.written_type(written);
@@ -145,13 +146,13 @@ impl<'a> Resolver<'a> {
             let call = match entry.property {
                 Some(property) => self.call(Receiver::Value(whole), property.name, property.span, Syntax::Variable),
                 None => Call {
-                    missing: Some("COMPONENT_FUNCTION_MISSING"),
+                    missing: Some(OfUse::ComponentFunctionMissing),
                     dot: whole.span,
                     ..self.convention(whole, component_name(number), entry.name.span)
                 },
             };
             let part = self.perform(call, Expect::Any);
-            self.bind_value(entry, part, is_var, "COMPONENT_FUNCTION_RETURN_TYPE_MISMATCH");
+            self.bind_value(entry, part, is_var, OfUse::ComponentFunctionReturnTypeMismatch);
         }
     }
 }

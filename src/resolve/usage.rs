@@ -4,14 +4,20 @@ use super::Resolver;
 use super::scope::Enclosing;
 use super::value::{Value, ValueKind};
 use crate::class_id;
-use crate::decl::{Annotations, Callable, ClassKind, DeprecationLevel, Flags, Modality, Version, Visibility};
+use crate::decl::{Annotations, Callable, ClassKind, DeprecationLevel, Flags, Modality, Visibility};
+use crate::diagnostic::{Diagnostic, OfUse};
+use crate::kotlin::Version;
 use crate::name::ClassId;
+use crate::project::Platform;
 use crate::syntax::ast::{Import, Span};
 use crate::types::{Substitution, Type, TypeArg, Variance};
+use crate::view::View;
 use crate::view::source::TypeEvent;
 
-/// It is recorded in every view, so that targets can share an outcome, but is an error only on JS.
-pub const JS_ONLY_ERROR: &str = "JS_NO_RUNTIME_FORBIDDEN_AS_CAST";
+/// A platform's errors are recorded in every view, so that targets can share an outcome.
+pub fn is_reported_in(code: Diagnostic, view: &View) -> bool {
+    code != OfUse::JsNoRuntimeForbiddenAsCast.into() || view.platform == Some(Platform::Js)
+}
 
 impl Resolver<'_> {
     pub(super) fn is_visible(&self, callable: &Callable, dispatch: Option<&Value>) -> bool {
@@ -61,7 +67,7 @@ impl Resolver<'_> {
     pub(super) fn check_classifier(&mut self, id: ClassId, span: Span) {
         self.record(span, super::Fact::Class(id));
         if !self.reader.is_visible(id) {
-            self.error(span, "INVISIBLE_REFERENCE", format!("`{}` is not visible here", id.relative()));
+            self.error(span, OfUse::InvisibleReference, format!("`{}` is not visible here", id.relative()));
         }
         let class = self.lookup.header(id).map(|class| &class.annotations);
         if let Some(annotations) = class.or_else(|| Some(&self.lookup.alias(id)?.annotations)) {
@@ -71,7 +77,7 @@ impl Resolver<'_> {
 
     fn check_markers(&mut self, annotations: &Annotations, span: Span, subject: &dyn Fn() -> String) {
         if annotations.deprecation_at(self.lookup.view.settings.api_version) >= Some(DeprecationLevel::Error) {
-            self.error(span, "DEPRECATION_ERROR", format!("`{}` is deprecated with an error", subject()));
+            self.error(span, OfUse::DeprecationError, format!("`{}` is deprecated with an error", subject()));
         }
         self.check_opt_in(annotations, span);
     }
@@ -86,7 +92,7 @@ impl Resolver<'_> {
                     .any(|level| matches!(level, Enclosing::OptIn(accepted) if *accepted == marker))
                 && !self.lookup.view.settings.opt_ins.contains(&marker.to_string())
             {
-                self.error(span, "OPT_IN_USAGE_ERROR", format!("this needs an opt-in to `{marker}`"));
+                self.error(span, OfUse::OptInUsageError, format!("this needs an opt-in to `{marker}`"));
             }
         }
     }
@@ -102,7 +108,7 @@ impl Resolver<'_> {
             && closer.iter().any(|other| self.dsl_markers(other.ty).iter().any(|marker| markers.contains(marker)))
         {
             self.record(span, super::Fact::Broken);
-            self.error(span, "DSL_SCOPE_VIOLATION", format!("the receiver `{}` must be explicit here", receiver.ty));
+            self.error(span, OfUse::DslScopeViolation, format!("the receiver `{}` must be explicit here", receiver.ty));
         }
     }
 
@@ -124,16 +130,20 @@ impl Resolver<'_> {
         let may_meet = [own, tested].iter().all(|it| it.class.modality != Modality::Final)
             && [own, tested].iter().any(|it| it.class.kind == ClassKind::Interface);
         let share_null = value.declared.is_marked_nullable() && ty.is_marked_nullable();
-        if !are_related && !may_meet && !share_null && self.lookup.view.settings.language_version >= Version(2, 4) {
-            self.error(value.span, "IMPOSSIBLE_IS_CHECK_ERROR", format!("a `{}` is never a `{ty}`", value.declared));
+        if !are_related
+            && !may_meet
+            && !share_null
+            && self.lookup.view.settings.language_version >= Version::language(2, 4)
+        {
+            self.error(value.span, OfUse::ImpossibleIsCheckError, format!("a `{}` is never a `{ty}`", value.declared));
         }
     }
 
     /// Where a constant is needed, a property that is not a value's own must be `const`.
     pub(super) fn check_constant(&mut self, property: &Callable, span: Span) {
         let code = self.scope.enclosing.iter().find_map(|level| match level {
-            Enclosing::Annotation => Some("ANNOTATION_ARGUMENT_MUST_BE_CONST"),
-            Enclosing::Constant => Some("CONST_VAL_WITH_NON_CONST_INITIALIZER"),
+            Enclosing::Annotation => Some(OfUse::AnnotationArgumentMustBeConst),
+            Enclosing::Constant => Some(OfUse::ConstValWithNonConstInitializer),
             _ => None,
         });
         let is_of_object = |owner| self.lookup.header(owner).is_some_and(|class| class.kind == ClassKind::Object);
@@ -152,7 +162,7 @@ impl Resolver<'_> {
         if class.is_some_and(|info| info.class.annotations.classes.contains(&class_id!("kotlin.js/JsNoRuntime"))) {
             self.error(
                 span,
-                JS_ONLY_ERROR,
+                OfUse::JsNoRuntimeForbiddenAsCast,
                 format!("`{ty}` does not exist at run time, so nothing can be tested for it"),
             );
         }
@@ -161,12 +171,12 @@ impl Resolver<'_> {
     pub(super) fn check_import(&mut self, import: &Import) {
         match self.lookup.missing_segment(import) {
             Some(segment) => {
-                self.error(segment.span, "UNRESOLVED_IMPORT", format!("`{}` is not declared", segment.name))
+                self.error(segment.span, OfUse::UnresolvedImport, format!("`{}` is not declared", segment.name))
             }
             None if let Some(last) = import.path.last()
                 && self.lookup.imports_only_invisible(self.reader.file, import) =>
             {
-                self.error(last.span, "INVISIBLE_REFERENCE", format!("`{}` is not visible here", last.name));
+                self.error(last.span, OfUse::InvisibleReference, format!("`{}` is not visible here", last.name));
             }
             None => self.outcome.plain_references += 1,
         }
@@ -178,12 +188,12 @@ impl Resolver<'_> {
         for event in events.drain(..) {
             match event {
                 TypeEvent::Unresolved(name) => {
-                    self.error(name.span, "UNRESOLVED_REFERENCE", format!("`{}` is not declared", name.name))
+                    self.error(name.span, OfUse::UnresolvedReference, format!("`{}` is not declared", name.name))
                 }
                 TypeEvent::Ambiguous(name) => {
                     self.error(
                         name.span,
-                        "OVERLOAD_RESOLUTION_AMBIGUITY",
+                        OfUse::OverloadResolutionAmbiguity,
                         format!("several imports offer `{}`", name.name),
                     );
                 }
@@ -203,7 +213,7 @@ impl Resolver<'_> {
             let TypeArg::Type(Variance::Invariant, argument) = *arg else { continue };
             for bound in decl.bounds.iter().map(|bound| substitution.apply(*bound)) {
                 if !self.solver.could_be_subtype(argument, bound) {
-                    self.error(*span, "UPPER_BOUND_VIOLATED", format!("`{argument}` is not a `{bound}`"));
+                    self.error(*span, OfUse::UpperBoundViolated, format!("`{argument}` is not a `{bound}`"));
                 }
             }
         }

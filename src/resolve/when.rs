@@ -4,6 +4,7 @@ use super::Resolver;
 use super::flow::{Assumption, Flow};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{ClassKind, Flags, Modality};
+use crate::diagnostic::OfUse;
 use crate::name::ClassId;
 use crate::syntax::ast::{BinaryOp, Span, When, WhenCondition};
 use crate::types::{Gap, Type};
@@ -120,7 +121,7 @@ impl<'a> Resolver<'a> {
         let is_required = is_closed || matches!(expect, Expect::Any | Expect::Type(_));
         if is_required {
             let keyword = Span { start: span.start, end: span.start + "when".len() as u32 };
-            self.error(keyword, "NO_ELSE_IN_WHEN", format!("`when` over `{subject}` needs an `else` branch"));
+            self.error(keyword, OfUse::NoElseInWhen, format!("`when` over `{subject}` needs an `else` branch"));
         }
         is_required
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Compilation, Db, SourceFile, SourceSet, Workspace};
-use crate::decl::{Annotations, DeprecationLevel, Origin, Version};
+use super::{Compilation, Db, Settings, SourceFile, SourceSet, Workspace};
+use crate::decl::{Annotations, DeprecationLevel, Origin};
 use crate::library::Library;
 use crate::name::Name;
 use crate::project::Platform;
@@ -129,16 +129,6 @@ pub enum Provider {
         view: ViewId,
     },
     Library(LibraryId),
-}
-
-/// The compiler arguments that change resolution.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Settings {
-    pub language_version: Version,
-    pub api_version: Version,
-    /// Fully qualified marker names.
-    pub opt_ins: Vec<String>,
-    pub has_serialization: bool,
 }
 
 impl View {

@@ -16,6 +16,7 @@ mod packages;
 mod plan;
 mod reuse;
 mod serialization;
+mod settings;
 pub mod source;
 
 pub use classes::ClassInfo;
@@ -27,3 +28,4 @@ pub use members::Member;
 pub use overrides::is_equivalent;
 pub use plan::{Compilation, Fragment, Plan, Planner};
 pub use reuse::stand_in;
+pub use settings::Settings;

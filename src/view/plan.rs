@@ -7,14 +7,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::imports::platform_package;
+use super::settings::Arguments;
 use super::{Layout, LibraryId, LibraryKey, Provider, SetId, Settings, View, ViewId};
-use crate::compiler::Compiler;
-use crate::decl::Version;
+use crate::kotlin::{Rule, Version};
 use crate::name::Name;
 use crate::project::{self, Dependency, Leaf, Platform, Project};
-
-/// The API version of a model that names no Kotlin version.
-const NEWEST_MEASURED: Version = Version(2, 5);
 
 /// One leaf with the shared source sets above it.
 pub struct Compilation {
@@ -65,7 +62,7 @@ enum Key {
 
 pub struct Planner<'p> {
     project: &'p Project,
-    compiler: Compiler,
+    compiler: Version,
     layout: &'p Layout,
     libraries: FxHashMap<&'p LibraryKey, LibraryId>,
     sets: FxHashMap<(&'p str, &'p str), SetId>,
@@ -75,7 +72,7 @@ pub struct Planner<'p> {
 
 impl<'p> Planner<'p> {
     /// `layout` holds every artifact and JDK of the model.
-    pub fn new(project: &'p Project, compiler: Compiler, layout: &'p Layout) -> Self {
+    pub fn new(project: &'p Project, compiler: Version, layout: &'p Layout) -> Self {
         let libraries = layout.libraries.iter().zip(0..).map(|(entry, id)| (&entry.key, LibraryId(id))).collect();
         let names = layout.sets.iter().zip(0..).map(|(entry, id)| {
             let module = &project.modules[entry.module];
@@ -98,7 +95,7 @@ impl<'p> Planner<'p> {
             return Some(LibraryKey::Artifact(jar.clone()));
         }
         let home = leaf.jdk_home.clone().filter(|_| leaf.platform == Platform::Jvm)?;
-        let release = option_values(&arguments(module, Some(leaf)), "-Xjdk-release").last();
+        let release = Arguments::of(module, Some(leaf)).values("-Xjdk-release").last();
         Some(LibraryKey::Jdk {
             home,
             release: release.and_then(|release| release.trim_start_matches("1.").parse().ok()),
@@ -219,7 +216,12 @@ impl<'p> Planner<'p> {
             jdk: None,
             reads_metadata: false,
             similar: None,
-            settings: Arc::new(self.settings(self.module(set), leaf)),
+            settings: Arc::new(Settings::new(
+                self.compiler,
+                self.project.kotlin_version.as_deref(),
+                self.module(set),
+                leaf,
+            )),
         };
         match key {
             Key::Metadata(_) => {
@@ -258,7 +260,7 @@ impl<'p> Planner<'p> {
             let model = self.model(*set);
             let mut all = model.friends.iter().chain(&model.dependencies).peekable();
             // The compiler reads a list without any klib as a part of the JVM classpath, and otherwise ignores what is no klib.
-            let is_classpath = self.compiler.has_jar_fallback()
+            let is_classpath = self.compiler.has(Rule::JarFallback)
                 && view.platform == Some(Platform::Jvm)
                 && all.peek().is_some()
                 && !all.any(|entry| self.is_klib(entry));
@@ -347,41 +349,10 @@ impl<'p> Planner<'p> {
         view.jdk = jdk.and_then(|jdk| self.libraries.get(&jdk).copied());
         view.providers.extend(view.jdk.map(Provider::Library));
     }
-
-    fn settings(&self, module: &project::Module, leaf: Option<&Leaf>) -> Settings {
-        let arguments = arguments(module, leaf);
-        let version = |option| option_values(&arguments, option).last().and_then(Version::parse);
-        let compiler = self.project.kotlin_version.as_deref().and_then(Version::parse);
-        let opt_ins = ["-opt-in", "-Xopt-in"].into_iter().flat_map(|option| option_values(&arguments, option));
-        let language_version = version("-language-version").or(compiler).unwrap_or(NEWEST_MEASURED);
-        Settings {
-            language_version,
-            api_version: version("-api-version").unwrap_or(language_version),
-            opt_ins: opt_ins.flat_map(|list| list.split(',')).map(str::to_owned).collect(),
-            has_serialization: module.plugins.iter().any(|plugin| plugin == project::SERIALIZATION_PLUGIN),
-        }
-    }
 }
 
 fn add_provider(view: &mut View, provider: Provider) {
     if !view.providers.contains(&provider) {
         view.providers.push(provider);
     }
-}
-
-fn arguments<'m>(module: &'m project::Module, leaf: Option<&'m Leaf>) -> Vec<&'m str> {
-    module
-        .compiler_args
-        .iter()
-        .chain(leaf.into_iter().flat_map(|leaf| &leaf.compiler_args))
-        .map(String::as_str)
-        .collect()
-}
-
-/// The values of `-option=value` and `-option value`.
-fn option_values<'s>(arguments: &[&'s str], option: &str) -> impl Iterator<Item = &'s str> {
-    arguments.iter().enumerate().filter_map(move |(index, argument)| match argument.strip_prefix(option)? {
-        "" => arguments.get(index + 1).copied(),
-        rest => rest.strip_prefix('='),
-    })
 }

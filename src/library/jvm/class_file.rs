@@ -10,7 +10,8 @@ use noak::reader::attributes::{Attribute, AttributeContent};
 use noak::reader::cpool::{self, ConstantPool, Index};
 
 use crate::decl::jvm::{self, Nullability};
-use crate::decl::{Annotations, Flags, Version};
+use crate::decl::{Annotations, Flags};
+use crate::kotlin::Version;
 use crate::library::error::{Decoded, Malformed};
 use crate::name::{ClassId, Name};
 
@@ -305,7 +306,7 @@ impl<'input> Pool<'_, 'input> {
             }
             match (self.0.get(pair.name())?.content.as_bytes(), &numbers[..]) {
                 (b"k", &[kind]) => metadata.kind = kind,
-                (b"mv", &[major, minor, ..]) => metadata.version = Some(Version(major as u16, minor as u16)),
+                (b"mv", &[major, minor, ..]) => metadata.version = Some(Version::language(major as u16, minor as u16)),
                 (b"d1", _) => metadata.data = strings.concat(),
                 (b"d2", _) => metadata.strings = strings,
                 (b"pn", _) => metadata.package = strings.pop(),

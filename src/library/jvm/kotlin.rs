@@ -7,7 +7,8 @@ use prost::bytes::{Buf, Bytes};
 use rustc_hash::FxHashMap;
 
 use super::class_file::{self, Attributes, ClassFile, Metadata, internal_name};
-use crate::decl::{Annotations, Callable, FileClass, Flags, Version, jvm};
+use crate::decl::{Annotations, Callable, FileClass, Flags, jvm};
+use crate::kotlin::Version;
 use crate::library::error::{Decoded, Malformed};
 use crate::library::metadata::{Names, Tables, proto};
 use crate::name::{ClassId, Name};
@@ -17,7 +18,7 @@ pub(super) const CLASS: i32 = 1;
 pub(super) const FILE_FACADE: i32 = 2;
 pub(super) const MULTI_FILE_PART: i32 = 5;
 
-const FIRST_WITH_ANNOTATIONS: Version = Version(2, 4);
+const FIRST_WITH_ANNOTATIONS: Version = Version::language(2, 4);
 
 /// The `Class` or `Package` message in `@Metadata`, and the tables that go with it. `default_impls` gives the class
 /// file that may hold the annotations of an interface's properties.
@@ -67,7 +68,7 @@ fn data_bytes(data: &str) -> Bytes {
 pub(super) fn take_version(bytes: &mut Bytes) -> Decoded<Version> {
     let numbers = (0..take_word(bytes)?).map(|_| take_word(bytes)).collect::<Decoded<Vec<_>>>()?;
     match numbers[..] {
-        [major, minor, ..] => Ok(Version(major as u16, minor as u16)),
+        [major, minor, ..] => Ok(Version::language(major as u16, minor as u16)),
         _ => Err(Malformed::new("it does not start with a version")),
     }
 }
@@ -78,7 +79,7 @@ fn take_word(bytes: &mut Bytes) -> Decoded<u32> {
 
 pub(super) fn parse_module(mut bytes: Bytes) -> Decoded<(Version, proto::JvmModule)> {
     let version = take_version(&mut bytes)?;
-    if version >= Version(1, 4) {
+    if version >= Version::language(1, 4) {
         let _flags = take_word(&mut bytes)?;
     }
     Ok((version, proto::JvmModule::decode(bytes)?))

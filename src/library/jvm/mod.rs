@@ -30,7 +30,8 @@ use super::Context;
 use super::archive::Archive;
 use super::error::{Decoded, Malformed, element};
 use super::metadata::{KotlinClass, Names, PackageContents, proto};
-use crate::decl::{Version, jvm};
+use crate::decl::jvm;
+use crate::kotlin::Version;
 use crate::name::{ClassId, Name};
 
 #[derive(Default)]

@@ -1,18 +1,19 @@
 //! What a module's shape and plugin version say, whatever its code is.
 
 use super::export::{Compilation, Export, GradleProject, KotlinSourceSet, PlatformType};
-use super::version::PluginVersion;
+use crate::diagnostic::AdvisoryCode;
 use crate::finding::Advisory;
+use crate::kotlin::{Rule, Version};
 
 /// A defect that the flag brings out in modules of some shape. The numbers are from Kotlin's change log.
 struct Defect {
     shape: fn(&Export, &GradleProject) -> bool,
-    fixed_in: (PluginVersion, &'static str),
+    fixed_in: Version,
     effect: &'static str,
 }
 
-const BETA1: (PluginVersion, &str) = (PluginVersion::V2_5_BETA1, "2.5.0-Beta1");
-const BETA2: (PluginVersion, &str) = (PluginVersion::V2_5_BETA2, "2.5.0-Beta2");
+const BETA1: Version = Version::release(2, 5, 0).beta(1);
+const BETA2: Version = Version::release(2, 5, 0).beta(2);
 
 const DEFECTS: [Defect; 9] = [
     Defect {
@@ -67,29 +68,28 @@ const DEFECTS: [Defect; 9] = [
 
 /// `opaque` names the multiplatform libraries of which shared code sees no klib.
 pub(super) fn of(export: &Export, project: &GradleProject, opaque: impl IntoIterator<Item = String>) -> Vec<Advisory> {
-    let advisory = |code: &str, library, message| Advisory {
-        code: code.to_owned(),
-        module: project.path.clone(),
-        library,
-        message,
-    };
+    let advisory = |code, library, message| Advisory { code, module: project.path.clone(), library, message };
     let mut advisories = Vec::from_iter(opaque.into_iter().map(|library| {
         let message = format!(
             "{library} has no metadata klib, so with the flag shared code sees nothing of it; its author must build \
              it with a current Kotlin, for two targets that are not both JVM or Android"
         );
-        advisory("no-metadata-klib", Some(library), message)
+        advisory(AdvisoryCode::NoMetadataKlib, Some(library), message)
     }));
     if project.compilations.iter().any(|compilation| !compilation.cinterops.is_empty()) {
         let message = "the flag turns on cinterop commonization, and shared code then sees only the C declarations \
                        that all its targets have in the same form; see KT-88178 and KT-41509";
-        advisories.push(advisory("cinterop", None, message.to_owned()));
+        advisories.push(advisory(AdvisoryCode::Cinterop, None, message.to_owned()));
     }
     // A build without the flag has to upgrade first, and so gets the fixes.
-    let defects = DEFECTS.iter().filter(|it| project.plugin_is_in(PluginVersion::FLAG..it.fixed_in.0));
+    let defects = DEFECTS.iter().filter(|it| project.plugin_is_in(Rule::Flag.versions().start..it.fixed_in));
     advisories.extend(defects.filter(|defect| (defect.shape)(export, project)).map(
         |Defect { fixed_in, effect, .. }| {
-            advisory("known-compiler-defect", None, format!("with the flag, {effect}; fixed in Kotlin {}", fixed_in.1))
+            advisory(
+                AdvisoryCode::KnownCompilerDefect,
+                None,
+                format!("with the flag, {effect}; fixed in Kotlin {fixed_in}"),
+            )
         },
     ));
     advisories
@@ -101,7 +101,7 @@ pub(super) fn android_limits(projects: &[&GradleProject]) -> Option<Advisory> {
     let message = "classes that the Android plugin generates, such as R and BuildConfig, are not read; the export is \
                    tested with that plugin, but has not been run against a real Android SDK";
     Some(Advisory {
-        code: "android-limits".into(),
+        code: AdvisoryCode::AndroidLimits,
         module: project.path.clone(),
         library: None,
         message: message.into(),

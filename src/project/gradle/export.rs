@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::version::PluginVersion;
+use crate::kotlin::Version;
 use crate::project::Platform;
 
 /// Every project of the build and of its included builds, sorted by path.
@@ -218,8 +218,8 @@ impl GradleProject {
         self.compilations.iter().map(|compilation| &compilation.classpath).chain(metadata)
     }
 
-    pub fn plugin_is_in(&self, versions: impl RangeBounds<PluginVersion>) -> bool {
-        self.kotlin_version.as_deref().and_then(PluginVersion::parse).is_some_and(|it| versions.contains(&it))
+    pub fn plugin_is_in(&self, versions: impl RangeBounds<Version>) -> bool {
+        self.kotlin_version.as_deref().and_then(Version::parse).is_some_and(|it| versions.contains(&it))
     }
 
     /// Whether the flag, set for this build, changes how the project is compiled.

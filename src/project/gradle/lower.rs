@@ -9,9 +9,10 @@ use super::export::{Compilation, Edge, Export, Generator, GradleProject, KotlinS
 use super::native::{self, Distributions};
 use super::shared::{MetadataJars, SharedLists};
 use super::variants::Leaves;
-use super::version::PluginVersion;
 use super::{advisories, arguments};
+use crate::diagnostic::UncheckedCode;
 use crate::finding::Advisory;
+use crate::kotlin::Rule;
 use crate::project::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, paths, plugins};
 
 /// The Kotlin plugin applies it to every project.
@@ -141,15 +142,15 @@ impl<'e> ModuleLowering<'e> {
     fn module(&mut self, jars: &'e MetadataJars<'e>) -> Module {
         let project = self.project;
         for problem in &project.problems {
-            self.gap("incomplete-export", None, problem.clone());
+            self.gap(UncheckedCode::IncompleteExport, None, problem.clone());
         }
-        if project.is_affected() && project.plugin_is_in(..PluginVersion::K2) {
+        if project.is_affected() && project.plugin_is_in(..Rule::K2.versions().start) {
             let version = project.kotlin_version.as_deref().unwrap_or_default();
             let reason = format!(
                 "Kotlin plugin {version} is too old for a sound prediction: the upgrade that the flag needs also \
                  changes the libraries that shared code sees; move to 2.0 or later first"
             );
-            self.gap("plugin-version", None, reason);
+            self.gap(UncheckedCode::PluginVersion, None, reason);
         }
 
         // Main code first, so that its gaps, which hold for the whole target, are not repeated for its tests.
@@ -210,10 +211,10 @@ impl<'e> ModuleLowering<'e> {
     ) -> SourceSet {
         let project = self.project;
         if set.metadata.is_none() {
-            self.gap("incomplete-export", None, format!("Gradle gave no dependencies for `{}`", set.name));
+            self.gap(UncheckedCode::IncompleteExport, None, format!("Gradle gave no dependencies for `{}`", set.name));
         }
         if project.is_affected()
-            && project.plugin_is_in(PluginVersion::FLAG..PluginVersion::V2_5_BETA1)
+            && project.plugin_is_in(Rule::BareSingleTarget.versions())
             && project.compilations_of(&set.name).count() == 1
             && set.sources.exist()
         {
@@ -223,7 +224,7 @@ impl<'e> ModuleLowering<'e> {
                  compiles it; the prediction is for 2.5, which does",
                 set.name
             );
-            self.gap("plugin-version", None, reason);
+            self.gap(UncheckedCode::PluginVersion, None, reason);
         }
         SourceSet {
             name: shared_name(project, &set.name),
@@ -305,7 +306,11 @@ impl<'e> ModuleLowering<'e> {
             }
             if !remedies.is_empty() {
                 let shown = paths::relative(root, &self.project.root_directory);
-                self.gap("generated-root", target, format!("{} has not been generated: {remedies}", shown.display()));
+                self.gap(
+                    UncheckedCode::GeneratedRoot,
+                    target,
+                    format!("{} has not been generated: {remedies}", shown.display()),
+                );
             }
         }
         sources.roots.iter().unique().cloned().collect()
@@ -313,8 +318,12 @@ impl<'e> ModuleLowering<'e> {
 
     /// What only a test compilation lacks does not stop the check of main code.
     fn missing_artifact(&mut self, compilation: &Compilation, reason: &str) {
-        let of_target =
-            ModelGap::new("missing-artifact", &self.project.path, Some(&compilation.target), reason.to_owned());
+        let of_target = ModelGap::new(
+            UncheckedCode::MissingArtifact,
+            &self.project.path,
+            Some(&compilation.target),
+            reason.to_owned(),
+        );
         let source_set = (!compilation.associates.is_empty()).then(|| leaf_name(self.project, compilation));
         let gap = ModelGap { source_set, ..of_target.clone() };
         if !self.gaps.contains(&of_target) && !self.gaps.contains(&gap) {
@@ -322,7 +331,7 @@ impl<'e> ModuleLowering<'e> {
         }
     }
 
-    fn gap(&mut self, code: &str, target: Option<&str>, reason: String) {
+    fn gap(&mut self, code: UncheckedCode, target: Option<&str>, reason: String) {
         let gap = ModelGap::new(code, &self.project.path, target, reason);
         if !self.gaps.contains(&gap) {
             self.gaps.push(gap);

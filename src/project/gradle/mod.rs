@@ -12,7 +12,6 @@ mod lower;
 mod native;
 mod shared;
 mod variants;
-mod version;
 
 use std::path::PathBuf;
 

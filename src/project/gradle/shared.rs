@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::export::{Component, Edge, GradleProject, KotlinSourceSet, PlatformType, Resolution};
 use super::lower::{Build, Listed, leaf_reference, metadata_reference};
 use super::native;
-use super::version::PluginVersion;
+use crate::kotlin::Rule;
 use crate::project::metadata_jar::MetadataJar;
 use crate::project::structure::{SharedSet, Structure, Variant};
 use crate::project::{Dependency, ProjectError, cache};
@@ -95,7 +95,7 @@ impl<'e> SharedLists<'e> {
             by_each.reduce(|all, own| all.into_iter().filter(|name| own.contains(name)).collect()).unwrap_or_default()
         };
         let mut seen = seen_by(&set.name);
-        if !project.plugin_is_in(PluginVersion::FRIENDS..PluginVersion::V2_5_BETA2) {
+        if !project.plugin_is_in(Rule::RepeatedFriends.versions()) {
             let inherited = set.depends_on.iter().flat_map(|parent| seen_by(parent)).collect_vec();
             seen.retain(|name| !inherited.contains(name));
         }

@@ -6,6 +6,7 @@ mod published;
 mod repository;
 mod variants;
 
+use crate::diagnostic::UncheckedCode;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -124,7 +125,7 @@ impl Expansion<'_> {
                 Ok(parts) => all.push(parts),
                 Err(reason) => {
                     let target = consumer.set.leaf.as_ref().map(|leaf| leaf.target.as_str());
-                    self.gaps.push(ModelGap::new("missing-artifact", &module.name, target, reason));
+                    self.gaps.push(ModelGap::new(UncheckedCode::MissingArtifact, &module.name, target, reason));
                 }
             }
         }

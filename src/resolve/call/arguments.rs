@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Argument, ArgumentKind, Call, Candidate, Receiver, Syntax, Target};
+use crate::diagnostic::OfUse;
 use crate::name;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
@@ -40,7 +41,7 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn delegating_call(&mut self, class: Type, span: Span, args: &'a [ast::Argument]) {
         let mut call = self.call(Receiver::None, name!("<init>"), span, Syntax::Function);
         call.is_written = false;
-        call.missing = Some("NO_IMPLICIT_DEFAULT_CONSTRUCTOR_ON_EXPECT_CLASS");
+        call.missing = Some(OfUse::NoImplicitDefaultConstructorOnExpectClass);
         self.add_arguments(&mut call, &[], args);
         let Some(id) = class.class_id() else {
             self.abandon(&call, class.gap().unwrap_or(Gap::Error));

@@ -6,6 +6,7 @@ use super::mapping::Mapping;
 use super::search::{Choice, Selection};
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Receiver, Syntax};
 use crate::decl::{Callable, ClassKind, Flags, Modality};
+use crate::diagnostic::OfUse;
 use crate::resolve::value::ValueKind;
 use crate::resolve::{Fact, Resolver};
 use crate::syntax::ast::Span;
@@ -45,25 +46,25 @@ impl<'a> Resolver<'a> {
                 let listed = callables.take(MAX_LISTED_CANDIDATES).join(", ");
                 match selection.rank {
                     rank if rank.is_success() => {
-                        ("OVERLOAD_RESOLUTION_AMBIGUITY", format!("{subject} is ambiguous between {listed}"))
+                        (OfUse::OverloadResolutionAmbiguity, format!("{subject} is ambiguous between {listed}"))
                     }
-                    Rank::UnsafeCall => ("UNSAFE_CALL", format!("the receiver of {subject} may be null")),
-                    _ => ("NONE_APPLICABLE", format!("no overload of {subject} fits")),
+                    Rank::UnsafeCall => (OfUse::UnsafeCall, format!("the receiver of {subject} may be null")),
+                    _ => (OfUse::NoneApplicable, format!("no overload of {subject} fits")),
                 }
             }
             (_, Some(class)) if class.kind == ClassKind::Interface => {
-                ("INTERFACE_AS_FUNCTION", format!("the interface {subject} has no constructor"))
+                (OfUse::InterfaceAsFunction, format!("the interface {subject} has no constructor"))
             }
             (_, Some(class)) if class.flags.contains(Flags::EXPECT) => {
-                ("EXPECT_CLASS_AS_FUNCTION", format!("the `expect` class {subject} has no constructor"))
+                (OfUse::ExpectClassAsFunction, format!("the `expect` class {subject} has no constructor"))
             }
-            (_, Some(_)) => ("RESOLUTION_TO_CLASSIFIER", format!("{subject} has no constructor here")),
+            (_, Some(_)) => (OfUse::ResolutionToClassifier, format!("{subject} has no constructor here")),
             _ if call.syntax == Syntax::Variable
                 && self.select(&Call { syntax: Syntax::Function, ..call.clone() }).rank > Rank::Missing =>
             {
-                ("FUNCTION_CALL_EXPECTED", format!("{subject} is not declared, only functions of that name"))
+                (OfUse::FunctionCallExpected, format!("{subject} is not declared, only functions of that name"))
             }
-            _ => ("UNRESOLVED_REFERENCE", format!("{subject} is not declared")),
+            _ => (OfUse::UnresolvedReference, format!("{subject} is not declared")),
         };
         self.error(
             call.error_span(),
@@ -85,34 +86,38 @@ impl<'a> Resolver<'a> {
         if receivers == Rank::WrongReceiver {
             return self.error(
                 span,
-                "UNRESOLVED_REFERENCE_WRONG_RECEIVER",
+                OfUse::UnresolvedReferenceWrongReceiver,
                 format!("{} is not declared", call.subject()),
             );
         }
         if let Some(receiver) = candidate.receiver.or(candidate.dispatch).filter(|_| receivers == Rank::UnsafeCall) {
-            self.error(call.dot, "UNSAFE_CALL", format!("the receiver is a `{}`, which may be null", receiver.ty));
+            self.error(call.dot, OfUse::UnsafeCall, format!("the receiver is a `{}`, which may be null", receiver.ty));
         }
         for (arg, _) in call.args.iter().zip(&mapping.params).filter(|(_, param)| param.is_none()) {
             match arg.name {
                 Some(name) => self.error(
                     name.span,
-                    "NAMED_PARAMETER_NOT_FOUND",
+                    OfUse::NamedParameterNotFound,
                     format!("`{callable}` has no parameter `{}`", name.name),
                 ),
-                None => self.error(arg.span, "TOO_MANY_ARGUMENTS", format!("`{callable}` takes fewer arguments")),
+                None => self.error(arg.span, OfUse::TooManyArguments, format!("`{callable}` takes fewer arguments")),
             }
         }
         if !mapping.missing.is_empty() {
             self.error(
                 span,
-                "NO_VALUE_FOR_PARAMETER",
+                OfUse::NoValueForParameter,
                 format!("`{callable}` needs a value for `{}`", mapping.missing.iter().join("`, `")),
             );
         }
         if !call.type_args.is_empty() && call.type_args.len() != callable.type_params.len() {
-            self.error(span, "WRONG_NUMBER_OF_TYPE_ARGUMENTS", format!("`{callable}` has other type parameters"));
+            self.error(span, OfUse::WrongNumberOfTypeArguments, format!("`{callable}` has other type parameters"));
         } else if !is_bounded {
-            self.error(span, "UPPER_BOUND_VIOLATED", format!("a type argument is outside the bounds of `{callable}`"));
+            self.error(
+                span,
+                OfUse::UpperBoundViolated,
+                format!("a type argument is outside the bounds of `{callable}`"),
+            );
         }
     }
 
@@ -121,7 +126,7 @@ impl<'a> Resolver<'a> {
         let wanted =
             if expected.contains(Contents::VARIABLE) { "the parameter".to_owned() } else { format!("`{expected}`") };
         let code =
-            if expected.contains(Contents::CAPTURED) { "MEMBER_PROJECTED_OUT" } else { "ARGUMENT_TYPE_MISMATCH" };
+            if expected.contains(Contents::CAPTURED) { OfUse::MemberProjectedOut } else { OfUse::ArgumentTypeMismatch };
         match &arg.kind {
             ArgumentKind::Value(value) => {
                 self.error(arg.span, code, format!("`{}` does not fit {wanted}", self.solver.resolved(value.ty)))
@@ -135,30 +140,30 @@ impl<'a> Resolver<'a> {
     pub(super) fn report_unrelated_inputs(&mut self, call: &Call<'a>) {
         self.record(call.span, Fact::Broken);
         let message = format!("no operand of {} has a type that covers the others", call.subject());
-        self.error(call.error_span(), "TYPE_INFERENCE_ONLY_INPUT_TYPES_ERROR", message);
+        self.error(call.error_span(), OfUse::TypeInferenceOnlyInputTypesError, message);
     }
 
     pub(super) fn report_usage(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, callable: &Callable, rank: Rank) {
         let span = call.error_span();
         match rank {
-            Rank::Invisible => self.error(span, "INVISIBLE_REFERENCE", format!("`{callable}` is not visible here")),
+            Rank::Invisible => self.error(span, OfUse::InvisibleReference, format!("`{callable}` is not visible here")),
             Rank::LacksModifier if call.syntax == Syntax::Infix => {
-                self.error(span, "INFIX_MODIFIER_REQUIRED", format!("`{callable}` is not `infix`"))
+                self.error(span, OfUse::InfixModifierRequired, format!("`{callable}` is not `infix`"))
             }
             Rank::LacksModifier => {
-                self.error(span, "OPERATOR_MODIFIER_REQUIRED", format!("`{callable}` is not an `operator`"))
+                self.error(span, OfUse::OperatorModifierRequired, format!("`{callable}` is not an `operator`"))
             }
             _ if !rank.is_success() => return,
             _ => {}
         }
         self.check_callable(callable, span);
         if matches!(call.receiver, Receiver::Super(..)) && callable.modality == Modality::Abstract {
-            self.error(span, "ABSTRACT_SUPER_CALL", format!("`{callable}` is abstract"));
+            self.error(span, OfUse::AbstractSuperCall, format!("`{callable}` is abstract"));
         }
         if callable.flags.contains(Flags::SUSPEND) && !self.scope.can_suspend {
             self.error(
                 span,
-                "ILLEGAL_SUSPEND_FUNCTION_CALL",
+                OfUse::IllegalSuspendFunctionCall,
                 format!("`{}` suspends, and this code cannot", callable.name),
             );
         }

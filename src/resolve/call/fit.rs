@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::mapping::Mapping;
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Syntax, Target};
 use crate::decl::{Callable, CallableKind, Effect, Flags, Modality, Operand};
+use crate::diagnostic::OfUse;
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
 use crate::resolve::value::Value;
@@ -123,7 +124,7 @@ impl<'a> Resolver<'a> {
         let has_contexts =
             callable.contexts.iter().all(|context| self.implicit_value(fit.substitution.apply(*context)).is_some());
         if !has_contexts && commit {
-            self.error(call.span, "NO_CONTEXT_ARGUMENT", format!("`{callable}` lacks a context argument"));
+            self.error(call.span, OfUse::NoContextArgument, format!("`{callable}` lacks a context argument"));
         }
         fit.lower(if is_bounded && has_contexts { Rank::Resolved } else { Rank::WrongTypes });
         for (position, arg) in call.args.iter().enumerate() {

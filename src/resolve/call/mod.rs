@@ -17,6 +17,7 @@ pub use self::reference::Reference;
 use super::Resolver;
 use super::infer::{FunctionLiteral, Group};
 use super::value::{Expect, Value};
+use crate::diagnostic::OfUse;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Ident, Span};
 use crate::types::{Type, Types};
@@ -36,7 +37,7 @@ pub struct Call<'a> {
     pub type_args: Vec<Option<Type>>,
     pub args: Vec<Argument<'a>>,
     /// The error that replaces the usual ones if there is no fitting callee.
-    pub missing: Option<&'static str>,
+    pub missing: Option<OfUse>,
     pub group: Group,
 }
 

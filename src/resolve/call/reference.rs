@@ -7,6 +7,7 @@ use super::fit::{Conversion, Fit};
 use super::search::passes_receiver;
 use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
 use crate::decl::{Callable, CallableKind, ClassKind, Flags};
+use crate::diagnostic::OfUse;
 use crate::name::ClassId;
 use crate::resolve::value::Value;
 use crate::resolve::{Fact, Resolver};
@@ -135,7 +136,7 @@ impl<'a> Resolver<'a> {
                 self.record(reference.name.span, Fact::Broken);
                 self.error(
                     reference.name.span,
-                    "OVERLOAD_RESOLUTION_AMBIGUITY",
+                    OfUse::OverloadResolutionAmbiguity,
                     format!("`{}` has several overloads that fit", reference.name.name),
                 );
             }
@@ -160,10 +161,10 @@ impl<'a> Resolver<'a> {
         match takes_receiver || count > 1 {
             true => self.error(
                 span,
-                if count > 1 { "NONE_APPLICABLE" } else { "INAPPLICABLE_CANDIDATE" },
+                if count > 1 { OfUse::NoneApplicable } else { OfUse::InapplicableCandidate },
                 format!("no overload of `{name}` fits"),
             ),
-            false => self.error(span, "UNRESOLVED_REFERENCE", format!("`{name}` is not declared")),
+            false => self.error(span, OfUse::UnresolvedReference, format!("`{name}` is not declared")),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Group, Pending, Postponed};
+use crate::diagnostic::OfUse;
 use crate::name;
 use crate::name::Name;
 use crate::resolve::Resolver;
@@ -207,10 +208,10 @@ impl<'a> Resolver<'a> {
         self.open.extend(open);
         self.pending.extend(pending);
         for result in &results {
-            self.require(result, returns, "RETURN_TYPE_MISMATCH");
+            self.require(result, returns, OfUse::ReturnTypeMismatch);
         }
         if wants_unit || has_empty_return || (known.is_none() && results.is_empty()) {
-            self.require(&Value::new(Type::unit(), literal.span), returns, "RETURN_TYPE_MISMATCH");
+            self.require(&Value::new(Type::unit(), literal.span), returns, OfUse::ReturnTypeMismatch);
         }
     }
 

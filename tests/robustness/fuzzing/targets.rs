@@ -8,6 +8,7 @@ use std::path::{Component, Path};
 use clap::ValueEnum;
 use itertools::Itertools;
 use kmp_sepcheck::check::{Checker, Mode, Scope};
+use kmp_sepcheck::diagnostic::UncheckedCode;
 use kmp_sepcheck::library::{Library, inspect};
 use kmp_sepcheck::name::{ClassId, Name};
 use kmp_sepcheck::project::structure::Structure;
@@ -160,7 +161,7 @@ fn load(scratch: &Path) -> Result<Project, ProjectError> {
 
 fn check(checker: &Checker) {
     let report = checker.check();
-    assert!(report.unchecked.iter().all(|entry| entry.code != "internal-error"), "{:?}", report.unchecked);
+    assert!(report.unchecked.iter().all(|entry| entry.code != UncheckedCode::InternalError), "{:?}", report.unchecked);
     for format in Format::value_variants() {
         report::render(&report, *format, report::Options { all: true, show_unknown: true, ..Default::default() })
             .unwrap();

@@ -11,11 +11,15 @@ use crate::decl::{Callable, ClassKind, Flags};
 use crate::name::ClassId;
 use crate::project::Platform;
 use crate::resolve::Fact;
+use crate::syntax::ast::Span;
 use crate::types::Type;
 use crate::view::{Db, Lookup, ViewId};
 
+/// Where shared Native code first uses each class of the platform libraries.
+pub type Lookups = Vec<(Span, ClassId)>;
+
 impl Comparison<'_, '_> {
-    pub(super) fn collect_platform_classes(&mut self) {
+    pub(super) fn collect_lookups(&mut self) {
         if !self.is_shared || self.separate.platform.view.platform != Some(Platform::Native) {
             return;
         }
@@ -28,7 +32,7 @@ impl Comparison<'_, '_> {
             }
             classes.into_iter().map(|class| (site.span, class))
         });
-        self.difference.platform_classes = uses.unique_by(|(_, class)| *class).collect();
+        self.difference.lookups = uses.unique_by(|(_, class)| *class).collect();
     }
 }
 

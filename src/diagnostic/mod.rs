@@ -1,0 +1,64 @@
+//! The names under which the compiler and kmp-sepcheck report things.
+
+mod declarations;
+mod notices;
+mod pairing;
+mod uses;
+
+pub use declarations::OfDeclaration;
+pub use notices::{AdvisoryCode, UncheckedCode};
+pub use pairing::OfPairing;
+pub use uses::OfUse;
+
+/// An error or a warning of the compiler, by the kind of check that gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Diagnostic {
+    Use(OfUse),
+    Declaration(OfDeclaration),
+    Pairing(OfPairing),
+}
+
+impl Diagnostic {
+    /// The compiler's own name for it, such as `UNRESOLVED_REFERENCE`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Use(own) => own.into(),
+            Self::Declaration(own) => own.into(),
+            Self::Pairing(own) => own.into(),
+        }
+    }
+
+    /// It fails a build only where the compiler's options make it an error.
+    pub fn is_warning(self) -> bool {
+        match self {
+            Self::Use(own) => own.is_warning(),
+            Self::Declaration(own) => own.is_warning(),
+            Self::Pairing(_) => false,
+        }
+    }
+
+    pub fn is_unresolved(self) -> bool {
+        matches!(self, Self::Use(own) if own.is_unresolved())
+    }
+
+    /// What to do, if that does not depend on who declares the thing.
+    pub fn advice(self) -> Option<&'static str> {
+        match self {
+            Self::Use(own) => own.advice(),
+            Self::Declaration(own) => own.advice(),
+            Self::Pairing(_) => None,
+        }
+    }
+}
+
+impl From<OfUse> for Diagnostic {
+    fn from(own: OfUse) -> Self {
+        Self::Use(own)
+    }
+}
+
+impl From<OfDeclaration> for Diagnostic {
+    fn from(own: OfDeclaration) -> Self {
+        Self::Declaration(own)
+    }
+}

@@ -1,0 +1,45 @@
+//! The table of what differs between versions of the compiler and its Gradle plugin.
+
+use std::ops::Range;
+
+use super::Version;
+
+pub(super) const V2_2_20: Version = Version::release(2, 2, 20);
+pub(super) const V2_3: Version = Version::release(2, 3, 0);
+pub(super) const V2_5: Version = Version::release(2, 5, 0);
+pub(super) const FUTURE: Version = Version::release(u16::MAX, 0, 0);
+
+macro_rules! rules {
+    ($($(#[$doc:meta])* $name:ident: $versions:expr,)*) => {
+        /// Something that only some versions do.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Rule {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Rule {
+            pub fn versions(self) -> Range<Version> {
+                match self {
+                    $(Self::$name => $versions,)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    K2: Version::release(2, 0, 0).dev()..FUTURE,
+    Flag: V2_2_20.dev()..FUTURE,
+    /// A shared test source set sees the `internal` declarations of main code.
+    Friends: V2_3.dev()..FUTURE,
+    /// The plugin passes a friend again to the source sets below the one that has it.
+    RepeatedFriends: V2_3.dev()..V2_5.beta(2),
+    /// The plugin gives no dependencies to a shared source set that has a single compilation.
+    BareSingleTarget: V2_2_20.dev()..V2_5.beta(1),
+    /// A shared source set whose dependencies are all jars reads them, and the JDK.
+    JarFallback: V2_5.beta(1)..FUTURE,
+    /// So does one that has a jar beside its klibs.
+    JarsBesideKlibs: V2_5.beta(2)..FUTURE,
+    /// Native fails on a commonized C enum that shared code can reach.
+    FailsOnCEnums: V2_5.dev()..FUTURE,
+}
