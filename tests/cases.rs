@@ -1,13 +1,8 @@
 //! Holds kmp-sepcheck to the compiler's verdict on each file in `tests/cases`.
 
 mod casefile;
-#[path = "casefile/kotlinc.rs"]
-mod kotlinc;
-#[path = "casefile/publish.rs"]
-mod publish;
 #[path = "casefile/score.rs"]
 mod score;
-mod support;
 
 use std::fs;
 use std::path::Path;
@@ -26,32 +21,33 @@ datatest_stable::harness! {
     { test = from_source, root = ROOT, pattern = r"\.case$" },
     { test = from_binaries, root = ROOT, pattern = binary_cases() },
     { test = facts, root = ROOT, pattern = r"^facts/.*\.case$" },
-    { test = lists_only_cases, root = ROOT, pattern = r"^known-failures\.txt$" },
+    { test = lists_only_cases, root = ROOT, pattern = r"known-failures\.txt$" },
 }
 
 fn from_source(path: &Utf8Path, text: String) -> Result<()> {
     let case = Case::parse(&text);
-    judge(&case_name(path.as_std_path()), &disagreements(&case, &case.model(), &text)?)
+    judge(path, "", &disagreements(&case, &case.model(), &text)?)
 }
 
 fn from_binaries(path: &Utf8Path, text: String) -> Result<()> {
     let case = Case::parse(&text);
-    let model = publish::model_with_binaries(&case);
-    judge(&format!("{} --binary", case_name(path.as_std_path())), &disagreements(&case, &model, &text)?)
+    let model = case.model_with_binaries();
+    judge(path, " --binary", &disagreements(&case, &model, &text)?)
 }
 
 fn facts(path: &Utf8Path, text: String) -> Result<()> {
     let case = Case::parse(&text);
     let project = case.write(&case.model());
-    let output = sepcheck(project.path()).args(["facts", "--today", "--target", &case.targets[0]]).output()?;
+    let target = case.header("targets").next().unwrap_or("jvm");
+    let output = sepcheck(project.path()).args(["facts", "--today", "--target", target]).output()?;
     let recorded = fs::read_to_string(project.path().join("facts.tsv"))?;
     let disagreements = score::fact_disagreements(&recorded, &String::from_utf8(output.stdout)?);
-    judge(&format!("{} --facts", case_name(path.as_std_path())), &disagreements)
+    judge(path, " --facts", &disagreements)
 }
 
-fn lists_only_cases(_: &Utf8Path) -> Result<()> {
-    for entry in known_failures()? {
-        if !Path::new(ROOT).join(entry.split(" --").next().unwrap_or(&entry)).is_file() {
+fn lists_only_cases(list: &Utf8Path) -> Result<()> {
+    for entry in known_failures(list) {
+        if !list.with_file_name(entry.split(" --").next().unwrap_or(&entry)).is_file() {
             return Err(format!("there is no case {entry}").into());
         }
     }
@@ -61,13 +57,16 @@ fn lists_only_cases(_: &Utf8Path) -> Result<()> {
 /// A pattern for the cases that have libraries, and in whose libraries the flag changes nothing.
 fn binary_cases() -> String {
     let suits = |text: &str| {
-        let libraries =
-            Case::parse(text).modules.into_iter().dropping_back(1).map(|(name, _)| name + "/").collect_vec();
+        let modules = text.lines().filter_map(|line| Some(line.strip_prefix("module ")?.split_once(':')?.0));
+        let libraries = modules.dropping_back(1).map(|name| format!("{name}/")).collect_vec();
         let is_in_library = |line: &&str| libraries.iter().any(|library| line.starts_with(library));
         !libraries.is_empty() && !score::verdict(text).iter().any(is_in_library)
     };
+    let is_case = |path: &Path| path.extension().is_some_and(|extension| extension == "case");
     let entries = BINARY_FOLDERS.iter().flat_map(|folder| fs::read_dir(Path::new(ROOT).join(folder)).unwrap());
-    let paths = entries.map(|entry| entry.unwrap().path()).filter(|path| suits(&fs::read_to_string(path).unwrap()));
+    let paths = entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| is_case(path) && suits(&fs::read_to_string(path).unwrap()));
     format!("^({})$", paths.map(|path| case_name(&path)).join("|"))
 }
 
@@ -77,23 +76,27 @@ fn case_name(path: &Path) -> String {
 
 fn disagreements(case: &Case, model: &Value, text: &str) -> Result<Vec<String>> {
     let project = case.write(model);
-    let output = sepcheck(project.path()).args(["--format", "json", "--all"]).output()?;
+    let modules = case.header("switch").map(|module| format!("--module=:{module}"));
+    let output = sepcheck(project.path()).args(["--format", "json", "--all"]).args(modules).output()?;
     if !matches!(output.status.code(), Some(0 | 1 | 3)) {
         return Ok(vec![format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr))]);
     }
-    Ok(score::disagreements(case, &score::verdict(text), &serde_json::from_slice(&output.stdout)?))
+    Ok(score::disagreements(model, &score::verdict(text), &serde_json::from_slice(&output.stdout)?))
 }
 
-fn judge(name: &str, disagreements: &[String]) -> Result<()> {
-    match (known_failures()?.iter().any(|entry| entry == name), disagreements.is_empty()) {
+/// `run` is how a list of known failures tells this run of the case from its others.
+fn judge(case: &Utf8Path, run: &str, disagreements: &[String]) -> Result<()> {
+    let (list, name) = (case.with_file_name("known-failures.txt"), format!("{}{run}", case.file_name().unwrap()));
+    match (known_failures(&list).contains(&name), disagreements.is_empty()) {
         (false, false) => panic!("{name} disagrees with the compiler:\n  {}", disagreements.join("\n  ")),
-        (true, true) => panic!("{name} now agrees with the compiler: remove it from known-failures.txt"),
+        (true, true) => panic!("{name} now agrees with the compiler: remove it from {list}"),
         _ => Ok(()),
     }
 }
 
-fn known_failures() -> Result<Vec<String>> {
-    let text = fs::read_to_string(Path::new(ROOT).join("known-failures.txt"))?;
+/// A folder without a list has none.
+fn known_failures(list: &Utf8Path) -> Vec<String> {
+    let text = fs::read_to_string(list).unwrap_or_default();
     let entries = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-    Ok(entries.filter(|entry| !entry.is_empty()).map(String::from).collect())
+    entries.filter(|entry| !entry.is_empty()).map(String::from).collect()
 }

@@ -1,16 +1,22 @@
 //! Compares a JSON report with the compiler's verdict, by file, line, code and target.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use itertools::Itertools;
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::casefile::Case;
+/// The path of an error for which the compiler names no file, and of a compilation that a failed one holds up.
+const NO_PLACE: &str = "-";
+const FAILURES: [&str; 2] = ["unresolved-reference", "new-error"];
+const CHANGES: [&str; 5] =
+    ["overload-shift", "link-shift", "inference-change", "local-inference-change", "fixed-error"];
 
 #[derive(Deserialize)]
 pub struct Report {
     findings: Vec<Finding>,
-    unchecked: Vec<serde_json::Value>,
+    unchecked: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -18,7 +24,10 @@ struct Finding {
     path: String,
     line: u32,
     code: String,
+    severity: String,
     targets: Vec<String>,
+    #[serde(default)]
+    switched: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,28 +45,37 @@ pub fn verdict(text: &str) -> Vec<&str> {
 }
 
 /// One line for each finding that is missed or false, and for each unchecked entry.
-pub fn disagreements(case: &Case, verdict: &[&str], report: &Report) -> Vec<String> {
+pub fn disagreements(model: &Value, verdict: &[&str], report: &Report) -> Vec<String> {
     let (remarks, rows): (Vec<&str>, Vec<&str>) = verdict.iter().partition(|line| line.starts_with('#'));
     let rows = rows.iter().flat_map(|row| parse_row(row).unwrap_or_else(|| panic!("bad row: {row}"))).collect_vec();
-    let allowed: BTreeSet<Site> = rows.iter().map(|&(site, _)| site).collect();
+    let mut allowed: BTreeSet<Site> = rows.iter().map(|&(site, _)| site).collect();
     let is_optional = |site: Site, detail: &str| {
         let follows =
             allowed.contains(&Site { code: "unresolved-reference", ..site }) || detail.starts_with("[CANNOT_INFER");
-        site.code == "local-inference-change" || site.line == 0 || (site.code == "new-error" && follows)
+        match site.path {
+            NO_PLACE => !FAILURES.contains(&site.code),
+            _ => site.code == "local-inference-change" || (site.code == "new-error" && follows),
+        }
     };
     let required: BTreeSet<Site> =
         rows.iter().filter(|(site, detail)| !is_optional(*site, detail)).map(|row| row.0).collect();
 
-    let found: BTreeSet<Site> = report.findings.iter().flat_map(sites).collect();
+    let mut found: BTreeSet<Site> = report.findings.iter().filter(|it| !it.switched).flat_map(sites).collect();
+    for &failure in required.iter().filter(|site| site.path == NO_PLACE) {
+        let meets = |site: &Site| FAILURES.contains(&site.code) && [failure.target, "metadata"].contains(&site.target);
+        let meeting = found.iter().copied().filter(meets).collect_vec();
+        found.extend((!meeting.is_empty()).then_some(failure));
+        allowed.extend(meeting);
+    }
     // The compiler says nothing of a compilation that it could not start, nor of links on a target with errors.
-    let unjudged = unjudged_files(case, &remarks);
+    let unjudged = unjudged_roots(model, &remarks);
     let fails_on = |target: &str| {
-        let is_error = |code| matches!(code, "unresolved-reference" | "new-error" | "fixed-error");
-        allowed.iter().any(|site| site.target == target && is_error(site.code))
+        let is_error = |code| FAILURES.contains(&code) || code == "fixed-error";
+        rows.iter().any(|(site, _)| site.target == target && is_error(site.code))
     };
     let is_judged = |site: &&Site| {
         site.code != "local-inference-change"
-            && !unjudged.contains(&(site.path, site.target))
+            && !unjudged.iter().any(|&(root, target)| target == site.target && Path::new(site.path).starts_with(root))
             && !(site.code == "link-shift" && fails_on(site.target))
             && (site.target != "metadata" || unjudged.is_empty())
     };
@@ -70,7 +88,10 @@ pub fn disagreements(case: &Case, verdict: &[&str], report: &Report) -> Vec<Stri
     missed.chain(invented).chain(unchecked).collect()
 }
 
-fn sites(Finding { path, line, code, targets }: &Finding) -> impl Iterator<Item = Site<'_>> {
+/// The compiler's verdict has two codes for errors, however kmp-sepcheck tells their causes apart.
+fn sites(Finding { path, line, code, severity, targets, .. }: &Finding) -> impl Iterator<Item = Site<'_>> {
+    let is_other_error = severity == "error" && !FAILURES.iter().chain(&CHANGES).any(|known| known == code);
+    let code = if is_other_error { "new-error" } else { code };
     targets.iter().map(|target| Site { path, line: *line, code, target })
 }
 
@@ -84,18 +105,19 @@ fn parse_row(row: &str) -> Option<Vec<(Site<'_>, &str)>> {
     Some(targets.split(' ').map(|target| (Site { path, line, code, target }, detail)).collect())
 }
 
-/// The files and the target of each compilation in a remark `# MODULE LEAF was not judged`.
-fn unjudged_files<'c>(case: &'c Case, remarks: &[&'c str]) -> BTreeSet<(&'c str, &'c str)> {
-    let mut files = BTreeSet::new();
-    for remark in remarks {
-        let Some((compilation, _)) = remark.split_once(" was not judged") else { continue };
-        let (module, leaf) = compilation.trim_start_matches("# :").split_once(' ').expect("a module and a source set");
-        let (target, kind) = leaf.split_at(leaf.len() - "Main".len());
-        for name in case.ancestors(target).into_iter().chain([target]) {
-            files.extend(case.files_of(module, &format!("{name}{kind}")).map(|path| (path, target)));
-        }
+/// The source folders and the target of each compilation in a remark `# MODULE LEAF was not judged`.
+fn unjudged_roots<'m>(model: &'m Value, remarks: &[&str]) -> Vec<(&'m str, &'m str)> {
+    let named = |list: &'m Value, name: &str| list.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+    let mut roots = Vec::new();
+    for (compilation, _) in remarks.iter().filter_map(|remark| remark.split_once(" was not judged")) {
+        let (module, leaf) = compilation.trim_start_matches("# ").split_once(' ').expect("a module and a source set");
+        let sets = &named(&model["modules"], module)["sourceSets"];
+        let leaf = named(sets, leaf);
+        // In a case, a source set has one root and at most one parent.
+        let closure = std::iter::successors(Some(leaf), |set| Some(named(sets, set["dependsOn"][0].as_str()?)));
+        roots.extend(closure.map(|set| (set["roots"][0].as_str().unwrap(), leaf["target"].as_str().unwrap())));
     }
-    files
+    roots
 }
 
 /// Matches recorded facts with those that `facts` printed, by line, kind and value.

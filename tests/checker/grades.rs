@@ -1,7 +1,7 @@
 //! A shift is a note only where that is shown.
 
 use super::casefile::Case;
-use super::{check, findings, project, publish, recorded_case, shared_code};
+use super::{check, findings, project, recorded_case, shared_code};
 
 /// Each call shifts on the JVM. The comment at its end says whether the two callees do the same.
 const FORWARDERS: &str = r#"
@@ -69,7 +69,7 @@ fn forwarders_are_read_from_source_and_from_bytecode() {
     let lines = case.files.last().unwrap().1.lines().zip(1..);
     let expected: Vec<_> =
         lines.filter_map(|(line, number)| Some((number, line.split_once("// ")?.1.to_owned()))).collect();
-    for model in [case.model(), publish::model_with_binaries(&case)] {
+    for model in [case.model(), case.model_with_binaries()] {
         let (_, report) = check(&case.write(&model));
         assert_eq!(findings(&report, "severity"), expected);
         assert!(report["findings"][7].to_string().contains("nothing but throw"));

@@ -7,10 +7,6 @@ mod fixes;
 mod grades;
 mod hard_input;
 mod incremental;
-#[path = "../casefile/kotlinc.rs"]
-mod kotlinc;
-#[path = "../casefile/publish.rs"]
-mod publish;
 mod scope;
 #[path = "../support/mod.rs"]
 mod support;

@@ -11,7 +11,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub const KOTLIN_VERSION: &str = "2.5.0-Beta1";
+pub const KOTLIN_VERSION: &str = "2.5.0";
+/// For the libraries that not every Maven mirror has in the pinned version.
+const PREVIOUS_VERSION: &str = "2.4.21";
+/// The newest version that npm has the command-line compiler of.
+const DISTRIBUTION_VERSION: &str = "2.5.0-Beta1";
 
 const COPY_ARTIFACT: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy";
 
@@ -20,15 +24,11 @@ pub fn stdlib_jvm() -> PathBuf {
 }
 
 pub fn stdlib_js() -> PathBuf {
-    kotlinc().join("lib/kotlin-stdlib-js.klib")
+    kotlin("kotlin-stdlib-js", "klib")
 }
 
 pub fn stdlib_wasm_js() -> PathBuf {
-    kotlinc().join("lib/kotlin-stdlib-wasm-js.klib")
-}
-
-pub fn stdlib_wasm_wasi() -> PathBuf {
-    kotlinc().join("lib/kotlin-stdlib-wasm-wasi.klib")
+    previous_klib("kotlin-stdlib-wasm-js")
 }
 
 pub fn stdlib_common() -> PathBuf {
@@ -40,7 +40,7 @@ pub fn kotlin_test_jvm() -> PathBuf {
 }
 
 pub fn kotlin_test_js() -> PathBuf {
-    kotlinc().join("lib/kotlin-test-js.klib")
+    previous_klib("kotlin-test-js")
 }
 
 /// The assertions. `@Test` and its kin are in [`kotlin_test_annotations_common`].
@@ -52,13 +52,13 @@ pub fn kotlin_test_annotations_common() -> PathBuf {
     source_set_klib(&kotlin("kotlin-test", "jar:all"), "annotationsCommonMain")
 }
 
-/// The compiler's distribution, from JetBrains' npm package. Not every Maven mirror has the klibs of a beta.
+/// The compiler's distribution, from JetBrains' npm package.
 pub fn kotlinc() -> PathBuf {
-    let package = cached(&format!("kotlin-compiler-{KOTLIN_VERSION}"), |path| {
+    let package = cached(&format!("kotlin-compiler-{DISTRIBUTION_VERSION}"), |path| {
         fs::create_dir(path).unwrap();
-        let archive = format!("kotlin-compiler-{KOTLIN_VERSION}.tgz");
+        let archive = format!("kotlin-compiler-{DISTRIBUTION_VERSION}.tgz");
         let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-        run(npm.current_dir(path).args(["pack", "--silent", &format!("kotlin-compiler@{KOTLIN_VERSION}")]));
+        run(npm.current_dir(path).args(["pack", "--silent", &format!("kotlin-compiler@{DISTRIBUTION_VERSION}")]));
         run(Command::new("tar").current_dir(path).args(["-xzf", &archive]));
         fs::remove_file(path.join(archive)).unwrap();
     });
@@ -68,6 +68,10 @@ pub fn kotlinc() -> PathBuf {
 /// An artifact of the pinned Kotlin release. `packaging` may end in `:classifier`.
 pub fn kotlin(artifact: &str, packaging: &str) -> PathBuf {
     maven(&format!("org.jetbrains.kotlin:{artifact}:{KOTLIN_VERSION}:{packaging}"))
+}
+
+fn previous_klib(artifact: &str) -> PathBuf {
+    maven(&format!("org.jetbrains.kotlin:{artifact}:{PREVIOUS_VERSION}:klib"))
 }
 
 /// The file of `group:artifact:version:packaging[:classifier]`.

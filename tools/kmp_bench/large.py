@@ -5,9 +5,8 @@ import shutil
 from pathlib import Path
 
 from kmp_referee import corpus
-from kmp_referee.artifacts import KOTLIN, kotlin_lib
 from kmp_referee.project import Dependency, Key, Module, Project, SourceSet
-from kmp_referee.releases import native_home, native_release
+from kmp_referee.releases import standard_library
 
 from .compiler import line_count
 
@@ -72,14 +71,3 @@ def leaf(library: Project, module: str, target: str, used: list[str]) -> SourceS
         "roots": like.get("roots", []),
         "dependencies": [*dependencies, {"path": str(standard_library(target))}],
     }
-
-
-def standard_library(target: str) -> Path:
-    if target == "native":
-        return native_home(native_release(KOTLIN).version) / "klib/common/stdlib"
-    files = {
-        "js": "kotlin-stdlib-js.klib",
-        "wasmJs": "kotlin-stdlib-wasm-js.klib",
-        "wasmWasi": "kotlin-stdlib-wasm-wasi.klib",
-    }
-    return kotlin_lib() / files.get(target, "kotlin-stdlib.jar")

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-KOTLIN = "2.5.0-Beta1"
+KOTLIN = "2.5.0"
 USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 CACHE = Path(os.environ.get("KMP_SEPCHECK_CACHE", USER_CACHE / "kmp-sepcheck-dev")).absolute()
 ARTIFACTS = CACHE / "artifacts"
@@ -75,19 +75,6 @@ def source_set_klib(jar: Path, source_set: str) -> Path:
                     klib.writestr(inside, source.read(name))
 
     return cached(f"{jar.stem}-{source_set}.klib", repack)
-
-
-def kotlin_lib() -> Path:
-    """The jars and klibs of the compiler's distribution, from JetBrains' npm package."""
-
-    def install(path: Path) -> None:
-        path.mkdir()
-        call("npm", "pack", "--silent", "--pack-destination", path, f"kotlin-compiler@{KOTLIN}")
-        archive = path / f"kotlin-compiler-{KOTLIN}.tgz"
-        call("tar", "-xzf", archive, "-C", path)
-        archive.unlink()
-
-    return cached(f"kotlin-compiler-{KOTLIN}", install) / "package/lib"
 
 
 def jdk() -> Path:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .artifacts import KOTLIN, call, jdk, remove
 from .compiler import Compiler, CompilerError, shared_compiler
 from .project import Dependency, Key, Project
-from .releases import NATIVE_STDLIB, NATIVE_TARGETS, Release, native_release
+from .releases import NATIVE_STDLIB, NATIVE_TARGETS, Release
 
 # The platforms of the main compiler, by the names that the metadata compiler has for them.
 PLATFORMS = {"jvm": "JVM", "android": "JVM", "js": "JS", "wasmJs": "WasmJs", "wasmWasi": "WasmWasi"}
@@ -85,7 +85,7 @@ class Build:
         is_native = kind.startswith("native")
         if Release(version).is_before(FIRST_WITH_FLAG) or (self.compiler and not is_native):
             version = KOTLIN
-        return native_release(version) if is_native else Release(version)
+        return Release(version, is_native)
 
     def run(self, kind: str, arguments: list[str], facts: Path | None = None) -> list[CompilerError]:
         release = self.release(kind)
@@ -121,16 +121,19 @@ class Build:
             for failure in (
                 [f"{leaf} is blocked by {result.blocked_by}"]
                 if result.blocked_by
-                else [f"{self.project.relative(e.path)}:{e.line} {e.message}" for e in result.errors]
+                else [self.describe(error) for error in result.errors]
             )
         ]
+
+    def describe(self, error: CompilerError) -> str:
+        return f"{self.project.relative(error.path)}:{error.line} {error.message}" if error.path else error.message
 
     def artifact(self, key: Key) -> Path:
         result = self.result(key)
         if not result.usable and self.fallback and "platform" in self.project.sets[key]:
             result = self.fallback.result(key)
         if not result.usable:
-            raise BlockedError(result.blocked_by or f"{key}: {result.errors[0].message}")
+            raise BlockedError(result.blocked_by or f"{key}: {self.describe(result.errors[0])}")
         return result.output
 
     def errors(self, key: Key, platform: str | None, output: Path) -> list[CompilerError]:
@@ -195,7 +198,6 @@ class Build:
             raise BlockedError(f"{leaf}: the target {target} cannot be built here")
         arguments = ["-produce", "library", "-target", NATIVE_TARGETS[target], "-output", str(output)]
         arguments += ["-nostdlib", "-no-default-libs", "-Xoverride-konan-properties=airplaneMode=true"]
-        arguments += ["-Xskip-prerelease-check"]  # The reference version may have made the metadata klibs.
         arguments += [argument for path in friends + dependencies for argument in ("-library", path)]
         return arguments + (["-friend-modules", ":".join(friends)] if friends else [])
 
@@ -243,6 +245,8 @@ class Build:
         else:
             arguments += ["-libraries", classpath, "-ir-output-dir", str(self.out), "-ir-output-name", output.stem]
             arguments += [f"-Xfriend-modules={':'.join(friends)}"] if friends else []
+            # The Wasm standard library may be the previous version's.
+            arguments += ["-Xskip-library-special-compatibility-checks"] if kind == "wasm" else []
             arguments += ["-Xwasm-target=wasm-wasi"] if platform == "wasmWasi" else []
         facts = output.with_suffix(".facts")
         facts.write_text("")

@@ -1,25 +1,21 @@
 """A case is a small multiplatform project in one text file, followed by the compiler's verdict on it."""
 
+import itertools
 import shutil
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import android
-from .artifacts import KOTLIN, Artifact, kotlin_lib, source_set_klib
-from .build import Build, Fact
+from . import android, multiplatform
+from .artifacts import KOTLIN, Artifact, source_set_klib
+from .build import PLUGINS, Build, Fact
 from .project import Dependency, Key, Module, Project, SourceSet
-from .releases import GROUP, NATIVE_KOTLIN, NATIVE_TARGETS, jvm_library, native_libraries
+from .releases import GROUP, NATIVE_TARGETS, native_libraries, platform_libraries
 
 EXPECTED = "-- expected\n"
 # A case with this file, as its last, also records the facts of its first target under today's scheme.
 FACTS_FILE = "facts.tsv"
-# For each web platform: its standard library, then its kotlin-test if the compiler's distribution has one.
-WEB_LIBRARIES = {
-    "js": ["kotlin-stdlib-js.klib", "kotlin-test-js.klib"],
-    "wasmJs": ["kotlin-stdlib-wasm-js.klib"],
-    "wasmWasi": ["kotlin-stdlib-wasm-wasi.klib"],
-}
+KINDS = ("Main", "Test")
 COMMON_LIBRARIES = [
     ("kotlin-stdlib", "commonMain"),
     ("kotlin-test", "assertionsCommonMain"),
@@ -39,18 +35,26 @@ class Case:
     switch: list[str] = field(default_factory=list)
     switched: list[str] = field(default_factory=list)
     android_api: int = android.DEFAULT_API
-    version: str | None = None
+    kotlin: str = KOTLIN
+    plugins: list[str] = field(default_factory=list)
+    # Arguments of single modules, beside `arguments`.
+    module_arguments: dict[str, list[str]] = field(default_factory=dict)
+    # Published libraries, each with the source sets that get it; by default all do.
+    maven: list[tuple[Artifact, list[str]]] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     # None until the case has been recorded.
     expected: list[str] | None = None
 
-    @property
-    def kotlin(self) -> str:
-        return self.version or (NATIVE_KOTLIN if NATIVE_TARGETS.keys() & self.targets else KOTLIN)
-
 
 def read(path: Path) -> Case:
-    body, heading, expected = path.read_text().partition(EXPECTED)
+    try:
+        return parse(path.read_text())
+    except ValueError as mistake:
+        raise SystemExit(f"{path}: {mistake}") from None
+
+
+def parse(text: str) -> Case:
+    body, heading, expected = text.partition(EXPECTED)
     case, current = Case(expected=expected.splitlines() if heading else None), None
     for line in body.splitlines(keepends=True):
         if line.startswith("-- "):
@@ -65,6 +69,14 @@ def read(path: Path) -> Case:
                     case.targets = values.split()
                 case ["args"]:
                     case.arguments = values.split()
+                case ["args", name]:
+                    case.module_arguments[name] = values.split()
+                case ["kotlin"]:
+                    case.kotlin = values.strip()
+                case ["plugins"] if set(values.split()) <= set(PLUGINS.values()):
+                    case.plugins = [plugin for plugin, name in PLUGINS.items() if name in values.split()]
+                case ["maven", *sets]:
+                    case.maven += [(Artifact.parse(coordinates), sets) for coordinates in values.split()]
                 case ["shared", name]:
                     case.shared[name] = values.split()
                 case ["classpath", name]:
@@ -78,8 +90,20 @@ def read(path: Path) -> Case:
                 case ["module", name]:
                     case.modules[name] = values.split()
                 case _:
-                    raise SystemExit(f"{path}: unknown header line: {line}")
+                    raise ValueError(f"unknown header line: {line.strip()}")
+    known = {
+        spelling
+        for module, name, kind in itertools.product(case.modules, ["common", *case.shared, *case.targets], KINDS)
+        for spelling in spellings(module, name, kind)
+    }
+    if unknown := {name for _, sets in case.maven for name in sets} - known:
+        raise ValueError(f"no such source set: {', '.join(sorted(unknown))}")
     return case
+
+
+def spellings(module: str, name: str, kind: str) -> set[str]:
+    """The ways in which a `maven` line can name a source set."""
+    return {name, name + kind, f"{module}/{name}", f"{module}/{name}{kind}"}
 
 
 def write_verdict(path: Path, verdict: list[str]) -> None:
@@ -94,7 +118,6 @@ def write_facts(path: Path, facts: list[Fact]) -> None:
 
 
 def libraries(case: Case, targets: list[str], kind: str, *, is_shared: bool) -> list[Path]:
-    wanted = slice(None if kind == "Test" else 1)
     if set(targets) <= NATIVE_TARGETS.keys():
         # The platform libraries take minutes to commonize, so only a case that imports from them gets them.
         is_needed = any("import platform." in text for text in case.files.values())
@@ -102,11 +125,9 @@ def libraries(case: Case, targets: list[str], kind: str, *, is_shared: bool) -> 
     if is_shared:
         return [
             source_set_klib(Artifact(GROUP, name, case.kotlin, classifier="all").path(), source_set)
-            for name, source_set in COMMON_LIBRARIES[wanted]
+            for name, source_set in COMMON_LIBRARIES[: None if kind == "Test" else 1]
         ]
-    if targets[0] in WEB_LIBRARIES:
-        return [kotlin_lib() / name for name in WEB_LIBRARIES[targets[0]][wanted]]
-    return [jvm_library(name, case.kotlin) for name in ["kotlin-stdlib", "kotlin-test"][wanted]]
+    return platform_libraries(targets[0], case.kotlin, test=kind == "Test")
 
 
 def source_sets(case: Case, module: str, kind: str) -> list[SourceSet]:
@@ -122,7 +143,14 @@ def source_sets(case: Case, module: str, kind: str) -> list[SourceSet]:
         target = name if is_leaf else case.classpaths.get(name)
         visible = [target] if target else above[::-1]  # Narrowest first, so that an actual hides its expect.
         dependencies = [reference for other in case.modules[module] for reference in references(other, visible)]
-        paths = libraries(case, [target] if target else groups[name], kind, is_shared=not target)
+        targets = [target] if target else groups[name]
+        paths = [
+            path
+            for root, sets in case.maven
+            if not sets or spellings(module, name, kind).intersection(sets)
+            for path in multiplatform.files_for(root, targets, is_shared=not target)
+        ]
+        paths += libraries(case, targets, kind, is_shared=not target)
         dependencies += [{"path": str(path)} for path in paths]
         source_set: SourceSet = {
             "name": name + kind,
@@ -144,16 +172,21 @@ def expand(case: Case, root: Path) -> Project:
     for name, text in case.files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
+    project = describe(case, root)
+    project.save()
+    return project
+
+
+def describe(case: Case, root: Path) -> Project:
     modules: list[Module] = []
     for module in case.modules:
         has_tests = any(name.startswith(f"{module}/") and name.split("/")[1].endswith("Test") for name in case.files)
         sets = source_sets(case, module, "Main") + (source_sets(case, module, "Test") if has_tests else [])
-        modules.append({"name": f":{module}", "compilerArgs": case.arguments, "sourceSets": sets})
+        arguments = case.arguments + case.module_arguments.get(module, [])
+        modules.append({"name": f":{module}", "compilerArgs": arguments, "plugins": case.plugins, "sourceSets": sets})
         if f":{module}" in case.switched:
             modules[-1]["separateCompilation"] = True
-    project = Project.of_modules(root, modules, case.kotlin)
-    project.save()
-    return project
+    return Project.of_modules(root, modules, case.kotlin)
 
 
 def publish_libraries(project: Project) -> Project:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import __doc__ as description
-from . import agree, casefile, corpus, fixes, harmless, versions
+from . import agree, casefile, corpus, fixes, harmless, models, versions
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE, VIEWS
 from .project import Project
@@ -196,6 +196,8 @@ def main() -> int:
     command.add_argument("case", type=Path)
     command.add_argument("folder", type=Path)
     command.add_argument("--binary", action="store_true", help=binary_help)
+
+    add("models", lambda _: models.serve(), "give the Rust tests the model of each case on the standard input")
 
     command = add("judge", print_verdict, "print what the flag changes in a folder with a kmp-project.json")
     command.add_argument("folder", type=Path)

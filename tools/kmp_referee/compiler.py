@@ -32,6 +32,7 @@ COMPILERS = {
     "native-metadata": "org.jetbrains.kotlin.cli.metadata.KotlinMetadataCompiler",
 }
 REFERENCE = Release()
+WERROR_SUMMARY = "warnings found and -Werror specified"
 # These make short runs cheap, and long ones slower than the compiler really is.
 QUICK_START = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 
@@ -59,19 +60,25 @@ class Compiler:
         self.cpu_seconds = 0.0
 
     def run(self, kind: str, arguments: list[str], facts: Path | None = None) -> list[CompilerError]:
-        """`kind` is a key of `COMPILERS`. The probe is loaded only if there is a file for its facts."""
+        """What fails the compilation, which with `-Werror` includes the warnings.
+
+        `kind` is a key of `COMPILERS`. The probe is loaded only if there is a file for its facts.
+        """
         assert self.process.stdin and self.process.stdout
         plugin = [f"-Xplugin={self.probe}"] if facts else []
-        request = [COMPILERS[kind], facts, *arguments, *plugin, "-nowarn", "-Xrender-internal-diagnostic-names"]
+        # Without the first, errors hide warnings. `-nowarn` spares a warning that `-Xwarning-level` made an error.
+        warnings = "-Xreport-all-warnings" if "-Werror" in arguments else "-nowarn"
+        request = [COMPILERS[kind], facts, *arguments, *plugin, warnings, "-Xrender-internal-diagnostic-names"]
         print(*request, sep="\t", file=self.process.stdin, flush=True)
         errors = []
         for reply in self.process.stdout:
             match reply.rstrip("\n").split("\t"):
                 case ["error", path, line, column, message]:
-                    errors.append(CompilerError(path, int(line), int(column), message))
+                    errors.append(CompilerError(path, max(int(line), 0), max(int(column), 0), message))
                 case ["done", status, cpu_milliseconds]:
                     self.cpu_seconds = int(cpu_milliseconds) / 1000
-                    return errors if errors or status == "OK" else [CompilerError("", 0, 0, status)]
+                    errors = [error for error in errors if error.message != WERROR_SUMMARY] or errors
+                    return [] if status == "OK" else errors or [CompilerError("", 0, 0, status)]
         raise SystemExit("the compiler process ended early")
 
     def close(self) -> int:
@@ -109,7 +116,7 @@ def probe(release: Release) -> Path:
                 for new, old in renames:
                     text = text.replace(new, old)
                 Path(sources, source.name).write_text(text)
-            call(*kotlinc, "-nowarn", "-cp", release.classpath(), "-d", jar, sources)
+            call(*kotlinc, "-nowarn", "-no-stdlib", "-cp", release.classpath(), "-d", jar, sources)
         with zipfile.ZipFile(jar, "a") as archive:
             service = "org.jetbrains.kotlin.compiler.plugin.CompilerPluginRegistrar"
             archive.writestr(f"META-INF/services/{service}", "referee.Probe\n")

@@ -6,9 +6,10 @@ import tempfile
 from pathlib import Path
 
 from . import casefile
-from .artifacts import jdk, kotlin_lib
+from .artifacts import jdk
 from .build import Build, both_schemes
 from .project import Key
+from .releases import standard_library
 from .score import run_tool
 
 SHIFTS = Path(__file__).parent.parent / "harmless/Shifts.kt"
@@ -48,13 +49,13 @@ def execute_with(*command: str | Path) -> str:
 
 
 def on_jvm(build: Build) -> str:
-    classpath = ":".join([*outputs(build, "jvmMain"), str(kotlin_lib() / "kotlin-stdlib.jar")])
+    classpath = ":".join([*outputs(build, "jvmMain"), str(standard_library("jvm"))])
     return execute_with(jdk() / "bin/java", "-cp", classpath, "ShiftsKt")
 
 
 def on_js(build: Build) -> str:
     app, library = outputs(build, "jsMain")
-    libraries = ":".join([app, library, str(kotlin_lib() / "kotlin-stdlib-js.klib")])
+    libraries = ":".join([app, library, str(standard_library("js"))])
     arguments = ["-Xir-produce-js", f"-Xinclude={app}", "-libraries", libraries, "-ir-output-name", "linked"]
     if errors := build.run("js", [*arguments, "-ir-output-dir", str(build.out / "linked")]):
         raise SystemExit(errors[0].message)

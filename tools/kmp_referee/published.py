@@ -1,22 +1,20 @@
 """Turns the published source jars of a Kotlin Multiplatform library into a project that the compiler can build."""
 
-import json
 import tomllib
 import zipfile
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from . import android
-from .artifacts import KOTLIN, Artifact, kotlin_lib, prefetch, source_set_klib
+from .artifacts import KOTLIN, Artifact, prefetch, source_set_klib
+from .multiplatform import Structure, binary, structure, variant
 from .project import Dependency, Module, Project, SourceSet
-from .releases import GROUP, NATIVE_KOTLIN, NATIVE_TARGETS, native_libraries
+from .releases import GROUP, NATIVE_TARGETS, PREVIOUS, native_libraries, standard_library
 
 SPECIFICATION = Path(__file__).parent.parent / "corpus.toml"
 # The targets of one family share a project.
 FAMILIES = {"main": ["jvm", "js"], "native": ["linuxX64", "iosArm64"], "android": ["android"]}
-DOM_API = Artifact(GROUP, "kotlin-dom-api-compat", "2.4.21", "klib")
+DOM_API = Artifact(GROUP, "kotlin-dom-api-compat", PREVIOUS, "klib")
 OPT_INS = [
     "kotlin.ExperimentalMultiplatform",
     "kotlin.ExperimentalStdlibApi",
@@ -47,14 +45,11 @@ class Library:
     plugins: list[str] = field(default_factory=list)
     set_aside: bool = False
     family: str = "main"
+    kotlin: str = KOTLIN
 
     @property
     def folder(self) -> str:
         return self.name if self.family == "main" else f"{self.name}-{self.family}"
-
-    @property
-    def kotlin(self) -> str:
-        return NATIVE_KOTLIN if self.family == "native" else KOTLIN
 
     @property
     def stdlib(self) -> Artifact:
@@ -68,52 +63,6 @@ def libraries(family: str = "main") -> list[Library]:
         if targets := [target for target in table["targets"] if target in FAMILIES[family]]:
             found.append(Library(name, **(table | {"targets": targets}), family=family))
     return found
-
-
-def variant(target: str) -> str:
-    """The published target that a target is built from. An Android build uses a library's JVM artifacts."""
-    return "jvm" if target == "android" else target
-
-
-class Structure(NamedTuple):
-    """The shared source sets of a published library."""
-
-    parents: dict[str, list[str]]
-    # The source sets of each published target.
-    variants: dict[str, set[str]]
-    with_klib: set[str]
-
-    def targets_of(self, source_set: str) -> set[str]:
-        return {target for target, members in self.variants.items() if source_set in members}
-
-    def seen_from(self, targets: set[str]) -> list[str]:
-        """What code for these targets sees, narrowest first. A target that the library lacks is ignored."""
-        wanted = targets & self.variants.keys()
-        visible = [name for name in self.with_klib if wanted <= self.targets_of(name)]
-        return sorted(visible, key=lambda name: (-len(self.ancestors(name)), name))
-
-    def ancestors(self, source_set: str) -> set[str]:
-        return {above for parent in self.parents[source_set] for above in (parent, *self.ancestors(parent))}
-
-
-@cache
-def structure(root: Artifact) -> Structure:
-    with zipfile.ZipFile(root.path()) as jar:
-        stored = json.loads(jar.read("META-INF/kotlin-project-structure-metadata.json"))["projectStructure"]
-        with_klib = {name.partition("/")[0] for name in jar.namelist() if name.endswith("/default/manifest")}
-    parents = {source_set["name"]: source_set["dependsOn"] for source_set in stored["sourceSets"]}
-    variants = {
-        variant["name"].removesuffix("ApiElements").removesuffix("Ir"): set(variant["sourceSet"])
-        for variant in stored["variants"]
-        if variant["name"].endswith("ApiElements")
-    }
-    return Structure(parents, variants, with_klib & parents.keys())
-
-
-def binary(root: Artifact, target: str) -> Artifact:
-    return root._replace(
-        name=f"{root.name}-{variant(target).lower()}", packaging="jar" if variant(target) == "jvm" else "klib"
-    )
 
 
 def sources(root: Artifact, target: str) -> Artifact:
@@ -181,10 +130,10 @@ def source_sets(
         elif variant(target) == "jvm":
             paths += [
                 *(Artifact.parse(jar).path() for jar in library.jvm_dependencies),
-                kotlin_lib() / "kotlin-stdlib.jar",
+                standard_library("jvm", library.kotlin),
             ]
         else:
-            paths += [kotlin_lib() / "kotlin-stdlib-js.klib", DOM_API.path()]
+            paths += [standard_library("js", library.kotlin), DOM_API.path()]
         dependencies = [{"module": module["name"], "sourceSet": f"{target}Main"} for module in earlier.values()]
         dependencies += [{"path": str(path)} for path in paths]
         result.append(

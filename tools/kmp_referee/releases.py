@@ -4,13 +4,21 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from .artifacts import KOTLIN, Artifact, cached, call, download, jdk, kotlin_lib
+from .artifacts import KOTLIN, Artifact, cached, call, download, jdk
 
 GROUP = "org.jetbrains.kotlin"
-# One version of each line that has the flag, and the reference.
-MEASURED = ["2.2.21", "2.3.0", "2.3.21", "2.4.0", "2.4.21", KOTLIN, "2.5.0"]
-# Stands in for the reference version, whose Kotlin/Native distribution not every Maven mirror has.
-NATIVE_KOTLIN = "2.5.0"
+PREVIOUS = "2.4.21"
+# One version of each line that has the flag.
+MEASURED = ["2.2.21", "2.3.0", "2.3.21", "2.4.0", PREVIOUS, KOTLIN]
+# Each platform's standard library, then its kotlin-test.
+PLATFORM_LIBRARIES = {
+    "jvm": ["kotlin-stdlib", "kotlin-test"],
+    "js": ["kotlin-stdlib-js", "kotlin-test-js"],
+    "wasmJs": ["kotlin-stdlib-wasm-js"],
+    "wasmWasi": ["kotlin-stdlib-wasm-wasi"],
+}
+# Not every Maven mirror has these for a newer version than the previous one.
+LAGGING = {"kotlin-test-js", "kotlin-stdlib-wasm-js", "kotlin-stdlib-wasm-wasi"}
 NATIVE_STDLIB = "klib/common/stdlib"
 # Gradle's names and the compiler's.
 NATIVE_TARGETS = {
@@ -25,7 +33,7 @@ NATIVE_TARGETS = {
 
 
 class Release(NamedTuple):
-    """A compiler. Kotlin/Native has its own, in which the IntelliJ classes have other names."""
+    """A compiler, in the embeddable form that Gradle runs. Kotlin/Native has its own."""
 
     version: str = KOTLIN
     native: bool = False
@@ -37,9 +45,7 @@ class Release(NamedTuple):
     def classpath(self) -> str:
         if self.native:
             return str(native_home(self.version) / "konan/lib/kotlin-native-compiler-embeddable.jar")
-        if self.version == KOTLIN:
-            return str(kotlin_lib() / "kotlin-compiler.jar")
-        return program("kotlin-compiler", self.version)
+        return program("kotlin-compiler-embeddable", self.version)
 
     def home_option(self) -> str:
         if self.native:
@@ -49,20 +55,13 @@ class Release(NamedTuple):
 
     def plugin(self, name: str) -> Path:
         """The jar of `serialization` or `compose`."""
-        if self.version == KOTLIN:
-            return kotlin_lib() / f"{name if name == 'compose' else f'kotlinx-{name}'}-compiler-plugin.jar"
-        suffix = "-embeddable" if self.native else ""
-        return Artifact(GROUP, f"kotlin-{name}-compiler-plugin{suffix}", self.version).path()
+        return Artifact(GROUP, f"kotlin-{name}-compiler-plugin-embeddable", self.version).path()
 
     def is_before(self, version: str) -> bool:
         def numbers(text: str) -> list[int]:
             return [int(part) for part in text.partition("-")[0].split(".")]
 
         return numbers(self.version) < numbers(version)
-
-
-def native_release(version: str) -> Release:
-    return Release(NATIVE_KOTLIN if version == KOTLIN else version, native=True)
 
 
 def program(name: str, version: str) -> str:
@@ -73,8 +72,18 @@ def program(name: str, version: str) -> str:
     return os.pathsep.join(sorted(map(str, folder.glob("*.jar"))))
 
 
-def jvm_library(name: str, version: str) -> Path:
-    return kotlin_lib() / f"{name}.jar" if version == KOTLIN else Artifact(GROUP, name, version).path()
+def platform_libraries(platform: str, version: str = KOTLIN, *, test: bool = False) -> list[Path]:
+    """Kotlin's own libraries for a leaf of the main compiler."""
+    kind = "jvm" if platform == "android" else platform
+    older = version if Release(version).is_before(PREVIOUS) else PREVIOUS
+    return [
+        Artifact(GROUP, name, older if name in LAGGING else version, "jar" if kind == "jvm" else "klib").path()
+        for name in PLATFORM_LIBRARIES[kind][: None if test else 1]
+    ]
+
+
+def standard_library(platform: str, version: str = KOTLIN) -> Path:
+    return native_home(version) / NATIVE_STDLIB if platform == "native" else platform_libraries(platform, version)[0]
 
 
 def native_home(version: str) -> Path:

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .project import Key, Project
+from .verdict import NO_PLACE
 
 NOT_JUDGED = re.compile(r"# (\S+) (\S+) was not judged")
 VERDICT = re.compile(r"(?P<path>.+?):(?P<line>\d+):\d+ (?P<code>\S+) \[(?P<targets>[^]]*)] (?P<detail>.*)")
-ERRORS = ("unresolved-reference", "new-error", "fixed-error")
+FAILURES = ("unresolved-reference", "new-error")
+CHANGES = ("overload-shift", "link-shift", "inference-change", "local-inference-change", "fixed-error")
+ERRORS = (*FAILURES, "fixed-error")
 TIMEOUT_SECONDS = 300
 
 
@@ -74,17 +77,25 @@ def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[st
     except (ToolError, json.JSONDecodeError) as failure:
         return Score(len(required), sorted(required), faults=[f"failed: {failure}"])
     coming = [finding for finding in report["findings"] if not finding.get("switched")]
-    found = {Site(f["path"], f["line"], f["code"], target) for f in coming for target in f["targets"]}
+    found = {Site(f["path"], f["line"], verdict_code(f), target) for f in coming for target in f["targets"]}
     is_blind = blind_spots(project, verdict, allowed)
+    for failure in [site for site in required if site.path == NO_PLACE]:
+        if meeting := {site for site in found if site.code in FAILURES and site.target in (failure.target, "metadata")}:
+            allowed |= meeting
+            found.add(failure)
     false = [site for site in sorted(found - allowed) if site.code != "local-inference-change" and not is_blind(site)]
     unchecked = [] if any("fails either way" in line for line in verdict) else report["unchecked"]
-    if any(line.startswith("-:0:0") and "[NO_ACTUAL_FOR_EXPECT]" in line for line in verdict):
-        unchecked = [entry for entry in unchecked if entry["code"] != "compiler-defect"]
     return Score(len(required), sorted(required - found), false, [f"unchecked {entry}" for entry in unchecked])
 
 
+def verdict_code(finding: dict[str, str]) -> str:
+    """The compiler's verdict has two codes for errors, however kmp-sepcheck tells their causes apart."""
+    is_other_error = finding["severity"] == "error" and finding["code"] not in (*FAILURES, *CHANGES)
+    return "new-error" if is_other_error else finding["code"]
+
+
 def expected(verdict: list[str]) -> tuple[set[Site], set[Site]]:
-    """What must be reported and what may be: local types, and follow-on and placeless errors, are optional."""
+    """What must be reported and what may be: local types and follow-on errors are optional."""
     rows = [
         (Site(m["path"], int(m["line"]), m["code"], target), m["detail"])
         for line in verdict
@@ -95,7 +106,9 @@ def expected(verdict: list[str]) -> tuple[set[Site], set[Site]]:
 
     def is_optional(site: Site, detail: str) -> bool:
         follows = site._replace(code="unresolved-reference") in allowed or detail.startswith("[CANNOT_INFER")
-        return site.code == "local-inference-change" or site.line == 0 or (site.code == "new-error" and follows)
+        if site.path == NO_PLACE:
+            return site.code not in FAILURES
+        return site.code == "local-inference-change" or (site.code == "new-error" and follows)
 
     return {site for site, detail in rows if not is_optional(site, detail)}, allowed
 

@@ -13,9 +13,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from .artifacts import Artifact, cached, call, kotlin_lib, prefetch
+from .artifacts import KOTLIN, Artifact, cached, call, prefetch
 from .compiler import COMPILERS, QUICK_START, REFERENCE, digest, java
-from .releases import NATIVE_KOTLIN, NATIVE_STDLIB, native_home
+from .releases import GROUP, NATIVE_STDLIB, native_home
 
 TOOLS = Path(__file__).parent.parent
 READER = TOOLS / "metadata/Declarations.kt"
@@ -41,7 +41,7 @@ def fetch() -> list[Path]:
 
 
 def native_klibs() -> list[Path]:
-    home = native_home(NATIVE_KOTLIN)
+    home = native_home(KOTLIN)
     return [home / NATIVE_STDLIB, *sorted(home.glob("klib/platform/*/*"))]
 
 
@@ -76,7 +76,8 @@ def inspected(listing: str) -> Iterator[Declaration]:
 
 def reference(paths: list[Path]) -> dict[str, Counter[Declaration]]:
     # The compiler's jar has ASM.
-    classpath, jvm = f"{kotlin_lib()}/kotlin-metadata-jvm.jar:{REFERENCE.classpath()}", java(QUICK_START, REFERENCE)
+    reader = Artifact(GROUP, "kotlin-metadata-jvm", KOTLIN).path()
+    classpath, jvm = f"{reader}:{REFERENCE.classpath()}", java(QUICK_START, REFERENCE)
     reader = cached(
         f"metadata-reader-{digest([READER])}.jar",
         lambda path: call(*jvm, "-cp", classpath, COMPILERS["jvm"], READER, "-Werror", "-cp", classpath, "-d", path),
@@ -103,7 +104,7 @@ def main() -> int:
     tool = parser.parse_args().tool
     kinds = {path: describe(path) for path in fetch()}
     expected = reference([path for path, (kind, _) in kinds.items() if kind in ("jar", "aar")])
-    kinds |= dict.fromkeys(native_klibs(), ("Native distribution", NATIVE_KOTLIN.rpartition(".")[0]))
+    kinds |= dict.fromkeys(native_klibs(), ("Native distribution", KOTLIN.rpartition(".")[0]))
     decoded: Counter[tuple[str, str]] = Counter()
     faults = 0
     for path, kind in kinds.items():

@@ -17,6 +17,8 @@ CODES = {
     "reified": "inference-change",
     "local": "local-inference-change",
 }
+# The path of an error for which the compiler names no file, and of a compilation that a failed one holds up.
+NO_PLACE = "-"
 OPEN_IN_PLATFORM_TYPES = re.compile(r"[!?]|Mutable|\b(in|out) | & Any")
 
 
@@ -37,11 +39,13 @@ def judge(today: Build, separate: Build, target: str | None = None) -> list[str]
         before, after = today.result(leaf), separate.result(leaf)
         if cause := before.blocked_by or after.blocked_by:
             remarks.append(f"# {leaf} was not judged, because {cause}")
+            if before.usable:
+                changes[Change(NO_PLACE, 0, 0, "new-error", f"it needs {cause}")].append(project.target(leaf))
             continue
         for error in sorted(set(before.errors) - set(only_in(before, after)), key=str):
             remarks.append(f"# {leaf} fails either way: {Path(error.path).name}:{error.line} {error.message}")
         for change in sorted({*error_changes(before, after), *fact_changes(before, after)}):
-            path = project.relative(change.path) if change.path else "-"
+            path = project.relative(change.path) if change.line else NO_PLACE
             changes[change._replace(path=path)].append(project.target(leaf))
     lines = [f"{c.path}:{c.line}:{c.column} {c.code} [{' '.join(on)}] {c.detail}" for c, on in sorted(changes.items())]
     return lines + remarks

@@ -18,7 +18,7 @@ def run(paths: list[Path], versions: list[str], target: str) -> int:
     for version in versions:
         print(f"asking Kotlin {version}", file=sys.stderr, flush=True)
         for path, case in cases.items():
-            for change in changes(replace(case, version=version), target):
+            for change in changes(replace(case, kotlin=version), target):
                 seen_in[path.stem, change].add(version)
     differing = {row: seen for row, seen in sorted(seen_in.items()) if len(seen) < len(set(versions))}
     print("| case | change |", " | ".join(versions), "|\n" + "| --- " * (len(versions) + 2) + "|")

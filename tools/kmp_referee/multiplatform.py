@@ -1,0 +1,77 @@
+"""The parts of a published library: a metadata klib for each shared source set, and an artifact for each target."""
+
+import json
+import zipfile
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from .artifacts import Artifact, source_set_klib
+
+STRUCTURE_FILE = "META-INF/kotlin-project-structure-metadata.json"
+# The usual names of a JVM target.
+JVM_VARIANTS = ("jvm", "desktop")
+
+
+def variant(target: str) -> str:
+    """The published target that a target is built from. An Android build uses a library's JVM artifacts."""
+    return "jvm" if target == "android" else target
+
+
+class Structure(NamedTuple):
+    """The shared source sets of a published library."""
+
+    parents: dict[str, list[str]]
+    # The source sets of each published target.
+    variants: dict[str, set[str]]
+    with_klib: set[str]
+
+    def variant_for(self, target: str) -> str:
+        return next((name for name in JVM_VARIANTS if variant(target) == "jvm" and name in self.variants), target)
+
+    def targets_of(self, source_set: str) -> set[str]:
+        return {target for target, members in self.variants.items() if source_set in members}
+
+    def seen_from(self, targets: set[str]) -> list[str]:
+        """What code for these targets sees, narrowest first. A target that the library lacks is ignored."""
+        wanted = targets & self.variants.keys()
+        visible = [name for name in self.with_klib if wanted <= self.targets_of(name)]
+        return sorted(visible, key=lambda name: (-len(self.ancestors(name)), name))
+
+    def ancestors(self, source_set: str) -> set[str]:
+        return {above for parent in self.parents[source_set] for above in (parent, *self.ancestors(parent))}
+
+
+@cache
+def structure(root: Artifact) -> Structure:
+    with zipfile.ZipFile(root.path()) as jar:
+        stored = json.loads(jar.read(STRUCTURE_FILE))["projectStructure"]
+        with_klib = {name.partition("/")[0] for name in jar.namelist() if name.endswith("/default/manifest")}
+    parents = {source_set["name"]: source_set["dependsOn"] for source_set in stored["sourceSets"]}
+    variants = {
+        variant["name"].removesuffix("ApiElements").removesuffix("Ir"): set(variant["sourceSet"])
+        for variant in stored["variants"]
+        if variant["name"].endswith("ApiElements")
+    }
+    return Structure(parents, variants, with_klib & parents.keys())
+
+
+def binary(root: Artifact, target: str) -> Artifact:
+    suffix = variant(target).lower().replace("wasm", "wasm-")
+    return root._replace(name=f"{root.name}-{suffix}", packaging="jar" if suffix in JVM_VARIANTS else "klib")
+
+
+def is_multiplatform(root: Artifact) -> bool:
+    with zipfile.ZipFile(root.path()) as jar:
+        return STRUCTURE_FILE in jar.namelist()
+
+
+def files_for(root: Artifact, targets: list[str], *, is_shared: bool) -> list[Path]:
+    """What a source set of these targets gets of a library. A plain jar is for shared sets and JVM leaves."""
+    if not is_multiplatform(root):
+        return [root.path()] if is_shared or root.packaging != "jar" or variant(targets[0]) == "jvm" else []
+    own = structure(root)
+    wanted = {own.variant_for(target) for target in targets}
+    if is_shared:
+        return [source_set_klib(root.path(), name) for name in own.seen_from(wanted)]
+    return [binary(root, name).path() for name in wanted & own.variants.keys()]
