@@ -14,6 +14,7 @@ use serde_json::Value;
 use casefile::{Case, sepcheck};
 
 const ROOT: &str = "tests/cases";
+const KNOWN_FAILURES: &str = "known-failures.txt";
 /// Only some cases also run against binaries, because compiling their libraries takes seconds each.
 const BINARY_FOLDERS: [&str; 3] = ["seed", "links", "reports"];
 
@@ -21,7 +22,8 @@ datatest_stable::harness! {
     { test = from_source, root = ROOT, pattern = r"\.case$" },
     { test = from_binaries, root = ROOT, pattern = binary_cases() },
     { test = facts, root = ROOT, pattern = r"^facts/.*\.case$" },
-    { test = lists_only_cases, root = ROOT, pattern = r"known-failures\.txt$" },
+    // The harness wants a file for each test, and there may be no list at all.
+    { test = lists_only_cases, root = ROOT, pattern = r"^README\.md$" },
 }
 
 fn from_source(path: &Utf8Path, text: String) -> Result<()> {
@@ -45,10 +47,13 @@ fn facts(path: &Utf8Path, text: String) -> Result<()> {
     judge(path, " --facts", &disagreements)
 }
 
-fn lists_only_cases(list: &Utf8Path) -> Result<()> {
-    for entry in known_failures(list) {
-        if !list.with_file_name(entry.split(" --").next().unwrap_or(&entry)).is_file() {
-            return Err(format!("there is no case {entry}").into());
+fn lists_only_cases(_: &Utf8Path) -> Result<()> {
+    for folder in fs::read_dir(ROOT)? {
+        let folder = folder?.path();
+        for entry in known_failures(folder.join(KNOWN_FAILURES)) {
+            if !folder.join(entry.split(" --").next().unwrap_or(&entry)).is_file() {
+                return Err(format!("there is no case {entry} in {}", folder.display()).into());
+            }
         }
     }
     Ok(())
@@ -86,7 +91,7 @@ fn disagreements(case: &Case, model: &Value, text: &str) -> Result<Vec<String>> 
 
 /// `run` is how a list of known failures tells this run of the case from its others.
 fn judge(case: &Utf8Path, run: &str, disagreements: &[String]) -> Result<()> {
-    let (list, name) = (case.with_file_name("known-failures.txt"), format!("{}{run}", case.file_name().unwrap()));
+    let (list, name) = (case.with_file_name(KNOWN_FAILURES), format!("{}{run}", case.file_name().unwrap()));
     match (known_failures(&list).contains(&name), disagreements.is_empty()) {
         (false, false) => panic!("{name} disagrees with the compiler:\n  {}", disagreements.join("\n  ")),
         (true, true) => panic!("{name} now agrees with the compiler: remove it from {list}"),
@@ -95,7 +100,7 @@ fn judge(case: &Utf8Path, run: &str, disagreements: &[String]) -> Result<()> {
 }
 
 /// A folder without a list has none.
-fn known_failures(list: &Utf8Path) -> Vec<String> {
+fn known_failures(list: impl AsRef<Path>) -> Vec<String> {
     let text = fs::read_to_string(list).unwrap_or_default();
     let entries = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
     entries.filter(|entry| !entry.is_empty()).map(String::from).collect()
