@@ -117,16 +117,20 @@ def write_facts(path: Path, facts: list[Fact]) -> None:
     path.write_text(path.read_text().partition(heading)[0] + heading + "".join(rows))
 
 
+def common_libraries(version: str, *, test: bool = False) -> list[Path]:
+    return [
+        source_set_klib(Artifact(GROUP, name, version, classifier="all").path(), source_set)
+        for name, source_set in COMMON_LIBRARIES[: None if test else 1]
+    ]
+
+
 def libraries(case: Case, targets: list[str], kind: str, *, is_shared: bool) -> list[Path]:
     if set(targets) <= NATIVE_TARGETS.keys():
         # The platform libraries take minutes to commonize, so only a case that imports from them gets them.
         is_needed = any("import platform." in text for text in case.files.values())
         return native_libraries(targets, case.kotlin, platform=is_needed)
     if is_shared:
-        return [
-            source_set_klib(Artifact(GROUP, name, case.kotlin, classifier="all").path(), source_set)
-            for name, source_set in COMMON_LIBRARIES[: None if kind == "Test" else 1]
-        ]
+        return common_libraries(case.kotlin, test=kind == "Test")
     return platform_libraries(targets[0], case.kotlin, test=kind == "Test")
 
 

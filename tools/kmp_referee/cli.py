@@ -8,8 +8,10 @@ from pathlib import Path
 
 from . import __doc__ as description
 from . import agree, casefile, corpus, fixes, harmless, models, versions
+from .artifacts import KOTLIN
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE, VIEWS
+from .pairing import survey
 from .project import Project
 from .published import FAMILIES
 from .releases import MEASURED, NATIVE_TARGETS
@@ -145,6 +147,11 @@ def run_mutants(options: Namespace) -> int:
     return corpus.score_mutants(libraries, range(options.seeds), built_tool(options))
 
 
+def run_pairing(options: Namespace) -> int:
+    tool = built_tool(options)
+    return survey.run(survey.Options(tool, options.kotlin, options.seed, options.only, options.cached, options.prepare))
+
+
 def built_tool(options: Namespace) -> Path:
     tool: Path = options.tool
     if not tool.is_file():
@@ -224,6 +231,13 @@ def main() -> int:
     command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
     command.add_argument("--family", choices=FAMILIES, default="main", help="main is the JVM and JS")
     command.add_argument("--seeds", type=at_least(1), default=2, help="how many mutants of each library")
+
+    command = add("pairing", run_pairing, "survey which library and JDK classes fail a build", runs_tool=True)
+    command.add_argument("only", nargs="*", help="parts of subjects' names, such as jdk, skew/ or okio; by default all")
+    command.add_argument("--kotlin", default=KOTLIN, help="the compiler's version")
+    command.add_argument("--seed", type=int, default=1, help="chooses the classes and their uses")
+    command.add_argument("--cached", action="store_true", help="leave out what the compiler has not answered yet")
+    command.add_argument("--prepare", action="store_true", help="only fill the cache")
 
     options = parser.parse_args()
     try:

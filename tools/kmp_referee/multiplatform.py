@@ -25,6 +25,8 @@ class Structure(NamedTuple):
     # The source sets of each published target.
     variants: dict[str, set[str]]
     with_klib: set[str]
+    # What each source set depends on, as `group:name`.
+    dependencies: dict[str, list[str]]
 
     def variant_for(self, target: str) -> str:
         return next((name for name in JVM_VARIANTS if variant(target) == "jvm" and name in self.variants), target)
@@ -33,9 +35,12 @@ class Structure(NamedTuple):
         return {target for target, members in self.variants.items() if source_set in members}
 
     def seen_from(self, targets: set[str]) -> list[str]:
-        """What code for these targets sees, narrowest first. A target that the library lacks is ignored."""
+        return [name for name in self.covering(targets) if name in self.with_klib]
+
+    def covering(self, targets: set[str]) -> list[str]:
+        """The source sets that have all these targets, narrowest first. One that the library lacks is ignored."""
         wanted = targets & self.variants.keys()
-        visible = [name for name in self.with_klib if wanted <= self.targets_of(name)]
+        visible = [name for name in self.parents if wanted <= self.targets_of(name)]
         return sorted(visible, key=lambda name: (-len(self.ancestors(name)), name))
 
     def ancestors(self, source_set: str) -> set[str]:
@@ -43,8 +48,8 @@ class Structure(NamedTuple):
 
 
 @cache
-def structure(root: Artifact) -> Structure:
-    with zipfile.ZipFile(root.path()) as jar:
+def structure(jar_path: Path) -> Structure:
+    with zipfile.ZipFile(jar_path) as jar:
         stored = json.loads(jar.read(STRUCTURE_FILE))["projectStructure"]
         with_klib = {name.partition("/")[0] for name in jar.namelist() if name.endswith("/default/manifest")}
     parents = {source_set["name"]: source_set["dependsOn"] for source_set in stored["sourceSets"]}
@@ -53,7 +58,8 @@ def structure(root: Artifact) -> Structure:
         for variant in stored["variants"]
         if variant["name"].endswith("ApiElements")
     }
-    return Structure(parents, variants, with_klib & parents.keys())
+    dependencies = {source_set["name"]: source_set["moduleDependency"] for source_set in stored["sourceSets"]}
+    return Structure(parents, variants, with_klib & parents.keys(), dependencies)
 
 
 def binary(root: Artifact, target: str) -> Artifact:
@@ -61,17 +67,21 @@ def binary(root: Artifact, target: str) -> Artifact:
     return root._replace(name=f"{root.name}-{suffix}", packaging="jar" if suffix in JVM_VARIANTS else "klib")
 
 
-def is_multiplatform(root: Artifact) -> bool:
-    with zipfile.ZipFile(root.path()) as jar:
+def is_multiplatform(jar_path: Path) -> bool:
+    with zipfile.ZipFile(jar_path) as jar:
         return STRUCTURE_FILE in jar.namelist()
 
 
 def files_for(root: Artifact, targets: list[str], *, is_shared: bool) -> list[Path]:
     """What a source set of these targets gets of a library. A plain jar is for shared sets and JVM leaves."""
-    if not is_multiplatform(root):
+    if not is_multiplatform(root.path()):
         return [root.path()] if is_shared or root.packaging != "jar" or variant(targets[0]) == "jvm" else []
-    own = structure(root)
-    wanted = {own.variant_for(target) for target in targets}
     if is_shared:
-        return [source_set_klib(root.path(), name) for name in own.seen_from(wanted)]
-    return [binary(root, name).path() for name in wanted & own.variants.keys()]
+        return shared_klibs(root.path(), targets)
+    own = structure(root.path())
+    return [binary(root, name).path() for name in map(own.variant_for, targets) if name in own.variants]
+
+
+def shared_klibs(jar_path: Path, targets: list[str]) -> list[Path]:
+    own = structure(jar_path)
+    return [source_set_klib(jar_path, name) for name in own.seen_from(set(map(own.variant_for, targets)))]

@@ -97,7 +97,7 @@ def describe(library: Library, folder: Path) -> Project:
 def source_sets(
     library: Library, root: Artifact, earlier: dict[Artifact, Module], external: list[Artifact]
 ) -> list[SourceSet]:
-    own = structure(root)
+    own = structure(root.path())
     # A set that only JVM targets share is written against the JDK, so it is taken as part of the leaf.
     shared = {name for name in own.parents if name in own.with_klib or "jvm" not in own.targets_of(name)}
     shared = {name for name in shared if len(own.targets_of(name)) > 1}
@@ -108,13 +108,13 @@ def source_sets(
         dependencies: list[Dependency] = [
             {"module": module["name"], "sourceSet": visible}
             for other, module in earlier.items()
-            for visible in structure(other).seen_from(targets)
+            for visible in structure(other.path()).seen_from(targets)
             if any(source_set["name"] == visible for source_set in module["sourceSets"])
         ]
         dependencies += [
             {"path": str(source_set_klib(other.path(), visible))}
             for other in external
-            for visible in structure(other).seen_from(targets)
+            for visible in structure(other.path()).seen_from(targets)
         ]
         dependencies += [{"path": str(path)} for path in standard_libraries(library, own, name)]
         parents = nearest(own, own.ancestors(name) & shared)
@@ -153,7 +153,7 @@ def source_sets(
 
 def standard_libraries(library: Library, own: Structure, source_set: str) -> list[Path]:
     """What a shared source set sees of Kotlin's own libraries."""
-    stdlib, targets = structure(library.stdlib), own.targets_of(source_set)
+    stdlib, targets = structure(library.stdlib.path()), own.targets_of(source_set)
     if library.family == "native":
         if not targets & stdlib.variants.keys():
             return native_libraries([target for target in library.targets if target in targets], library.kotlin)

@@ -79,10 +79,10 @@ def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[st
     coming = [finding for finding in report["findings"] if not finding.get("switched")]
     found = {Site(f["path"], f["line"], verdict_code(f), target) for f in coming for target in f["targets"]}
     is_blind = blind_spots(project, verdict, allowed)
-    for failure in [site for site in required if site.path == NO_PLACE]:
-        if meeting := {site for site in found if site.code in FAILURES and site.target in (failure.target, "metadata")}:
+    for placeless in [site for site in required if site.path == NO_PLACE]:
+        if meeting := {site for site in found if site.code in FAILURES and site.target in (placeless.target, "metadata")}:
             allowed |= meeting
-            found.add(failure)
+            found.add(placeless)
     false = [site for site in sorted(found - allowed) if site.code != "local-inference-change" and not is_blind(site)]
     unchecked = [] if any("fails either way" in line for line in verdict) else report["unchecked"]
     return Score(len(required), sorted(required - found), false, [f"unchecked {entry}" for entry in unchecked])
