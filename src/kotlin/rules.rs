@@ -42,4 +42,24 @@ rules! {
     JarsBesideKlibs: V2_5.beta(2)..FUTURE,
     /// Native fails on a commonized C enum that shared code can reach.
     FailsOnCEnums: V2_5.dev()..FUTURE,
+    /// Pairing also takes the classes that platform code looks up, and all that the signatures of shared code's classes lead to.
+    DeepPairing: V2_5.beta(1)..FUTURE,
+    /// A member without a match crashes the compiler instead of being reported.
+    MismatchCrashes: V2_2_20.dev()..V2_5.beta(1),
+    /// A common Java field pairs with the platform's (KT-89762).
+    JavaFieldsPair: V2_5.beta(2)..FUTURE,
+    /// KT-89341
+    FailsOnGenericInnerClasses: V2_2_20.dev()..V2_5.beta(2),
+    /// KT-89461
+    FailsOnRepeatedSupertypes: V2_2_20.dev()..V2_5.beta(2),
+    /// KT-89466
+    FailsOnReplacedClasses: V2_2_20.dev()..V2_5.beta(2),
+    /// KT-88721
+    FailsOnInheritedInternals: V2_3.dev()..V2_5.beta(1),
+    /// KT-89769
+    FailsOnHiddenSupertypes: V2_2_20.dev()..V2_5.beta(2),
+    /// KT-89770
+    RejectsJsAnySupertype: V2_2_20.dev()..V2_5.beta(2),
+    /// KT-88770
+    IgnoresCommonJvmStatic: V2_2_20.dev()..V2_5.beta(1),
 }

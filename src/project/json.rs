@@ -199,7 +199,11 @@ impl ModuleEntry {
 
 impl SourceSetEntry {
     /// The source set's own lists stay empty until `short::expand` fills them.
-    fn lower(self, locate: &Relocate, jdk_home: &dyn Fn() -> Option<PathBuf>) -> Result<(SourceSet, Written), String> {
+    fn lower(
+        mut self,
+        locate: &Relocate,
+        jdk_home: &dyn Fn() -> Option<PathBuf>,
+    ) -> Result<(SourceSet, Written), String> {
         let leaf = match self.platform {
             Some(platform) => Some(Leaf {
                 target: self.target.unwrap_or_else(|| platform.name().to_owned()),
@@ -207,16 +211,10 @@ impl SourceSetEntry {
                 jdk_home: (self.jdk_home.map(|home| locate(&home)))
                     .or_else(|| if platform == Platform::Jvm { jdk_home() } else { None }),
                 boot_jar: self.boot_jar.map(|jar| locate(&jar)),
-                compiler_args: self.compiler_args,
+                compiler_args: std::mem::take(&mut self.compiler_args),
             }),
-            None if self.target.is_some()
-                || self.boot_jar.is_some()
-                || self.jdk_home.is_some()
-                || !self.compiler_args.is_empty() =>
-            {
-                return Err(
-                    "needs a `platform`: only a leaf has a `target`, `jdkHome`, `bootJar` or `compilerArgs`".to_owned()
-                );
+            None if self.target.is_some() || self.boot_jar.is_some() || self.jdk_home.is_some() => {
+                return Err("needs a `platform`: only a leaf has a `target`, `jdkHome` or `bootJar`".to_owned());
             }
             None => None,
         };
@@ -224,6 +222,7 @@ impl SourceSetEntry {
         let set = SourceSet {
             name: self.name,
             leaf,
+            metadata_args: self.compiler_args,
             depends_on: self.depends_on,
             roots: self.roots.iter().map(|root| locate(root)).collect(),
             dependencies: Vec::new(),
@@ -306,7 +305,7 @@ fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>, place: &Relo
         platform: leaf.map(|leaf| leaf.platform),
         jdk_home: own_jdk_home.map(place),
         boot_jar: leaf.and_then(|leaf| leaf.boot_jar.as_deref()).map(place),
-        compiler_args: leaf.map(|leaf| leaf.compiler_args.clone()).unwrap_or_default(),
+        compiler_args: set.compiler_args().to_vec(),
         depends_on: set.depends_on.clone(),
         roots: set.roots.iter().map(|root| place(root)).collect(),
         dependencies: set.dependencies.iter().map(|it| dependency_entry(it, place)).collect(),

@@ -70,6 +70,8 @@ pub struct SourceSet {
     pub name: String,
     /// Present on a leaf, whose `dependencies` are the target's classpath.
     pub leaf: Option<Leaf>,
+    /// On a shared source set: the arguments of its metadata compilation, beside the module's.
+    pub metadata_args: Vec<String>,
     pub depends_on: Vec<String>,
     pub roots: Vec<PathBuf>,
     pub dependencies: Vec<Dependency>,
@@ -77,6 +79,11 @@ pub struct SourceSet {
 }
 
 impl SourceSet {
+    /// Beside the module's: those of a leaf's compilation, or of a shared source set's metadata compilation.
+    pub fn compiler_args(&self) -> &[String] {
+        self.leaf.as_ref().map_or(&self.metadata_args, |leaf| &leaf.compiler_args)
+    }
+
     /// The files and folders among its dependencies and friends.
     pub fn libraries(&self) -> impl Iterator<Item = &PathBuf> {
         self.dependencies.iter().chain(&self.friends).filter_map(|dependency| match dependency {

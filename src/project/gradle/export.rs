@@ -21,6 +21,8 @@ pub(super) struct GradleProject {
     /// Unique across included builds.
     pub path: String,
     pub directory: PathBuf,
+    /// The build script, which need not exist.
+    pub script: PathBuf,
     pub build_directory: PathBuf,
     pub root_directory: PathBuf,
     /// The user's Gradle home and the distribution.
@@ -103,13 +105,21 @@ pub(super) struct KotlinSourceSet {
     pub name: String,
     pub depends_on: Vec<String>,
     pub sources: Sources,
-    pub has_metadata_compilation: bool,
+    pub metadata_compilation: Option<MetadataCompilation>,
     /// Its dependencies, resolved to metadata. Only a source set that another depends on has them.
     pub metadata: Option<Resolution>,
     /// The same, resolved to the jars with the libraries' Apple-only source sets, if it can see such.
     pub host_metadata: Option<Resolution>,
     /// What the commonizer calls its folder for these targets, if they are several and all Native.
     pub commonized_name: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct MetadataCompilation {
+    /// By the build, or by the plugin for a source set of JVM and Android targets alone.
+    pub is_disabled: bool,
+    pub arguments: Vec<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -272,6 +282,13 @@ impl Compilation {
             PlatformType::Wasm => Platform::WasmJs,
             PlatformType::Native => Platform::Native,
         }
+    }
+}
+
+impl KotlinSourceSet {
+    /// The compilation that writes its metadata klib.
+    pub fn klib_compilation(&self) -> Option<&MetadataCompilation> {
+        self.metadata_compilation.as_ref().filter(|it| !it.is_disabled)
     }
 }
 

@@ -156,23 +156,24 @@ impl<'e> ModuleLowering<'e> {
         // Main code first, so that its gaps, which hold for the whole target, are not repeated for its tests.
         let compilations = project.compilations.iter().filter(|it| self.build.leaves.contains(project, it));
         let compilations = compilations.sorted_by_key(|it| (&it.target, it.associates.len())).collect_vec();
+        let shared = project
+            .shared_sets()
+            .filter(|set| compilations.iter().any(|it| it.all_source_sets.contains(&set.name)))
+            .collect_vec();
         let arguments = compilations.iter().map(|it| &it.arguments);
-        let common_arguments = (arguments.clone().map(|all| arguments::relevant(all)))
+        let of_metadata = shared.iter().filter_map(|set| set.klib_compilation()).map(|it| &it.arguments);
+        let common_arguments = (arguments.clone().chain(of_metadata).map(|all| arguments::relevant(all)))
             .reduce(|common, own| common.into_iter().filter(|argument| own.contains(argument)).collect())
             .unwrap_or_default();
         let loaded_plugins = arguments.clone().flat_map(|all| plugins::known_ids_in_arguments(all));
         let applied_plugins = project.plugins.iter().filter(|id| *id != SCRIPTING_PLUGIN).cloned();
 
         let mut lists = SharedLists::new(self.build, project, jars);
-        let shared = project
-            .shared_sets()
-            .filter(|set| compilations.iter().any(|it| it.all_source_sets.contains(&set.name)))
-            .collect_vec();
         let (mut source_sets, mut missing) = (Vec::new(), Vec::new());
         for set in &shared {
             let listed = lists.dependencies(set);
             missing.extend(listed.missing.into_iter().map(|reason| (&set.name, reason)));
-            source_sets.push(self.shared_set(set, listed.found, lists.friends(set)));
+            source_sets.push(self.shared_set(set, listed.found, lists.friends(set), &common_arguments));
         }
         for compilation in &compilations {
             let classpath = self.classpath(compilation);
@@ -208,6 +209,7 @@ impl<'e> ModuleLowering<'e> {
         set: &KotlinSourceSet,
         dependencies: Vec<Dependency>,
         friends: Vec<Dependency>,
+        common_arguments: &[String],
     ) -> SourceSet {
         let project = self.project;
         if set.metadata.is_none() {
@@ -229,6 +231,10 @@ impl<'e> ModuleLowering<'e> {
         SourceSet {
             name: shared_name(project, &set.name),
             leaf: None,
+            metadata_args: set
+                .klib_compilation()
+                .map(|it| arguments::beside(common_arguments, &it.arguments))
+                .unwrap_or_default(),
             depends_on: set.depends_on.iter().map(|parent| shared_name(project, parent)).collect(),
             roots: self.roots(&set.sources, None),
             dependencies: dependencies.into_iter().unique().collect(),
@@ -250,8 +256,6 @@ impl<'e> ModuleLowering<'e> {
         let friends: Vec<_> = project.associates_of(compilation).map(|other| leaf_reference(project, other)).collect();
         let itself = leaf_reference(project, compilation);
         let dependencies = classpath.into_iter().filter(|it| *it != itself && !friends.contains(it)).unique().collect();
-        let mut compiler_args = arguments::relevant(&compilation.arguments);
-        compiler_args.retain(|argument| !common_arguments.contains(argument));
 
         SourceSet {
             name: leaf_name(project, compilation),
@@ -260,8 +264,9 @@ impl<'e> ModuleLowering<'e> {
                 platform: compilation.platform(),
                 jdk_home: project.jdk_home.clone().filter(|_| compilation.platform() == Platform::Jvm),
                 boot_jar: boot_classpath(project, compilation).ok().and_then(|jars| jars.first().cloned()),
-                compiler_args,
+                compiler_args: arguments::beside(common_arguments, &compilation.arguments),
             }),
+            metadata_args: Vec::new(),
             depends_on: parents.map(|parent| shared_name(project, parent)).unique().collect(),
             roots: sources.flat_map(|sources| self.roots(sources, target)).unique().collect(),
             dependencies,

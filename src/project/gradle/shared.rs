@@ -8,7 +8,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::export::{Component, Edge, GradleProject, KotlinSourceSet, PlatformType, Resolution};
+use super::export::{Component, Edge, GradleProject, KotlinSourceSet, Resolution};
 use super::lower::{Build, Listed, leaf_reference, metadata_reference};
 use super::native;
 use crate::kotlin::Rule;
@@ -274,7 +274,7 @@ impl Library<'_> {
 
 /// The structure that the project would publish.
 fn structure_of(project: &GradleProject) -> Structure {
-    let published: Vec<_> = project.source_sets.iter().filter(|set| set.has_metadata_compilation).collect();
+    let published: Vec<_> = project.source_sets.iter().filter(|set| set.metadata_compilation.is_some()).collect();
     let is_published = |name: &&String| published.iter().any(|set| set.name == **name);
     let variants = project.compilations.iter().flat_map(|compilation| {
         compilation.variants.iter().map(|name| Variant {
@@ -294,10 +294,6 @@ fn structure_of(project: &GradleProject) -> Structure {
     Structure { variants: variants.collect(), source_sets: source_sets.collect() }
 }
 
-/// A source set shared by JVM and Android targets alone has a metadata compilation, but that is switched off.
 fn has_klib(project: &GradleProject, set: &str) -> bool {
-    project.source_set(set).is_some_and(|set| set.has_metadata_compilation)
-        && !project
-            .compilations_of(set)
-            .all(|it| matches!(it.platform_type, PlatformType::Jvm | PlatformType::AndroidJvm))
+    project.source_set(set).and_then(KotlinSourceSet::klib_compilation).is_some()
 }
