@@ -118,10 +118,11 @@ impl Checker {
 
     fn run(&self, observer: Observer<'_>) -> Option<(Report, Vec<Option<Fix>>)> {
         let mut collector = Collector::new(self);
-        let shared = self.judge(collector.sound(self.shared_jobs()), observer)?;
+        let mut jobs = collector.sound(self.shared_jobs());
+        jobs.extend(self.metadata_jobs(|compilation| collector.is_sound(compilation)));
+        let shared = self.judge(jobs, observer)?;
         let reached = self.judge(collector.sound(self.reached_jobs(&shared)), observer)?;
-        let metadata = self.metadata_jobs(|compilation| collector.is_sound(compilation));
-        for (job, judgement) in shared.into_iter().chain(reached).chain(self.judge(metadata, observer)?) {
+        for (job, judgement) in shared.into_iter().chain(reached) {
             collector.add(&job, judgement);
         }
         Some(collector.finish())

@@ -105,6 +105,12 @@ pub struct Param {
     pub no_infer: bool,
 }
 
+impl Param {
+    pub fn plain(name: Name, ty: Type) -> Self {
+        Self { name, ty, vararg_element: None, has_default: false, no_infer: false }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypeParamDecl {
     pub param: TypeParam,

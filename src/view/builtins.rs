@@ -54,12 +54,6 @@ impl Class {
     }
 }
 
-impl Param {
-    pub fn plain(name: Name, ty: Type) -> Self {
-        Self { name, ty, vararg_element: None, has_default: false, no_infer: false }
-    }
-}
-
 pub fn function_class(id: ClassId) -> Option<Class> {
     let (kind, arity) = FunctionKind::of(id)?;
     let param = |name: &str, variance| TypeParamDecl {

@@ -85,7 +85,11 @@ pub fn declarations(lookup: &Lookup<'_>, id: ClassId) -> impl Iterator<Item = Fo
         Provider::Sources { files, view, .. } => {
             set_index(lookup.db, files).classifiers.get(&id).map(|indexed| Found::Source(*indexed, view))
         }
-        Provider::Library(library) => lookup.layout[library].content.as_ref().ok()?.classifier(id).map(Found::Decoded),
+        Provider::Library(library) => {
+            let found = lookup.layout[library].content.as_ref().ok()?.classifier(id)?;
+            let is_java = matches!(&found, Classifier::Class(class) if class.flags.contains(Flags::JAVA));
+            (is_java || !lookup.view.java_only.contains(&library)).then_some(Found::Decoded(found))
+        }
     })
 }
 

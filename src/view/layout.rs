@@ -113,6 +113,8 @@ pub struct View {
     /// The platform's own default import. A metadata compilation has it if all its targets do.
     pub platform_package: Option<Name>,
     pub jdk: Option<LibraryId>,
+    /// The libraries among the providers of which it sees only the Java classes.
+    pub java_only: Vec<LibraryId>,
     /// Its libraries are metadata klibs, which may name an `expect` class that another one makes an alias.
     pub reads_metadata: bool,
     /// A metadata view that differs from this one only in the default imports and in Java sources.

@@ -92,6 +92,7 @@ impl<'a> Lookup<'a> {
                     .map(|own| self.adopt(own))
                     .collect()
             }
+            Provider::Library(id) if self.view.java_only.contains(&id) => Vec::new(),
             Provider::Library(id) => {
                 let libraries = self.layout[id].content.iter().filter(|library| library.has_package(package));
                 libraries.flat_map(|library| library.callables(package, name)).map(|own| self.adopt(own)).collect()

@@ -214,6 +214,7 @@ impl<'p> Planner<'p> {
             platform_package: leaf
                 .map_or_else(|| self.common_package(set), |leaf| Some(platform_package(leaf.platform))),
             jdk: None,
+            java_only: Vec::new(),
             reads_metadata: false,
             similar: None,
             settings: Arc::new(Settings::new(
@@ -255,26 +256,47 @@ impl<'p> Planner<'p> {
 
     fn add_fragment_dependencies(&mut self, view: &mut View, scheme: Scheme, leaf: SetId, fragments: &[SetId]) {
         view.reads_metadata = true;
-        let mut sees_jdk = false;
+        let project::SourceSet { friends, dependencies, .. } = self.model(leaf);
+        let mut reads_jars = false;
         for set in fragments {
-            let model = self.model(*set);
-            let mut all = model.friends.iter().chain(&model.dependencies).peekable();
-            // The compiler reads a list without any klib as a part of the JVM classpath, and otherwise ignores what is no klib.
-            let is_classpath = self.compiler.has(Rule::JarFallback)
-                && view.platform == Some(Platform::Jvm)
-                && all.peek().is_some()
-                && !all.any(|entry| self.is_klib(entry));
-            let project::SourceSet { friends, dependencies, .. } = self.model(leaf);
-            match is_classpath {
-                true => self
-                    .add_dependencies(view, *set, scheme, |_, jar| friends.contains(jar) || dependencies.contains(jar)),
-                false => self.add_dependencies(view, *set, scheme, Self::is_klib),
+            self.add_dependencies(view, *set, scheme, Self::is_klib);
+            if view.platform == Some(Platform::Jvm) && self.reads_jars(*set) {
+                // The compiler finds a jar's classes through its index of the target's classpath.
+                self.add_dependencies(view, *set, scheme, |this, jar| {
+                    !this.is_klib(jar) && (friends.contains(jar) || dependencies.contains(jar))
+                });
+                reads_jars = true;
             }
-            sees_jdk |= is_classpath;
         }
-        if sees_jdk {
-            self.add_jdk(view, leaf);
+        if reads_jars {
+            self.add_java_classes(view, scheme, leaf);
         }
+    }
+
+    /// `JvmFrontendPipelinePhase` gives a shared set a provider for class files if its list has something else than klibs.
+    fn reads_jars(&self, set: SetId) -> bool {
+        let model = self.model(set);
+        let (klibs, jars): (Vec<_>, Vec<_>) =
+            model.friends.iter().chain(&model.dependencies).partition(|entry| self.is_klib(entry));
+        !jars.is_empty() && self.compiler.has(if klibs.is_empty() { Rule::JarFallback } else { Rule::JarsBesideKlibs })
+    }
+
+    /// That provider takes Kotlin classes from the listed jars, but Java classes from the whole classpath and the JDK.
+    fn add_java_classes(&mut self, view: &mut View, scheme: Scheme, leaf: SetId) {
+        let model = self.model(leaf);
+        for dependency in model.friends.iter().chain(&model.dependencies) {
+            match dependency {
+                Dependency::Path(path) => {
+                    let unlisted = self.library(path).filter(|id| !view.providers.contains(&Provider::Library(*id)));
+                    view.java_only.extend(unlisted);
+                    view.providers.extend(unlisted.map(Provider::Library));
+                }
+                Dependency::SourceSet { module, source_set } => {
+                    self.add_java_sources(view, scheme, self.sets[&(module.as_str(), source_set.as_str())]);
+                }
+            }
+        }
+        self.add_jdk(view, leaf);
     }
 
     fn is_klib(&self, dependency: &Dependency) -> bool {
@@ -334,9 +356,13 @@ impl<'p> Planner<'p> {
             add_provider(view, Provider::Sources { set, files: self.layout[set].kotlin, view: declaring });
         }
         if view.platform == Some(Platform::Jvm) {
-            let declaring = self.id(Key::Platform { scheme, leaf, set: leaf });
-            add_provider(view, Provider::Sources { set: leaf, files: self.layout[leaf].java, view: declaring });
+            self.add_java_sources(view, scheme, leaf);
         }
+    }
+
+    fn add_java_sources(&mut self, view: &mut View, scheme: Scheme, leaf: SetId) {
+        let declaring = self.id(Key::Platform { scheme, leaf, set: leaf });
+        add_provider(view, Provider::Sources { set: leaf, files: self.layout[leaf].java, view: declaring });
     }
 
     fn add_metadata(&mut self, view: &mut View, set: SetId) {

@@ -7,6 +7,7 @@ use super::index::set_index;
 use super::{Db, Layout, Lookup, Provider, SourceFile, ViewId};
 use crate::decl::Flags;
 use crate::name::Name;
+use crate::project::Platform;
 
 /// The set's metadata view if it gives the set's code all the answers that `view` does, and else `view` itself.
 pub fn stand_in(db: &dyn Db, view: ViewId) -> ViewId {
@@ -29,7 +30,10 @@ fn answers_alike(db: &dyn Db, view: ViewId, metadata: ViewId) -> bool {
     let files = own.layout[set].kotlin.files(db);
     let other = Lookup::new(db, metadata);
     let extra = own.view.platform_package.filter(|package| own.layout[metadata].platform_package != Some(*package));
-    !has_own_sources && extra.is_none_or(|package| means_the_same(&own, &other, package, files))
+    // Only on the JVM does such a class get the supertype `java.lang.Record`.
+    let has_record =
+        own.view.platform == Some(Platform::Jvm) && files.iter().any(|file| file.text(db).contains("JvmRecord"));
+    !has_own_sources && !has_record && extra.is_none_or(|package| means_the_same(&own, &other, package, files))
 }
 
 /// Whether no name in the files depends on `package` being imported by default.

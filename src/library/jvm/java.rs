@@ -194,7 +194,7 @@ impl JavaClass {
         for method in declared.iter().filter(|member| is_method(member)) {
             let Some(ty) = self.member(method, classpath)?.returns else { continue };
             let has_default = method.attributes.has_value;
-            let param = Param { name: method.name, ty, vararg_element: None, has_default, no_infer: false };
+            let param = Param { has_default, ..Param::plain(method.name, ty) };
             if method.name != "value" {
                 constructor.params.push(param);
                 continue;
@@ -240,14 +240,11 @@ fn params(method: &Member, stored: &[JavaType<'_>], types: &JavaTypes<'_>) -> Ve
     let convert = |(index, ty): (usize, &JavaType<'_>)| {
         let (position, following) = (Position::Param(index), stored.len() - index - 1);
         let is_vararg = following == 0 && method.access.contains(AccessFlags::VARARGS);
-        Param {
-            name: from_end(&method.attributes.param_names, following)
-                .unwrap_or_else(|| Name::from(&format!("p{index}"))),
-            ty: types.convert(ty, position, from_end(&method.attributes.param_nullability, following)),
-            vararg_element: if is_vararg { types.vararg_element(ty, position) } else { None },
-            has_default: false,
-            no_infer: false,
-        }
+        let name =
+            from_end(&method.attributes.param_names, following).unwrap_or_else(|| Name::from(&format!("p{index}")));
+        let vararg_element = if is_vararg { types.vararg_element(ty, position) } else { None };
+        let ty = types.convert(ty, position, from_end(&method.attributes.param_nullability, following));
+        Param { vararg_element, ..Param::plain(name, ty) }
     };
     stored.iter().enumerate().map(convert).collect()
 }
