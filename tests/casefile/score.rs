@@ -9,6 +9,8 @@ use serde_json::Value;
 
 /// The path of an error for which the compiler names no file, and of a compilation that a failed one holds up.
 const NO_PLACE: &str = "-";
+/// Stands for a target in the errors of metadata compilations.
+const METADATA: &str = "metadata";
 const FAILURES: [&str; 2] = ["unresolved-reference", "new-error"];
 const CHANGES: [&str; 5] =
     ["overload-shift", "link-shift", "inference-change", "local-inference-change", "fixed-error"];
@@ -61,23 +63,32 @@ pub fn disagreements(model: &Value, verdict: &[&str], report: &Report) -> Vec<St
         rows.iter().filter(|(site, detail)| !is_optional(*site, detail)).map(|row| row.0).collect();
 
     let mut found: BTreeSet<Site> = report.findings.iter().filter(|it| !it.switched).flat_map(sites).collect();
-    for &failure in required.iter().filter(|site| site.path == NO_PLACE) {
-        let meets = |site: &Site| FAILURES.contains(&site.code) && [failure.target, "metadata"].contains(&site.target);
-        let meeting = found.iter().copied().filter(meets).collect_vec();
+    let errors = found.iter().copied().filter(|site| FAILURES.contains(&site.code)).collect_vec();
+    for &(failure, detail) in rows.iter().filter(|(site, _)| site.path == NO_PLACE && FAILURES.contains(&site.code)) {
+        let meeting = errors.iter().filter(|error| [failure.target, METADATA].contains(&error.target)).collect_vec();
         found.extend((!meeting.is_empty()).then_some(failure));
-        allowed.extend(meeting);
+        // Where the compiler names the place, it has a line of its own, and errors elsewhere are false.
+        if placed_cause(detail).is_none() {
+            allowed.extend(meeting);
+        }
     }
     // The compiler says nothing of a compilation that it could not start, nor of links on a target with errors.
-    let unjudged = unjudged_roots(model, &remarks);
+    let unjudged = unjudged_sets(model, &remarks);
     let fails_on = |target: &str| {
         let is_error = |code| FAILURES.contains(&code) || code == "fixed-error";
         rows.iter().any(|(site, _)| site.target == target && is_error(site.code))
     };
+    let failed = rows.iter().filter_map(|(_, detail)| placed_cause(detail)).collect_vec();
+    let is_judged_as_metadata = |site: &Site| {
+        let is_error_here = |row: &Site| (row.path, row.line) == (site.path, site.line) && FAILURES.contains(&row.code);
+        failed.iter().any(|&(module, set)| is_in(site.path, source_set(model, module, set)))
+            && !rows.iter().any(|(row, _)| is_error_here(row))
+    };
     let is_judged = |site: &&Site| {
         site.code != "local-inference-change"
-            && !unjudged.iter().any(|&(root, target)| target == site.target && Path::new(site.path).starts_with(root))
+            && !unjudged.iter().any(|&(set, target)| target == site.target && is_in(site.path, set))
             && !(site.code == "link-shift" && fails_on(site.target))
-            && (site.target != "metadata" || unjudged.is_empty())
+            && (site.target != METADATA || unjudged.is_empty() || is_judged_as_metadata(site))
     };
 
     let describe = |word, Site { path, line, code, target }: &Site| format!("{word} {path}:{line} {code} [{target}]");
@@ -105,19 +116,33 @@ fn parse_row(row: &str) -> Option<Vec<(Site<'_>, &str)>> {
     Some(targets.split(' ').map(|target| (Site { path, line, code, target }, detail)).collect())
 }
 
-/// The source folders and the target of each compilation in a remark `# MODULE LEAF was not judged`.
-fn unjudged_roots<'m>(model: &'m Value, remarks: &[&str]) -> Vec<(&'m str, &'m str)> {
-    let named = |list: &'m Value, name: &str| list.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
-    let mut roots = Vec::new();
+/// The module and source set in a detail `it needs MODULE SET: PATH:LINE MESSAGE`.
+fn placed_cause(detail: &str) -> Option<(&str, &str)> {
+    let (module, set, place) = detail.strip_prefix("it needs ")?.split(' ').next_tuple()?;
+    place.rsplit_once(':')?.1.parse::<u32>().ok()?;
+    Some((module, set.strip_suffix(':')?))
+}
+
+/// The source sets and the target of each compilation in a remark `# MODULE LEAF was not judged`.
+fn unjudged_sets<'m>(model: &'m Value, remarks: &[&str]) -> Vec<(&'m Value, &'m str)> {
+    let mut sets = Vec::new();
     for (compilation, _) in remarks.iter().filter_map(|remark| remark.split_once(" was not judged")) {
         let (module, leaf) = compilation.trim_start_matches("# ").split_once(' ').expect("a module and a source set");
-        let sets = &named(&model["modules"], module)["sourceSets"];
-        let leaf = named(sets, leaf);
-        // In a case, a source set has one root and at most one parent.
-        let closure = std::iter::successors(Some(leaf), |set| Some(named(sets, set["dependsOn"][0].as_str()?)));
-        roots.extend(closure.map(|set| (set["roots"][0].as_str().unwrap(), leaf["target"].as_str().unwrap())));
+        let leaf = source_set(model, module, leaf);
+        // In a case, a source set has at most one parent.
+        let parent = |set: &&Value| Some(source_set(model, module, set["dependsOn"][0].as_str()?));
+        sets.extend(std::iter::successors(Some(leaf), parent).map(|set| (set, leaf["target"].as_str().unwrap())));
     }
-    roots
+    sets
+}
+
+fn source_set<'m>(model: &'m Value, module: &str, name: &str) -> &'m Value {
+    let named = |list: &'m Value, name: &str| list.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+    named(&named(&model["modules"], module)["sourceSets"], name)
+}
+
+fn is_in(path: &str, source_set: &Value) -> bool {
+    Path::new(path).starts_with(source_set["roots"][0].as_str().unwrap())
 }
 
 /// Matches recorded facts with those that `facts` printed, by line, kind and value.

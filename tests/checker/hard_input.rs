@@ -1,9 +1,8 @@
 //! Code that is large or cyclic, and projects that must give nothing or always the same.
 
 use itertools::Itertools;
-use serde_json::json;
 
-use super::casefile::{Case, sepcheck};
+use super::casefile::sepcheck;
 use super::{check, findings, project, recorded_case, shared_code};
 
 /// `println` shifts on the JVM only if `value` is resolved to an `Int`.
@@ -60,18 +59,6 @@ fn cycles_end_and_are_not_clean() {
     let (status, report) = check(&shared_code(code));
     assert_eq!((status, findings(&report, "code")), (3, vec![]));
     assert!(!report["unchecked"].to_string().contains("internal-error"));
-}
-
-/// The compiler reads a shared set's dependencies as a classpath if they hold no klib, so both schemes are the same.
-#[test]
-fn identical_views_give_an_empty_report() {
-    for name in ["jdk-classes", "conventions", "callable-references"] {
-        let case = Case::parse(&format!("targets: jvm\n{}", recorded_case(&format!("facts/{name}"))));
-        let mut model = case.model();
-        model["modules"][0]["sourceSets"][0]["dependencies"] = json!([{ "path": super::support::stdlib_jvm() }]);
-        let (status, report) = check(&case.write(&model));
-        assert_eq!((status, findings(&report, "code")), (0, vec![]), "{name}");
-    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
 """A case is a small multiplatform project in one text file, followed by the compiler's verdict on it."""
 
+import hashlib
 import itertools
+import json
 import shutil
 import tempfile
 from dataclasses import dataclass, field
@@ -191,6 +193,12 @@ def describe(case: Case, root: Path) -> Project:
         if f":{module}" in case.switched:
             modules[-1]["separateCompilation"] = True
     return Project.of_modules(root, modules, case.kotlin)
+
+
+def fingerprint(case: Case) -> str:
+    """Changes with anything in the case that the compiler gets."""
+    inputs = json.dumps([describe(case, Path()).model, case.files, case.switch])
+    return hashlib.sha256(inputs.encode()).hexdigest()[:16]
 
 
 def publish_libraries(project: Project) -> Project:

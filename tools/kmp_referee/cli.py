@@ -20,7 +20,6 @@ from .verdict import judge
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 CASES = REPOSITORY / "tests/cases"
-OWN_CASES = Path(__file__).parent / "cases"
 
 
 def verdict_of(project: Project, modules: list[str]) -> list[str]:
@@ -76,11 +75,14 @@ def print_facts(options: Namespace) -> int:
     return 0
 
 
-def score_one(path: Path, tool: Path, binary: bool) -> Score | None:
+def score_one(path: Path, tool: Path, binary: bool, kotlin: str | None) -> Score | None:
     """With `binary`, a case counts only if it has libraries that compile and that the flag does not change."""
     if path.is_dir():
         return score(tool, Project(path), (path / VERDICT_FILE).read_text().splitlines())
     case = casefile.read(path)
+    if kotlin and kotlin != case.kotlin:
+        case.kotlin = kotlin
+        case.expected = versions.cached_verdict(case)
     if case.expected is None:
         raise SystemExit(f"{path} has no expected section; run `tools/referee record` on it")
     *libraries, _ = case.modules
@@ -99,7 +101,7 @@ def score_cases(options: Namespace) -> int:
     total, tool = Score(), built_tool(options)
     is_exact: dict[Path, list[bool]] = {}
     for path in find_cases(options.cases):
-        if (result := score_one(path, tool, options.binary)) is not None:
+        if (result := score_one(path, tool, options.binary, options.kotlin)) is not None:
             total.add(result)
             is_exact.setdefault(path.parent, []).append(not result.disagreements())
             if result.disagreements():
@@ -113,7 +115,7 @@ def score_cases(options: Namespace) -> int:
 
 def run_corpus(options: Namespace) -> int:
     family = next((name for name, targets in FAMILIES.items() if options.target in targets), options.family)
-    libraries = corpus.select(options.libraries, options.set_aside, family)
+    libraries = corpus.select(options.libraries, options.set_aside, family, options.kotlin)
     settings = corpus.Options(
         tool=options.tool if options.prepare else built_tool(options),
         targets=[options.target] if options.target else FAMILIES[family],
@@ -188,6 +190,7 @@ def main() -> int:
     command = add("score", score_cases, "compare kmp-sepcheck's findings with recorded verdicts", runs_tool=True)
     command.add_argument("cases", type=Path, nargs="*", default=[CASES])
     command.add_argument("--binary", action="store_true", help=binary_help)
+    command.add_argument("--kotlin", help="ask this version's compiler instead, and predict for it")
 
     command = add("fixes", run_fixes, "apply --fix to cases and ask the compiler about the result", runs_tool=True)
     command.add_argument("cases", type=Path, nargs="*", default=[CASES])
@@ -195,7 +198,7 @@ def main() -> int:
     add("harmless", run_harmless, "run both callees of the standard library's harmless shifts", runs_tool=True)
 
     command = add("versions", run_versions, "show where the verdicts on cases differ between Kotlin versions")
-    command.add_argument("cases", type=Path, nargs="*", default=[CASES / "links", OWN_CASES / "versions"])
+    command.add_argument("cases", type=Path, nargs="*", default=[CASES / "links", CASES / "versions"])
     command.add_argument("--kotlin", action="append", help="a version, repeatable; by default all that were measured")
     command.add_argument("--target", choices=["jvm", "android", *NATIVE_TARGETS], default="jvm")
 
@@ -219,6 +222,7 @@ def main() -> int:
     command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
     command.add_argument("--family", choices=FAMILIES, default="main", help="main is the JVM and JS")
     command.add_argument("--target", choices=[target for targets in FAMILIES.values() for target in targets])
+    command.add_argument("--kotlin", default=KOTLIN, help="the compiler's version")
     command.add_argument("--view", choices=VIEWS)
     command.add_argument("--list", action="store_true", help="list every disagreement with its source line")
     command.add_argument("--top", type=at_least(0), default=30, help="how many causes to show without --list")

@@ -7,13 +7,13 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from . import agree, published
 from .agree import Agreement, Disagreement
-from .artifacts import CACHE, locked, remove
+from .artifacts import CACHE, KOTLIN, locked, remove
 from .build import both_schemes, parse_facts
 from .compiler import PROBE_DIGEST
 from .mutate import mutate
@@ -93,14 +93,14 @@ class Entry:
         return file.read_text() if file.exists() else None
 
 
-def select(names: list[str], set_aside: bool, family: str = "main") -> list[Library]:
+def select(names: list[str], set_aside: bool, family: str = "main", kotlin: str = KOTLIN) -> list[Library]:
     """The named libraries, or all. Those set aside are chosen only by `set_aside`, and then no others."""
     pool = {library.name: library for library in published.libraries(family) if library.set_aside == set_aside}
     if unknown := [name for name in names if name not in pool]:
         raise SystemExit(
             f"not among the {family} libraries {'set aside' if set_aside else 'in use'}: {', '.join(unknown)}"
         )
-    return [pool[name] for name in names or pool]
+    return [replace(pool[name], kotlin=kotlin) for name in names or pool]
 
 
 def folder_of(name: str) -> Path:

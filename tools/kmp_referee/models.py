@@ -1,6 +1,5 @@
 """Gives the Rust tests the models of cases, so that they check the very projects that the compiler judged."""
 
-import hashlib
 import json
 import sys
 from pathlib import Path
@@ -27,8 +26,7 @@ def serve() -> int:
 
 def with_binaries(case: casefile.Case) -> Model:
     """The model of the last module alone, with paths in the cache for the others."""
-    inputs = json.dumps([casefile.describe(case, Path()).model, case.files])
-    name = f"case-{hashlib.sha256(inputs.encode()).hexdigest()[:16]}"
+    name = f"case-{casefile.fingerprint(case)}"
     project = Project(cached(name, lambda folder: casefile.publish_libraries(casefile.expand(case, folder))))
     for source_set in project.sets.values():
         for entry in source_set["dependencies"]:

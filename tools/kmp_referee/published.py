@@ -49,7 +49,7 @@ class Library:
 
     @property
     def folder(self) -> str:
-        return self.name if self.family == "main" else f"{self.name}-{self.family}"
+        return "-".join([self.name, *(part for part in (self.family, self.kotlin) if part not in ("main", KOTLIN))])
 
     @property
     def stdlib(self) -> Artifact:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .project import Key, Project
-from .verdict import NO_PLACE
+from .verdict import METADATA, NO_PLACE
 
 NOT_JUDGED = re.compile(r"# (\S+) (\S+) was not judged")
+PLACED_CAUSE = re.compile(r"it needs (\S+) (\S+): \S+:\d+ ")
 VERDICT = re.compile(r"(?P<path>.+?):(?P<line>\d+):\d+ (?P<code>\S+) \[(?P<targets>[^]]*)] (?P<detail>.*)")
 FAILURES = ("unresolved-reference", "new-error")
 CHANGES = ("overload-shift", "link-shift", "inference-change", "local-inference-change", "fixed-error")
@@ -79,10 +80,13 @@ def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[st
     coming = [finding for finding in report["findings"] if not finding.get("switched")]
     found = {Site(f["path"], f["line"], verdict_code(f), target) for f in coming for target in f["targets"]}
     is_blind = blind_spots(project, verdict, allowed)
-    for placeless in [site for site in required if site.path == NO_PLACE]:
-        if meeting := {site for site in found if site.code in FAILURES and site.target in (placeless.target, "metadata")}:
-            allowed |= meeting
-            found.add(placeless)
+    errors = [site for site in found if site.code in FAILURES]
+    for site, detail in rows(verdict):
+        if site.path == NO_PLACE and site.code in FAILURES:
+            meeting = {error for error in errors if error.target in (site.target, METADATA)}
+            found |= {site} if meeting else set()
+            # Where the compiler names the place, it has a line of its own, and errors elsewhere are false.
+            allowed |= set() if PLACED_CAUSE.match(detail) else meeting
     false = [site for site in sorted(found - allowed) if site.code != "local-inference-change" and not is_blind(site)]
     unchecked = [] if any("fails either way" in line for line in verdict) else report["unchecked"]
     return Score(len(required), sorted(required - found), false, [f"unchecked {entry}" for entry in unchecked])
@@ -94,15 +98,19 @@ def verdict_code(finding: dict[str, str]) -> str:
     return "new-error" if is_other_error else finding["code"]
 
 
-def expected(verdict: list[str]) -> tuple[set[Site], set[Site]]:
-    """What must be reported and what may be: local types and follow-on errors are optional."""
-    rows = [
+def rows(verdict: list[str]) -> list[tuple[Site, str]]:
+    """Each line of the verdict on each of its targets, with its detail."""
+    return [
         (Site(m["path"], int(m["line"]), m["code"], target), m["detail"])
         for line in verdict
         if (m := VERDICT.fullmatch(line))
         for target in m["targets"].split()
     ]
-    allowed = {site for site, _ in rows}
+
+
+def expected(verdict: list[str]) -> tuple[set[Site], set[Site]]:
+    """What must be reported and what may be: local types and follow-on errors are optional."""
+    allowed = {site for site, _ in rows(verdict)}
 
     def is_optional(site: Site, detail: str) -> bool:
         follows = site._replace(code="unresolved-reference") in allowed or detail.startswith("[CANNOT_INFER")
@@ -110,7 +118,7 @@ def expected(verdict: list[str]) -> tuple[set[Site], set[Site]]:
             return site.code not in FAILURES
         return site.code == "local-inference-change" or (site.code == "new-error" and follows)
 
-    return {site for site, detail in rows if not is_optional(site, detail)}, allowed
+    return {site for site, detail in rows(verdict) if not is_optional(site, detail)}, allowed
 
 
 def blind_spots(project: Project, verdict: list[str], allowed: set[Site]) -> Callable[[Site], bool]:
@@ -123,8 +131,12 @@ def blind_spots(project: Project, verdict: list[str], allowed: set[Site]) -> Cal
         for file in project.files(key)
     }
     failing = {site.target for site in allowed if site.code in ERRORS}
+    erring = {(site.path, site.line) for site in allowed if site.code in FAILURES}
+    failed = {Key(m[1], m[2]) for _, detail in rows(verdict) if (m := PLACED_CAUSE.match(detail))}
+    judged_as_metadata = {project.relative(file) for key in failed for file in project.files(key)}
     return lambda site: (
         (site.path, site.target) in unjudged
         or (site.code == "link-shift" and site.target in failing)
-        or (site.target == "metadata" and bool(unjudged))
+        or (site.target == METADATA and bool(unjudged) and site.path not in judged_as_metadata)
+        or (site.target == METADATA and bool(unjudged) and (site.path, site.line) in erring)
     )

@@ -76,11 +76,11 @@ def inspected(listing: str) -> Iterator[Declaration]:
 
 def reference(paths: list[Path]) -> dict[str, Counter[Declaration]]:
     # The compiler's jar has ASM.
-    reader = Artifact(GROUP, "kotlin-metadata-jvm", KOTLIN).path()
-    classpath, jvm = f"{reader}:{REFERENCE.classpath()}", java(QUICK_START, REFERENCE)
+    library = Artifact(GROUP, "kotlin-metadata-jvm", KOTLIN).path()
+    classpath, jvm = f"{library}:{REFERENCE.classpath()}", java(QUICK_START, REFERENCE)
     reader = cached(
         f"metadata-reader-{digest([READER])}.jar",
-        lambda path: call(*jvm, "-cp", classpath, COMPILERS["jvm"], READER, "-Werror", "-cp", classpath, "-d", path),
+        lambda path: call(*jvm, "-cp", classpath, COMPILERS["jvm"], READER, "-Werror", "-no-stdlib", "-cp", classpath, "-d", path),
     )
     command = [*jvm, "-cp", f"{classpath}:{reader}", "DeclarationsKt", *map(str, paths)]
     declarations: defaultdict[str, Counter[Declaration]] = defaultdict(Counter)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ CODES = {
 }
 # The path of an error for which the compiler names no file, and of a compilation that a failed one holds up.
 NO_PLACE = "-"
+# Stands for a target in the errors of metadata compilations.
+METADATA = "metadata"
 OPEN_IN_PLATFORM_TYPES = re.compile(r"[!?]|Mutable|\b(in|out) | & Any")
 
 
@@ -35,6 +37,11 @@ def judge(today: Build, separate: Build, target: str | None = None) -> list[str]
     project = today.project
     changes: dict[Change, list[str]] = defaultdict(list)
     remarks = []
+
+    def add(found: Iterable[Change], label: str) -> None:
+        for change in sorted(set(found)):
+            changes[change._replace(path=project.relative(change.path) if change.line else NO_PLACE)].append(label)
+
     for leaf in project.leaves(target):
         before, after = today.result(leaf), separate.result(leaf)
         if cause := before.blocked_by or after.blocked_by:
@@ -44,9 +51,8 @@ def judge(today: Build, separate: Build, target: str | None = None) -> list[str]
             continue
         for error in sorted(set(before.errors) - set(only_in(before, after)), key=str):
             remarks.append(f"# {leaf} fails either way: {Path(error.path).name}:{error.line} {error.message}")
-        for change in sorted({*error_changes(before, after), *fact_changes(before, after)}):
-            path = project.relative(change.path) if change.line else NO_PLACE
-            changes[change._replace(path=path)].append(project.target(leaf))
+        add([*error_changes(before, after), *fact_changes(before, after)], project.target(leaf))
+    add(metadata_errors(separate), METADATA)
     lines = [f"{c.path}:{c.line}:{c.column} {c.code} [{' '.join(on)}] {c.detail}" for c, on in sorted(changes.items())]
     return lines + remarks
 
@@ -56,10 +62,22 @@ def only_in(left: Result, right: Result) -> list[CompilerError]:
     return [e for e in left.errors if (e.path, e.line, e.column) not in known]
 
 
+def new_error(error: CompilerError) -> Change:
+    code = "unresolved-reference" if error.message.startswith("[UNRESOLVED_") else "new-error"
+    return Change(error.path, error.line, error.column, code, error.message)
+
+
+def metadata_errors(build: Build) -> Iterator[Change]:
+    """The errors of the metadata compilations that the build needed, in lines where no leaf has one."""
+    leaves = build.project.leaves()
+    taken = {(e.path, e.line) for key, result in build.results.items() if key in leaves for e in result.errors}
+    for key, result in build.results.items():
+        if key not in leaves:
+            yield from (new_error(e) for e in result.errors if e.line and (e.path, e.line) not in taken)
+
+
 def error_changes(before: Result, after: Result) -> Iterator[Change]:
-    for e in only_in(after, before):
-        code = "unresolved-reference" if e.message.startswith("[UNRESOLVED_") else "new-error"
-        yield Change(e.path, e.line, e.column, code, e.message)
+    yield from map(new_error, only_in(after, before))
     for e in only_in(before, after):
         yield Change(e.path, e.line, e.column, "fixed-error", e.message)
 

@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import casefile
+from .artifacts import cached
 from .build import both_schemes
+from .compiler import PROBE_DIGEST
 from .score import VERDICT
 from .verdict import judge
 
@@ -31,9 +33,19 @@ def run(paths: list[Path], versions: list[str], target: str) -> int:
 
 def changes(case: casefile.Case, target: str) -> set[str]:
     """The verdict as places and codes, since the wording of errors differs between versions."""
-    with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
-        verdict = judge(*both_schemes(casefile.expand(case, Path(root)), Path(out), case.switch), target)
-    return {summary(line) for line in verdict}
+    return {summary(line) for line in cached_verdict(case, target)}
+
+
+def cached_verdict(case: casefile.Case, target: str | None = None) -> list[str]:
+    """What the compiler of `case.kotlin` says, whatever the case has recorded."""
+
+    def ask(file: Path) -> None:
+        with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
+            verdict = judge(*both_schemes(casefile.expand(case, Path(root)), Path(out), case.switch), target)
+        file.write_text("".join(line + "\n" for line in verdict))
+
+    name = f"verdicts/{casefile.fingerprint(case)}-{target or 'all'}-{PROBE_DIGEST}.txt"
+    return cached(name, ask).read_text().splitlines()
 
 
 def summary(line: str) -> str:
