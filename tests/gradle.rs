@@ -134,19 +134,22 @@ fn the_model_holds_what_the_compile_tasks_get() {
     assert_eq!(switched.collect_vec(), [build.root.join("single-user/gradle.properties").to_str().unwrap()]);
     let app = module(":app").unwrap();
     assert_eq!(items(app, "plugins"), ["org.jetbrains.kotlinx.serialization"]);
-    assert_eq!(items(app, "compilerArgs"), ["-opt-in=kotlin.ExperimentalStdlibApi", "-Xexpect-actual-classes"]);
+    assert_eq!(
+        items(app, "compilerArgs"),
+        ["-Werror", "-opt-in=kotlin.ExperimentalStdlibApi", "-Xexpect-actual-classes"]
+    );
+    let common = items(app, "sourceSets").iter().find(|set| set["name"] == "commonMain").unwrap();
+    assert_eq!(items(common, "compilerArgs"), ["-Xwarning-level=DEPRECATION:warning"]);
+    let mut chains = app["broughtBy"].as_object().unwrap().iter();
+    let (_, chain) = chains.find(|(file, _)| file.ends_with("kotlinx-coroutines-core-1.10.2-commonMain.klib")).unwrap();
+    assert_eq!(chain.as_array().unwrap(), &[":core", "org.jetbrains.kotlinx:kotlinx-coroutines-core:1.10.2"]);
     assert!(items(module(":core").unwrap(), "sourceSets").iter().any(|set| set["target"] == "iosArm64"));
     let (generated, native): (Vec<_>, Vec<_>) =
         items(&model, "gaps").iter().partition(|it| it["code"] == "generated-root");
     assert!(matches!(generated[..], [gap] if text(gap, "reason").contains(":hidden:generateVersion")), "{generated:?}");
     let targets: BTreeSet<_> = native.iter().map(|gap| text(gap, "target")).collect();
     assert_eq!(targets, ["iosArm64", "linuxX64"].into());
-    let defects =
-        items(&model, "advisories").iter().map(|it| format!("{} {}", text(it, "module"), text(it, "message")));
-    assert!(
-        matches!(&defects.collect_vec()[..], [only] if only.starts_with(":alone") && only.contains("KT-89762")),
-        "{model:#}"
-    );
+    assert!(items(&model, "advisories").is_empty(), "{}", model["advisories"]);
 }
 
 #[test]
@@ -182,6 +185,12 @@ fn a_single_target_module_changes_too() {
     // By line, like the cases: the compiler blames a later segment of a qualified name if it knows the package.
     let predicted = errors_on(&report, "jvm").into_iter().map(|(path, line, _)| (format!("alone/{path}"), line));
     assert_eq!(predicted.collect_vec(), errors.into_iter().map(|(path, line, _)| (path, line)).collect_vec());
+
+    // The matrix holds this against the older plugin itself.
+    let older = build.sepcheck(&["--project", "alone", "--format", "json", "--kotlin-version", "2.4.21"]).json();
+    let is_bare = |report: &Value| items(report, "findings").iter().any(|it| text(it, "message").contains("KT-82288"));
+    assert!(is_bare(&older) && !is_bare(&report), "{older:#}");
+    assert_eq!(build.gradle_runs(), 1);
 }
 
 /// Checks a build whose wrapper is this script.

@@ -14,6 +14,7 @@ use serde_json::Value;
 use gradle_builds::{Build, FLAG, android_sdk, errors_on, items, oracle, text};
 
 const NEWEST: &str = "2.5.0";
+const PREVIOUS: &str = "2.4.21";
 const GRADLE_8: &str = "8.11.1";
 /// Without it the plugin downloads LLVM, which compiling a klib does not need.
 const NO_TOOLCHAIN: &str = "-Pkotlin.native.toolchain.enabled=false";
@@ -179,10 +180,11 @@ fn android_target() {
 #[test]
 #[ignore = "the matrix"]
 fn android_target_before_2_5() {
-    let build = with_android_sdk(build("android-target", "2.4.21").on_gradle(GRADLE_8));
+    let build = with_android_sdk(build("android-target", PREVIOUS).on_gradle(GRADLE_8));
     build.append("gradle.properties", "androidPluginVersion=8.7.3\n");
     let report = check(&build, &[]);
-    assert!(advisories(&report, "known-compiler-defect").contains(":app with the flag, Gradle cannot"), "{report:#}");
+    let in_script = items(&report, "findings").iter().filter(|it| it["path"] == "app/build.gradle").collect_vec();
+    assert!(matches!(in_script[..], [error] if text(error, "message").contains("plain Android module")), "{report:#}");
     let run = build.gradle(&[FLAG, ":app:compileFreeDebugKotlinAndroid"]);
     assert!(run.stderr.contains("cannot choose between the following variants of project :plain"), "{run:?}");
 }
@@ -257,5 +259,57 @@ fn kotlin_2_3() {
 #[test]
 #[ignore = "the matrix"]
 fn kotlin_2_4() {
-    assert_agrees_on("2.4.21");
+    assert_agrees_on(PREVIOUS);
+}
+
+/// The report blocks just the modules of which a task fails with the flag. Many of these errors have no place.
+fn assert_same_verdicts(name: &str, kotlin: &str) {
+    let build = build(&format!("verdicts/{name}"), kotlin);
+    let report = check(&build, &[]);
+    let tasks = std::fs::read_to_string(build.root.join("tasks")).unwrap();
+    let options = ["--init-script", oracle::SCRIPT, NO_TOOLCHAIN, "--continue"];
+    let arguments = options.into_iter().chain(tasks.split_whitespace()).collect_vec();
+    assert_eq!(build.compile(&arguments), BTreeSet::new(), "today");
+
+    let flagged = build.gradle(&[&arguments[..], &[FLAG]].concat()).stdout;
+    let ran = flagged.lines().filter_map(|line| line.strip_prefix("> Task ")?.rsplit_once(":compile"));
+    let results = ran.filter(|(_, task)| task.contains("Kotlin")).into_group_map();
+    assert!(!results.is_empty(), "{flagged}");
+    for (module, tasks) in results {
+        let module = if module.is_empty() { ":" } else { module };
+        let row = items(&report["summary"], "migration").iter().find(|it| it["module"] == module).unwrap();
+        let states: &[_] =
+            if tasks.iter().any(|it| it.ends_with("FAILED")) { &["blocked"] } else { &["ready", "review"] };
+        assert!(states.contains(&text(row, "readiness")), "{module} ran {tasks:?}: {report:#}");
+    }
+}
+
+macro_rules! verdicts {
+    ($($name:ident: $kotlin:expr,)*) => {
+        mod verdicts {
+            $(
+                #[test]
+                #[ignore = "the matrix"]
+                fn $name() {
+                    super::assert_same_verdicts(&stringify!($name).replace('_', "-"), $kotlin);
+                }
+            )*
+        }
+    };
+}
+
+verdicts! {
+    defects_before_kotlin_2_5: super::PREVIOUS,
+    dependency_class_not_visible: super::NEWEST,
+    jar_among_klibs: super::NEWEST,
+    library_mismatch: super::NEWEST,
+    metadata_compilation_fails: super::NEWEST,
+    metadata_task_disabled: super::NEWEST,
+    mockk_in_common_test: super::NEWEST,
+    serializer_only_on_actuals: super::NEWEST,
+    single_jvm_target_common_test: super::NEWEST,
+    single_target_on_2_4: super::PREVIOUS,
+    sqldelight_driver_use: super::NEWEST,
+    warnings_as_errors: super::NEWEST,
+    withheld_on_2_4: super::PREVIOUS,
 }

@@ -1,5 +1,7 @@
 //! What a check predicts: for which compiler, and with the flag in which modules.
 
+mod plugin_errors;
+
 use rustc_hash::FxHashSet;
 
 use super::{Checker, relative};
@@ -24,13 +26,16 @@ pub struct UnknownModule {
 }
 
 impl Scope {
-    /// Marks the modules that are to stay as they are. The leading colon of a name may be left out.
+    /// Gives the modules the lists of this version's plugin, and marks those that are to stay as they are. The leading
+    /// colon of a name may be left out.
     pub(super) fn narrow(&self, project: &mut Project) -> Result<(), UnknownModule> {
         if let Some(name) = self.modules.iter().find(|name| !project.modules.iter().any(|it| is_named(it, name))) {
             let known: Vec<&str> = project.modules.iter().map(|module| module.name.as_str()).collect();
             return Err(UnknownModule { name: name.clone(), known: known.join(", ") });
         }
+        let plugin = self.compiler(project);
         for module in &mut project.modules {
+            module.use_plugin(plugin);
             if !self.modules.is_empty() && !module.flag_is_on && !self.names(module) {
                 module.not_affected.get_or_insert_with(|| NOT_SELECTED.to_owned());
             }
@@ -67,14 +72,20 @@ impl Checker {
                 ),
             });
         }
-        for set in self.layout().set_ids().filter(|_| !compiler.has(Rule::Friends)) {
+        self.add_plugin_errors(compiler, report);
+        for set in self.layout().set_ids() {
             let (module, model) = (&project.modules[self.layout()[set].module], self.model(set));
-            let is_shared_test = model.leaf.is_none() && !model.friends.is_empty();
-            if is_shared_test && module.not_affected.is_none() && self.has_code(set) {
-                let reason =
-                    format!("with the flag, Kotlin {compiler} hides internal classes and members from shared tests");
-                report.unchecked.push(Unchecked::new(UncheckedCode::CompilerVersion, &module.name, reason));
+            if model.leaf.is_some() || module.not_affected.is_some() || !self.has_code(set) {
+                continue;
             }
+            let reason = if !compiler.is_modelled() {
+                format!("Kotlin {compiler} is a pre-release, whose rules for the flag are not known")
+            } else if !compiler.has(Rule::Friends) && !model.friends.is_empty() {
+                format!("with the flag, Kotlin {compiler} hides internal classes and members from shared tests")
+            } else {
+                continue;
+            };
+            report.unchecked.push(Unchecked::new(UncheckedCode::CompilerVersion, &module.name, reason));
         }
         if self.scope.modules.is_empty() {
             return;

@@ -36,6 +36,14 @@ rules! {
     RepeatedFriends: V2_3.dev()..V2_5.beta(2),
     /// The plugin gives no dependencies to a shared source set that has a single compilation.
     BareSingleTarget: V2_2_20.dev()..V2_5.beta(1),
+    /// The plugin gives platform libraries only to the topmost main source set of each set of Native targets.
+    WithholdsNativeLibraries: V2_2_20.dev()..V2_5.beta(1),
+    /// The plugin does not pass a module's own commonized cinterops.
+    WithholdsOwnCinterops: V2_2_20.dev()..Version::release(2, 4, 20).dev(),
+    /// The plugin resolves metadata for `androidMain`, which several variants compile.
+    ResolvesAndroidLeaves: V2_2_20.dev()..V2_5.beta(1),
+    /// The configuration cache lists commonized libraries before they are made.
+    CachesCommonizedLists: V2_2_20.dev()..V2_5.beta(1),
     /// A shared source set whose dependencies are all jars reads them, and the JDK.
     JarFallback: V2_5.beta(1)..FUTURE,
     /// So does one that has a jar beside its klibs.

@@ -88,6 +88,11 @@ impl Version {
         project.and_then(|text| Self::parse_with_flag(text).ok()).unwrap_or(Self::REFERENCE)
     }
 
+    /// Whether the table of rules describes it. Any other pre-release may have some rules of either neighbour.
+    pub fn is_modelled(self) -> bool {
+        self.stage == Stage::Release || (Self::REFERENCE.beta(1)..Self::REFERENCE).contains(&self)
+    }
+
     pub fn has(self, rule: Rule) -> bool {
         rule.versions().contains(&self)
     }

@@ -1,6 +1,7 @@
 //! `kmp-project.json`, read and written. `docs/project-model.md` describes the format.
 
 use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::inputs::BuildRecord;
 use super::short::{self, Coordinates, Entry, Written};
 use super::{
-    Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, bundle, jdk, paths, plugins,
-    validate,
+    Dependency, Leaf, ModelGap, Module, Platform, PluginDefect, Project, ProjectError, SourceSet, bundle, jdk, paths,
+    plugins, validate,
 };
 use crate::finding::Advisory;
 
@@ -54,6 +55,12 @@ struct ModuleEntry {
     properties_file: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     not_affected: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    script: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    plugin_defects: BTreeSet<PluginDefect>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    brought_by: BTreeMap<PathBuf, Vec<String>>,
     #[serde(default)]
     source_sets: Vec<SourceSetEntry>,
 }
@@ -80,6 +87,8 @@ struct SourceSetEntry {
     dependencies: Vec<DependencyEntry>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     friends: Vec<DependencyEntry>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    withheld: BTreeMap<PluginDefect, Vec<DependencyEntry>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -191,6 +200,9 @@ impl ModuleEntry {
             flag_is_on: self.separate_compilation,
             properties_file: self.properties_file.as_deref().map(locate),
             not_affected: self.not_affected,
+            script: self.script.as_deref().map(locate),
+            plugin_defects: self.plugin_defects,
+            provenance: self.brought_by.into_iter().map(|(file, chain)| (locate(&file), chain)).collect(),
             source_sets,
         };
         Ok((module, written))
@@ -219,6 +231,12 @@ impl SourceSetEntry {
             None => None,
         };
         let lower_all = |entries: Vec<DependencyEntry>| entries.into_iter().map(|it| it.lower(locate)).try_collect();
+        let mut withheld = BTreeMap::new();
+        for (defect, entries) in self.withheld {
+            let entries: Vec<Entry> = lower_all(entries)?;
+            let exact: Option<_> = entries.iter().map(|entry| entry.exact().cloned()).collect();
+            withheld.insert(defect, exact.ok_or("has a short form in `withheld`")?);
+        }
         let set = SourceSet {
             name: self.name,
             leaf,
@@ -227,6 +245,7 @@ impl SourceSetEntry {
             roots: self.roots.iter().map(|root| locate(root)).collect(),
             dependencies: Vec::new(),
             friends: Vec::new(),
+            withheld,
         };
         Ok((set, Written { dependencies: lower_all(self.dependencies)?, friends: lower_all(self.friends)? }))
     }
@@ -279,6 +298,9 @@ impl Project {
             separate_compilation: module.flag_is_on,
             properties_file: module.properties_file.as_deref().map(place),
             not_affected: module.not_affected.clone(),
+            script: module.script.as_deref().map(place),
+            plugin_defects: module.plugin_defects.clone(),
+            brought_by: module.provenance.iter().map(|(file, chain)| (place(file), chain.clone())).collect(),
             source_sets: module.source_sets.iter().map(|set| source_set_entry(set, jdk_home, place)).collect(),
         });
         let model = ModelFile {
@@ -299,6 +321,7 @@ fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>, place: &Relo
     let own_jdk_home = leaf.and_then(|leaf| {
         leaf.jdk_home.as_deref().filter(|home| leaf.platform != Platform::Jvm || Some(*home) != model_jdk_home)
     });
+    let entries = |list: &[Dependency]| list.iter().map(|it| dependency_entry(it, place)).collect();
     SourceSetEntry {
         name: set.name.clone(),
         target: leaf.map(|leaf| leaf.target.clone()),
@@ -308,8 +331,9 @@ fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>, place: &Relo
         compiler_args: set.compiler_args().to_vec(),
         depends_on: set.depends_on.clone(),
         roots: set.roots.iter().map(|root| place(root)).collect(),
-        dependencies: set.dependencies.iter().map(|it| dependency_entry(it, place)).collect(),
-        friends: set.friends.iter().map(|it| dependency_entry(it, place)).collect(),
+        dependencies: entries(&set.dependencies),
+        friends: entries(&set.friends),
+        withheld: set.withheld.iter().map(|(defect, list)| (*defect, entries(list))).collect(),
     }
 }
 

@@ -58,8 +58,8 @@ impl MetadataJar {
         self.klibs.iter().filter(move |(name, _)| name.starts_with(&folder)).map(|(_, klib)| klib.as_path())
     }
 
-    pub fn has_klibs(&self) -> bool {
-        !self.klibs.is_empty()
+    pub fn klibs(&self) -> impl Iterator<Item = &Path> {
+        self.klibs.values().map(PathBuf::as_path)
     }
 }
 

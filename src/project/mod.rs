@@ -10,13 +10,16 @@ mod json;
 mod load;
 mod metadata_jar;
 mod paths;
+mod plugin_defects;
 mod plugins;
 mod short;
 pub mod structure;
 mod validate;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::UncheckedCode;
@@ -24,6 +27,7 @@ use crate::finding::Advisory;
 
 pub use error::ProjectError;
 pub use load::{LoadOptions, load};
+pub use plugin_defects::PluginDefect;
 pub use plugins::SERIALIZATION_PLUGIN;
 
 /// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.
@@ -62,7 +66,37 @@ pub struct Module {
     pub properties_file: Option<PathBuf>,
     /// Why the flag does nothing to this module's own compilations, if that is so.
     pub not_affected: Option<String>,
+    /// Its Gradle build script. Only a module that has one follows the rules of the Kotlin plugin's version.
+    pub script: Option<PathBuf>,
+    /// Those that its build meets, apart from what is withheld from a source set.
+    pub plugin_defects: BTreeSet<PluginDefect>,
+    /// By library file: the components from a dependency that the build declares down to the file's own.
+    pub provenance: BTreeMap<PathBuf, Vec<String>>,
     pub source_sets: Vec<SourceSet>,
+}
+
+impl Module {
+    /// The first is a dependency that the build declares, the last the artifact's own. Where a version was raised, the
+    /// way leads through what asks for that version.
+    pub fn brought_by(&self, artifact: &Path) -> Option<&[String]> {
+        self.provenance.get(artifact).map(Vec::as_slice)
+    }
+
+    /// The positions of a source set and of all that it depends on, nearest first.
+    pub fn lineage(&self, set: usize) -> Vec<usize> {
+        let mut found = vec![set];
+        let mut next = 0;
+        while let Some(&child) = found.get(next) {
+            let parents = &self.source_sets[child].depends_on;
+            for parent in self.source_sets.iter().positions(|set| parents.contains(&set.name)) {
+                if !found.contains(&parent) {
+                    found.push(parent);
+                }
+            }
+            next += 1;
+        }
+        found
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +110,8 @@ pub struct SourceSet {
     pub roots: Vec<PathBuf>,
     pub dependencies: Vec<Dependency>,
     pub friends: Vec<Dependency>,
+    /// The dependencies that a plugin with each defect does not pass.
+    pub withheld: BTreeMap<PluginDefect, Vec<Dependency>>,
 }
 
 impl SourceSet {

@@ -237,6 +237,12 @@ impl GradleProject {
         self.multiplatform && !self.included
     }
 
+    /// Whether the build has switched off a metadata compilation that the plugin would run.
+    pub fn disables_metadata(&self) -> bool {
+        let is_jvm = |it: &Compilation| matches!(it.platform_type, PlatformType::Jvm | PlatformType::AndroidJvm);
+        self.source_sets.iter().any(|set| set.has_disabled_metadata() && !self.compilations_of(&set.name).all(is_jvm))
+    }
+
     pub fn source_set(&self, name: &str) -> Option<&KotlinSourceSet> {
         self.source_sets.iter().find(|set| set.name == name)
     }
@@ -286,6 +292,10 @@ impl Compilation {
 }
 
 impl KotlinSourceSet {
+    pub fn has_disabled_metadata(&self) -> bool {
+        self.metadata_compilation.as_ref().is_some_and(|it| it.is_disabled)
+    }
+
     /// The compilation that writes its metadata klib.
     pub fn klib_compilation(&self) -> Option<&MetadataCompilation> {
         self.metadata_compilation.as_ref().filter(|it| !it.is_disabled)

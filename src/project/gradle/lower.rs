@@ -9,7 +9,7 @@ use super::export::{Compilation, Edge, Export, Generator, GradleProject, KotlinS
 use super::native::{self, Distributions};
 use super::shared::{MetadataJars, SharedLists};
 use super::variants::Leaves;
-use super::{advisories, arguments};
+use super::{advisories, arguments, defects, provenance};
 use crate::diagnostic::UncheckedCode;
 use crate::finding::Advisory;
 use crate::kotlin::Rule;
@@ -200,6 +200,9 @@ impl<'e> ModuleLowering<'e> {
                 (true, true) => Some("in an included build, which has its own gradle.properties".to_owned()),
                 (true, false) => None,
             },
+            script: project.multiplatform.then(|| project.script.clone()),
+            plugin_defects: defects::of_module(self.build.export, project),
+            provenance: provenance::of(project, &source_sets, jars),
             source_sets,
         }
     }
@@ -215,19 +218,19 @@ impl<'e> ModuleLowering<'e> {
         if set.metadata.is_none() {
             self.gap(UncheckedCode::IncompleteExport, None, format!("Gradle gave no dependencies for `{}`", set.name));
         }
-        if project.is_affected()
-            && project.plugin_is_in(Rule::BareSingleTarget.versions())
-            && project.compilations_of(&set.name).count() == 1
+        let is_lost = |parent: &&KotlinSourceSet| parent.has_disabled_metadata() && parent.sources.exist();
+        if let Some(parent) = project.ancestors(set).into_iter().find(is_lost)
+            && project.is_affected()
+            && set.klib_compilation().is_some()
             && set.sources.exist()
         {
-            let version = project.kotlin_version.as_deref().unwrap_or_default();
             let reason = format!(
-                "with the flag, Kotlin plugin {version} passes no dependencies to `{}`, because only one target \
-                 compiles it; the prediction is for 2.5, which does",
-                set.name
+                "the metadata compilation of `{}` may fail, because that of `{}` is disabled",
+                set.name, parent.name
             );
-            self.gap(UncheckedCode::PluginVersion, None, reason);
+            self.gap(UncheckedCode::IncompleteExport, None, reason);
         }
+        let dependencies = dependencies.into_iter().unique().collect_vec();
         SourceSet {
             name: shared_name(project, &set.name),
             leaf: None,
@@ -237,7 +240,8 @@ impl<'e> ModuleLowering<'e> {
                 .unwrap_or_default(),
             depends_on: set.depends_on.iter().map(|parent| shared_name(project, parent)).collect(),
             roots: self.roots(&set.sources, None),
-            dependencies: dependencies.into_iter().unique().collect(),
+            withheld: defects::withheld(project, set, &dependencies, &self.build.distributions),
+            dependencies,
             friends,
         }
     }
@@ -271,6 +275,7 @@ impl<'e> ModuleLowering<'e> {
             roots: sources.flat_map(|sources| self.roots(sources, target)).unique().collect(),
             dependencies,
             friends,
+            withheld: BTreeMap::new(),
         }
     }
 

@@ -5,11 +5,13 @@
 
 mod advisories;
 mod arguments;
+mod defects;
 mod export;
 mod export_cache;
 mod launcher;
 mod lower;
 mod native;
+mod provenance;
 mod shared;
 mod variants;
 

@@ -1,6 +1,7 @@
 //! What Native code gets beside its declared dependencies: the distribution's libraries, and cinterop klibs.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -24,18 +25,23 @@ impl Distributions {
     }
 
     pub fn for_shared_set(&self, project: &GradleProject, set: &KotlinSourceSet) -> Klibs {
+        let platform = self.platform_libraries(project, set)?;
+        let gets_standard = native_targets(project, &set.name).is_some() && gets_standard_library(project, set);
+        let standard = gets_standard.then(|| installed(project).map(standard_library)).transpose()?;
+        Ok(standard.into_iter().chain(platform).collect())
+    }
+
+    pub fn platform_libraries(&self, project: &GradleProject, set: &KotlinSourceSet) -> Klibs {
         let Some(targets) = native_targets(project, &set.name) else { return Ok(Vec::new()) };
         let distribution = installed(project)?;
-        let platform = match (&set.commonized_name, targets.first()) {
+        match (&set.commonized_name, targets.first()) {
             (Some(name), _) => self.list(&distribution.commonized.join(name)).ok_or_else(|| {
                 let cause = distribution.failure.as_deref().unwrap_or("this host's distribution lacks them");
                 format!("the platform libraries of `{}` were not commonized: {cause}", set.name)
-            })?,
-            (None, Some(target)) => self.platform(distribution, target)?,
-            (None, None) => Vec::new(),
-        };
-        let standard = gets_standard_library(project, set).then(|| standard_library(distribution));
-        Ok(standard.into_iter().chain(platform).collect())
+            }),
+            (None, Some(target)) => self.platform(distribution, target),
+            (None, None) => Ok(Vec::new()),
+        }
     }
 
     fn platform(&self, distribution: &Distribution, target: &str) -> Klibs {
@@ -106,10 +112,23 @@ fn native_targets<'p>(project: &'p GradleProject, set: &'p str) -> Option<BTreeS
 /// It goes to the topmost of a compilation's widest Native source sets, or to each if they have but one target.
 fn gets_standard_library(project: &GradleProject, set: &KotlinSourceSet) -> bool {
     project.compilations_of(&set.name).any(|compilation| {
-        let sets = compilation.all_source_sets.iter().filter_map(|name| project.source_set(name));
-        let ranked = (sets.filter(|it| project.compilations_of(&it.name).count() > 1))
-            .filter_map(|it| Some((it, native_targets(project, &it.name)?.len())));
-        let topmost = ranked.min_by_key(|(it, targets)| (std::cmp::Reverse(*targets), project.ancestors(it).len()));
-        topmost.is_none_or(|(it, _)| it.name == set.name)
+        let shared = compilation.all_source_sets.iter().filter(|name| project.compilations_of(name).count() > 1);
+        let widest = shared.min_by_key(|name| Reverse(native_targets(project, name).map(|targets| targets.len())));
+        widest.and_then(|name| topmost_like(project, compilation, name)).is_none_or(|top| top == set.name)
     })
+}
+
+/// Whether it stands for its Native targets, in the plugin's eyes.
+pub(super) fn is_topmost(project: &GradleProject, set: &str) -> bool {
+    project.compilations_of(set).any(|compilation| topmost_like(project, compilation, set) == Some(set))
+}
+
+/// Of the compilation's source sets with the same Native targets. Between unrelated ones, the plugin's order decides.
+fn topmost_like<'p>(project: &'p GradleProject, compilation: &'p Compilation, set: &str) -> Option<&'p str> {
+    let targets = native_targets(project, set)?;
+    let first_alike = |names: &'p [String]| {
+        names.iter().map(String::as_str).find(|name| native_targets(project, name).as_ref() == Some(&targets))
+    };
+    let upwards = |name: &&str| first_alike(&project.source_set(name)?.depends_on);
+    std::iter::successors(first_alike(&compilation.all_source_sets), upwards).last()
 }

@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use super::export::{Component, Edge, GradleProject, KotlinSourceSet, Resolution};
 use super::lower::{Build, Listed, leaf_reference, metadata_reference};
 use super::native;
-use crate::kotlin::Rule;
 use crate::project::metadata_jar::MetadataJar;
 use crate::project::structure::{SharedSet, Structure, Variant};
 use crate::project::{Dependency, ProjectError, cache};
@@ -32,6 +31,10 @@ impl<'e> MetadataJars<'e> {
             .map(|artifact| artifact.file.as_path())
             .collect();
         Ok(Self(files.into_par_iter().map(|file| (file, MetadataJar::open(file, &klib_cache))).collect()))
+    }
+
+    pub fn klibs_in(&self, file: &Path) -> impl Iterator<Item = &Path> {
+        self.0.get(file).into_iter().flatten().flat_map(MetadataJar::klibs)
     }
 
     /// `None` unless the component is a single metadata jar.
@@ -65,7 +68,7 @@ impl<'e> SharedLists<'e> {
         Self { build, project, jars, visible: BTreeMap::new() }
     }
 
-    /// A part that a parent sees is left out. A whole jar is not, which decides whether the compiler reads jars here.
+    /// A part that a parent sees is left out. A whole jar is not.
     pub fn dependencies(&mut self, set: &'e KotlinSourceSet) -> Listed {
         let above: Vec<_> = self.project.ancestors(set).into_iter().map(|it| self.visible_in(it)).collect();
         let inherited: BTreeSet<_> = above.iter().flat_map(|it| &it.libraries).flat_map(|(_, part)| part).collect();
@@ -95,10 +98,8 @@ impl<'e> SharedLists<'e> {
             by_each.reduce(|all, own| all.into_iter().filter(|name| own.contains(name)).collect()).unwrap_or_default()
         };
         let mut seen = seen_by(&set.name);
-        if !project.plugin_is_in(Rule::RepeatedFriends.versions()) {
-            let inherited = set.depends_on.iter().flat_map(|parent| seen_by(parent)).collect_vec();
-            seen.retain(|name| !inherited.contains(name));
-        }
+        let inherited = set.depends_on.iter().flat_map(|parent| seen_by(parent)).collect_vec();
+        seen.retain(|name| !inherited.contains(name));
         (seen.into_iter())
             .filter_map(|name| match project.compilations_of(name).exactly_one() {
                 Ok(compilation) => Some(leaf_reference(project, compilation)),
@@ -266,7 +267,7 @@ impl Library<'_> {
         match self {
             Self::Project(project, _) => project.source_sets.iter().any(|set| has_klib(project, &set.name)),
             Self::Published(jar, structure) => {
-                jar.has_klibs() || structure.source_sets.iter().any(SharedSet::is_host_specific)
+                jar.klibs().next().is_some() || structure.source_sets.iter().any(SharedSet::is_host_specific)
             }
         }
     }

@@ -81,7 +81,7 @@ impl Expansion<'_> {
             return Ok(written.iter().map(|set| (exact(&set.dependencies), exact(&set.friends))).collect());
         }
 
-        let lineages = (0..written.len()).map(|set| lineage(module, set)).collect_vec();
+        let lineages = (0..written.len()).map(|set| module.lineage(set)).collect_vec();
         let (mut dependencies, mut friends) = (Vec::new(), Vec::new());
         for (index, set) in module.source_sets.iter().enumerate() {
             let below = module.source_sets.iter().zip(&lineages).filter(|(_, lineage)| lineage.contains(&index));
@@ -134,7 +134,7 @@ impl Expansion<'_> {
 }
 
 impl Entry {
-    fn exact(&self) -> Option<&Dependency> {
+    pub fn exact(&self) -> Option<&Dependency> {
         if let Self::Exact(dependency) = self { Some(dependency) } else { None }
     }
 
@@ -152,20 +152,4 @@ impl Parts {
 
 fn flatten(parts: &[Parts], inherited: &FxHashSet<&Dependency>) -> Vec<Dependency> {
     parts.iter().flat_map(Parts::all).filter(|part| !inherited.contains(part)).unique().cloned().collect()
-}
-
-/// The indices of a source set and of all that it depends on, nearest first.
-fn lineage(module: &Module, set: usize) -> Vec<usize> {
-    let mut found = vec![set];
-    let mut next = 0;
-    while let Some(&child) = found.get(next) {
-        let parents = &module.source_sets[child].depends_on;
-        for parent in module.source_sets.iter().positions(|set| parents.contains(&set.name)) {
-            if !found.contains(&parent) {
-                found.push(parent);
-            }
-        }
-        next += 1;
-    }
-    found
 }

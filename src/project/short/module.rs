@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Consumer, Entry, Parts, Written, lineage};
+use super::{Consumer, Entry, Parts, Written};
 use crate::project::structure::{SharedSet, Structure, Variant};
 use crate::project::{Dependency, Leaf, Module, Platform};
 
@@ -25,7 +25,7 @@ pub(super) fn parts(library: &Module, written: &[Written], consumer: &Consumer) 
     }
     let variants = chosen.iter().map(|&leaf| Variant {
         name: name_of(leaf).to_owned(),
-        source_sets: lineage(library, leaf)[1..].iter().map(|&set| name_of(set).to_owned()).collect(),
+        source_sets: library.lineage(leaf)[1..].iter().map(|&set| name_of(set).to_owned()).collect(),
     });
     let source_sets = library.source_sets.iter().map(|set| SharedSet {
         name: set.name.clone(),
@@ -47,7 +47,7 @@ fn main_leaves<'m>(library: &'m Module, written: &[Written]) -> Vec<(usize, &'m 
     let uses_own_module = |set: usize| written[set].friends.iter().chain(&written[set].dependencies).any(is_own);
     (library.source_sets.iter().enumerate())
         .filter_map(|(index, set)| Some((index, set.leaf.as_ref()?)))
-        .filter(|&(index, _)| !lineage(library, index).into_iter().any(uses_own_module))
+        .filter(|&(index, _)| !library.lineage(index).into_iter().any(uses_own_module))
         .collect()
 }
 
