@@ -10,7 +10,7 @@ pub(super) const V2_5: Version = Version::release(2, 5, 0);
 pub(super) const FUTURE: Version = Version::release(u16::MAX, 0, 0);
 
 macro_rules! rules {
-    ($($(#[$doc:meta])* $name:ident: $versions:expr,)*) => {
+    ($($(#[$doc:meta])* $name:ident $(($ticket:literal))?: $versions:expr,)*) => {
         /// Something that only some versions do.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Rule {
@@ -23,8 +23,23 @@ macro_rules! rules {
                     $(Self::$name => $versions,)*
                 }
             }
+
+            /// If it is a defect, its number in Kotlin's issue tracker.
+            pub fn ticket(self) -> Option<&'static str> {
+                match self {
+                    $(Self::$name => [$($ticket)?].into_iter().next(),)*
+                }
+            }
         }
     };
+}
+
+impl Rule {
+    /// Of a defect that has been fixed: a clause with the release that fixes it, and the link.
+    pub fn fixed(self) -> String {
+        let link = self.ticket().map(|ticket| format!(" (https://youtrack.jetbrains.com/issue/{ticket})"));
+        format!("Kotlin {} fixes this{}", self.versions().end.final_release(), link.unwrap_or_default())
+    }
 }
 
 rules! {
@@ -33,17 +48,17 @@ rules! {
     /// A shared test source set sees the `internal` declarations of main code.
     Friends: V2_3.dev()..FUTURE,
     /// The plugin passes a friend again to the source sets below the one that has it.
-    RepeatedFriends: V2_3.dev()..V2_5.beta(2),
+    RepeatedFriends("KT-89391"): V2_3.dev()..V2_5.beta(2),
     /// The plugin gives no dependencies to a shared source set that has a single compilation.
-    BareSingleTarget: V2_2_20.dev()..V2_5.beta(1),
+    BareSingleTarget("KT-82288"): V2_2_20.dev()..V2_5.beta(1),
     /// The plugin gives platform libraries only to the topmost main source set of each set of Native targets.
-    WithholdsNativeLibraries: V2_2_20.dev()..V2_5.beta(1),
+    WithholdsNativeLibraries("KT-82417"): V2_2_20.dev()..V2_5.beta(1),
     /// The plugin does not pass a module's own commonized cinterops.
     WithholdsOwnCinterops: V2_2_20.dev()..Version::release(2, 4, 20).dev(),
     /// The plugin resolves metadata for `androidMain`, which several variants compile.
-    ResolvesAndroidLeaves: V2_2_20.dev()..V2_5.beta(1),
+    ResolvesAndroidLeaves("KT-82288"): V2_2_20.dev()..V2_5.beta(1),
     /// The configuration cache lists commonized libraries before they are made.
-    CachesCommonizedLists: V2_2_20.dev()..V2_5.beta(1),
+    CachesCommonizedLists("KT-88192"): V2_2_20.dev()..V2_5.beta(1),
     /// A shared source set whose dependencies are all jars reads them, and the JDK.
     JarFallback: V2_5.beta(1)..FUTURE,
     /// So does one that has a jar beside its klibs.
@@ -54,20 +69,22 @@ rules! {
     DeepPairing: V2_5.beta(1)..FUTURE,
     /// A member without a match crashes the compiler instead of being reported.
     MismatchCrashes: V2_2_20.dev()..V2_5.beta(1),
-    /// A common Java field pairs with the platform's (KT-89762).
+    /// A common Java field pairs with the platform's.
     JavaFieldsPair: V2_5.beta(2)..FUTURE,
-    /// KT-89341
-    FailsOnGenericInnerClasses: V2_2_20.dev()..V2_5.beta(2),
-    /// KT-89461
-    FailsOnRepeatedSupertypes: V2_2_20.dev()..V2_5.beta(2),
-    /// KT-89466
-    FailsOnReplacedClasses: V2_2_20.dev()..V2_5.beta(2),
-    /// KT-88721
-    FailsOnInheritedInternals: V2_3.dev()..V2_5.beta(1),
-    /// KT-89769
-    FailsOnHiddenSupertypes: V2_2_20.dev()..V2_5.beta(2),
-    /// KT-89770
-    RejectsJsAnySupertype: V2_2_20.dev()..V2_5.beta(2),
-    /// KT-88770
-    IgnoresCommonJvmStatic: V2_2_20.dev()..V2_5.beta(1),
+    /// It does not yet.
+    FailsOnJavaFields("KT-89762"): V2_5.beta(1)..V2_5.beta(2),
+    /// Pairing fails on a generic inner class of a generic class.
+    FailsOnGenericInnerClasses("KT-89341"): V2_2_20.dev()..V2_5.beta(2),
+    /// Pairing fails on a class that has one supertype by several ways.
+    FailsOnRepeatedSupertypes("KT-89461"): V2_2_20.dev()..V2_5.beta(2),
+    /// The compiler crashes if platform code replaces a library's class.
+    FailsOnReplacedClasses("KT-89466"): V2_2_20.dev()..V2_5.beta(2),
+    /// The compiler crashes on a shared test class that inherits an internal member.
+    FailsOnInheritedInternals("KT-88721"): V2_3.dev()..V2_5.beta(1),
+    /// The compiler crashes on a class whose supertype the target does not see.
+    FailsOnHiddenSupertypes("KT-89769"): V2_2_20.dev()..V2_5.beta(2),
+    /// An external class of shared web code may not extend `JsAny`.
+    RejectsJsAnySupertype("KT-89770"): V2_2_20.dev()..V2_5.beta(2),
+    /// `@JvmStatic` in shared code is not recognised.
+    IgnoresCommonJvmStatic("KT-88770"): V2_2_20.dev()..V2_5.beta(1),
 }

@@ -32,20 +32,6 @@ impl PluginDefect {
             Self::ConfigurationCache => Rule::CachesCommonizedLists,
         }
     }
-
-    /// In Kotlin's issue tracker.
-    pub fn issue(self) -> Option<&'static str> {
-        match self {
-            Self::SingleCompilation | Self::PlainAndroidModule => Some("KT-82288"),
-            Self::NativeLibraries => Some("KT-82417"),
-            Self::OwnCinterops => None,
-            Self::ConfigurationCache => Some("KT-88192"),
-        }
-    }
-
-    pub fn fixed_in(self) -> Version {
-        self.rule().versions().end.final_release()
-    }
 }
 
 impl SourceSet {

@@ -37,7 +37,7 @@ impl Checker {
             }
             if meets(PluginDefect::ConfigurationCache) {
                 let defect = PluginDefect::ConfigurationCache;
-                let reason = format!("{}; {}", effect(defect, plugin, ""), fix(defect));
+                let reason = format!("{}; {}", effect(defect, plugin, ""), defect.rule().fixed());
                 report.unchecked.push(Unchecked::new(UncheckedCode::PluginVersion, &module.name, reason));
             }
         }
@@ -71,7 +71,7 @@ impl Checker {
                 finding.cause.evidence.push(format!(
                     "Note that {}; {}.",
                     effect(defect, plugin, self.set_name(set)),
-                    fix(defect)
+                    defect.rule().fixed()
                 ));
             }
         }
@@ -107,11 +107,6 @@ fn effect(defect: PluginDefect, plugin: Version, set: &str) -> String {
     format!("with the flag, Kotlin plugin {plugin} {effect}")
 }
 
-fn fix(defect: PluginDefect) -> String {
-    let link = defect.issue().map(|issue| format!(" (https://youtrack.jetbrains.com/issue/{issue})"));
-    format!("Kotlin {} fixes this{}", defect.fixed_in(), link.unwrap_or_default())
-}
-
 fn error(module: &Module, defect: PluginDefect, location: Location, effect: String) -> Finding {
     Finding {
         location,
@@ -119,7 +114,7 @@ fn error(module: &Module, defect: PluginDefect, location: Location, effect: Stri
         severity: Severity::Error,
         module: module.name.clone(),
         targets: Vec::new(),
-        message: format!("{effect}; {}", fix(defect)),
+        message: format!("{effect}; {}", defect.rule().fixed()),
         diagnostic: None,
         today: None,
         separate: None,
@@ -129,7 +124,7 @@ fn error(module: &Module, defect: PluginDefect, location: Location, effect: Stri
             symbols: format!("{defect:?} {}", module.name),
             title: effect,
             actor: Actor::User,
-            advice: format!("Upgrade first: {}.", fix(defect)),
+            advice: format!("Upgrade first: {}.", defect.rule().fixed()),
             ..Cause::default()
         },
         is_fixable: false,
