@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import android, multiplatform
-from .artifacts import KOTLIN, Artifact, source_set_klib
+from .artifacts import KOTLIN, Artifact
 from .build import PLUGINS, Build, Fact
 from .project import Dependency, Key, Module, Project, SourceSet
 from .releases import GROUP, NATIVE_TARGETS, native_libraries, platform_libraries
@@ -18,11 +18,7 @@ EXPECTED = "-- expected\n"
 # A case with this file, as its last, also records the facts of its first target under today's scheme.
 FACTS_FILE = "facts.tsv"
 KINDS = ("Main", "Test")
-COMMON_LIBRARIES = [
-    ("kotlin-stdlib", "commonMain"),
-    ("kotlin-test", "assertionsCommonMain"),
-    ("kotlin-test", "annotationsCommonMain"),
-]
+COMMON_LIBRARIES = ["kotlin-stdlib", "kotlin-test"]
 
 
 @dataclass
@@ -119,11 +115,10 @@ def write_facts(path: Path, facts: list[Fact]) -> None:
     path.write_text(path.read_text().partition(heading)[0] + heading + "".join(rows))
 
 
-def common_libraries(version: str, *, test: bool = False) -> list[Path]:
-    return [
-        source_set_klib(Artifact(GROUP, name, version, classifier="all").path(), source_set)
-        for name, source_set in COMMON_LIBRARIES[: None if test else 1]
-    ]
+def common_libraries(targets: list[str], version: str, *, test: bool = False) -> list[Path]:
+    """Kotlin's own metadata klibs for a source set that these targets share."""
+    roots = [Artifact(GROUP, name, version, classifier="all") for name in COMMON_LIBRARIES[: None if test else 1]]
+    return [klib for root in roots for klib in multiplatform.shared_klibs(root.path(), targets)]
 
 
 def libraries(case: Case, targets: list[str], kind: str, *, is_shared: bool) -> list[Path]:
@@ -132,7 +127,7 @@ def libraries(case: Case, targets: list[str], kind: str, *, is_shared: bool) -> 
         is_needed = any("import platform." in text for text in case.files.values())
         return native_libraries(targets, case.kotlin, platform=is_needed)
     if is_shared:
-        return common_libraries(case.kotlin, test=kind == "Test")
+        return common_libraries(targets, case.kotlin, test=kind == "Test")
     return platform_libraries(targets[0], case.kotlin, test=kind == "Test")
 
 

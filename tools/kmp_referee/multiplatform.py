@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .artifacts import Artifact, source_set_klib
+from .releases import NATIVE_TARGETS
 
 STRUCTURE_FILE = "META-INF/kotlin-project-structure-metadata.json"
 # The usual names of a JVM target.
@@ -29,7 +30,9 @@ class Structure(NamedTuple):
     dependencies: dict[str, list[str]]
 
     def variant_for(self, target: str) -> str:
-        return next((name for name in JVM_VARIANTS if variant(target) == "jvm" and name in self.variants), target)
+        # Kotlin's own libraries have one variant for all Native targets.
+        names = JVM_VARIANTS if variant(target) == "jvm" else ("native",) if target in NATIVE_TARGETS else ()
+        return next((name for name in names if name in self.variants), target)
 
     def targets_of(self, source_set: str) -> set[str]:
         return {target for target, members in self.variants.items() if source_set in members}
@@ -41,7 +44,7 @@ class Structure(NamedTuple):
         """The source sets that have all these targets, narrowest first. One that the library lacks is ignored."""
         wanted = targets & self.variants.keys()
         visible = [name for name in self.parents if wanted <= self.targets_of(name)]
-        return sorted(visible, key=lambda name: (-len(self.ancestors(name)), name))
+        return sorted(visible, key=lambda name: (-len(self.ancestors(name)), len(self.targets_of(name)), name))
 
     def ancestors(self, source_set: str) -> set[str]:
         return {above for parent in self.parents[source_set] for above in (parent, *self.ancestors(parent))}

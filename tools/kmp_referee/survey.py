@@ -80,7 +80,9 @@ def reference(paths: list[Path]) -> dict[str, Counter[Declaration]]:
     classpath, jvm = f"{library}:{REFERENCE.classpath()}", java(QUICK_START, REFERENCE)
     reader = cached(
         f"metadata-reader-{digest([READER])}.jar",
-        lambda path: call(*jvm, "-cp", classpath, COMPILERS["jvm"], READER, "-Werror", "-no-stdlib", "-cp", classpath, "-d", path),
+        lambda path: call(
+            *jvm, "-cp", classpath, COMPILERS["jvm"], READER, "-Werror", "-no-stdlib", "-cp", classpath, "-d", path
+        ),
     )
     command = [*jvm, "-cp", f"{classpath}:{reader}", "DeclarationsKt", *map(str, paths)]
     declarations: defaultdict[str, Counter[Declaration]] = defaultdict(Counter)

@@ -109,7 +109,7 @@ class Trials:
         def entries(paths: list[Path]) -> list[Dependency]:
             return [{"path": str(path)} for path in paths]
 
-        shared = entries(self.classpaths.shared + common_libraries(self.kotlin))
+        shared = entries(self.classpaths.shared + common_libraries(["jvm"], self.kotlin))
         jvm = entries([*self.classpaths.jvm, standard_library("jvm", self.kotlin)])
         return {
             "name": f":{classes[0].name}",
