@@ -159,7 +159,7 @@ fn every_format_gives_the_same_annotations() {
 fn contracts_are_read() {
     for library in standard_libraries() {
         let contract = |package, name, text| &overload(&library, package, name, text).contract;
-        let once = Effect::CallsInPlace { param: Operand::Param(0), exactly_once: true, at_least_once: true };
+        let once = Effect::CallsInPlace { param: Operand::Param(0), at_least_once: true, at_most_once: true };
         assert_eq!(contract("kotlin", "let", ""), &[once]);
         let holds = Condition::Boolean(Operand::Param(0), true);
         assert_eq!(

@@ -1,11 +1,13 @@
 //! Errors that come or go, and the references that could not be resolved.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Change, Comparison, Declared, Doubt, Side, Subject};
+use crate::diagnostic::{Diagnostic, OfUse};
 use crate::finding::{Code, Severity};
 use crate::name::Name;
-use crate::resolve::{Fact, Problem, Unknown};
+use crate::resolve::{Fact, Problem, Site, Unknown};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::Span;
 use crate::types::Gap;
@@ -14,11 +16,13 @@ use crate::view::Lookup;
 impl Comparison<'_, '_> {
     pub(super) fn compare_errors(&mut self) {
         let (today, separate) = (self.today, self.separate);
-        for problem in self.only_in(separate, today) {
+        for problem in only_in(separate, today).filter(|it| self.is_sure(it, today)).collect_vec() {
             let code = if problem.code.is_unresolved() { Code::UnresolvedReference } else { Code::NewError };
-            self.add_error(problem, code, Severity::Error, format!("with the flag, {}", problem.message));
+            let fate = if problem.code.is_warning() { ", and this warning counts as an error" } else { "" };
+            self.add_error(problem, code, Severity::Error, format!("with the flag, {}{fate}", problem.message));
         }
-        for problem in self.only_in(today, separate) {
+        let gone = only_in(today, separate).filter(|it| !it.code.is_warning() && self.is_sure(it, separate));
+        for problem in gone.collect_vec() {
             self.add_error(
                 problem,
                 Code::FixedError,
@@ -28,18 +32,14 @@ impl Comparison<'_, '_> {
         }
     }
 
-    /// The errors of `side`, except on the lines where `other` is not sure to have none.
-    fn only_in<'s>(&self, side: &'s Side, other: &Side) -> Vec<&'s Problem> {
-        if side.outcome.problems.is_empty() {
-            return Vec::new();
-        }
+    /// Whether `other` is sure not to have the problem: it has no unknown in that line, or knows the very call.
+    fn is_sure(&self, problem: &Problem, other: &Side) -> bool {
         let line = |span: Span| self.lines.get_or_init(|| LineIndex::new(self.text)).position(self.text, span.start).0;
-        let shared: FxHashSet<u32> = other.outcome.problems.iter().map(|problem| problem.span.start).collect();
-        let unsure: FxHashSet<u32> =
-            other.outcome.unknowns.iter().filter(|it| it.gap != Gap::Error).map(|it| line(it.span)).collect();
-        let is_own =
-            |problem: &&Problem| !shared.contains(&problem.span.start) && !unsure.contains(&line(problem.span));
-        side.outcome.problems.iter().filter(is_own).collect()
+        let unknowns = || other.outcome.unknowns.iter().filter(|it| it.gap != Gap::Error);
+        let is_known = |site: &Site| matches!(site.fact, Fact::Call { .. } | Fact::Class(_));
+        !unknowns().any(|it| line(it.span) == line(problem.span))
+            || (other.sites_at(problem.span.start).iter().any(is_known)
+                && !unknowns().any(|it| it.span.start == problem.span.start))
     }
 
     fn add_error(&mut self, problem: &Problem, code: Code, severity: Severity, message: String) {
@@ -61,14 +61,23 @@ impl Comparison<'_, '_> {
     pub(super) fn collect_doubts(&mut self) {
         let (today, separate) = (&self.today.outcome, &self.separate.outcome);
         let failures = |side: &Side| -> FxHashSet<u32> {
-            let errors = side.outcome.problems.iter().map(|problem| problem.span.start);
+            let errors = side.outcome.errors().map(|problem| problem.span.start);
             errors.chain(side.outcome.unknowns.iter().map(|unknown| unknown.span.start)).collect()
         };
         let (fail_today, fail_separately) = (failures(self.today), failures(self.separate));
         let mut doubts = Vec::new();
-        for problem in today.problems.iter().filter(|problem| fail_separately.contains(&problem.span.start)) {
-            let written = self.text.get(problem.span.start as usize..problem.span.end as usize).unwrap_or_default();
-            let name = Name::from(written.lines().next().unwrap_or_default());
+        let unsure = only_in(self.separate, self.today).filter(|it| !self.is_sure(it, self.today));
+        for problem in unsure.filter(|it| !fail_today.contains(&it.span.start)) {
+            let reason = format!("its line is not fully resolved today, and with the flag {}", problem.message);
+            doubts.push(Doubt { span: problem.span, name: self.text_of(problem), reason, may_hide_change: true });
+        }
+        let new: Vec<Diagnostic> = only_in(self.separate, self.today).map(|problem| problem.code).collect();
+        let follows_new_error = |gap| match gap {
+            Gap::NotInferred => new.contains(&OfUse::CannotInferParameterType.into()),
+            _ => gap == Gap::Error,
+        };
+        for problem in today.errors().filter(|problem| fail_separately.contains(&problem.span.start)) {
+            let name = self.text_of(problem);
             let reason = format!("it fails under both schemes: {}", problem.message);
             doubts.push(Doubt { span: problem.span, name, reason, may_hide_change: self.has_platform_namesake(name) });
         }
@@ -76,7 +85,7 @@ impl Comparison<'_, '_> {
             for &Unknown { span, name, gap } in unknowns {
                 let is_one_sided = !other.contains(&span.start);
                 // What follows from an error of one scheme is covered by that error's finding.
-                if !is_one_sided || gap != Gap::Error {
+                if !is_one_sided || !follows_new_error(gap) {
                     let may_hide_change = is_one_sided || self.has_platform_namesake(name);
                     doubts.push(Doubt { span, name, reason: describe(gap).to_owned(), may_hide_change });
                 }
@@ -86,8 +95,14 @@ impl Comparison<'_, '_> {
         doubts.dedup_by_key(|doubt| doubt.span.start);
         let sites =
             today.sites.iter().filter(|site| matches!(site.fact, Fact::Call { .. } | Fact::Class(_) | Fact::Broken));
-        self.difference.references = (sites.count() + today.plain_references + today.problems.len()).max(doubts.len());
+        self.difference.references =
+            (sites.count() + today.plain_references + today.errors().count()).max(doubts.len());
         self.difference.doubts = doubts;
+    }
+
+    fn text_of(&self, problem: &Problem) -> Name {
+        let written = self.text.get(problem.span.start as usize..problem.span.end as usize).unwrap_or_default();
+        Name::from(written.lines().next().unwrap_or_default())
     }
 
     fn has_platform_namesake(&self, name: Name) -> bool {
@@ -97,6 +112,11 @@ impl Comparison<'_, '_> {
         };
         count(self.today) != count(self.separate)
     }
+}
+
+fn only_in<'s>(side: &'s Side, other: &Side) -> impl Iterator<Item = &'s Problem> + use<'s> {
+    let shared: FxHashSet<_> = other.outcome.problems.iter().map(Problem::key).collect();
+    side.outcome.problems.iter().filter(move |problem| !shared.contains(&problem.key()))
 }
 
 fn describe(gap: Gap) -> &'static str {

@@ -11,7 +11,7 @@ use bitflags::bitflags;
 
 pub use self::annotations::{Annotations, Deprecation, DeprecationLevel};
 use crate::name::{ClassId, Name};
-use crate::types::{Colour, Type, TypeParam, Variance};
+use crate::types::{Colour, FunctionKind, Type, TypeParam, Variance};
 
 /// A class's header. Its members are asked for by name, since most are never needed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,11 +103,32 @@ pub struct Param {
     pub has_default: bool,
     /// The type is marked `@NoInfer`, so arguments do not constrain its type parameters.
     pub no_infer: bool,
+    /// The most that its modifiers allow. See [`Callable::inlining`].
+    pub inlining: Inlining,
+}
+
+/// What becomes of a lambda that is passed for a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inlining {
+    None,
+    /// `crossinline`: it is inlined, but perhaps into another lambda.
+    Crossing,
+    Whole,
+}
+
+impl Inlining {
+    pub fn of_modifiers(is_noinline: bool, is_crossinline: bool) -> Self {
+        match (is_noinline, is_crossinline) {
+            (true, _) => Self::None,
+            (_, true) => Self::Crossing,
+            _ => Self::Whole,
+        }
+    }
 }
 
 impl Param {
     pub fn plain(name: Name, ty: Type) -> Self {
-        Self { name, ty, vararg_element: None, has_default: false, no_infer: false }
+        Self { name, ty, vararg_element: None, has_default: false, no_infer: false, inlining: Inlining::Whole }
     }
 }
 
@@ -191,6 +212,10 @@ bitflags! {
         const INTERNAL_SETTER = 1 << 28;
         /// A source class with a `companion { }` block.
         const HAS_STATICS = 1 << 29;
+        /// Dropping its result is a warning.
+        const MUST_USE = 1 << 30;
+        /// Its contract says that it returns what its lambda does.
+        const RETURNS_RESULT_OF = 1 << 31;
     }
 }
 
@@ -213,6 +238,18 @@ impl Callable {
         if self.flags.contains(Flags::SUSPEND) { Colour::Suspend } else { annotated() }
     }
 
+    pub fn is_ignorable(&self) -> bool {
+        self.annotations.classes.contains(&crate::class_id!("kotlin/IgnorableReturnValue"))
+    }
+
+    pub fn inlining(&self, index: usize) -> Inlining {
+        let fills_array = self.kind == CallableKind::Constructor
+            && self.owner.is_some_and(|class| class.package() == "kotlin" && class.relative().ends_with("Array"));
+        let Param { ty, inlining, .. } = self.params[index];
+        let is_function = || !ty.is_marked_nullable() && ty.class_id().and_then(FunctionKind::of).is_some();
+        if (self.flags.contains(Flags::INLINE) || fills_array) && is_function() { inlining } else { Inlining::None }
+    }
+
     /// Only if it is not public.
     pub fn setter_visibility(&self) -> Option<Visibility> {
         SETTER_VISIBILITIES.iter().find(|(flag, _)| self.flags.contains(*flag)).map(|(_, visibility)| *visibility)
@@ -222,7 +259,7 @@ impl Callable {
 /// One promise of a function's contract.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
-    CallsInPlace { param: Operand, exactly_once: bool, at_least_once: bool },
+    CallsInPlace { param: Operand, at_least_once: bool, at_most_once: bool },
     Implies { returns: Returns, condition: Condition },
 }
 

@@ -70,6 +70,14 @@ impl<'a> Resolver<'a> {
             ExprKind::Name(access) => self.with_variable(access, true, &mut |this, variable, old| {
                 if let Some(new) = update(this, Value { span: target.span, ..old }) {
                     this.require(&new, old.declared, OfUse::AssignmentTypeMismatch);
+                    if matches!(variable.map(|it| it.target), Some(Target::Variable(id)) if !this.variables[id].is_var)
+                    {
+                        this.error(
+                            old.span,
+                            OfUse::ValReassignment,
+                            format!("`{}` cannot be assigned", access.name.name),
+                        );
+                    }
                     this.store(variable, &old, &new);
                 }
             }),
@@ -87,7 +95,9 @@ impl<'a> Resolver<'a> {
             }
             _ => {
                 let old = self.expr(target, Expect::Any);
-                update(self, old);
+                if update(self, old).is_some_and(|new| !new.ty.is_unknown()) {
+                    self.error(target.span, OfUse::VariableExpected, "only a variable can be assigned".to_owned());
+                }
                 old
             }
         }
@@ -115,7 +125,7 @@ impl<'a> Resolver<'a> {
 
     fn store(&mut self, variable: Option<Candidate<'a>>, old: &Value, new: &Value) {
         match variable.map(|variable| variable.target) {
-            Some(Target::Variable(id)) => self.store_variable(id, old.span),
+            Some(Target::Variable(id)) => self.store_variable(id, new.ty, old.span),
             Some(Target::Member(member)) if !member.callable.flags.contains(Flags::VAR) => {
                 let initializes = |level: &Enclosing| matches!(level, Enclosing::Initializer(class) if Some(*class) == member.callable.owner);
                 if !self.scope.enclosing.iter().any(initializes) {
@@ -159,10 +169,12 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn store_variable(&mut self, id: usize, span: Span) {
+    fn store_variable(&mut self, id: usize, ty: Type, span: Span) {
         self.flow.unassigned.retain(|other| *other != id);
         let Variable { place, is_var, body, .. } = self.variables[id];
-        if body != self.scope.body && !is_var {
+        if body != self.scope.body && is_var {
+            self.captured_writes.push((place, self.scope.body, ty));
+        } else if body != self.scope.body {
             self.error(
                 span,
                 OfUse::CapturedValInitialization,

@@ -54,6 +54,12 @@ impl<'a> Resolver<'a> {
         self.finish(group, result, expect)
     }
 
+    pub(super) fn branching_value(&mut self, group: Group, branches: &[Type], span: Span, expect: Expect) -> Value {
+        let ty = self.select_type(group, branches, expect);
+        self.await_branches(ty, span);
+        Value::new(ty, span)
+    }
+
     pub(super) fn if_else(
         &mut self,
         condition: &'a Expr,
@@ -73,12 +79,13 @@ impl<'a> Resolver<'a> {
         let taken = std::mem::replace(&mut self.flow, failed);
         let otherwise = branch(self, otherwise);
         self.merge(taken);
-        Value::new(self.select_type(group, &[then, otherwise], expect), span)
+        self.branching_value(group, &[then, otherwise], span, expect)
     }
 
-    pub(super) fn elvis(&mut self, left: &'a Expr, right: &'a Expr, expect: Expect) -> Value {
+    pub(super) fn elvis(&mut self, left: &'a Expr, op_span: Span, right: &'a Expr, expect: Expect) -> Value {
         let group = self.begin();
         let left = self.expr(left, Expect::Argument);
+        self.check_nullable(left.ty, op_span, OfUse::UselessElvis);
         let present = self.branch(&left, Assumption::Null, Assumption::NotNull);
         let right = self.expr(right, Expect::Argument);
         self.merge(present);

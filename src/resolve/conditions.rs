@@ -1,12 +1,23 @@
 //! The expressions that tell something about types: tests, casts, comparisons, logic and contracts.
 
 use super::Resolver;
-use super::flow::{Assumption, Casts, Implications};
+use super::flow::{Assumption, Case, Casts, Implications};
 use super::value::{Expect, Value, ValueKind};
-use crate::decl::{ClassKind, Condition, Effect, Operand, Returns};
+use crate::decl::{Callable, ClassKind, Condition, Effect, Flags, Operand, Returns};
 use crate::diagnostic::OfUse;
-use crate::syntax::ast::{BinaryOp, Expr, TypeRef, TypeRefKind};
+use crate::name::ClassId;
+use crate::syntax::ast::{Expr, Span, TypeRef, TypeRefKind};
 use crate::types::{Substitution, Type, TypeArg, TypeKind, TypeParam};
+use crate::view::{ClassInfo, Member};
+use crate::{class_id, name};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Equality,
+    Identity,
+    /// Of the subject of a `when` with a branch's value.
+    Branch,
+}
 
 impl<'a> Resolver<'a> {
     pub(super) fn condition(&mut self, expr: &'a Expr) -> Value {
@@ -41,9 +52,13 @@ impl<'a> Resolver<'a> {
         self.test(&left, through.gained_since(&self.flow), either.gained_since(&self.flow), !is_and)
     }
 
-    pub(super) fn equality(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Value {
+    pub(super) fn equality(&mut self, kind: Comparison, left: &Value, right: &Value, negated: bool) -> Value {
+        self.check_comparison(kind, left, right);
         let (mut equal, mut different) = (Casts::new(), Casts::new());
+        let casts_operands = (left.place.is_some() || right.place.is_some())
+            && (kind == Comparison::Identity || left.kind == ValueKind::Text || self.has_plain_equals(left.ty));
         for (value, other) in [(left, right), (right, left)] {
+            different.extend(self.singleton(other).and_then(|case| self.excluding(value, case)));
             if let ValueKind::Boolean(constant) = other.kind {
                 equal.extend(self.consequences(value, Assumption::Is(constant)));
                 if value.ty == Type::boolean() {
@@ -52,32 +67,61 @@ impl<'a> Resolver<'a> {
             } else if other.ty == Type::null() {
                 equal.extend(self.consequences(value, Assumption::Null));
                 different.extend(self.consequences(value, Assumption::NotNull));
-            } else if !self.solver.is_nullable(other.ty.upper()) && !other.ty.is_unknown() {
-                let is_identity =
-                    matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical) || self.has_plain_equals(left.ty);
-                equal.extend(self.consequences_of_type(value, if is_identity { other.ty } else { Type::any() }));
+            } else if other.ty.is_unknown() {
+                continue;
+            } else if !self.solver.is_nullable(other.ty.upper()) {
+                equal.extend(self.consequences_of_type(value, if casts_operands { other.ty } else { Type::any() }));
+            } else if casts_operands && !value.ty.is_marked_nullable() {
+                equal.extend(self.consequences_of_type(value, other.ty));
             }
         }
-        self.test(left, equal, different, matches!(op, BinaryOp::NotEqual | BinaryOp::NotIdentical))
+        self.test(left, equal, different, negated)
     }
 
-    /// Whether a value of the type can equal only another of its class.
+    fn singleton(&self, value: &Value) -> Option<Case> {
+        if let ValueKind::EnumEntry(name) = value.kind {
+            return Some(Case::Entry(name));
+        }
+        let class = self.lookup.header(value.place.and(value.declared.class_id())?)?;
+        (class.kind == ClassKind::Object && !value.declared.is_marked_nullable()).then_some(Case::Class(class.id))
+    }
+
+    /// Whether a value of the type can equal only another of its class. Follows `FirEqualsOverrideContractCalculator`,
+    /// which trusts no `expect` class. In the common standard library `Any` is one, so there the answer is always no.
     fn has_plain_equals(&self, ty: Type) -> bool {
-        let class = ty.class_id().and_then(|id| self.lookup.class(id));
-        class.is_some_and(|info| info.class.kind == ClassKind::Enum || info.shape.own_type() == Type::string())
+        let lookup = self.lookup;
+        let is_plain = |info: &ClassInfo| {
+            let mut ancestors = info.shape.ancestors.iter().filter_map(|(id, _)| lookup.header(*id));
+            let is_trusted = |owner: ClassId| {
+                [class_id!("kotlin/Any"), class_id!("kotlin/Enum"), class_id!("kotlin/String")].contains(&owner)
+            };
+            let is_custom = |member: &Member| {
+                let Callable { params, receiver, owner, .. } = &*member.callable;
+                matches!(&params[..], [only] if only.ty.upper() == Type::nullable_any())
+                    && receiver.is_none()
+                    && !owner.is_some_and(is_trusted)
+            };
+            info.is_final_class()
+                && !info.class.flags.intersects(Flags::DATA | Flags::VALUE)
+                && !info.shape.own_type().is_number()
+                && !ancestors.any(|class| class.kind != ClassKind::Interface && class.flags.contains(Flags::EXPECT))
+                && !lookup.members(info.class.id, name!("equals")).iter().any(is_custom)
+        };
+        self.solver.class_types(ty).iter().filter_map(|ty| lookup.class(ty.class_id()?)).any(is_plain)
     }
 
     pub(super) fn type_test(&mut self, operand: &Value, ty: Type, negated: bool) -> Value {
-        self.check_possible_instance(operand, ty);
-        let fails =
+        let mut fails =
             if ty.is_marked_nullable() { self.consequences(operand, Assumption::NotNull) } else { Casts::new() };
+        fails.extend(ty.class_id().and_then(|id| self.excluding(operand, Case::Class(id))));
         self.test(operand, self.consequences_of_type(operand, ty), fails, negated)
     }
 
     pub(super) fn cast(&mut self, operand: &'a Expr, written: &'a TypeRef, is_safe: bool) -> Value {
         let ty = self.possibly_bare(written);
         let operand = self.expr(operand, if self.is_bare(ty) { Expect::Any } else { Expect::Cast(ty) });
-        let ty = self.with_inferred_arguments(ty, operand.ty);
+        let ty = self.completed(ty, operand.ty, written.span);
+        self.check_cast(&operand, ty, is_safe, written.span);
         if is_safe {
             let when_not_null = self.consequences_of_type(&operand, self.solver.not_null(ty));
             return self.implying(
@@ -89,15 +133,40 @@ impl<'a> Resolver<'a> {
         Value::new(ty, operand.span)
     }
 
-    pub(super) fn tested_type(&mut self, written: &'a TypeRef, subject: Type) -> Type {
-        let ty = self.possibly_bare(written);
+    /// `start` is where the test begins.
+    pub(super) fn tested_type(&mut self, written: &'a TypeRef, subject: &Value, start: Span) -> Type {
+        let ty = self.scoped(|this| {
+            this.admit_contextual_type(written, subject.ty);
+            this.possibly_bare(written)
+        });
+        let ty = self.completed(ty, subject.ty, written.span);
+        self.check_type_test(subject, ty, start, written.span);
+        ty
+    }
+
+    /// A bare type needs a subject of a related generic class.
+    fn completed(&mut self, ty: Type, subject: Type, span: Span) -> Type {
+        if let Some(id) = ty.class_id().filter(|id| self.is_bare(ty) && !id.is_local()) {
+            let tells = |known: &Type| {
+                known.as_class().is_some_and(|class| {
+                    let is_known = self.solver.shape(class.id).is_some_and(|shape| !shape.is_incomplete);
+                    let is_above = !class.args.is_empty() && self.solver.is_subclass(id, class.id);
+                    !is_known || is_above || self.solver.is_subclass(class.id, id)
+                })
+            };
+            let known = self.solver.class_types(subject);
+            if !known.is_empty() && !known.iter().any(tells) {
+                let message = format!("the arguments of `{}` do not follow from a `{subject}`", id.relative());
+                self.error(span, OfUse::NoTypeArgumentsOnRhs, message);
+            }
+        }
         self.with_inferred_arguments(ty, subject)
     }
 
     /// A generic alias without arguments is as bare as its class.
     fn possibly_bare(&mut self, written: &'a TypeRef) -> Type {
-        let ty = self.written_type(written);
-        self.check_runtime_type(ty, written.span);
+        let ty = self.written_bare_type(written);
+        self.check_runtime_type(ty, written.span, OfUse::JsNoRuntimeForbiddenAsCast);
         let has_arguments =
             !matches!(&written.kind, TypeRefKind::Path(path) if path.iter().all(|segment| segment.args.is_empty()));
         match ty.as_class() {
@@ -115,7 +184,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Gives a bare type the arguments that follow from the subject's type.
-    fn with_inferred_arguments(&mut self, ty: Type, subject: Type) -> Type {
+    pub(super) fn with_inferred_arguments(&mut self, ty: Type, subject: Type) -> Type {
         let Some((id, shape)) =
             ty.class_id().filter(|_| self.is_bare(ty)).and_then(|id| Some((id, self.solver.shape(id)?)))
         else {

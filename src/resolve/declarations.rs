@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Resolver;
+use itertools::Itertools;
+
 use super::classes::ClassScopes;
 use super::flow::Flow;
 use super::jumps::Frame;
 use super::locals::Local;
 use super::scope::{Enclosing, Role, Scope};
 use super::value::Expect;
+use super::{Problem, Resolver};
 use crate::decl::{Callable, ClassKind, Flags};
 use crate::diagnostic::OfUse;
 use crate::name::Name;
@@ -24,8 +26,8 @@ impl<'a> Resolver<'a> {
         let scopes = ClassScopes::outside_classes(&self.scope);
         ast.top_level.iter().for_each(|id| self.declaration(*id, &scopes));
         // A signature's annotations are read both for what they mean and for their arguments.
-        self.outcome.problems.sort_by_key(|problem| problem.span.start);
-        self.outcome.problems.dedup_by_key(|problem| problem.span.start);
+        let problems = std::mem::take(&mut self.outcome.problems).into_iter().sorted_by_key(|it| it.span.start);
+        self.outcome.problems = problems.unique_by(Problem::key).collect();
     }
 
     /// Runs `action` on a part of a declaration. Outside bodies, nothing of it outlives that.
@@ -103,6 +105,12 @@ impl<'a> Resolver<'a> {
             if callable.flags.contains(Flags::CONST) {
                 this.scope.enclosing.push(Enclosing::Constant);
             }
+            for decl in callable.type_params.iter().filter(|decl| decl.reified) {
+                this.scope.enclosing.push(Enclosing::Reified(decl.param));
+            }
+            if callable.flags.contains(Flags::INLINE) {
+                this.enter_inline_body(callable);
+            }
             this.scope.can_suspend = callable.flags.contains(Flags::SUSPEND);
             this.detached(this.ast.decl(id).span, action)
         });
@@ -144,8 +152,9 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn declare_parameters(&mut self, id: DeclId, callable: &Callable) {
-        for (written, param) in self.written_parameters(id).iter().zip(&callable.params) {
-            self.declare(written.name, param.ty, false);
+        for (index, (written, param)) in self.written_parameters(id).iter().zip(&callable.params).enumerate() {
+            let variable = self.declare(written.name, param.ty, false);
+            self.variables[variable].parameter = self.track_parameter(id, callable, index);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The entry point for expressions, and those that need no file of their own.
 
 use super::Resolver;
+use super::conditions::Comparison;
 use super::flow::Assumption;
 use super::scope::{Implicit, Role};
 use super::value::{Expect, Value, ValueKind};
@@ -12,7 +13,14 @@ use crate::{class_id, name};
 
 impl<'a> Resolver<'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr, expect: Expect) -> Value {
-        let mut value = self.unsettled(expr, expect);
+        let first_site = self.outcome.sites.len();
+        let mut value = match self.lookup.view.settings.has_contextual_names {
+            true => self.in_context(expr, expect),
+            false => self.unsettled(expr, expect),
+        };
+        if expect.drops_value() && self.minds_warnings() {
+            self.check_dropped(expr, expect, first_site);
+        }
         if value.ty.contains(Contents::LITERAL) && expect != Expect::Argument {
             let expected = if let Expect::Type(ty) = expect { Some(ty) } else { None };
             value = value.with_type(self.solver.settle_literals(value.ty, expected));
@@ -35,6 +43,20 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Keeps the expected type for the bare names among the expression's branches.
+    fn in_context(&mut self, expr: &'a Expr, expect: Expect) -> Value {
+        let outer = self.context;
+        self.context = match expect {
+            Expect::Type(ty) => Some(ty),
+            Expect::Argument => outer,
+            _ => None,
+        };
+        let value = self.context.and_then(|ty| self.contextual_value(expr, ty));
+        let value = value.unwrap_or_else(|| self.unsettled(expr, expect));
+        self.context = outer;
+        value
+    }
+
     fn unsettled(&mut self, expr: &'a Expr, expect: Expect) -> Value {
         let span = expr.span;
         let of = |ty: Type| Value::new(ty, span);
@@ -47,7 +69,7 @@ impl<'a> Resolver<'a> {
             ExprKind::Double => of(Type::double()),
             ExprKind::String { parts, .. } => {
                 parts.iter().for_each(|part| _ = self.expr(part, Expect::Any));
-                of(Type::string())
+                of(Type::string()).with_kind(if parts.is_empty() { ValueKind::Text } else { ValueKind::Plain })
             }
             ExprKind::Name(access) => self.name(access, expect),
             ExprKind::Call(call) => self.named_call(call, span, expect),
@@ -58,14 +80,19 @@ impl<'a> Resolver<'a> {
             }
             ExprKind::ClassLiteral(operand) => self.class_literal(operand, span),
             ExprKind::This { label } => self.this(*label, span),
-            ExprKind::Unary { op: UnaryOp::NotNull, operand, .. } => self.not_null_assertion(operand, expect),
+            ExprKind::Unary { op: UnaryOp::NotNull, op_span, operand } => {
+                self.not_null_assertion(operand, *op_span, expect)
+            }
             ExprKind::Unary { op, op_span, operand } => self.unary(*op, *op_span, operand, span, expect),
             ExprKind::Binary { op, op_span, left, right } => match op {
                 BinaryOp::And | BinaryOp::Or => self.logical(*op == BinaryOp::And, left, right),
-                BinaryOp::Elvis => self.elvis(left, right, expect),
+                BinaryOp::Elvis => self.elvis(left, *op_span, right, expect),
                 BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::Identical | BinaryOp::NotIdentical => {
-                    let (left, right) = (self.expr(left, Expect::Any), self.expr(right, Expect::Any));
-                    self.equality(*op, &left, &right)
+                    let left = self.expr(left, Expect::Any);
+                    let right = self.expr_beside(right, left.ty);
+                    let is_identity = matches!(op, BinaryOp::Identical | BinaryOp::NotIdentical);
+                    let kind = if is_identity { Comparison::Identity } else { Comparison::Equality };
+                    self.equality(kind, &left, &right, matches!(op, BinaryOp::NotEqual | BinaryOp::NotIdentical))
                 }
                 _ => self.binary(*op, *op_span, left, right, expect),
             },
@@ -75,7 +102,7 @@ impl<'a> Resolver<'a> {
             }
             ExprKind::Is { operand, ty, negated } => {
                 let operand = self.expr(operand, Expect::Any);
-                let ty = self.tested_type(ty, operand.ty);
+                let ty = self.tested_type(ty, &operand, span);
                 self.type_test(&operand, ty, *negated)
             }
             ExprKind::As { operand, ty, is_safe } => self.cast(operand, ty, *is_safe),
@@ -122,9 +149,12 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         let Some(value) = found else {
-            let gap = self.unknown_receiver().unwrap_or(Gap::Error);
-            self.give_up(span, name!("this"), gap);
-            return Value::unknown(gap, span);
+            let gap = self.unknown_receiver();
+            match gap {
+                Some(gap) => self.give_up(span, name!("this"), gap),
+                None => self.error(span, OfUse::NoThis, "there is no such `this` here".to_owned()),
+            }
+            return Value::unknown(gap.unwrap_or(Gap::Error), span);
         };
         self.smart_cast(value.with_kind(ValueKind::Plain))
     }
@@ -139,9 +169,10 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn not_null_assertion(&mut self, operand: &'a Expr, expect: Expect) -> Value {
+    fn not_null_assertion(&mut self, operand: &'a Expr, op_span: Span, expect: Expect) -> Value {
         let group = self.begin();
         let value = self.expr(operand, Expect::Argument);
+        self.check_nullable(value.ty, op_span, OfUse::UnnecessaryNotNullAssertion);
         let ty = self.solver.not_null(self.solver.resolved(value.ty));
         let ty = if ty == Type::unknown(Gap::Undeclared) { Type::unknown(Gap::Error) } else { ty };
         let ty = self.finish(group, ty, expect);
@@ -156,6 +187,7 @@ impl<'a> Resolver<'a> {
             Ok(ty) => TypeArg::invariant(self.solver.not_null(ty)),
             Err(value) => TypeArg::Type(Variance::Out, self.solver.without_captured(value.ty)),
         };
+        argument.ty().inspect(|ty| self.check_runtime_type(*ty, span, OfUse::JsNoRuntimeForbiddenClassReference));
         Value::new(Type::class(class_id!("kotlin.reflect/KClass"), [argument]), span)
     }
 }

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Resolver;
 use super::value::{Value, ValueKind};
-use crate::name::Name;
+use crate::decl::{ClassKind, Modality};
+use crate::name::{ClassId, Name};
 use crate::types::{Gap, Type};
 
 /// A variable, a receiver, or a chain of stable properties.
@@ -17,10 +18,19 @@ impl Place {
     }
 }
 
+/// One of the things that a value of a sealed or enum class can be.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Case {
+    Class(ClassId),
+    Entry(Name),
+}
+
 #[derive(Default)]
 pub struct Places {
     owners: Vec<Option<Place>>,
     members: FxHashMap<(Option<Place>, Name), Place>,
+    /// Stand-ins whose having a cast says that their owner is not that case. So they merge and expire as casts do.
+    exclusions: FxHashMap<(Place, Case), Place>,
     /// The places of `var`s.
     pub variables: FxHashSet<Place>,
 }
@@ -34,6 +44,13 @@ impl Places {
     pub fn member(&mut self, owner: Option<Place>, name: Name) -> Place {
         *self.members.entry((owner, name)).or_insert_with(|| {
             self.owners.push(owner);
+            Place(self.owners.len() as u32 - 1)
+        })
+    }
+
+    fn exclusion(&mut self, owner: Place, case: Case) -> Place {
+        *self.exclusions.entry((owner, case)).or_insert_with(|| {
+            self.owners.push(Some(owner));
             Place(self.owners.len() as u32 - 1)
         })
     }
@@ -77,6 +94,8 @@ pub struct Flow {
     pub conditions: Vec<(Place, u32)>,
     /// Local variables that may have no value yet.
     pub unassigned: Vec<usize>,
+    /// The variables that a lambda may assign at any time from here on, and with what type.
+    pub captured: Vec<(Place, Type)>,
 }
 
 impl Flow {
@@ -102,7 +121,7 @@ impl Resolver<'_> {
         value.declared = self.solver.resolved(value.declared);
         value.ty = value.declared;
         let Some(place) = value.place else { return value };
-        if let Some(cast) = self.flow.cast_of(place) {
+        if let Some(cast) = self.flow.cast_of(place).filter(|cast| self.is_stable(place, *cast)) {
             value.ty = match self.solver.resolved(cast) {
                 cast if cast == Type::any() && !value.declared.is_unknown() => self.solver.not_null(value.declared),
                 cast if value.declared.is_unknown() && value.declared.gap() == Some(Gap::Error) => cast,
@@ -112,6 +131,15 @@ impl Resolver<'_> {
         let stored = self.flow.conditions.iter().find(|(known, _)| *known == place);
         value.implications = stored.map(|(_, id)| *id).or(value.implications);
         value
+    }
+
+    /// A cast holds unless a lambda may assign something else meanwhile. Follows `FirLocalVariableAssignmentAnalyzer`.
+    fn is_stable(&mut self, place: Place, cast: Type) -> bool {
+        let Self { flow, places, solver, .. } = self;
+        flow.captured.iter().all(|&(written, ty)| match written == place {
+            true => solver.could_be_subtype(ty, cast),
+            false => places.chain(place).all(|owner| owner != written),
+        })
     }
 
     pub(super) fn add_casts(&mut self, casts: &[(Place, Type)]) {
@@ -162,6 +190,18 @@ impl Resolver<'_> {
             value.place.filter(|_| excludes_null || value.kind != ValueKind::SafeCall).map(|place| (place, ty)),
         );
         casts
+    }
+
+    /// What holds if the value is not that case.
+    pub(super) fn excluding(&mut self, value: &Value, case: Case) -> Option<(Place, Type)> {
+        let place = value.place.filter(|_| value.kind != ValueKind::SafeCall)?;
+        let class = self.lookup.header(value.ty.class_id()?)?;
+        (class.kind == ClassKind::Enum || class.modality == Modality::Sealed)
+            .then(|| (self.places.exclusion(place, case), Type::any()))
+    }
+
+    pub(super) fn is_excluded(&self, flow: &Flow, place: Place, case: Case) -> bool {
+        self.places.exclusions.get(&(place, case)).is_some_and(|stand_in| flow.cast_of(*stand_in).is_some())
     }
 
     pub(super) fn assume(&mut self, value: &Value, assumption: Assumption) {
@@ -235,6 +275,11 @@ impl Resolver<'_> {
         });
         flow.aliases.retain(|alias| other.aliases.contains(alias));
         flow.conditions.retain(|condition| other.conditions.contains(condition));
+        for write in other.captured {
+            if !flow.captured.contains(&write) {
+                flow.captured.push(write);
+            }
+        }
         for id in other.unassigned {
             if !flow.unassigned.contains(&id) {
                 flow.unassigned.push(id);

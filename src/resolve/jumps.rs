@@ -1,16 +1,16 @@
 //! Loops, and the jumps out of loops, functions and lambdas.
 
-use super::Resolver;
 use super::call::Call;
 use super::flow::{Assumption, Flow};
-use super::infer::Pending;
+use super::infer::{Pending, Postponement};
 use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
+use super::{Fact, Resolver};
 use crate::diagnostic::OfUse;
 use crate::name;
 use crate::name::Name;
 use crate::syntax::ast::{Expr, Loop, LoopKind, Span};
-use crate::types::Type;
+use crate::types::{Gap, Type};
 
 /// A function or lambda that `return` can leave.
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub struct Frame<'a> {
     pub label: Option<Name>,
     pub is_lambda: bool,
     pub body: u32,
+    /// How a lambda or anonymous function is passed.
+    pub passing: Option<Postponement>,
     /// Without it, the results are inferred together with the call that takes the lambda.
     pub returns: Option<Type>,
     pub results: Vec<Value>,
@@ -31,6 +33,8 @@ pub struct Frame<'a> {
 #[derive(Default)]
 pub struct LoopExits {
     body: u32,
+    /// The frames from this one on are inside the loop.
+    inner_frames: usize,
     breaks: Vec<Flow>,
     continues: Vec<Flow>,
 }
@@ -42,6 +46,19 @@ impl<'a> Resolver<'a> {
         self.frames.len() - 1
     }
 
+    /// How the lambdas around this place are passed, of those that have this frame or a later one.
+    pub(super) fn lambdas_since(&self, first: usize) -> impl Iterator<Item = Postponement> {
+        self.scope.enclosing.iter().filter_map(move |level| match level {
+            Enclosing::Frame(id) if *id >= first => self.frames[*id].passing,
+            _ => None,
+        })
+    }
+
+    /// Whether code that is not inlined stands between this place and a jump's target.
+    fn is_cut_off(&self, body: u32, inner_frames: usize) -> bool {
+        body != self.scope.body || self.lambdas_since(inner_frames).any(|lambda| !lambda.is_inlined)
+    }
+
     pub(super) fn return_from(&mut self, label: Option<Name>, value: Option<&'a Expr>, span: Span) {
         let target = self.scope.enclosing.iter().find_map(|level| match level {
             Enclosing::Frame(id) if label.map_or(!self.frames[*id].is_lambda, |_| self.frames[*id].label == label) => {
@@ -49,7 +66,7 @@ impl<'a> Resolver<'a> {
             }
             _ => None,
         });
-        if target.is_some_and(|id| self.frames[id].body != self.scope.body) {
+        if target.is_some_and(|id| self.is_cut_off(self.frames[id].body, id + 1)) {
             self.error(span, OfUse::ReturnNotAllowed, "`return` cannot leave a lambda that is not inlined".to_owned());
         }
         match (target, value) {
@@ -64,12 +81,19 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn result(&mut self, frame: usize, expr: &'a Expr) {
-        if let Some(returns) = self.frames[frame].returns {
-            self.expr_of_type(expr, returns, OfUse::ReturnTypeMismatch);
+        let Frame { returns, is_lambda, passing, .. } = self.frames[frame];
+        let (open, pending) = (self.open.len(), self.pending.len());
+        let value = match returns {
+            Some(returns) => self.expr_of_type(expr, returns, OfUse::ReturnTypeMismatch),
+            None => self.expr(expr, if is_lambda { Expect::Argument } else { Expect::Any }),
+        };
+        // For the compiler, a lambda's erroneous result is an error of the call that takes it.
+        if let Some(call) = passing.and_then(|it| it.call).filter(|_| value.ty.gap() == Some(Gap::Error)) {
+            self.record(call, Fact::Broken);
+        }
+        if returns.is_some() {
             return;
         }
-        let (open, pending) = (self.open.len(), self.pending.len());
-        let value = self.expr(expr, if self.frames[frame].is_lambda { Expect::Argument } else { Expect::Any });
         let frame = &mut self.frames[frame];
         frame.results.push(value);
         frame.open.extend(self.open.drain(open..));
@@ -82,7 +106,7 @@ impl<'a> Resolver<'a> {
             Enclosing::Loop(own, id) if label.is_none() || label == *own => Some(*id),
             _ => None,
         });
-        if target.is_some_and(|id| self.loops[id].body != self.scope.body) {
+        if target.is_some_and(|id| self.is_cut_off(self.loops[id].body, self.loops[id].inner_frames)) {
             let message = "a jump cannot leave a lambda that is not inlined".to_owned();
             self.error(span, OfUse::BreakOrContinueJumpsAcrossFunctionBoundary, message);
         }
@@ -96,7 +120,7 @@ impl<'a> Resolver<'a> {
             if let LoopKind::For { range, .. } = &repeated.kind { Some(self.element_type(range)) } else { None };
         self.forget_variables(&repeated.assigned);
         let id = self.loops.len();
-        self.loops.push(LoopExits { body: self.scope.body, ..LoopExits::default() });
+        self.loops.push(LoopExits { body: self.scope.body, inner_frames: self.frames.len(), ..LoopExits::default() });
         self.scope.enclosing.push(Enclosing::Loop(repeated.label, id));
         self.flow = match &repeated.kind {
             LoopKind::For { pattern, range } => {

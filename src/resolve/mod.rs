@@ -4,8 +4,10 @@ mod annotations;
 mod assignment;
 mod branches;
 mod call;
+mod checks;
 mod classes;
 mod conditions;
+mod contextual;
 mod declarations;
 mod expressions;
 mod flow;
@@ -25,7 +27,8 @@ mod when;
 
 use rustc_hash::FxHashMap;
 
-use self::flow::{Flow, Implications, Places};
+use self::checks::{FunctionParameter, Inference, Mentions};
+use self::flow::{Flow, Implications, Place, Places};
 use self::implicit::LocalType;
 pub use self::implicit::return_type;
 use self::infer::Pending;
@@ -75,6 +78,15 @@ struct Resolver<'a> {
     lambda_results: FxHashMap<Span, Type>,
     /// The declaration whose type this run is to find.
     inferring: Option<DeclId>,
+    /// The type that is expected around the branches that are being resolved, where it can explain a bare name.
+    context: Option<Type>,
+    mentions: FxHashMap<Type, Mentions>,
+    function_parameters: Vec<FunctionParameter>,
+    /// The variables that are assigned from another body than their own, each with that body and the value's type.
+    captured_writes: Vec<(Place, u32, Type)>,
+    /// What is checked once the declaration is complete, and the type variables of which nothing was known.
+    inferences: Vec<Inference<'a>>,
+    uninformed: Vec<u32>,
     outcome: Outcome,
 }
 
@@ -83,6 +95,8 @@ struct Snapshot {
     mark: Mark,
     open: usize,
     pending: usize,
+    inferences: usize,
+    uninformed: usize,
     outcome: outcome::Length,
 }
 
@@ -106,6 +120,12 @@ impl<'a> Resolver<'a> {
             local_types: FxHashMap::default(),
             lambda_results: FxHashMap::default(),
             inferring: None,
+            context: None,
+            mentions: FxHashMap::default(),
+            function_parameters: Vec::new(),
+            captured_writes: Vec::new(),
+            inferences: Vec::new(),
+            uninformed: Vec::new(),
             outcome: Outcome::default(),
         }
     }
@@ -116,12 +136,16 @@ impl<'a> Resolver<'a> {
             mark: self.solver.mark(),
             open: self.open.len(),
             pending: self.pending.len(),
+            inferences: self.inferences.len(),
+            uninformed: self.uninformed.len(),
             outcome: self.outcome.length(),
         };
         let result = action(self);
         self.solver.rollback(snapshot.mark);
         self.open.truncate(snapshot.open);
         self.pending.truncate(snapshot.pending);
+        self.inferences.truncate(snapshot.inferences);
+        self.uninformed.truncate(snapshot.uninformed);
         self.outcome.truncate(snapshot.outcome);
         result
     }

@@ -36,6 +36,7 @@ impl<'a> Resolver<'a> {
             return member(self, receiver);
         }
         let value = self.receiver_value(written);
+        self.check_nullable(value.ty, access.dot, OfUse::UnnecessarySafeCall);
         let absent = self.flow.clone();
         self.assume(&value, Assumption::NotNull);
         let present = Value {
@@ -96,7 +97,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn super_receiver(&mut self, written: Option<&'a TypeRef>, label: Option<Name>, span: Span) -> Receiver {
-        let chosen = written.map(|written| self.written_type(written).class_id());
+        let chosen = written.map(|written| self.written_bare_type(written).class_id());
         let Some((this, info)) =
             self.instance(label).and_then(|this| Some((this, self.lookup.class(this.ty.class_id()?)?)))
         else {
@@ -145,6 +146,7 @@ impl<'a> Resolver<'a> {
         let variable = &self.variables[id];
         self.smart_cast(Value {
             place: (!variable.is_delegated).then_some(variable.place),
+            kind: variable.parameter.map_or(ValueKind::Plain, ValueKind::FunctionParameter),
             ..Value::new(variable.ty, span)
         })
     }
@@ -154,7 +156,10 @@ impl<'a> Resolver<'a> {
         if !self.flow.is_dead && self.flow.unassigned.contains(&id) {
             self.error(span, OfUse::UninitializedVariable, "the variable may have no value here".to_owned());
         }
-        self.variable_value(id, span)
+        let value = self.variable_value(id, span);
+        self.check_class_exists(value.declared, span);
+        self.check_type_opt_in(value.declared, span);
+        value
     }
 
     /// The value of a local variable or an object.

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use super::Resolver;
 use super::scope::Enclosing;
 use crate::decl::Callable;
-use crate::diagnostic::{Diagnostic, OfUse};
-use crate::kotlin::Version;
+use crate::diagnostic::Diagnostic;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::Span;
-use crate::types::{Gap, Type, TypeKind};
+use crate::types::{Gap, Type};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
@@ -20,6 +19,11 @@ pub struct Outcome {
     pub suppressed: Vec<(u32, Name)>,
     /// The resolved uses of imports and local variables, which have no site.
     pub plain_references: usize,
+    /// Where libraries are read as metadata: the types of lambdas, references and type arguments, and each class
+    /// that is written as a type.
+    pub types: Vec<(Span, Type)>,
+    /// And there, each overload whose parameters were matched with a call's arguments.
+    pub candidates: Vec<(Span, Arc<Callable>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +74,13 @@ pub struct Problem {
     pub message: String,
 }
 
+impl Problem {
+    /// What makes two problems one. An error's code may differ with the namesakes that are in view.
+    pub fn key(&self) -> (u32, Option<Diagnostic>) {
+        (self.span.start, Some(self.code).filter(|code| code.is_warning()))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unknown {
     pub span: Span,
@@ -78,22 +89,30 @@ pub struct Unknown {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Length([usize; 4]);
+pub(super) struct Length([usize; 6]);
 
 impl Outcome {
     pub(super) fn length(&self) -> Length {
-        Length([self.sites.len(), self.problems.len(), self.unknowns.len(), self.plain_references])
+        let Self { sites, problems, unknowns, plain_references, types, candidates, .. } = self;
+        Length([sites.len(), problems.len(), unknowns.len(), *plain_references, types.len(), candidates.len()])
+    }
+
+    /// The problems that are not warnings.
+    pub fn errors(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().filter(|problem| !problem.code.is_warning())
     }
 
     pub(super) fn faults(&self) -> usize {
-        self.problems.len() + self.unknowns.len()
+        self.errors().count() + self.unknowns.len()
     }
 
-    pub(super) fn truncate(&mut self, Length([sites, problems, unknowns, references]): Length) {
+    pub(super) fn truncate(&mut self, Length([sites, problems, unknowns, references, types, candidates]): Length) {
         self.sites.truncate(sites);
         self.problems.truncate(problems);
         self.unknowns.truncate(unknowns);
         self.plain_references = references;
+        self.types.truncate(types);
+        self.candidates.truncate(candidates);
     }
 
     pub(super) fn append(&mut self, other: &Self) {
@@ -102,6 +121,8 @@ impl Outcome {
         self.unknowns.extend_from_slice(&other.unknowns);
         self.suppressed.extend_from_slice(&other.suppressed);
         self.plain_references += other.plain_references;
+        self.types.extend_from_slice(&other.types);
+        self.candidates.extend_from_slice(&other.candidates);
     }
 }
 
@@ -115,10 +136,31 @@ impl Resolver<'_> {
         self.outcome.suppressed.extend(self.scope.suppressed_findings.iter().map(|code| (span.start, *code)));
     }
 
+    pub(super) fn note_type(&mut self, span: Span, ty: Type) {
+        if self.lookup.view.reads_metadata {
+            self.outcome.types.push((span, ty));
+        }
+    }
+
+    /// Whether any warning can fail this compilation.
+    pub(super) fn minds_warnings(&self) -> bool {
+        self.lookup.view.settings.warnings.can_fail()
+    }
+
+    /// Whether this warning fails the compilation. Others are not looked for.
+    pub(super) fn warns(&self, code: impl Into<Diagnostic>) -> bool {
+        self.lookup.view.settings.warnings.fails(code)
+    }
+
+    /// Reports an error, or a warning if it counts as one.
     pub(super) fn error(&mut self, span: Span, code: impl Into<Diagnostic>, message: String) {
         let code = code.into();
+        if code.is_warning() && !self.warns(code) {
+            return;
+        }
+        let all = if code.is_warning() { "warnings" } else { "errors" };
         let is_suppressed = self.scope.enclosing.iter().any(|level| match level {
-            Enclosing::Suppress(name) => name.eq_ignore_ascii_case(code.name()) || *name == "errors",
+            Enclosing::Suppress(name) => name.eq_ignore_ascii_case(code.name()) || name.eq_ignore_ascii_case(all),
             _ => false,
         });
         if !is_suppressed {
@@ -136,7 +178,10 @@ impl Resolver<'_> {
     /// Runs `action` on a declaration outside bodies, and then frees the inference variables that it used.
     pub(super) fn as_unit<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
         let (mark, first) = (self.solver.mark(), self.outcome.sites.len());
+        let first_type = self.outcome.types.len();
         let result = action(self);
+        std::mem::take(&mut self.inferences).into_iter().for_each(|inference| self.check_inference(inference));
+        self.outcome.types[first_type..].iter_mut().for_each(|(_, ty)| *ty = self.solver.resolved(*ty));
         for site in &mut self.outcome.sites[first..] {
             if let Fact::Call { result, .. } = &mut site.fact {
                 *result = self.solver.resolved(*result);
@@ -145,18 +190,10 @@ impl Resolver<'_> {
                 let resolved = self.solver.resolved(*ty);
                 *ty = self.solver.approximate_local(resolved);
             }
-            if let Fact::Reified { callee, ty, .. } = site.fact
-                && matches!(ty.kind(), TypeKind::Intersection(_))
-                && self.lookup.view.settings.language_version >= Version::language(2, 3)
-            {
-                let message = format!("the reified type argument of `{callee}` is the intersection `{ty}`");
-                self.outcome.problems.push(Problem {
-                    span: site.span,
-                    code: OfUse::TypeIntersectionAsReifiedError.into(),
-                    message,
-                });
-            }
         }
+        self.uninformed.clear();
+        self.captured_writes.clear();
+        self.function_parameters.clear();
         self.solver.rollback(mark);
         result
     }

@@ -7,7 +7,7 @@ use super::value::{Expect, Value};
 use crate::decl::Callable;
 use crate::diagnostic::OfUse;
 use crate::name::Name;
-use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, Ident, PropertyDecl};
+use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, Ident, Modifiers, PropertyDecl};
 use crate::types::{Gap, Type, TypeArg, variable_of};
 use crate::view::SourceDecl;
 use crate::{class_id, name};
@@ -46,6 +46,9 @@ impl<'a> Resolver<'a> {
             let Some(accessor) = accessor else { continue };
             self.in_callable(id, callable, &scopes.members, |this| {
                 this.annotate(&accessor.annotations);
+                if accessor.modifiers.contains(Modifiers::INLINE) {
+                    this.enter_inline_body(callable);
+                }
                 if callable.receiver.is_none() {
                     let field = this.declare(Ident { name: name!("field"), span }, ty, true);
                     this.variables[field].is_delegated = property.is_var;

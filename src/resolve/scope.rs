@@ -4,10 +4,11 @@ use super::Resolver;
 use super::flow::Place;
 use super::locals::{Local, Locals};
 use super::value::{Value, ValueKind};
+use crate::decl::Visibility;
 use crate::list::List;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Ident, Span, TypeRef};
-use crate::types::Type;
+use crate::types::{Type, TypeParam};
 use crate::view::source::TypeScope;
 
 #[derive(Clone, Default)]
@@ -19,6 +20,8 @@ pub struct Scope<'a> {
     /// Tells apart the bodies that can run at other times than the code around them.
     pub body: u32,
     pub can_suspend: bool,
+    /// In an inline function that other modules can call, who they are: `Public` or `Protected`.
+    pub inlined_for: Option<Visibility>,
     pub suppressed_findings: List<Name>,
     /// The innermost block. Its functions overload each other.
     pub block: Span,
@@ -55,6 +58,7 @@ pub enum Enclosing<'a> {
     /// The initializer of a `const val`.
     Constant,
     OptIn(ClassId),
+    Reified(TypeParam),
     Suppress(&'a str),
 }
 
@@ -63,6 +67,8 @@ pub struct Variable {
     pub place: Place,
     pub is_var: bool,
     pub is_delegated: bool,
+    /// An index into the resolver's function parameters.
+    pub parameter: Option<u32>,
     /// The body and the block that declare it.
     pub body: u32,
     pub block: Span,
@@ -95,6 +101,7 @@ impl<'a> Resolver<'a> {
             place,
             is_var,
             is_delegated: false,
+            parameter: None,
             body: self.scope.body,
             block: self.scope.block,
         });
@@ -137,6 +144,12 @@ impl<'a> Resolver<'a> {
             let value = self.smart_cast(*value);
             self.solver.try_subtype(value.ty, wanted).then_some(value)
         })
+    }
+
+    pub(super) fn written_bare_type(&mut self, written: &'a TypeRef) -> Type {
+        let ty = self.reader.resolve_bare(written, &self.scope.types);
+        self.check_written_types();
+        ty
     }
 
     pub(super) fn written_type(&mut self, written: &'a TypeRef) -> Type {

@@ -41,12 +41,11 @@ impl<'a> Resolver<'a> {
             DeclKind::Function(_) => self.local_function(id),
             DeclKind::Class(_) => _ = self.local_class(id, None),
             DeclKind::TypeAlias(target) => {
-                let ty = if decl.type_params.is_empty() {
-                    self.written_type(target)
-                } else {
-                    Type::unknown(Gap::Unsupported)
-                };
-                self.scope.types.push(TypeLevel::LocalAlias(decl.name.name, ty));
+                let ty = self.scoped(|this| {
+                    this.scope.types = this.reader.with_type_params(id, &this.scope.types);
+                    this.written_type(target)
+                });
+                self.scope.types.push(TypeLevel::LocalAlias(decl.name.name, self.reader.own_type_params(id), ty));
             }
             _ => {}
         }

@@ -1,14 +1,11 @@
-//! Whether code may use a declaration: visibility, deprecation, opt-in, DSL markers and the bounds of type arguments.
+//! Whether code may use a declaration: visibility, DSL markers, constants, imports and written types.
 
 use super::Resolver;
 use super::scope::Enclosing;
 use super::value::{Value, ValueKind};
-use crate::class_id;
-use crate::decl::{Annotations, Callable, ClassKind, DeprecationLevel, Flags, Modality, Visibility};
+use crate::decl::{Callable, ClassKind, Flags, Visibility};
 use crate::diagnostic::{Diagnostic, OfUse};
-use crate::kotlin::Version;
 use crate::name::ClassId;
-use crate::project::Platform;
 use crate::syntax::ast::{Import, Span};
 use crate::types::{Substitution, Type, TypeArg, Variance};
 use crate::view::View;
@@ -16,7 +13,10 @@ use crate::view::source::TypeEvent;
 
 /// A platform's errors are recorded in every view, so that targets can share an outcome.
 pub fn is_reported_in(code: Diagnostic, view: &View) -> bool {
-    code != OfUse::JsNoRuntimeForbiddenAsCast.into() || view.platform == Some(Platform::Js)
+    match code {
+        Diagnostic::Use(own) => own.is_reported_on(view.platform),
+        _ => true,
+    }
 }
 
 impl Resolver<'_> {
@@ -24,11 +24,7 @@ impl Resolver<'_> {
         match (callable.visibility, callable.owner) {
             (Visibility::Public, _) => true,
             (Visibility::Private, Some(owner)) => {
-                let host = self
-                    .lookup
-                    .header(owner)
-                    .filter(|class| class.flags.contains(Flags::COMPANION))
-                    .and_then(|_| owner.outer());
+                let host = self.host_of_companion(owner);
                 self.scope.classes().any(|class| class == owner || Some(class) == host)
             }
             (Visibility::Protected, Some(owner)) => {
@@ -39,12 +35,18 @@ impl Resolver<'_> {
         }
     }
 
+    pub(super) fn host_of_companion(&self, id: ClassId) -> Option<ClassId> {
+        self.lookup.header(id).filter(|class| class.flags.contains(Flags::COMPANION)).and_then(|_| id.outer())
+    }
+
+    /// Inference can give a value an `internal` class of a library, and then its members are out of reach too.
+    pub(super) fn has_invisible_class(&self, value: &Value) -> bool {
+        let class = value.ty.class_id().filter(|_| value.ty == value.declared).and_then(|id| self.lookup.header(id));
+        class.is_some_and(|class| class.visibility == Visibility::Internal && !self.lookup.sees_internals(class.origin))
+    }
+
     fn sees_protected(&self, owner: ClassId, dispatch: Option<&Value>) -> bool {
-        let host = self
-            .lookup
-            .header(owner)
-            .filter(|class| class.flags.contains(Flags::COMPANION))
-            .and_then(|_| owner.outer());
+        let host = self.host_of_companion(owner);
         self.scope.classes().any(|class| {
             let is_own_instance =
                 |value: &Value| value.kind == ValueKind::Super || self.solver.as_instance_of(value.ty, class).is_some();
@@ -53,48 +55,12 @@ impl Resolver<'_> {
         })
     }
 
-    pub(super) fn check_callable(&mut self, callable: &Callable, span: Span) {
-        self.check_markers(&callable.annotations, span, &|| callable.to_string());
-        if let Some(owner) = callable.owner.and_then(|owner| self.lookup.class(owner)) {
-            if callable.kind == crate::decl::CallableKind::Constructor {
-                self.check_markers(&owner.class.annotations, span, &|| owner.class.id.relative().to_owned());
-            } else {
-                self.check_opt_in(&owner.class.annotations, span);
-            }
-        }
-    }
-
     pub(super) fn check_classifier(&mut self, id: ClassId, span: Span) {
         self.record(span, super::Fact::Class(id));
         if !self.reader.is_visible(id) {
             self.error(span, OfUse::InvisibleReference, format!("`{}` is not visible here", id.relative()));
         }
-        let class = self.lookup.header(id).map(|class| &class.annotations);
-        if let Some(annotations) = class.or_else(|| Some(&self.lookup.alias(id)?.annotations)) {
-            self.check_markers(annotations, span, &|| id.relative().to_owned());
-        }
-    }
-
-    fn check_markers(&mut self, annotations: &Annotations, span: Span, subject: &dyn Fn() -> String) {
-        if annotations.deprecation_at(self.lookup.view.settings.api_version) >= Some(DeprecationLevel::Error) {
-            self.error(span, OfUse::DeprecationError, format!("`{}` is deprecated with an error", subject()));
-        }
-        self.check_opt_in(annotations, span);
-    }
-
-    fn check_opt_in(&mut self, annotations: &Annotations, span: Span) {
-        for &marker in &annotations.classes {
-            if self.lookup.class(marker).is_some_and(|info| info.class.flags.contains(Flags::REQUIRES_OPT_IN))
-                && !self
-                    .scope
-                    .enclosing
-                    .iter()
-                    .any(|level| matches!(level, Enclosing::OptIn(accepted) if *accepted == marker))
-                && !self.lookup.view.settings.opt_ins.contains(&marker.to_string())
-            {
-                self.error(span, OfUse::OptInUsageError, format!("this needs an opt-in to `{marker}`"));
-            }
-        }
+        self.check_class_markers(id, span);
     }
 
     /// An implicit receiver is out of reach if a closer one has the same DSL marker.
@@ -121,24 +87,6 @@ impl Resolver<'_> {
             .collect()
     }
 
-    pub(super) fn check_possible_instance(&mut self, value: &Value, ty: Type) {
-        let class = |ty: Type| {
-            self.lookup.class(ty.class_id().filter(|_| !ty.is_bottom())?).filter(|info| !info.shape.is_incomplete)
-        };
-        let Some((own, tested)) = class(value.declared).zip(class(ty)) else { return };
-        let are_related = own.shape.ancestor(tested.class.id).or(tested.shape.ancestor(own.class.id)).is_some();
-        let may_meet = [own, tested].iter().all(|it| it.class.modality != Modality::Final)
-            && [own, tested].iter().any(|it| it.class.kind == ClassKind::Interface);
-        let share_null = value.declared.is_marked_nullable() && ty.is_marked_nullable();
-        if !are_related
-            && !may_meet
-            && !share_null
-            && self.lookup.view.settings.language_version >= Version::language(2, 4)
-        {
-            self.error(value.span, OfUse::ImpossibleIsCheckError, format!("a `{}` is never a `{ty}`", value.declared));
-        }
-    }
-
     /// Where a constant is needed, a property that is not a value's own must be `const`.
     pub(super) fn check_constant(&mut self, property: &Callable, span: Span) {
         let code = self.scope.enclosing.iter().find_map(|level| match level {
@@ -153,18 +101,6 @@ impl Resolver<'_> {
                 && property.owner.is_none_or(is_of_object)
         }) {
             self.error(span, code, format!("`{}` is not a constant", property.name));
-        }
-    }
-
-    /// A test or a cast needs a class that exists at run time.
-    pub(super) fn check_runtime_type(&mut self, ty: Type, span: Span) {
-        let class = ty.class_id().and_then(|id| self.lookup.class(id));
-        if class.is_some_and(|info| info.class.annotations.classes.contains(&class_id!("kotlin.js/JsNoRuntime"))) {
-            self.error(
-                span,
-                OfUse::JsNoRuntimeForbiddenAsCast,
-                format!("`{ty}` does not exist at run time, so nothing can be tested for it"),
-            );
         }
     }
 
@@ -197,11 +133,32 @@ impl Resolver<'_> {
                         format!("several imports offer `{}`", name.name),
                     );
                 }
-                TypeEvent::Classifier { span, id } => self.check_classifier(id, span),
+                TypeEvent::Classifier { span, id, arguments } => {
+                    arguments.inspect(|count| self.check_arity(id, *count, span));
+                    self.check_classifier(id, span);
+                    self.note_type(span, Type::simple(id));
+                    self.check_not_optional(id, span);
+                    self.lookup.alias(id).inspect(|alias| self.check_class_exists(alias.expanded, span));
+                }
+                TypeEvent::Annotation { span, id } => self.check_classifier(id, span),
                 TypeEvent::Applied { ty, spans } => self.check_bounds(ty, &spans),
             }
         }
         self.reader.events = events;
+    }
+
+    fn check_arity(&mut self, id: ClassId, count: usize, span: Span) {
+        let class = self.lookup.header(id).map(|class| &class.type_params);
+        let Some(params) = class.or_else(|| Some(&self.lookup.alias(id)?.type_params)) else { return };
+        // Those of outer classes may come from the scope.
+        let own = params.iter().filter(|decl| decl.param.owner == id.0).count();
+        if !(own..=params.len()).contains(&count) {
+            self.error(
+                span,
+                OfUse::WrongNumberOfTypeArguments,
+                format!("`{}` has other type parameters", id.relative()),
+            );
+        }
     }
 
     fn check_bounds(&mut self, ty: Type, spans: &[Span]) {

@@ -24,7 +24,11 @@ pub enum ValueKind {
     Boolean(bool),
     /// An integer literal, or arithmetic on such.
     Integer,
+    /// A string without templates.
+    Text,
     EnumEntry(Name),
+    /// An index into the resolver's function parameters.
+    FunctionParameter(u32),
     /// Its place is that of the member, which means something only if the value is not null.
     SafeCall,
     /// An implicit receiver that is introduced at this offset.

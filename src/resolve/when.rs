@@ -1,12 +1,13 @@
 //! `when` and its exhaustiveness.
 
 use super::Resolver;
-use super::flow::{Assumption, Flow};
+use super::conditions::Comparison;
+use super::flow::{Assumption, Case, Flow, Place};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{ClassKind, Flags, Modality};
 use crate::diagnostic::OfUse;
 use crate::name::ClassId;
-use crate::syntax::ast::{BinaryOp, Span, When, WhenCondition};
+use crate::syntax::ast::{Span, When, WhenCondition};
 use crate::types::{Gap, Type};
 
 /// What the unguarded branches match.
@@ -15,6 +16,8 @@ struct Cases {
     values: Vec<Value>,
     types: Vec<Type>,
     excluded_types: Vec<Type>,
+    /// The subject's place, and what was known before the first branch.
+    before: Option<(Place, Flow)>,
 }
 
 impl<'a> Resolver<'a> {
@@ -28,6 +31,7 @@ impl<'a> Resolver<'a> {
         });
         let group = self.begin();
         let (mut cases, mut types, mut has_else) = (Cases::default(), Vec::new(), false);
+        cases.before = subject.and_then(|subject| Some((subject.place?, self.flow.clone())));
         let mut end = Flow { is_dead: true, ..self.flow.clone() };
         for branch in &when.branches {
             let mut guarded = Cases::default();
@@ -48,13 +52,34 @@ impl<'a> Resolver<'a> {
         // Where the compiler demands exhaustiveness, it goes on as if there were.
         let is_exhaustive =
             has_else || subject.is_some_and(|subject| self.check_exhaustive(subject.ty, &cases, span, expect));
+        if let Some(subject) = subject.filter(|_| self.minds_warnings()) {
+            self.check_last_branch(when, subject.ty, &cases, is_exhaustive);
+        }
         self.flow.is_dead |= is_exhaustive;
         self.merge(end);
         if !is_exhaustive && !expect.drops_value() {
             self.select_type(group, &types, Expect::Any);
             return Value::new(Type::unit(), span);
         }
-        Value::new(self.select_type(group, &types, expect), span)
+        self.branching_value(group, &types, span, expect)
+    }
+
+    /// An `else` may be needless, and a last test that makes the `when` exhaustive is not.
+    fn check_last_branch(&mut self, when: &When, subject: Type, cases: &Cases, is_exhaustive: bool) {
+        let Some(last) = when.branches.last() else { return };
+        match &last.conditions[..] {
+            [] if last.guard.is_none() && self.covers_all(subject.upper(), cases) => {
+                self.error(
+                    last.span,
+                    OfUse::RedundantElseInWhen,
+                    format!("the other branches cover every `{subject}`"),
+                );
+            }
+            [WhenCondition::Is { ty, .. }] if is_exhaustive && when.branches.len() > 1 => {
+                self.outcome.problems.retain(|it| it.span != ty.span || it.code != OfUse::UselessIsCheck.into());
+            }
+            _ => {}
+        }
     }
 
     /// Continues where one of the conditions holds, and returns the flow in which none does.
@@ -81,12 +106,12 @@ impl<'a> Resolver<'a> {
         match (condition, subject) {
             (WhenCondition::Expr(expr), None) => self.condition(expr),
             (WhenCondition::Expr(expr), Some(subject)) => {
-                let value = self.expr(expr, Expect::Any);
+                let value = self.expr_beside(expr, subject.ty);
                 cases.values.push(value);
-                self.equality(BinaryOp::Equal, &subject, &value)
+                self.equality(Comparison::Branch, &subject, &value, false)
             }
             (WhenCondition::Is { ty, negated }, Some(subject)) => {
-                let ty = self.tested_type(ty, subject.ty);
+                let ty = self.tested_type(ty, &subject, ty.span);
                 if *negated { &mut cases.excluded_types } else { &mut cases.types }.push(ty);
                 self.type_test(&subject, ty, *negated)
             }
@@ -95,17 +120,27 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Whether the `when` is exhaustive or has to be.
-    fn check_exhaustive(&mut self, subject: Type, cases: &Cases, span: Span, expect: Expect) -> bool {
-        let classes: Vec<ClassId> = self.solver.class_types(subject).iter().filter_map(|ty| ty.class_id()).collect();
+    fn covers_all(&self, subject: Type, cases: &Cases) -> bool {
         let covers_null = cases.values.iter().any(|value| value.ty == Type::null())
             || cases.types.iter().any(|ty| ty.is_marked_nullable())
             || cases.excluded_types.iter().any(|ty| !ty.is_marked_nullable());
-        if (covers_null || !self.solver.is_nullable(subject))
-            && classes.iter().any(|class| self.covers(*class, cases, 0))
-        {
+        let mut classes = self.solver.class_types(subject).into_iter().filter_map(|ty| ty.class_id());
+        // The `actual` may have more cases. The compiler thinks of that only for the subject's own class.
+        let is_open_ended = |id: ClassId| {
+            self.lookup
+                .header(id)
+                .is_some_and(|it| it.flags.contains(Flags::EXPECT) && it.own_type() != Type::boolean())
+        };
+        (covers_null || !self.solver.is_nullable(subject))
+            && classes.any(|class| !is_open_ended(class) && self.covers(class, cases, 0))
+    }
+
+    /// Whether the `when` is exhaustive or has to be.
+    fn check_exhaustive(&mut self, subject: Type, cases: &Cases, span: Span, expect: Expect) -> bool {
+        if self.covers_all(subject, cases) {
             return true;
         }
+        let classes: Vec<ClassId> = self.solver.class_types(subject).iter().filter_map(|ty| ty.class_id()).collect();
         let mentioned = cases.values.iter().map(|value| value.ty).chain(cases.types.iter().copied());
         let is_expect = classes
             .iter()
@@ -133,13 +168,20 @@ impl<'a> Resolver<'a> {
             return true;
         }
         let Some(class) = self.lookup.header(id).filter(|_| depth < MAX_SEALED_DEPTH) else { return false };
+        let is_ruled_out =
+            |case| cases.before.as_ref().is_some_and(|(place, flow)| self.is_excluded(flow, *place, case));
+        let ancestors = self.solver.shape(id).map_or(&[][..], |shape| &shape.ancestors);
+        if ancestors.iter().any(|(id, _)| is_ruled_out(Case::Class(*id))) {
+            return true;
+        }
         let has = |kind: ValueKind| cases.values.iter().any(|value| value.kind == kind);
         match class.kind {
             _ if class.own_type() == Type::boolean() => has(ValueKind::Boolean(true)) && has(ValueKind::Boolean(false)),
             ClassKind::Object => cases.values.iter().any(|value| value.ty.class_id() == Some(id)),
-            // The `actual` may have more cases.
-            _ if class.flags.contains(Flags::EXPECT) => false,
-            ClassKind::Enum => class.enum_entries.iter().all(|entry| has(ValueKind::EnumEntry(*entry))),
+            ClassKind::Enum => class
+                .enum_entries
+                .iter()
+                .all(|entry| has(ValueKind::EnumEntry(*entry)) || is_ruled_out(Case::Entry(*entry))),
             _ if class.modality == Modality::Sealed => {
                 self.lookup.sealed_subclasses(id).iter().all(|subclass| self.covers(*subclass, cases, depth + 1))
             }

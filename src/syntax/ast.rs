@@ -106,6 +106,8 @@ bitflags! {
         const OUT = 1 << 26;
         /// Java's `static`, and members of a `companion { }` block.
         const STATIC = 1 << 27;
+        const NOINLINE = 1 << 28;
+        const CROSSINLINE = 1 << 29;
     }
 }
 
@@ -504,6 +506,7 @@ pub struct When {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct WhenBranch {
+    pub span: Span,
     /// Empty for `else`.
     pub conditions: Vec<WhenCondition>,
     pub guard: Option<Expr>,

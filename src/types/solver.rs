@@ -32,6 +32,11 @@ impl ClassShape {
 
 pub trait Hierarchy<'a> {
     fn shape(&self, id: ClassId) -> Option<&'a ClassShape>;
+
+    /// Whether `other` could be among the supertypes that are not known of a class.
+    fn may_extend(&self, _incomplete: ClassId, _other: ClassId) -> bool {
+        true
+    }
 }
 
 pub struct Solver<'a> {
@@ -45,6 +50,10 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     pub fn new(classes: &'a dyn Hierarchy<'a>) -> Self {
         Self { classes, bounds: FxHashMap::default(), store: Store::default(), depth: 0 }
+    }
+
+    pub(super) fn may_extend(&self, incomplete: ClassId, other: ClassId) -> bool {
+        self.classes.may_extend(incomplete, other)
     }
 
     pub fn shape(&self, id: ClassId) -> Option<&'a ClassShape> {

@@ -11,7 +11,11 @@ pub struct Substitution(SmallVec<[(TypeParam, TypeArg); 3]>);
 
 impl Substitution {
     pub fn new(params: &[TypeParamDecl], args: &[TypeArg]) -> Self {
-        Self(params.iter().map(|decl| decl.param).zip(args.iter().copied()).collect())
+        Self::of(params.iter().map(|decl| decl.param), args)
+    }
+
+    pub fn of(params: impl Iterator<Item = TypeParam>, args: &[TypeArg]) -> Self {
+        Self(params.zip(args.iter().copied()).collect())
     }
 
     pub fn bind(&mut self, param: TypeParam, ty: Type) {

@@ -154,7 +154,9 @@ impl Solver<'_> {
             return true;
         }
         let Some(shape) = self.shape(class.id) else { return true };
-        let Some(ancestor) = shape.ancestor(target.id) else { return shape.is_incomplete };
+        let Some(ancestor) = shape.ancestor(target.id) else {
+            return shape.is_incomplete && self.may_extend(class.id, target.id);
+        };
         if target.args.is_empty() {
             return true;
         }

@@ -11,6 +11,7 @@ use super::imports::ImportCache;
 use super::index::{PackageTable, SetIndex, package_table, set_index};
 use super::member_filter::{MemberFilter, member_filter};
 use super::{ClassInfo, Db, FileId, Layout, LibraryId, Member, Provider, SourceDecl, View, ViewId, members, syntax};
+use crate::class_id;
 use crate::decl::{Callable, Class, Origin, TypeAlias, Visibility};
 use crate::library::Library;
 use crate::name::{ClassId, Name};
@@ -99,6 +100,31 @@ impl<'a> Lookup<'a> {
 
     pub fn exists(&self, id: ClassId) -> bool {
         self.find(id).is_some() || self.locals.borrow().contains_key(&id)
+    }
+
+    /// Whether a class that a declaration mentions is not among the dependencies.
+    pub fn is_missing(&self, id: ClassId) -> bool {
+        // The compiler makes up the forward declarations of C and Objective-C.
+        let is_forward = || matches!(id.package(), "cnames.structs" | "objcnames.classes" | "objcnames.protocols");
+        !id.is_local() && self.find(id).is_none() && !is_forward() && self.exists(class_id!("kotlin/Any"))
+    }
+
+    /// The direct supertypes of the class and its ancestors, if some are not known.
+    fn unsure_supertypes(&self, id: ClassId) -> impl Iterator<Item = Type> {
+        let ancestors = self.class(id).filter(|info| info.shape.is_incomplete).map(|info| &info.shape.ancestors);
+        let classes = ancestors.into_iter().flatten().filter_map(|(id, _)| self.class(*id));
+        classes.flat_map(|info| info.supertypes.iter().copied())
+    }
+
+    pub fn missing_supertypes(&self, id: ClassId) -> impl Iterator<Item = ClassId> {
+        self.unsure_supertypes(id).filter_map(Type::class_id).filter(|id| self.is_missing(*id))
+    }
+
+    /// Whether the compiler, too, knows no more of the class than that it or a supertype is missing.
+    pub fn ends_at_missing_class(&self, id: ClassId) -> bool {
+        self.view.reads_metadata
+            && (self.is_missing(id) || self.missing_supertypes(id).next().is_some())
+            && !self.unsure_supertypes(id).any(Type::is_unknown)
     }
 
     pub fn has_package(&self, package: Name) -> bool {
@@ -247,6 +273,10 @@ impl<'a> Lookup<'a> {
 impl<'a> Hierarchy<'a> for Lookup<'a> {
     fn shape(&self, id: ClassId) -> Option<&'a ClassShape> {
         self.class(id).map(|info| &info.shape)
+    }
+
+    fn may_extend(&self, incomplete: ClassId, other: ClassId) -> bool {
+        !self.ends_at_missing_class(incomplete) || self.is_missing(other)
     }
 }
 

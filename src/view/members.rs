@@ -262,7 +262,12 @@ fn inherit_traits(member: &mut Member, base: &Member) {
     if let Some(merged) = with_defaults_of(&member.callable, &base.callable) {
         member.callable = Arc::new(merged);
     }
-    let gained = (base.callable.flags & (Flags::OPERATOR | Flags::INFIX)) - member.callable.flags;
+    let mut inherited = Flags::OPERATOR | Flags::INFIX;
+    // A Kotlin library stores what its overrides have inherited.
+    let is_stored =
+        matches!(member.callable.origin, Origin::Library(_)) && !member.callable.flags.contains(Flags::JAVA);
+    inherited.set(Flags::MUST_USE, !is_stored && !member.callable.is_ignorable());
+    let gained = (base.callable.flags & inherited) - member.callable.flags;
     let takes_visibility = member.callable.flags.contains(Flags::INHERITS_VISIBILITY)
         && member.callable.visibility != base.callable.visibility;
     if !gained.is_empty() || takes_visibility {

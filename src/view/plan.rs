@@ -221,7 +221,7 @@ impl<'p> Planner<'p> {
                 self.compiler,
                 self.project.kotlin_version.as_deref(),
                 self.module(set),
-                leaf,
+                leaf.map_or(self.model(set).compiler_args(), |leaf| &leaf.compiler_args),
             )),
         };
         match key {

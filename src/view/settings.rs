@@ -1,6 +1,9 @@
 //! The compiler's version, arguments and plugins, as far as they change what it accepts.
 
-use crate::kotlin::Version;
+mod warnings;
+
+use self::warnings::Warnings;
+use crate::kotlin::{Rule, Version};
 use crate::project::{self, Leaf, Module};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -11,28 +14,48 @@ pub struct Settings {
     pub api_version: Version,
     /// Fully qualified marker names.
     pub opt_ins: Vec<String>,
+    is_progressive: bool,
+    pub has_contextual_names: bool,
+    /// The checker of unused results is on.
+    pub checks_results: bool,
+    /// The results of the module's own functions must be used.
+    pub marks_results: bool,
+    pub warnings: Warnings,
     pub has_serialization: bool,
     /// The ids of the compiler plugins.
     pub plugins: Vec<String>,
 }
 
 impl Settings {
-    /// A metadata compilation has no leaf. The language version defaults to that of the project's own Kotlin.
-    pub(super) fn new(compiler: Version, own_kotlin: Option<&str>, module: &Module, leaf: Option<&Leaf>) -> Self {
-        let arguments = Arguments::of(module, leaf);
+    /// `own` are the arguments that only this compilation of the module has.
+    pub(super) fn new(compiler: Version, own_kotlin: Option<&str>, module: &Module, own: &[String]) -> Self {
+        let arguments = Arguments::with(module, own);
         let version = |option| arguments.values(option).last().and_then(Version::parse_language);
         let opt_ins = ["-opt-in", "-Xopt-in"].into_iter().flat_map(|option| arguments.values(option));
-        let language_version = version("-language-version")
-            .or_else(|| Version::parse_language(own_kotlin?))
-            .unwrap_or(Version::REFERENCE.of_language());
+        // Code that predates the flag is read in its own language, so that only the flag's effect is seen.
+        let older = own_kotlin.and_then(Version::parse).filter(|own| !own.has(Rule::Flag));
+        let language_version = version("-language-version").unwrap_or(older.unwrap_or(compiler).of_language());
+        let is_stable = language_version >= Version::language(2, 5);
+        let results = arguments.values("-Xreturn-value-checker").last();
         Self {
             compiler,
             language_version,
             api_version: version("-api-version").unwrap_or(language_version),
             opt_ins: opt_ins.flat_map(|list| list.split(',')).map(str::to_owned).collect(),
+            is_progressive: arguments.has("-progressive"),
+            has_contextual_names: arguments.has("-Xcontext-sensitive-resolution")
+                || arguments.has("-XXLanguage:+ContextSensitiveResolutionUsingExpectedType"),
+            checks_results: results.map_or(is_stable, |mode| mode != "disable"),
+            marks_results: results == Some("full"),
+            warnings: Warnings::new(&arguments),
             has_serialization: module.plugins.iter().any(|plugin| plugin == project::SERIALIZATION_PLUGIN),
             plugins: module.plugins.clone(),
         }
+    }
+
+    /// Whether a check that became an error in this language version is one.
+    pub fn enforces(&self, since: Version) -> bool {
+        self.language_version >= since || (self.is_progressive && self.compiler.of_language() >= since)
     }
 }
 
@@ -41,8 +64,15 @@ pub(super) struct Arguments<'m>(Vec<&'m str>);
 
 impl<'m> Arguments<'m> {
     pub fn of(module: &'m Module, leaf: Option<&'m Leaf>) -> Self {
-        let own = leaf.into_iter().flat_map(|leaf| &leaf.compiler_args);
+        Self::with(module, leaf.map_or(&[], |leaf| &leaf.compiler_args))
+    }
+
+    fn with(module: &'m Module, own: &'m [String]) -> Self {
         Self(module.compiler_args.iter().chain(own).map(String::as_str).collect())
+    }
+
+    pub fn has(&self, option: &str) -> bool {
+        self.0.iter().any(|argument| matches!(argument.strip_prefix(option), Some("" | "=true")))
     }
 
     /// The values of `-option=value` and `-option value`.

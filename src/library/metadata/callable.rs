@@ -5,31 +5,37 @@ use prost::bytes::Bytes;
 
 use super::types::{TypeField, TypeReader};
 use super::{Bits, annotations_of, proto};
-use crate::decl::{Annotations, Callable, CallableKind, Class, Flags, Modality, Origin, Param, TypeAlias, Visibility};
+use crate::decl::{
+    Annotations, Callable, CallableKind, Class, Flags, Inlining, Modality, Origin, Param, TypeAlias, Visibility,
+};
 use crate::library::error::Decoded;
 use crate::library::jvm::default_descriptor;
 use crate::name::{ClassId, Name};
 use crate::types::{Type, TypeArg};
 use crate::{class_id, name};
 
-const FUNCTION_BITS: [(u8, Flags); 7] = [
+const FUNCTION_BITS: [(u8, Flags); 8] = [
     (8, Flags::OPERATOR),
     (9, Flags::INFIX),
     (10, Flags::INLINE),
     (12, Flags::EXTERNAL),
     (13, Flags::SUSPEND),
     (14, Flags::EXPECT),
+    (16, Flags::MUST_USE),
     (18, Flags::STATIC),
 ];
 
-const PROPERTY_BITS: [(u8, Flags); 6] = [
+const PROPERTY_BITS: [(u8, Flags); 7] = [
     (8, Flags::VAR),
     (11, Flags::CONST),
     (14, Flags::EXTERNAL),
     (15, Flags::COMPUTED),
     (16, Flags::EXPECT),
+    (17, Flags::MUST_USE),
     (19, Flags::STATIC),
 ];
+
+const CONSTRUCTOR_BITS: [(u8, Flags); 1] = [(6, Flags::MUST_USE)];
 
 const ACCESSOR_IS_WRITTEN: u8 = 6;
 
@@ -115,6 +121,7 @@ impl TypeReader<'_> {
         callable.returns = Some(self.required((stored.returns.as_ref(), stored.returns_id))?);
         if let Some(contract) = &stored.contract {
             callable.contract = self.contract(contract, callable.params.len())?;
+            callable.flags.set(Flags::RETURNS_RESULT_OF, contract.returns_result_of_lambda());
         }
         self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)
     }
@@ -138,6 +145,7 @@ impl TypeReader<'_> {
     fn constructor(&self, stored: &proto::Constructor, callable: &mut Callable) -> Decoded<()> {
         let bits = Bits(stored.flags());
         callable.visibility = bits.visibility();
+        callable.flags |= bits.flags(&CONSTRUCTOR_BITS);
         callable.params = self.params(&stored.parameters)?;
         self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)
     }
@@ -169,6 +177,7 @@ impl TypeReader<'_> {
                 vararg_element: self.optional((param.vararg_element.as_ref(), param.vararg_element_id))?,
                 has_default: Bits(param.flags()).has(1),
                 no_infer: self.is_annotated(ty, class_id!("kotlin.internal/NoInfer"))?,
+                inlining: Inlining::of_modifiers(Bits(param.flags()).has(3), Bits(param.flags()).has(2)),
             })
         };
         stored.iter().map(convert).collect()

@@ -5,6 +5,12 @@ use super::{Bits, proto};
 use crate::decl::{Condition, Effect, Operand, Returns};
 use crate::library::error::Decoded;
 
+impl proto::Contract {
+    pub(super) fn returns_result_of_lambda(&self) -> bool {
+        self.effects.iter().any(|effect| effect.kind == Some(3))
+    }
+}
+
 impl TypeReader<'_> {
     /// `params` is the number of the function's value parameters.
     pub fn contract(&self, stored: &proto::Contract, params: usize) -> Decoded<Vec<Effect>> {
@@ -16,9 +22,10 @@ impl TypeReader<'_> {
         let returns = match (stored.kind, argument.and_then(|argument| argument.constant)) {
             _ if stored.condition_kind() != 0 => return Ok(None),
             (Some(1), _) => {
-                let (exactly_once, at_least_once) = (stored.invocation() == 1, matches!(stored.invocation(), 1 | 2));
+                let (at_least_once, at_most_once) =
+                    (matches!(stored.invocation, Some(1 | 2)), matches!(stored.invocation, Some(0 | 1)));
                 let param = argument.and_then(|argument| operand(argument, params));
-                return Ok(param.map(|param| Effect::CallsInPlace { param, exactly_once, at_least_once }));
+                return Ok(param.map(|param| Effect::CallsInPlace { param, at_least_once, at_most_once }));
             }
             (Some(0), None) => Returns::Normally,
             (Some(0), Some(0)) => Returns::True,

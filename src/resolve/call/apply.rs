@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::search::{Choice, Selection};
-use super::{Call, Candidate, Rank, Target};
+use super::{Call, Candidate, Rank, Receiver, Target};
 use crate::decl::{Callable, CallableKind, Flags, Modality, Operand, Visibility};
 use crate::name;
 use crate::resolve::flow::Place;
@@ -15,9 +15,7 @@ use crate::view::Member;
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn conclude(&mut self, call: Call<'a>, selection: Selection<'a>, expect: Expect) -> Value {
         match selection.choice {
-            Choice::One(candidate) if selection.rank > Rank::WrongReceiver || call.missing.is_none() => {
-                self.apply(&call, &candidate, selection.rank, expect)
-            }
+            Choice::One(candidate) => self.apply(&call, &candidate, selection.rank, expect),
             Choice::Invoke(variable) => self.apply_invoke(&call, variable, expect),
             Choice::Dynamic => {
                 self.abandon(&call, Gap::Unsupported);
@@ -74,8 +72,9 @@ impl<'a> Resolver<'a> {
             self.record(call.span, Fact::Broken);
             self.excuse_uninferred(call.group);
         }
-        if !call.follows_error(true) {
-            self.report_usage(call, candidate, callable, rank);
+        let has_receiver_error = matches!(&call.receiver, Receiver::Value(value) if value.ty.is_unknown());
+        if !call.follows_error(true) && !has_receiver_error {
+            self.report_usage(call, candidate, callable, &fit, rank);
         }
         let restricted: SmallVec<[u32; 2]> = (callable.type_params.iter())
             .filter(|_| rank.is_success() && callable.flags.contains(Flags::ONLY_INPUT_TYPES))
@@ -85,6 +84,9 @@ impl<'a> Resolver<'a> {
         let ty = self.finish(call.group, fit.substitution.apply(returns), expect);
         if restricted.iter().any(|id| self.solver.lacks_input(*id)) {
             self.report_unrelated_inputs(call);
+        }
+        if rank.is_success() {
+            self.check_class_exists(ty, call.error_span());
         }
         self.flow.is_dead |= ty == Type::nothing();
         let mut value = Value::new(ty, call.span);
@@ -145,6 +147,7 @@ impl<'a> Resolver<'a> {
                 result: substitution.apply(returns),
             },
         );
+        self.await_arguments(callable, substitution, returns, call.span);
         for decl in callable.type_params.iter().filter(|decl| decl.reified) {
             let ty = substitution.apply(Type::param(decl.param));
             self.record(call.span, Fact::Reified { callee: callable.name, ty, is_written: call.is_written });

@@ -93,6 +93,7 @@ impl<'a> Resolver<'a> {
             ExprKind::Reference { receiver, nullable, name } => {
                 ArgumentKind::Reference(Rc::new(self.reference(receiver.as_deref(), *nullable, *name)))
             }
+            _ if self.contextual_name(expr).is_some() => ArgumentKind::Name(expr),
             _ => ArgumentKind::Value(self.expr(expr, Expect::Argument)),
         };
         Argument { name: None, is_spread: false, is_trailing: false, span: expr.span, kind }

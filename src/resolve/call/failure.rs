@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::fit::Fit;
 use super::mapping::Mapping;
 use super::search::{Choice, Selection};
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Receiver, Syntax};
@@ -21,7 +22,7 @@ impl Call<'_> {
             || (!is_undeclared && self.gap() == Some(Gap::Error))
     }
 
-    fn error_span(&self) -> Span {
+    pub(in crate::resolve) fn error_span(&self) -> Span {
         if self.syntax == Syntax::Operator && !self.is_written { self.dot } else { self.span }
     }
 
@@ -86,7 +87,7 @@ impl<'a> Resolver<'a> {
         if receivers == Rank::WrongReceiver {
             return self.error(
                 span,
-                OfUse::UnresolvedReferenceWrongReceiver,
+                call.missing.unwrap_or(OfUse::UnresolvedReferenceWrongReceiver),
                 format!("{} is not declared", call.subject()),
             );
         }
@@ -102,6 +103,9 @@ impl<'a> Resolver<'a> {
                 ),
                 None => self.error(arg.span, OfUse::TooManyArguments, format!("`{callable}` takes fewer arguments")),
             }
+        }
+        if let Some(spread) = mapping.stray_spread {
+            self.error(spread, OfUse::NonVarargSpread, format!("`{callable}` has no `vararg` to spread into"));
         }
         if !mapping.missing.is_empty() {
             self.error(
@@ -131,7 +135,9 @@ impl<'a> Resolver<'a> {
             ArgumentKind::Value(value) => {
                 self.error(arg.span, code, format!("`{}` does not fit {wanted}", self.solver.resolved(value.ty)))
             }
-            ArgumentKind::Literal(_) => self.error(arg.span, code, format!("this function does not fit {wanted}")),
+            ArgumentKind::Literal(_) | ArgumentKind::Name(_) => {
+                self.error(arg.span, code, format!("this function does not fit {wanted}"))
+            }
             ArgumentKind::Reference(reference) => return self.report_reference(reference),
         }
         self.fit_postponed(arg, Type::unknown(Gap::Error), Some(Default::default()));
@@ -143,7 +149,14 @@ impl<'a> Resolver<'a> {
         self.error(call.error_span(), OfUse::TypeInferenceOnlyInputTypesError, message);
     }
 
-    pub(super) fn report_usage(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, callable: &Callable, rank: Rank) {
+    pub(super) fn report_usage(
+        &mut self,
+        call: &Call<'a>,
+        candidate: &Candidate<'a>,
+        callable: &Callable,
+        fit: &Fit,
+        rank: Rank,
+    ) {
         let span = call.error_span();
         match rank {
             Rank::Invisible => self.error(span, OfUse::InvisibleReference, format!("`{callable}` is not visible here")),
@@ -157,6 +170,9 @@ impl<'a> Resolver<'a> {
             _ => {}
         }
         self.check_callable(callable, span);
+        if rank.is_success() {
+            self.check_callee(call, candidate, callable, &fit.params);
+        }
         if matches!(call.receiver, Receiver::Super(..)) && callable.modality == Modality::Abstract {
             self.error(span, OfUse::AbstractSuperCall, format!("`{callable}` is abstract"));
         }
@@ -173,6 +189,7 @@ impl<'a> Resolver<'a> {
             .filter(|value| matches!(value.kind, ValueKind::Implicit(_)))
         {
             self.check_dsl_scope(receiver, span);
+            self.check_type_opt_in(receiver.declared, span);
         }
     }
 }

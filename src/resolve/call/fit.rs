@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::mapping::Mapping;
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Syntax, Target};
-use crate::decl::{Callable, CallableKind, Effect, Flags, Modality, Operand};
+use crate::decl::{Callable, CallableKind, Flags, Inlining, Modality};
 use crate::diagnostic::OfUse;
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
@@ -138,6 +138,10 @@ impl<'a> Resolver<'a> {
                 expected = Type::nullable_any();
             }
             match self.fit_argument(arg, expected, postponement) {
+                Some(Conversion::Sam) if commit => {
+                    self.note_type(arg.span, expected);
+                    fit.expected[position] = declared.map(|ty| (ty, Conversion::Sam));
+                }
                 Some(conversion) => fit.expected[position] = declared.map(|ty| (ty, conversion)),
                 None if commit => self.report_argument(arg, expected),
                 None => return Fit { rank: Rank::WrongTypes, ..fit },
@@ -179,7 +183,10 @@ impl<'a> Resolver<'a> {
         let creates_sealed = callable.kind == CallableKind::Constructor
             && call.name != callable.name
             && callable.owner.is_some_and(is_sealed);
-        if creates_sealed || !self.is_visible(callable, dispatch) {
+        if creates_sealed
+            || !self.is_visible(callable, dispatch)
+            || dispatch.is_some_and(|it| self.has_invisible_class(it))
+        {
             Rank::Invisible
         } else if !callable.flags.contains(modifier) {
             Rank::LacksModifier
@@ -207,6 +214,7 @@ impl<'a> Resolver<'a> {
                 (self.solver.try_subtype(value.ty, expected) || self.solver.try_subtype(suspending, expected))
                     .then_some(conversion)
             }
+            ArgumentKind::Name(_) => self.fit_postponed(arg, expected, commit).then_some(Conversion::None),
             ArgumentKind::Reference(reference) => match sam(self) {
                 Some(function) => self.fit_reference(reference, function, commit.is_some()).map(|_| Conversion::Sam),
                 None => self.fit_reference(reference, expected, commit.is_some()),
@@ -225,6 +233,14 @@ impl<'a> Resolver<'a> {
             ArgumentKind::Value(value) => self.solver.try_subtype(value.ty, expected),
             ArgumentKind::Reference(reference) => self.fit_reference(reference, expected, commit.is_some()).is_some(),
             ArgumentKind::Literal(literal) => self.fit_literal(literal, expected, commit),
+            // It has no say in which overload is chosen.
+            ArgumentKind::Name(name) => {
+                if commit.is_some() {
+                    let value = self.expr_beside(name, expected);
+                    self.require(&value, expected, OfUse::ArgumentTypeMismatch);
+                }
+                true
+            }
         }
     }
 
@@ -239,14 +255,16 @@ impl<'a> Resolver<'a> {
 }
 
 fn postponement(call: &Call, callable: &Callable, param: Option<usize>) -> Postponement {
-    let promised = callable.contract.iter().find_map(|effect| match effect {
-        Effect::CallsInPlace { param: Operand::Param(index), exactly_once, at_least_once } if Some(*index) == param => {
-            Some(if *exactly_once || *at_least_once { Invocation::Surely } else { Invocation::InPlace })
-        }
-        _ => None,
-    });
-    let inlined = callable.flags.contains(Flags::INLINE).then_some(Invocation::InPlace);
-    Postponement { label: Some(call.name), invocation: promised.or(inlined).unwrap_or_default() }
+    let promise = param.and_then(|index| callable.promise(index));
+    // An argument without a parameter is an error already.
+    let is_inlined =
+        param.map_or(callable.flags.contains(Flags::INLINE), |it| callable.inlining(it) == Inlining::Whole);
+    let invocation = match promise {
+        Some(times) if times.at_least_once => Invocation::Surely,
+        None if !is_inlined => Invocation::AnyTime,
+        _ => Invocation::InPlace,
+    };
+    Postponement { label: Some(call.name), call: Some(call.span), invocation, is_inlined, promise }
 }
 
 fn unchecked_fit(call: &Call, callable: &Callable, mapping: &Mapping, rank: Rank) -> Fit {

@@ -65,8 +65,9 @@ impl<'a> Resolver<'a> {
             _ => {}
         }
         let leading = leading.into_iter().chain(receiver).map(|value| Argument::of(Value { span: call.span, ..value }));
+        let is_parameter = matches!(callee.kind, ValueKind::FunctionParameter(_));
         Some(Call {
-            receiver: Receiver::Value(callee.with_kind(ValueKind::Plain)),
+            receiver: Receiver::Value(if is_parameter { callee } else { callee.with_kind(ValueKind::Plain) }),
             name: name!("invoke"),
             syntax: Syntax::Operator,
             args: leading.chain(call.args.iter().cloned()).collect(),

@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Argument;
 use crate::decl::Param;
 use crate::name::Name;
+use crate::syntax::ast::Span;
 
 pub struct Mapping {
     /// For each argument.
@@ -12,6 +13,8 @@ pub struct Mapping {
     pub defaults: usize,
     /// The required parameters that got nothing.
     pub missing: SmallVec<[Name; 1]>,
+    /// An argument that is spread into a parameter which is no `vararg`.
+    pub stray_spread: Option<Span>,
 }
 
 impl Mapping {
@@ -31,9 +34,12 @@ impl Mapping {
             next += usize::from(index == next && !takes_more);
             (!std::mem::replace(&mut is_used[index], true) || takes_more).then_some(index)
         });
-        let mapped = mapped.collect();
+        let mapped: SmallVec<_> = mapped.collect();
+        let is_plain = |index: &Option<usize>| index.is_some_and(|index| params[index].vararg_element.is_none());
+        let stray_spread = args.iter().zip(&mapped).find(|(arg, index)| arg.is_spread && is_plain(index));
         let unused = || params.iter().zip(&is_used).filter(|(_, is_used)| !**is_used).map(|(param, _)| param);
         Self {
+            stray_spread: stray_spread.map(|(arg, _)| arg.span),
             params: mapped,
             defaults: unused().filter(|param| param.has_default).count(),
             missing: unused()
@@ -44,6 +50,6 @@ impl Mapping {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.missing.is_empty() && !self.params.contains(&None)
+        self.missing.is_empty() && !self.params.contains(&None) && self.stray_spread.is_none()
     }
 }

@@ -19,7 +19,7 @@ use super::infer::{FunctionLiteral, Group};
 use super::value::{Expect, Value};
 use crate::diagnostic::OfUse;
 use crate::name::{ClassId, Name};
-use crate::syntax::ast::{Ident, Span};
+use crate::syntax::ast::{Expr, Ident, Span};
 use crate::types::{Type, Types};
 use crate::view::Member;
 
@@ -74,6 +74,8 @@ pub enum ArgumentKind<'a> {
     Value(Value),
     Literal(Rc<FunctionLiteral<'a>>),
     Reference(Rc<Reference<'a>>),
+    /// A bare name that only the parameter's type can explain.
+    Name(&'a Expr),
 }
 
 #[derive(Clone, Copy)]

@@ -206,7 +206,10 @@ impl<'a> Resolver<'a> {
             let call = Call { is_written: true, ..self.call(Receiver::None, name, span, Syntax::Function) };
             let returns = self.return_type(member);
             self.record_call(&call, candidate, member, &fit.substitution, returns);
+            self.note_type(span, expected);
             self.check_callable(&member.callable, span);
+            self.check_class_exists(returns, span);
+            self.check_callee(&call, candidate, &member.callable, &[]);
         }
         Some(if fit.defaults > 0 { Conversion::Adapted } else { Conversion::None })
     }

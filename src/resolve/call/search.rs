@@ -137,8 +137,9 @@ impl<'a> Resolver<'a> {
             TypeKind::Dynamic => Some(Gap::Unsupported),
             TypeKind::Variable(_) => Some(Gap::NotInferred),
             _ => self.solver.class_types(ty).into_iter().find_map(|ty| match self.lookup.class(ty.class_id()?) {
-                None => Some(Gap::MissingClass),
                 Some(info) if !info.shape.is_incomplete => None,
+                _ if self.lookup.ends_at_missing_class(ty.class_id()?) => None,
+                None => Some(Gap::MissingClass),
                 // A supertype that is written here and not found is an error of its own, which hides no other.
                 Some(info) => (!self.lookup.is_own(info.class.origin)).then_some(Gap::MissingClass),
             }),
@@ -184,7 +185,7 @@ impl<'c, 'a> Search<'c, 'a> {
                         let constructor = Candidate::of(Target::Member(member));
                         let mut fit = resolver.try_fit(self.call, &constructor, member);
                         fit.rank = fit.rank.min(if is_visible { Rank::Resolved } else { Rank::Invisible });
-                        self.keep(constructor, fit, floor);
+                        self.keep(resolver, constructor, fit, floor);
                     }
                 }
                 _ if is_variable(candidate) != wants_variable || passes_receiver(candidate) => {}
@@ -193,7 +194,8 @@ impl<'c, 'a> Search<'c, 'a> {
                     if let Target::Class(class) = target {
                         self.class = self.class.or(Some(class));
                     }
-                    self.keep(*candidate, resolver.try_candidate(self.call, candidate), floor);
+                    let fit = resolver.try_candidate(self.call, candidate);
+                    self.keep(resolver, *candidate, fit, floor);
                 }
             }
         }
@@ -215,7 +217,10 @@ impl<'c, 'a> Search<'c, 'a> {
     }
 
     /// `floor` is the rank of the closer levels, whose successes win over equal ones.
-    fn keep(&mut self, candidate: Candidate<'a>, fit: Fit, floor: Rank) {
+    fn keep(&mut self, resolver: &mut Resolver<'a>, candidate: Candidate<'a>, fit: Fit, floor: Rank) {
+        if fit.rank > Rank::WrongShape && resolver.lookup.view.reads_metadata {
+            resolver.outcome.candidates.extend(candidate.member().map(|it| (self.call.span, it.callable.clone())));
+        }
         if fit.rank > self.rank {
             self.rank = fit.rank;
             self.best.clear();

@@ -36,7 +36,34 @@ pub enum Syntax<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Postponement {
     pub label: Option<Name>,
+    pub call: Option<Span>,
     pub invocation: Invocation,
+    /// Jumps and suspensions can leave it.
+    pub is_inlined: bool,
+    /// What the callee's contract says.
+    pub promise: Option<Times>,
+}
+
+/// How often a lambda is called in place. By default, any number of times.
+#[derive(Clone, Copy, Default)]
+pub struct Times {
+    pub at_least_once: bool,
+    pub at_most_once: bool,
+}
+
+impl Times {
+    pub const ONCE: Self = Self { at_least_once: true, at_most_once: true };
+
+    pub fn keeps(self, promised: Self) -> bool {
+        (self.at_least_once || !promised.at_least_once) && (self.at_most_once || !promised.at_most_once)
+    }
+}
+
+impl Postponement {
+    /// Nothing, if it can be called after the call has ended.
+    pub fn times(&self) -> Option<Times> {
+        self.promise.or(self.is_inlined.then(Times::default))
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -186,20 +213,27 @@ impl<'a> Resolver<'a> {
         };
         let is_blind = returns.is_unknown() && returns.gap() != Some(Gap::Error);
         let after_call = std::mem::replace(&mut self.flow, start);
+        let (outer_body, first_write) = (self.scope.body, self.captured_writes.len());
         if call.invocation == Invocation::AnyTime && !is_blind {
             self.enter_body(literal.span.start);
-            self.scope.can_suspend = false;
         }
+        let call = if is_blind { Postponement { is_inlined: true, promise: Some(Times::ONCE), ..call } } else { call };
+        self.scope.can_suspend &= call.is_inlined;
         self.scope.can_suspend |= function.kind.colour == Colour::Suspend || is_blind;
         let assigned = if let Syntax::Lambda(lambda) = literal.syntax { &lambda.assigned[..] } else { &[] };
         if call.invocation != Invocation::Surely {
             self.forget_variables(assigned);
         }
         let start = self.flow.clone();
-        let frame = self.scoped(|this| this.literal_body(literal, function, call.label, known));
+        let frame = self.scoped(|this| this.literal_body(literal, function, call, known));
         let Frame { results, has_empty_return, open, pending, exits, .. } = std::mem::take(&mut self.frames[frame]);
         exits.into_iter().for_each(|exit| self.merge(exit));
         let end = std::mem::replace(&mut self.flow, after_call);
+        for &(place, _, ty) in self.captured_writes[first_write..].iter().filter(|(_, body, _)| *body != outer_body) {
+            // The compiler casts no variable at all that was a copy of another when it was captured.
+            let is_copy = self.flow.aliases.iter().any(|(copy, _)| *copy == place);
+            self.flow.captured.push((place, if is_copy { Type::nullable_any() } else { ty }));
+        }
         self.forget_variables(assigned);
         if call.invocation == Invocation::Surely {
             // The compiler lets no smart cast out of a lambda.
@@ -220,17 +254,20 @@ impl<'a> Resolver<'a> {
         &mut self,
         literal: &FunctionLiteral<'a>,
         function: &FunctionType,
-        label: Option<Name>,
+        call: Postponement,
         returns: Option<Type>,
     ) -> usize {
+        let (label, passing) = (call.label, Some(call));
+        self.note_type(literal.span, function.to_type());
         let inputs: Vec<Type> =
             function.inputs.iter().map(|ty| self.solver.approximate_local(self.solver.resolved(*ty))).collect();
+        inputs.iter().for_each(|input| self.check_class_exists(*input, literal.span));
         match literal.syntax {
             Syntax::Lambda(lambda) => {
                 let label = lambda.label.or(label);
                 self.annotate(&lambda.annotations);
                 self.lambda_parameters(lambda, function, &inputs, label, literal.span);
-                let frame = self.enter_frame(Frame { label, is_lambda: true, returns, ..Frame::default() });
+                let frame = self.enter_frame(Frame { label, is_lambda: true, passing, returns, ..Frame::default() });
                 self.lambda_statements(&lambda.body, literal.span, frame);
                 frame
             }
@@ -238,7 +275,12 @@ impl<'a> Resolver<'a> {
                 let (receiver, params) = inputs.split_at(inputs.len() - written.params.len());
                 receiver.iter().for_each(|ty| self.add_receiver(*ty, label, Role::Extension, literal.span));
                 written.params.iter().zip(params).for_each(|(param, ty)| _ = self.declare(param.name, *ty, false));
-                let frame = self.enter_frame(Frame { label, returns: literal.returns.or(returns), ..Frame::default() });
+                let frame = self.enter_frame(Frame {
+                    label,
+                    passing,
+                    returns: literal.returns.or(returns),
+                    ..Frame::default()
+                });
                 match &written.body {
                     Some(Body::Expr(expr)) => self.result(frame, expr),
                     Some(Body::Block(statements)) => _ = self.block(statements, literal.span, Expect::Statement),

@@ -6,7 +6,7 @@ mod readiness;
 
 use std::rc::Rc;
 
-pub use self::lambda::{FunctionLiteral, Invocation, Postponement};
+pub use self::lambda::{FunctionLiteral, Invocation, Postponement, Times};
 use super::Resolver;
 use super::call::Reference;
 use super::flow::Flow;
@@ -254,6 +254,9 @@ impl<'a> Resolver<'a> {
             |id: &u32| self.solver.constraints(*id).any(|constraint| Solver::is_proper(constraint.ty, group.first));
         let open = &self.open[group.open..];
         let id = open.iter().copied().find(is_bounded).unwrap_or(open[0]);
+        if !self.has_argument_constraint(id, group.first) {
+            self.uninformed.push(id);
+        }
         self.solver.fix(id, group.first);
     }
 }

@@ -100,6 +100,7 @@ impl Lowering {
 
     fn when_branch(&mut self, entry: Node) -> WhenBranch {
         WhenBranch {
+            span: entry.span(),
             conditions: entry.children().filter_map(|condition| self.when_condition(condition)).collect(),
             guard: entry.child(K::WHEN_ENTRY_GUARD).map(|guard| self.required_expr(guard)),
             body: self.required_expr(entry),

@@ -178,6 +178,8 @@ pub(super) fn modifiers(owner: Node) -> Modifiers {
         K::EXTERNAL_KEYWORD => Modifiers::EXTERNAL,
         K::CONST_KEYWORD => Modifiers::CONST,
         K::LATEINIT_KEYWORD => Modifiers::LATEINIT,
+        K::NOINLINE_KEYWORD => Modifiers::NOINLINE,
+        K::CROSSINLINE_KEYWORD => Modifiers::CROSSINLINE,
         K::VARARG_KEYWORD => Modifiers::VARARG,
         K::REIFIED_KEYWORD => Modifiers::REIFIED,
         K::IN_KEYWORD => Modifiers::IN,

@@ -6,14 +6,14 @@ use super::annotations::file_class;
 use super::headers::modality_of;
 use super::{Reader, TypeScope, class_id_of, visibility_of};
 use crate::decl::jvm::{self, Nullability};
-use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Param, Visibility};
-use crate::name;
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Inlining, Modality, Param, Visibility};
 use crate::name::Name;
 use crate::syntax::ast::{
     self, Body, ClassDecl, Decl, DeclId, DeclKind, FunctionDecl, Modifiers, ParamDecl, PropertyDecl, TypeRef,
     TypeRefKind,
 };
 use crate::types::{Gap, Type};
+use crate::{class_id, name};
 
 impl<'a> Reader<'a> {
     pub fn callable(&mut self, id: DeclId, around: &TypeScope) -> Option<Callable> {
@@ -59,7 +59,21 @@ impl<'a> Reader<'a> {
                 callable.visibility = Visibility::Public;
             }
         }
+        callable.flags.set(Flags::MUST_USE, self.marks_result(decl, &callable));
         Some(callable)
+    }
+
+    /// An override can also get this from what it overrides.
+    fn marks_result(&self, decl: &Decl, callable: &Callable) -> bool {
+        let settings = &self.lookup.view.settings;
+        if !settings.checks_results || callable.is_ignorable() {
+            return false;
+        }
+        let mark = class_id!("kotlin/MustUseReturnValues");
+        let mut owners = std::iter::successors(callable.owner, |id| id.outer()).filter_map(|id| self.lookup.header(id));
+        (settings.marks_results && !self.ast.is_java && !decl.modifiers.contains(Modifiers::OVERRIDE))
+            || owners.any(|class| class.annotations.classes.contains(&mark))
+            || self.ast.annotations.iter().any(|it| is_named(it, mark.short_name()))
     }
 
     fn member_modality(&self, decl: &Decl, owner: Option<&Class>) -> Modality {
@@ -132,14 +146,20 @@ impl<'a> Reader<'a> {
             vararg_element,
             has_default: written.default.is_some(),
             no_infer: written.ty.as_ref().is_some_and(is_marked_no_infer),
+            inlining: Inlining::of_modifiers(
+                written.modifiers.contains(Modifiers::NOINLINE),
+                written.modifiers.contains(Modifiers::CROSSINLINE),
+            ),
         }
     }
 }
 
 fn is_marked_no_infer(written: &TypeRef) -> bool {
-    written.annotations.iter().any(|annotation| {
-        matches!(&annotation.ty.kind, TypeRefKind::Path(path) if path.last().is_some_and(|last| last.name.name == name!("NoInfer")))
-    })
+    written.annotations.iter().any(|annotation| is_named(annotation, "NoInfer"))
+}
+
+fn is_named(annotation: &ast::Annotation, name: &str) -> bool {
+    matches!(&annotation.ty.kind, TypeRefKind::Path(path) if path.last().is_some_and(|last| last.name.name == name))
 }
 
 pub fn component_name(number: usize) -> Name {

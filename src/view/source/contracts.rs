@@ -2,7 +2,8 @@
 
 use super::{Reader, TypeScope};
 use crate::decl::{Condition, Effect, Operand, Returns};
-use crate::syntax::ast::{BinaryOp, Body, Call, Expr, ExprKind, FunctionDecl, Stmt, UnaryOp};
+use crate::name::Name;
+use crate::syntax::ast::{BinaryOp, Body, Call, Expr, ExprKind, FunctionDecl, Span, Stmt, UnaryOp};
 
 fn call_named<'e>(expr: &'e Expr, name: &str) -> Option<&'e Call> {
     match &expr.kind {
@@ -21,17 +22,25 @@ fn operand(expr: &Expr, function: &FunctionDecl) -> Option<Operand> {
     }
 }
 
+fn effects(function: &FunctionDecl) -> impl Iterator<Item = &Expr> {
+    let block = || {
+        let Body::Block(statements) = function.body.as_ref()? else { return None };
+        let Stmt::Expr(first) = statements.first()? else { return None };
+        let ExprKind::Lambda(lambda) = &call_named(first, "contract")?.args.first()?.value.kind else { return None };
+        Some(&lambda.body)
+    };
+    block().into_iter().flatten().filter_map(|it| if let Stmt::Expr(effect) = it { Some(effect) } else { None })
+}
+
+/// Where the contract says that the parameter is called in place.
+pub fn calls_in_place_span(function: &FunctionDecl, param: Name) -> Option<Span> {
+    let names_param = |call: &Call| matches!(call.args.first().map(|arg| &arg.value.kind), Some(ExprKind::Name(access)) if access.name.name == param);
+    effects(function).find(|effect| call_named(effect, "callsInPlace").is_some_and(names_param)).map(|it| it.span)
+}
+
 impl Reader<'_> {
     pub(super) fn contract(&mut self, function: &FunctionDecl, scope: &TypeScope) -> Vec<Effect> {
-        let Some(Body::Block(statements)) = &function.body else { return Vec::new() };
-        let Some(Stmt::Expr(first)) = statements.first() else { return Vec::new() };
-        let block = call_named(first, "contract").and_then(|call| call.args.first());
-        let Some(ExprKind::Lambda(lambda)) = block.map(|block| &block.value.kind) else { return Vec::new() };
-        let effects = lambda.body.iter().filter_map(|statement| match statement {
-            Stmt::Expr(effect) => self.effect(effect, function, scope),
-            _ => None,
-        });
-        effects.collect()
+        effects(function).filter_map(|effect| self.effect(effect, function, scope)).collect()
     }
 
     fn effect(&mut self, expr: &Expr, function: &FunctionDecl, scope: &TypeScope) -> Option<Effect> {
@@ -43,8 +52,8 @@ impl Reader<'_> {
             let param = operand(&call.args.first()?.value, function)?;
             return Some(Effect::CallsInPlace {
                 param,
-                exactly_once: kind == "EXACTLY_ONCE",
-                at_least_once: kind == "AT_LEAST_ONCE",
+                at_least_once: matches!(kind, "EXACTLY_ONCE" | "AT_LEAST_ONCE"),
+                at_most_once: matches!(kind, "EXACTLY_ONCE" | "AT_MOST_ONCE"),
             });
         }
         let implies = call_named(expr, "implies")?;

@@ -10,6 +10,7 @@ mod type_refs;
 use std::sync::Arc;
 
 pub use callables::{component_name, implied_members};
+pub use contracts::calls_in_place_span;
 pub use headers::{class_id_of, visibility_of};
 pub use scope::{Named, TypeLevel, TypeScope};
 pub use type_refs::TypeEvent;

@@ -17,7 +17,7 @@ pub enum TypeLevel {
     /// Only those that the class itself declares: its supertypes are being resolved.
     Header(ClassId),
     Local(Name, ClassId),
-    LocalAlias(Name, Type),
+    LocalAlias(Name, Vec<TypeParam>, Type),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +69,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn own_type_params(&self, id: DeclId) -> Vec<TypeParam> {
+    pub fn own_type_params(&self, id: DeclId) -> Vec<TypeParam> {
         let Decl { kind, name, type_params, .. } = self.ast.decl(id);
         let owner = match kind {
             DeclKind::Class(_) | DeclKind::TypeAlias(_) => class_id_of(self.ast, self.file, id).0,
@@ -84,7 +84,7 @@ impl Reader<'_> {
                 params.iter().find(|param| param.name == name).map(|param| Named::Type(Type::param(*param)))
             }
             TypeLevel::Local(own, id) => (*own == name).then_some(Named::Local(*id)),
-            TypeLevel::LocalAlias(own, ty) => (*own == name).then_some(Named::Type(*ty)),
+            TypeLevel::LocalAlias(own, _, ty) => (*own == name).then_some(Named::Type(*ty)),
             TypeLevel::Header(class) => Some(class.nested(&name))
                 .filter(|id| self.lookup.exists(*id))
                 .map(|id| Named::Nested { id, outer: None }),

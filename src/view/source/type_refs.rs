@@ -1,10 +1,12 @@
 //! Resolves written types, in Kotlin and in Java.
 
-use super::{Named, Reader, TypeScope};
+use super::{Named, Reader, TypeLevel, TypeScope};
 use crate::decl::jvm::{self, Nullability};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Annotation, FunctionTypeRef, Ident, Span, TypeArgRef, TypeRef, TypeRefKind, TypeSegment};
-use crate::types::{Args, Colour, FunctionKind, FunctionType, Gap, Marks, Type, TypeArg, TypeKind, Variance};
+use crate::types::{
+    Args, Colour, FunctionKind, FunctionType, Gap, Marks, Substitution, Type, TypeArg, TypeKind, Variance,
+};
 use crate::view::ClassifierMatch;
 
 #[derive(Clone, Debug)]
@@ -12,6 +14,13 @@ pub enum TypeEvent {
     Unresolved(Ident),
     Ambiguous(Ident),
     Classifier {
+        span: Span,
+        id: ClassId,
+        /// How many type arguments are written, unless they may be left out.
+        arguments: Option<usize>,
+    },
+    /// The class of an annotation.
+    Annotation {
         span: Span,
         id: ClassId,
     },
@@ -28,7 +37,7 @@ impl Reader<'_> {
             return self.resolve_java(written, &[], scope);
         }
         let annotations: Vec<ClassId> =
-            written.annotations.iter().filter_map(|it| self.resolve(&it.ty, scope).class_id()).collect();
+            written.annotations.iter().filter_map(|it| self.annotation_class(it, scope)).collect();
         let ty = match &written.kind {
             TypeRefKind::Path(segments) => self.path(segments, scope),
             TypeRefKind::Function(function) => self.function(function, scope),
@@ -38,6 +47,17 @@ impl Reader<'_> {
         };
         let ty = annotations.into_iter().fold(ty, Type::annotated);
         if written.nullable { ty.with_nullable(true) } else { ty }
+    }
+
+    /// Resolves a type in a place where its class may stand without arguments.
+    pub fn resolve_bare(&mut self, written: &TypeRef, scope: &TypeScope) -> Type {
+        let ty = self.resolve(written, scope);
+        if let (TypeRefKind::Path(_), Some(TypeEvent::Classifier { arguments: count @ Some(0), .. })) =
+            (&written.kind, self.events.last_mut())
+        {
+            *count = None;
+        }
+        ty
     }
 
     /// `annotations` are those of the declaration that has the type.
@@ -87,7 +107,12 @@ impl Reader<'_> {
 
     pub fn annotation_class(&mut self, annotation: &Annotation, scope: &TypeScope) -> Option<ClassId> {
         let TypeRefKind::Path(segments) = &annotation.ty.kind else { return None };
-        self.path(segments, scope).class_id()
+        let before = self.events.len();
+        let class = self.path(segments, scope).class_id();
+        if let [TypeEvent::Classifier { span, id, .. }] = self.events[before..] {
+            self.events[before] = TypeEvent::Annotation { span, id };
+        }
+        class
     }
 
     fn function(&mut self, written: &FunctionTypeRef, scope: &TypeScope) -> Type {
@@ -119,7 +144,7 @@ impl Reader<'_> {
         };
         let named = self.named(scope, first.name.name);
         let id = match named {
-            Some(Named::Type(ty)) if segments.len() == 1 => return ty,
+            Some(Named::Type(ty)) if segments.len() == 1 => return applied(scope, first.name.name, ty, &args),
             Some(Named::Imported(ClassifierMatch::Ambiguous)) => {
                 self.events.push(TypeEvent::Ambiguous(first.name));
                 return Type::unknown(Gap::Error);
@@ -138,8 +163,8 @@ impl Reader<'_> {
             }
         };
         let span = Span { start: first.name.span.start, end: last.name.span.end };
-        self.events.push(TypeEvent::Classifier { span, id });
         let written_count = args.len();
+        self.events.push(TypeEvent::Classifier { span, id, arguments: Some(written_count) });
         self.complete_arguments(id, named, &mut args);
         let ty = Type::class(id, args);
         if written_count > 0 {
@@ -207,4 +232,13 @@ impl Reader<'_> {
         }
         unreachable!("a path has a last segment")
     }
+}
+
+/// Gives a local alias its arguments.
+fn applied(scope: &TypeScope, name: Name, ty: Type, args: &[TypeArg]) -> Type {
+    let params = scope.iter().filter(|_| !args.is_empty()).find_map(|level| match level {
+        TypeLevel::LocalAlias(own, params, _) if *own == name => Some(params),
+        _ => None,
+    });
+    params.map_or(ty, |params| Substitution::of(params.iter().copied(), args).apply(ty))
 }

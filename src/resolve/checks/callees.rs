@@ -1,0 +1,104 @@
+//! What a call may not do with the callee that it has chosen. Follows K2's checkers of constructor calls, `super`
+//! calls and optional expectations, and `FirJvmProtectedInSuperClassCompanionCallChecker`.
+
+use crate::decl::{Callable, CallableKind, ClassKind, Flags, Modality, Visibility};
+use crate::diagnostic::OfUse;
+use crate::kotlin::Rule;
+use crate::name::ClassId;
+use crate::resolve::Resolver;
+use crate::resolve::call::{Call, Candidate, Receiver};
+use crate::syntax::ast::Span;
+use crate::view::SourceDecl;
+use crate::{class_id, name};
+
+impl<'a> Resolver<'a> {
+    /// `params` has the parameter of each argument.
+    pub(in crate::resolve) fn check_callee(
+        &mut self,
+        call: &Call<'a>,
+        candidate: &Candidate<'a>,
+        callable: &Callable,
+        params: &[Option<usize>],
+    ) {
+        let span = call.error_span();
+        self.check_signature_exists(candidate, callable, params, span);
+        self.check_inline_access(callable, span);
+        self.check_function_parameters(call, candidate, callable, params);
+        if callable.kind == CallableKind::Constructor && call.name != name!("<init>") {
+            self.check_instantiation(callable, span);
+        }
+        match callable.visibility {
+            Visibility::Protected => self.check_protected_in_companion(callable, span),
+            Visibility::Internal => self.check_inherited_internal(candidate, callable, span),
+            _ => {}
+        }
+        let is_left_out = |index: usize| callable.params[index].has_default && !params.contains(&Some(index));
+        if matches!(call.receiver, Receiver::Super(..)) && (0..callable.params.len()).any(is_left_out) {
+            let message = format!("a `super` call must give every argument of `{callable}`");
+            self.error(span, OfUse::SuperCallWithDefaultParameters, message);
+        }
+        if self.minds_warnings() {
+            self.check_needless_call(candidate, callable, span);
+        }
+    }
+
+    fn check_instantiation(&mut self, constructor: &Callable, span: Span) {
+        let Some(class) = constructor.owner.and_then(|id| self.lookup.header(id)) else { return };
+        let is_neighbour = constructor.flags.contains(Flags::JAVA) && constructor.package == self.ast.package;
+        if class.kind == ClassKind::Class && class.modality == Modality::Abstract {
+            self.error(
+                span,
+                OfUse::CreatingAnInstanceOfAbstractClass,
+                format!("`{}` is abstract", class.id.relative()),
+            );
+        } else if constructor.visibility == Visibility::Protected
+            && !is_neighbour
+            && self.scope.classes().all(|around| around != class.id)
+        {
+            let message = format!("`{constructor}` is protected, so only a `super` call can use it");
+            self.error(span, OfUse::ProtectedConstructorNotInSuperCall, message);
+        }
+        self.check_not_optional(class.id, span);
+    }
+
+    pub(in crate::resolve) fn check_not_optional(&mut self, id: ClassId, span: Span) {
+        if self.lookup.header(id).is_some_and(|class| {
+            class.flags.contains(Flags::EXPECT)
+                && class.annotations.classes.contains(&class_id!("kotlin/OptionalExpectation"))
+        }) {
+            let message = format!("`{}` exists only on some platforms, so it can only annotate", id.relative());
+            self.error(span, OfUse::OptionalDeclarationOutsideOfAnnotationEntry, message);
+        }
+    }
+
+    /// Some compilers give a class of shared code no copy of what it inherits from a friend's metadata.
+    fn check_inherited_internal(&mut self, candidate: &Candidate, callable: &Callable, span: Span) {
+        let lookup = self.lookup;
+        let is_shared = |it: SourceDecl| lookup.layout[it.view].reads_metadata;
+        if lookup.view.settings.compiler.has(Rule::FailsOnInheritedInternals)
+            && !lookup.is_own(callable.origin)
+            && let Some(class) = candidate.owner.and_then(|owner| lookup.header(owner.class_id()?))
+            && lookup.is_own(class.origin)
+            && SourceDecl::of(class.origin).is_some_and(is_shared)
+        {
+            let message = format!("the compiler crashes on the `internal` `{}` of a subclass in tests", callable.name);
+            self.error(span, OfUse::InheritedInternal, message);
+        }
+    }
+
+    fn check_protected_in_companion(&mut self, callable: &Callable, span: Span) {
+        let Some(host) = callable.owner.and_then(|owner| self.host_of_companion(owner)) else { return };
+        let view = self.lookup.view;
+        let is_lost = view.settings.compiler.has(Rule::IgnoresCommonJvmStatic)
+            && view.reads_metadata
+            && !self.lookup.is_own(callable.origin);
+        let has = |annotation| callable.annotations.classes.contains(&annotation);
+        let is_static = callable.flags.contains(Flags::CONST)
+            || has(class_id!("kotlin.jvm/JvmField"))
+            || (has(class_id!("kotlin.jvm/JvmStatic")) && !is_lost);
+        if !is_static && self.scope.classes().all(|around| around != host) {
+            let message = format!("`{callable}` is protected in a companion, and is not seen as `@JvmStatic`");
+            self.error(span, OfUse::SubclassCantCallCompanionProtectedNonStatic, message);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What the body of a public inline function may use. Follows `FirInlineDeclarationChecker.InlineFunctionBodyContext`.
+
+use crate::class_id;
+use crate::decl::{Annotations, Callable, CallableKind, Flags, Visibility};
+use crate::diagnostic::OfUse;
+use crate::resolve::Resolver;
+use crate::syntax::ast::Span;
+
+impl Resolver<'_> {
+    /// Enters the body of an inline function or accessor.
+    pub(in crate::resolve) fn enter_inline_body(&mut self, callable: &Callable) {
+        if callable.visibility != Visibility::Local && !callable.owner.is_some_and(|owner| owner.is_local()) {
+            self.scope.inlined_for = self.audience(callable);
+        }
+    }
+
+    pub(in crate::resolve) fn check_inline_access(&mut self, callable: &Callable, span: Span) {
+        let Some(own) = self.scope.inlined_for.filter(|_| !self.is_in_annotation()) else { return };
+        let (code, visibility) = match self.audience(callable) {
+            None if callable.flags.contains(Flags::INLINE) => {
+                (OfUse::NonPublicInlineCallFromPublicInline, "not public")
+            }
+            None => (OfUse::NonPublicCallFromPublicInline, "not public"),
+            Some(Visibility::Protected) if own == Visibility::Public && callable.kind != CallableKind::Constructor => {
+                // An object in the body may use what it inherits.
+                if self.scope.classes().any(|class| class.is_local()) {
+                    return;
+                }
+                (OfUse::ProtectedCallFromPublicInlineError, "protected")
+            }
+            Some(_) => return,
+        };
+        self.error(span, code, format!("`{callable}` is {visibility}, so a public inline function cannot use it"));
+    }
+
+    /// `Public` or `Protected` if other modules can reach the callable's code, and else nothing.
+    fn audience(&self, callable: &Callable) -> Option<Visibility> {
+        if callable.owner.is_some_and(|owner| owner.is_local()) {
+            return Some(Visibility::Public);
+        }
+        let owners = std::iter::successors(callable.owner, |id| id.outer()).filter_map(|id| self.lookup.header(id));
+        let narrow = |widest, (own, annotations): (Visibility, &Annotations)| match own {
+            Visibility::Internal if annotations.classes.contains(&class_id!("kotlin/PublishedApi")) => Some(widest),
+            Visibility::Internal | Visibility::Private => None,
+            Visibility::Protected => Some(own),
+            Visibility::Public | Visibility::Package | Visibility::Local => Some(widest),
+        };
+        let levels = owners.map(|class| (class.visibility, &class.annotations));
+        levels.chain([(callable.visibility, &callable.annotations)]).try_fold(Visibility::Public, narrow)
+    }
+}

@@ -1,0 +1,93 @@
+//! Deprecation and opt-in. Follows `FirDeprecationChecker` and `FirOptInUsageBaseChecker`.
+
+use crate::class_id;
+use crate::decl::{Annotations, Callable, CallableKind, DeprecationLevel, Flags};
+use crate::diagnostic::OfUse;
+use crate::name::ClassId;
+use crate::resolve::Resolver;
+use crate::resolve::scope::Enclosing;
+use crate::syntax::ast::Span;
+use crate::types::Type;
+
+impl<'a> Resolver<'a> {
+    pub(in crate::resolve) fn check_callable(&mut self, callable: &Callable, span: Span) {
+        self.check_deprecation(&callable.annotations, span, false, &|| callable.to_string());
+        self.check_opt_in(&callable.annotations, span);
+        if callable.kind == CallableKind::Constructor
+            && let Some(class) = callable.owner.and_then(|owner| self.lookup.header(owner))
+        {
+            self.check_deprecation(&class.annotations, span, false, &|| class.id.relative().to_owned());
+        }
+        let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
+        types.for_each(|ty| self.check_type_opt_in(ty, span));
+    }
+
+    pub(in crate::resolve) fn check_class_markers(&mut self, id: ClassId, span: Span) {
+        let alias = self.lookup.alias(id);
+        if let Some(alias) = alias {
+            self.check_deprecation(&alias.annotations, span, false, &|| id.relative().to_owned());
+            self.check_opt_in(&alias.annotations, span);
+        }
+        let named = alias.map_or(Some(id), |alias| self.lookup.expand(alias.expanded).class_id());
+        let Some(class) = named.and_then(|id| self.lookup.header(id)) else { return };
+        self.check_deprecation(&class.annotations, span, alias.is_some(), &|| class.id.relative().to_owned());
+        self.class_markers(class.id).for_each(|marker| self.require_opt_in(marker, span));
+    }
+
+    fn check_deprecation(&mut self, marks: &Annotations, span: Span, is_aliased: bool, subject: &dyn Fn() -> String) {
+        match marks.deprecation_at(self.lookup.view.settings.api_version) {
+            None => {}
+            Some(DeprecationLevel::Warning) => {
+                let code = if is_aliased { OfUse::TypealiasExpansionDeprecation } else { OfUse::Deprecation };
+                if self.warns(code) {
+                    self.error(span, code, format!("`{}` is deprecated", subject()));
+                }
+            }
+            Some(_) => {
+                let code = if is_aliased { OfUse::TypealiasExpansionDeprecationError } else { OfUse::DeprecationError };
+                self.error(span, code, format!("`{}` is deprecated with an error", subject()));
+            }
+        }
+    }
+
+    /// A declaration needs the opt-ins of the classes in its signature.
+    pub(in crate::resolve) fn check_type_opt_in(&mut self, ty: Type, span: Span) {
+        if self.mentions(ty).needs_opt_in {
+            let markers = ty.class_id().map(|id| self.class_markers(id));
+            markers.into_iter().flatten().for_each(|marker| self.require_opt_in(marker, span));
+            ty.any_child(&mut |child| {
+                self.check_type_opt_in(child, span);
+                false
+            });
+        }
+    }
+
+    fn check_opt_in(&mut self, annotations: &Annotations, span: Span) {
+        annotations.classes.iter().for_each(|annotation| self.require_opt_in(*annotation, span));
+    }
+
+    /// The opt-in markers of a class and of those around it.
+    pub(super) fn class_markers(&self, id: ClassId) -> impl Iterator<Item = ClassId> + use<'a> {
+        let lookup = self.lookup;
+        let classes = std::iter::successors(Some(id), |id| id.outer()).filter_map(|id| lookup.header(id));
+        let annotations = classes.flat_map(|class| class.annotations.classes.iter().copied());
+        annotations.filter(move |id| lookup.header(*id).is_some_and(|class| is_marker(&class.annotations)))
+    }
+
+    fn require_opt_in(&mut self, marker: ClassId, span: Span) {
+        let Some(class) = self.lookup.header(marker).filter(|class| is_marker(&class.annotations)) else { return };
+        let is_error = class.flags.contains(Flags::REQUIRES_OPT_IN);
+        let accepts = |level: &Enclosing| matches!(level, Enclosing::OptIn(accepted) if *accepted == marker);
+        if (is_error || self.warns(OfUse::OptInUsage))
+            && !self.scope.enclosing.iter().any(accepts)
+            && !self.lookup.view.settings.opt_ins.contains(&marker.to_string())
+        {
+            let code = if is_error { OfUse::OptInUsageError } else { OfUse::OptInUsage };
+            self.error(span, code, format!("this needs an opt-in to `{marker}`"));
+        }
+    }
+}
+
+fn is_marker(annotations: &Annotations) -> bool {
+    annotations.classes.contains(&class_id!("kotlin/RequiresOptIn"))
+}

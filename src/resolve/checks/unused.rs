@@ -1,0 +1,74 @@
+//! Values that are dropped. Follows `FirUnusedReturnValueChecker` and `FirUnusedExpressionChecker`.
+
+use crate::decl::Flags;
+use crate::diagnostic::OfUse;
+use crate::name::Name;
+use crate::resolve::value::Expect;
+use crate::resolve::{Fact, Resolver, Site};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Span, Stmt, UnaryOp};
+use crate::types::Type;
+
+impl Resolver<'_> {
+    /// The sites from `first_site` on are those of the expression. Its branches are checked on their own.
+    pub(in crate::resolve) fn check_dropped(&mut self, expr: &Expr, expect: Expect, first_site: usize) {
+        let is_coerced = expect == Expect::Unit;
+        // As a statement, it would be unused under both schemes.
+        if is_coerced && self.has_no_effect(expr) {
+            return self.error(expr.span, OfUse::UnusedExpression, "the lambda drops this value".to_owned());
+        }
+        let code = if is_coerced { OfUse::ReturnValueNotUsedCoercion } else { OfUse::ReturnValueNotUsed };
+        if self.lookup.view.settings.checks_results
+            && let Some((span, name)) = self.result_to_use(expr, &self.outcome.sites[first_site..])
+        {
+            self.error(span, code, format!("the result of `{name}` must be used"));
+        }
+    }
+
+    fn has_no_effect(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Null | ExprKind::Boolean(_) | ExprKind::Char | ExprKind::Integer { .. } => true,
+            ExprKind::Float | ExprKind::Double | ExprKind::This { .. } => true,
+            ExprKind::String { parts, .. } => parts.iter().all(|part| self.has_no_effect(part)),
+            ExprKind::Name(access) if access.receiver.is_none() => {
+                self.scope.variable(access.name.name).is_some_and(|id| !self.variables[id].is_delegated)
+            }
+            _ => false,
+        }
+    }
+
+    /// The call that gives the expression its value, if that value must be used.
+    fn result_to_use(&self, expr: &Expr, sites: &[Site]) -> Option<(Span, Name)> {
+        let (span, args) = match &expr.kind {
+            ExprKind::Binary { op: BinaryOp::Elvis, left, right, .. } => {
+                return self.result_to_use(left, sites).or_else(|| self.result_to_use(right, sites));
+            }
+            ExprKind::Unary { op: UnaryOp::NotNull, operand, .. } | ExprKind::As { operand, .. } => {
+                return self.result_to_use(operand, sites);
+            }
+            ExprKind::Call(call) => (call.callee.name.span, &call.args[..]),
+            ExprKind::Name(access) => (access.name.span, &[][..]),
+            ExprKind::Binary { op_span, .. } => (*op_span, &[][..]),
+            ExprKind::Index { .. } => (expr.span, &[][..]),
+            _ => return None,
+        };
+        let (callee, result) = sites.iter().rev().find_map(|site| match &site.fact {
+            Fact::Call { callee, result, .. } if site.span == span => Some((callee, self.solver.resolved(*result))),
+            _ => None,
+        })?;
+        if !callee.flags.contains(Flags::MUST_USE)
+            || result.lower() == Type::unit()
+            || result.is_bottom()
+            || result.gap().is_some()
+        {
+            return None;
+        }
+        if callee.flags.contains(Flags::RETURNS_RESULT_OF)
+            && let Some(ExprKind::Lambda(lambda)) = args.last().map(|arg| &arg.value.kind)
+        {
+            let Stmt::Expr(last) = lambda.body.last()? else { return None };
+            self.result_to_use(last, sites)?;
+        }
+        let class = callee.owner.filter(|_| callee.name == "<init>");
+        Some((span, class.map_or(callee.name, |class| class.short_name().into())))
+    }
+}
