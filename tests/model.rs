@@ -36,6 +36,25 @@ impl Sandbox {
     }
 }
 
+#[test]
+#[cfg(unix)]
+fn a_model_is_printed_as_it_was_read() {
+    let library = json!([{ "path": "/libs/a.klib" }]);
+    let modules = json!([{
+        "name": ":app",
+        "script": "/app/build.gradle",
+        "pluginDefects": ["configuration-cache"],
+        "broughtBy": { "/libs/a.klib": [":lib", "example:a:1.0"] },
+        "sourceSets": [
+            { "name": "commonMain", "compilerArgs": ["-Werror"], "roots": [], "dependencies": library,
+              "withheld": { "single-compilation": library } },
+            { "name": "jsMain", "target": "js", "platform": "js", "compilerArgs": ["-nowarn"],
+              "dependsOn": ["commonMain"], "roots": [], "dependencies": [] },
+        ],
+    }]);
+    assert_eq!(Sandbox::new().model(&modules, false)["modules"], modules);
+}
+
 /// A module with `commonMain`, a `webMain` if it has web targets, and a leaf for each target.
 fn module(name: &str, targets: &[&str], dependencies: Value) -> Value {
     let is_web = |target: &&str| matches!(*target, "js" | "wasmJs");

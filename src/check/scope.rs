@@ -81,7 +81,7 @@ impl Checker {
             let reason = if !compiler.is_modelled() {
                 format!("Kotlin {compiler} is a pre-release, whose rules for the flag are not known")
             } else if !compiler.has(Rule::Friends) && !model.friends.is_empty() {
-                format!("with the flag, Kotlin {compiler} hides internal classes and members from shared tests")
+                format!("Kotlin {compiler} has other rules for what shared tests see of main code, which are not modelled")
             } else {
                 continue;
             };
