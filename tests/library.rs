@@ -28,6 +28,11 @@ fn old(artifact: &str, version: &str, packaging: &str) -> PathBuf {
     support::maven(&format!("org.jetbrains.kotlin:{artifact}:{version}:{packaging}"))
 }
 
+/// That of 2.5.0-Beta1, which the independent reader counted.
+fn counted_js_standard_library() -> PathBuf {
+    support::kotlinc().join("lib/kotlin-stdlib-js.klib")
+}
+
 fn open(path: &Path) -> Library {
     Library::open(path, 7).unwrap()
 }
@@ -58,7 +63,10 @@ fn standard_libraries() -> [Library; 6] {
 #[test]
 fn counts_of_the_js_standard_library() {
     let releases = [
-        (support::stdlib_js(), "// 414 fragments, 619 classes, 5217 functions, 160 properties, 12 type aliases"),
+        (
+            counted_js_standard_library(),
+            "// 414 fragments, 619 classes, 5217 functions, 160 properties, 12 type aliases",
+        ),
         (
             old("kotlin-stdlib-js", "2.4.20", "klib"),
             "// 406 fragments, 615 classes, 5208 functions, 158 properties, 12 type aliases",
@@ -75,7 +83,7 @@ fn counts_of_the_js_standard_library() {
 
 #[test]
 fn counts_inside_the_classes_of_the_js_standard_library() {
-    let listing = listing(&support::stdlib_js());
+    let listing = listing(&counted_js_standard_library());
     let is_function = |line: &&str| line.contains(" fun ") && !line.contains(" fun interface ");
     assert_eq!(listing.lines().filter(|line| line.starts_with(' ')).filter(is_function).count(), 2053);
     assert_eq!(listing.matches("expect annotation class ").count(), 29);
@@ -104,7 +112,7 @@ fn counts_of_the_common_standard_library_in_its_metadata_jar() {
 
 #[test]
 fn counts_of_the_jvm_standard_library() {
-    let listing = listing(&support::stdlib_jvm());
+    let listing = listing(&old("kotlin-stdlib", "2.5.0-Beta1", "jar"));
     let counts = count_line(&listing);
     assert!(counts.starts_with("// 666 classes, 5355 functions, 142 properties, 35 type aliases;"), "{counts}");
     assert!(counts.contains("; built-ins: 136 classes,") && counts.ends_with("; 18 optional annotations"), "{counts}");

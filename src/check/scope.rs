@@ -81,7 +81,9 @@ impl Checker {
             let reason = if !compiler.is_modelled() {
                 format!("Kotlin {compiler} is a pre-release, whose rules for the flag are not known")
             } else if !compiler.has(Rule::Friends) && !model.friends.is_empty() {
-                format!("Kotlin {compiler} has other rules for what shared tests see of main code, which are not modelled")
+                format!(
+                    "Kotlin {compiler} has other rules for what shared tests see of main code, which are not modelled"
+                )
             } else {
                 continue;
             };

@@ -14,6 +14,8 @@ const METADATA: &str = "metadata";
 const FAILURES: [&str; 2] = ["unresolved-reference", "new-error"];
 const CHANGES: [&str; 5] =
     ["overload-shift", "link-shift", "inference-change", "local-inference-change", "fixed-error"];
+const PAIRING_DIAGNOSTICS: [&str; 4] =
+    ["AMBIGUOUS_ACTUALS", "EXPECT_ACTUAL_IR_MISMATCH", "NO_ACTUAL_FOR_EXPECT", "EXCEPTION"];
 
 #[derive(Deserialize)]
 pub struct Report {
@@ -27,6 +29,8 @@ struct Finding {
     line: u32,
     code: String,
     severity: String,
+    module: String,
+    diagnostic: Option<String>,
     targets: Vec<String>,
     #[serde(default)]
     switched: bool,
@@ -72,6 +76,7 @@ pub fn disagreements(model: &Value, verdict: &[&str], report: &Report) -> Vec<St
             allowed.extend(meeting);
         }
     }
+    allowed.extend(report.findings.iter().flat_map(|finding| hidden_pairings(finding, &rows)));
     // The compiler says nothing of a compilation that it could not start, nor of links on a target with errors.
     let unjudged = unjudged_sets(model, &remarks);
     let fails_on = |target: &str| {
@@ -104,6 +109,14 @@ fn sites(Finding { path, line, code, severity, targets, .. }: &Finding) -> impl 
     let is_other_error = severity == "error" && !FAILURES.iter().chain(&CHANGES).any(|known| known == code);
     let code = if is_other_error { "new-error" } else { code };
     targets.iter().map(|target| Site { path, line: *line, code, target })
+}
+
+/// The compiler pairs library classes only in a compilation that has no error with a place.
+fn hidden_pairings<'f>(finding: &'f Finding, rows: &[(Site, &str)]) -> Vec<Site<'f>> {
+    let is_pairing = finding.diagnostic.as_deref().is_some_and(|name| PAIRING_DIAGNOSTICS.contains(&name));
+    let is_in_module = |row: &&Site| Path::new(row.path).starts_with(finding.module.trim_start_matches(':'));
+    let errors = rows.iter().map(|(row, _)| row).filter(|row| FAILURES.contains(&row.code)).filter(is_in_module);
+    sites(finding).filter(|site| is_pairing && errors.clone().any(|error| error.target == site.target)).collect()
 }
 
 /// Reads `PATH:LINE:COLUMN CODE [TARGETS] DETAIL`.

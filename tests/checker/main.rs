@@ -8,6 +8,10 @@ mod grades;
 mod hard_input;
 mod incremental;
 mod scope;
+#[allow(dead_code, reason = "the case tests use the rest")]
+#[path = "../casefile/score.rs"]
+mod score;
+mod scoring;
 #[path = "../support/mod.rs"]
 mod support;
 mod type_laws;

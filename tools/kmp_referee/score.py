@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 from .project import Key, Project
 from .verdict import METADATA, NO_PLACE
@@ -17,6 +17,7 @@ VERDICT = re.compile(r"(?P<path>.+?):(?P<line>\d+):\d+ (?P<code>\S+) \[(?P<targe
 FAILURES = ("unresolved-reference", "new-error")
 CHANGES = ("overload-shift", "link-shift", "inference-change", "local-inference-change", "fixed-error")
 ERRORS = (*FAILURES, "fixed-error")
+PAIRING_DIAGNOSTICS = ("AMBIGUOUS_ACTUALS", "EXPECT_ACTUAL_IR_MISMATCH", "NO_ACTUAL_FOR_EXPECT", "EXCEPTION")
 TIMEOUT_SECONDS = 300
 
 
@@ -28,6 +29,16 @@ class Site(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line} {self.code} [{self.target}]"
+
+
+class Finding(TypedDict):
+    path: str
+    line: int
+    code: str
+    severity: str
+    module: str
+    targets: list[str]
+    diagnostic: NotRequired[str]
 
 
 class ToolError(Exception):
@@ -78,8 +89,9 @@ def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[st
     except (ToolError, json.JSONDecodeError) as failure:
         return Score(len(required), sorted(required), faults=[f"failed: {failure}"])
     coming = [finding for finding in report["findings"] if not finding.get("switched")]
-    found = {Site(f["path"], f["line"], verdict_code(f), target) for f in coming for target in f["targets"]}
+    found = {site for finding in coming for site in sites(finding)}
     is_blind = blind_spots(project, verdict, allowed)
+    allowed |= hidden_pairings(project, coming, allowed)
     errors = [site for site in found if site.code in FAILURES]
     for site, detail in rows(verdict):
         if site.path == NO_PLACE and site.code in FAILURES:
@@ -92,10 +104,23 @@ def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[st
     return Score(len(required), sorted(required - found), false, [f"unchecked {entry}" for entry in unchecked])
 
 
-def verdict_code(finding: dict[str, str]) -> str:
+def sites(finding: Finding) -> list[Site]:
     """The compiler's verdict has two codes for errors, however kmp-sepcheck tells their causes apart."""
     is_other_error = finding["severity"] == "error" and finding["code"] not in (*FAILURES, *CHANGES)
-    return "new-error" if is_other_error else finding["code"]
+    code = "new-error" if is_other_error else finding["code"]
+    return [Site(finding["path"], finding["line"], code, target) for target in finding["targets"]]
+
+
+def hidden_pairings(project: Project, findings: list[Finding], allowed: set[Site]) -> set[Site]:
+    """The compiler pairs library classes only in a compilation that has no error with a place."""
+    modules = {project.relative(file): key.module for key in project.sets for file in project.files(key)}
+    stopped = {(modules.get(site.path), site.target) for site in allowed if site.code in FAILURES}
+    return {
+        site
+        for finding in findings
+        for site in sites(finding)
+        if finding.get("diagnostic") in PAIRING_DIAGNOSTICS and (finding["module"], site.target) in stopped
+    }
 
 
 def rows(verdict: list[str]) -> list[tuple[Site, str]]:
