@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Checker, Done};
 use crate::compare::Pairing;
-use crate::view::{Compilation, FileId, Fragment, Provider, ViewId, stand_in};
+use crate::resolve::problems_on_platform;
+use crate::view::{Compilation, FileId, Fragment, Lookup, Provider, ViewId};
 
 /// One file in one compilation.
 #[derive(Clone, Copy)]
@@ -70,19 +71,31 @@ impl Checker {
         self.jobs(&self.layout().compilations, |_, role| role == Role::Shared)
     }
 
-    /// The bystanders that can see a declaration whose type changes.
+    /// The bystanders that can see a declaration whose type changes, and those whose `actual` classes fail.
     pub(super) fn reached_jobs(&self, shared: &[Done<'_>]) -> Vec<Job<'_>> {
         let spreading = shared.iter().filter(|(_, judgement)| judgement.is_some_and(|it| it.difference.spreads));
         let changed: FxHashSet<ViewId> = spreading.map(|(job, _)| job.fragment.today).collect();
         let is_changed =
             |provider: &Provider| matches!(provider, Provider::Sources { view, .. } if changed.contains(view));
         let layout = self.layout();
-        self.jobs(layout.compilations.iter().chain(&layout.followers), |fragment, role| {
-            role == Role::Bystander && layout[fragment.today].providers.iter().any(is_changed)
-        })
+        let is_reached = |fragment: Fragment| layout[fragment.today].providers.iter().any(is_changed);
+        let mut jobs = self.jobs(layout.compilations.iter().chain(&layout.followers), |fragment, role| {
+            role == Role::Bystander && is_reached(fragment)
+        });
+        let mut leaves = self.jobs(layout.compilations.iter().filter(|it| it.switches), |fragment, role| {
+            role == Role::Bystander && !is_reached(fragment)
+        });
+        // An `actual` class that is otherwise unchanged can cease to match its `expect`.
+        leaves.retain(|job| layout[job.file].input.text(&self.db).contains("actual"));
+        let fail = self.in_parallel(&leaves, |db, job| {
+            let platform = Lookup::new(db, job.fragment.separate);
+            !problems_on_platform(&platform, &platform, job.file, &[]).is_empty()
+        });
+        jobs.extend(leaves.into_iter().zip(fail).filter(|(_, fails)| *fails != Some(false)).map(|(job, _)| job));
+        jobs
     }
 
-    /// The files of the metadata compilations that the flag makes necessary, unless a target has the same outcome.
+    /// The files of the metadata compilations that the flag makes necessary.
     pub(super) fn metadata_jobs<'c>(&'c self, mut is_sound: impl FnMut(&'c Compilation) -> bool) -> Vec<Job<'c>> {
         let layout = self.layout();
         let compiled = layout.compilations.iter().flat_map(|it| it.fragments[1..].iter().map(move |own| (it, *own)));
@@ -93,9 +106,7 @@ impl Checker {
             let (metadata, (compilation, fragment)) = (layout.metadata[&set], targets[0]);
             let is_missing =
                 |provider: &Provider| matches!(provider, Provider::Library(id) if layout[*id].content.is_err());
-            if !layout[metadata].providers.iter().any(is_missing)
-                && !targets.iter().any(|(_, fragment)| stand_in(&self.db, fragment.separate) == metadata)
-            {
+            if !layout[metadata].providers.iter().any(is_missing) {
                 let views = Fragment { set, today: fragment.separate, separate: metadata };
                 jobs.extend(self.jobs_of(compilation, views, Role::Metadata));
             }

@@ -37,7 +37,8 @@ impl Comparison<'_, '_> {
         let line = |span: Span| self.lines.get_or_init(|| LineIndex::new(self.text)).position(self.text, span.start).0;
         let unknowns = || other.outcome.unknowns.iter().filter(|it| it.gap != Gap::Error);
         let is_known = |site: &Site| matches!(site.fact, Fact::Call { .. } | Fact::Class(_));
-        !unknowns().any(|it| line(it.span) == line(problem.span))
+        problem.is_deferred
+            || !unknowns().any(|it| line(it.span) == line(problem.span))
             || (other.sites_at(problem.span.start).iter().any(is_known)
                 && !unknowns().any(|it| it.span.start == problem.span.start))
     }

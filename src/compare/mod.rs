@@ -1,5 +1,6 @@
 //! Turns a file's outcomes under the two schemes into what changes between them.
 
+mod deferred;
 mod errors;
 mod lookups;
 mod render;
@@ -173,7 +174,9 @@ impl<'a> Comparer<'a> {
             Rc::new(outcome)
         });
         let (mut outcome, platform) = (outcome.clone(), Lookup::new(db, platform));
-        let is_reported = |problem: &Problem| is_reported_in(problem.code, &Layout::of(db)[own]);
+        let own = &Layout::of(db)[own];
+        let is_reported =
+            |problem: &Problem| is_reported_in(problem.code, own) && (!problem.is_deferred || own.platform.is_none());
         if !outcome.problems.iter().all(is_reported) {
             Rc::make_mut(&mut outcome).problems.retain(is_reported);
         }
@@ -181,7 +184,13 @@ impl<'a> Comparer<'a> {
     }
 
     pub fn compare(&mut self, Pairing { fragment, leaf }: Pairing) -> Difference {
-        let (today, separate) = (self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate));
+        let mut sides = [self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate)];
+        let is_metadata = Layout::of(self.db)[fragment.separate].platform.is_none();
+        match is_metadata {
+            true => self.drop_blind_spots(&mut sides[1], leaf.today),
+            false => self.add_platform_problems(&mut sides),
+        }
+        let [today, separate] = sides;
         let mut comparison = Comparison {
             today: &today,
             separate: &separate,
@@ -192,9 +201,11 @@ impl<'a> Comparer<'a> {
             difference: Difference { lines: self.lines, ..Difference::default() },
         };
         comparison.compare_errors();
-        comparison.compare_sites();
-        comparison.collect_doubts();
-        comparison.collect_lookups();
+        if !is_metadata {
+            comparison.compare_sites();
+            comparison.collect_doubts();
+            comparison.collect_lookups();
+        }
         let suppressed = || today.outcome.suppressed.iter().chain(&separate.outcome.suppressed);
         comparison.difference.changes.retain(|change| {
             !suppressed().any(|(offset, code)| *offset == change.span.start && code == change.code.name())

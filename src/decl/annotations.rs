@@ -1,8 +1,11 @@
 //! What annotations mean to resolution, whether they come from source or from a library.
 
-use super::Flags;
+use bitflags::bitflags;
+
+use super::{Class, Flags};
+use crate::class_id;
 use crate::kotlin::Version;
-use crate::name::ClassId;
+use crate::name::{ClassId, Name};
 
 /// What resolution needs to know of annotations, beside the marks in [`Flags`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,6 +14,74 @@ pub struct Annotations {
     pub classes: Vec<ClassId>,
     pub deprecation: Option<Deprecation>,
     pub since_kotlin: Option<Version>,
+    /// For the annotations that [`lists_values`], each enum entry or class among their arguments.
+    pub listed: Vec<(ClassId, Name)>,
+    /// For a type alias, the annotations on the type that it stands for.
+    pub of_expansion: Vec<ClassId>,
+    /// The type aliases through which a library's signature is written. Their opt-in markers count too.
+    pub aliases: Vec<ClassId>,
+}
+
+bitflags! {
+    /// The entries of `kotlin.annotation.AnnotationTarget`, by their names.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Targets: u16 {
+        const CLASS = 1;
+        const ANNOTATION_CLASS = 1 << 1;
+        const TYPE_PARAMETER = 1 << 2;
+        const PROPERTY = 1 << 3;
+        const FIELD = 1 << 4;
+        const LOCAL_VARIABLE = 1 << 5;
+        const VALUE_PARAMETER = 1 << 6;
+        const CONSTRUCTOR = 1 << 7;
+        const FUNCTION = 1 << 8;
+        const PROPERTY_GETTER = 1 << 9;
+        const PROPERTY_SETTER = 1 << 10;
+        const TYPE = 1 << 11;
+        const EXPRESSION = 1 << 12;
+        const FILE = 1 << 13;
+        const TYPEALIAS = 1 << 14;
+    }
+}
+
+impl Targets {
+    /// Java's targets are not read, since the flag cannot change them.
+    pub fn allowed_by(annotation: &Class) -> Self {
+        let target = class_id!("kotlin.annotation/Target");
+        if annotation.flags.contains(Flags::JAVA) {
+            return Self::all();
+        }
+        if !annotation.annotations.has(target) {
+            return Self::all() - (Self::TYPE_PARAMETER | Self::TYPE | Self::EXPRESSION | Self::FILE | Self::TYPEALIAS);
+        }
+        let listed = annotation.annotations.listed(target).map(|name| Self::from_name(&name).unwrap_or(Self::all()));
+        listed.reduce(Self::union).unwrap_or(Self::all())
+    }
+
+    /// What `site` in `@site:Name` asks for.
+    pub fn of_use_site(site: &str) -> Self {
+        match site {
+            "file" => Self::FILE,
+            "property" => Self::PROPERTY,
+            "field" | "delegate" => Self::FIELD,
+            "get" => Self::PROPERTY_GETTER,
+            "set" => Self::PROPERTY_SETTER,
+            "param" | "setparam" | "receiver" => Self::VALUE_PARAMETER,
+            _ => Self::all(),
+        }
+    }
+}
+
+/// Whether the enum entries and classes among the annotation's arguments are kept.
+fn lists_values(annotation: ClassId) -> bool {
+    matches!(
+        annotation.0.as_str(),
+        "kotlin.annotation/Target"
+            | "kotlin/SubclassOptInRequired"
+            | "kotlin/Throws"
+            | "kotlin/WasExperimental"
+            | "kotlinx.serialization/Serializable"
+    )
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +103,19 @@ pub enum DeprecationLevel {
 }
 
 impl Annotations {
+    pub fn has(&self, annotation: ClassId) -> bool {
+        self.classes.contains(&annotation)
+    }
+
+    /// The names of the annotation's enum entries, or the ids of its classes.
+    pub fn listed(&self, annotation: ClassId) -> impl Iterator<Item = Name> {
+        self.listed.iter().filter(move |(own, _)| *own == annotation).map(|(_, value)| *value)
+    }
+
+    pub fn listed_classes(&self, annotation: ClassId) -> impl Iterator<Item = ClassId> {
+        self.listed(annotation).map(ClassId)
+    }
+
     pub fn deprecation_at(&self, api: Version) -> Option<DeprecationLevel> {
         match self.deprecation? {
             Deprecation::Level(level) => Some(level),
@@ -61,6 +145,13 @@ pub fn flag_of(annotation: ClassId) -> Flags {
 }
 
 impl Annotations {
+    /// Records the annotation's enum entries and classes, if they are kept.
+    pub fn add_values<V: IntoIterator<Item = Name>>(&mut self, class: ClassId, values: impl FnOnce() -> V) {
+        if lists_values(class) {
+            self.listed.extend(values().into_iter().map(|value| (class, value)));
+        }
+    }
+
     /// Records one annotation and returns the flags that it sets. `argument` gives, by parameter name, the value of a
     /// string argument or the name of an enum entry.
     pub fn add<S: AsRef<str>>(&mut self, class: ClassId, argument: impl Fn(&str) -> Option<S>) -> Flags {

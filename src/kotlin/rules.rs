@@ -85,6 +85,8 @@ rules! {
     FailsOnHiddenSupertypes("KT-89769"): V2_2_20.dev()..V2_5.beta(2),
     /// An external class of shared web code may not extend `JsAny`.
     RejectsJsAnySupertype("KT-89770"): V2_2_20.dev()..V2_5.beta(2),
+    /// An `actual` class may not inherit default arguments from a dependency.
+    FailsOnInheritedDefaults("KT-88769"): V2_2_20.dev()..V2_5.beta(1),
     /// `@JvmStatic` in shared code is not recognised.
     IgnoresCommonJvmStatic("KT-88770"): V2_2_20.dev()..V2_5.beta(1),
 }

@@ -19,7 +19,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn assignment(&mut self, op: Option<BinaryOp>, op_span: Span, target: &'a Expr, value: &'a Expr) {
         match (op, &target.kind) {
             (_, ExprKind::Annotated { annotations, inner }) => self.scoped(|this| {
-                this.annotate(annotations);
+                this.annotate_expression(annotations, inner);
                 this.assignment(op, op_span, inner, value);
             }),
             (Some(op), _) => _ = self.update(target, &mut |this, old| this.augment(op, op_span, old, value)),

@@ -111,6 +111,7 @@ impl<'a> Resolver<'a> {
         let interrupted = self.flow.clone();
         for (binding, body) in &attempt.catches {
             types.push(self.scoped(|this| {
+                this.annotate_binding(binding);
                 let caught = binding.ty.as_ref().map_or(Type::throwable(), |written| this.written_type(written));
                 this.require(&Value::new(caught, binding.name.span), Type::throwable(), OfUse::ThrowableTypeMismatch);
                 this.declare(binding.name, caught, false);

@@ -1,16 +1,27 @@
 //! Classes: the scopes that they open, their headers, and local classes.
 
+mod actuals;
+mod checks;
+mod exposure;
+mod inheritance;
+mod overrides;
+mod platform;
+mod signatures;
+mod supertypes;
+
 use std::sync::Arc;
 
+pub use self::exposure::visibility_of_member;
+pub use self::platform::problems_on_platform;
 use super::Resolver;
 use super::implicit::LocalType;
 use super::locals::Local;
 use super::scope::{Enclosing, Implicit, Role, Scope};
-use crate::decl::{Callable, Class, ClassKind, Flags, Modality};
-use crate::diagnostic::{OfDeclaration, OfUse};
+use crate::decl::{Callable, Class, ClassKind, Flags};
+use crate::diagnostic::OfUse;
 use crate::name::ClassId;
-use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, Span};
-use crate::types::{Gap, Type};
+use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, Span, Supertype};
+use crate::types::Type;
 use crate::view::LocalClass;
 use crate::view::source::{self, TypeLevel, TypeScope, class_id_of, implied_members};
 
@@ -29,6 +40,11 @@ impl<'a> ClassScopes<'a> {
     pub fn outside_classes(scope: &Scope<'a>) -> Self {
         Self { class: None, statics: scope.clone(), members: scope.clone(), initializers: scope.clone() }
     }
+}
+
+/// Each supertype as it is written and as it is resolved.
+fn written_supertypes<'c>(body: &'c ClassDecl, class: &Class) -> impl Iterator<Item = (&'c Supertype, Type)> {
+    body.supertypes.iter().zip(class.supertypes.iter().copied().skip(usize::from(class.kind == ClassKind::Enum)))
 }
 
 impl<'a> Resolver<'a> {
@@ -114,9 +130,9 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn class(&mut self, id: DeclId, outer: &ClassScopes<'a>) {
-        let (decl, body) = (self.ast.decl(id), self.class_body(id));
+        let body = self.class_body(id);
         let header = self.within(self.scope_of_class(id, outer), |this| {
-            this.unit(id, |this| this.annotate(&decl.annotations));
+            this.unit(id, |this| this.annotate_declaration(id));
             let header = this.reader.class(id, &this.scope.types);
             this.check_written_types();
             header
@@ -125,11 +141,10 @@ impl<'a> Resolver<'a> {
         if id.is_local() {
             self.local_types.extend(body.members.iter().map(|member| (*member, LocalType::Waiting(scopes.clone()))));
         }
-        let written = header.map(|header| header.supertypes).unwrap_or_default();
-        let skipped = usize::from(body.keyword == crate::syntax::ast::ClassKeyword::Enum);
+        let Some(header) = header else { return };
         let before_this = Scope { locals: scopes.initializers.locals.clone(), ..scopes.statics.clone() };
         self.within(before_this, |this| {
-            for (supertype, ty) in body.supertypes.iter().zip(written.into_iter().skip(skipped)) {
+            for (supertype, ty) in written_supertypes(body, &header) {
                 this.unit(id, |this| {
                     supertype.args.iter().for_each(|args| this.delegating_call(ty, supertype.ty.span, args));
                     supertype
@@ -139,32 +154,8 @@ impl<'a> Resolver<'a> {
                 });
             }
         });
-        self.check_implemented(id);
         body.members.iter().for_each(|member| self.declaration(*member, &scopes));
-    }
-
-    /// The compiler checks this against the platform's classes, so only an unresolved supertype can change it.
-    fn check_implemented(&mut self, id: DeclId) {
-        let (lookup, class_id) = (self.lookup, class_id_of(self.ast, self.reader.file, id));
-        let Some(info) = lookup.class(class_id).filter(|info| info.shape.is_incomplete) else { return };
-        let is_concrete = matches!(info.class.modality, Modality::Final | Modality::Open)
-            && matches!(info.class.kind, ClassKind::Class | ClassKind::Object);
-        let mut ancestors = info.shape.ancestors.iter().filter_map(|(id, _)| lookup.header(*id));
-        if is_concrete
-            && ancestors.any(|class| {
-                class
-                    .supertypes
-                    .iter()
-                    .any(|ty| matches!(ty.gap(), Some(Gap::Error | Gap::Undeclared)) && ty.is_unknown())
-            })
-            && let Some(name) = lookup
-                .member_names(class_id)
-                .into_iter()
-                .find(|name| lookup.abstract_members(class_id, *name).next().is_some())
-        {
-            let message = format!("`{}` does not implement `{name}`", class_id.display_name());
-            self.error(self.ast.decl(id).name.span, OfDeclaration::AbstractMemberNotImplemented, message);
-        }
+        self.within(scopes.statics.clone(), |this| this.check_class(id, body, &header, &scopes));
     }
 
     /// Declares and resolves a class or object inside a body. An enum entry's body has its enum as `supertype`.

@@ -11,6 +11,7 @@ use super::locals::Local;
 use super::scope::{Enclosing, Role, Scope};
 use super::value::Expect;
 use super::{Problem, Resolver};
+use crate::decl::annotations::Targets;
 use crate::decl::{Callable, ClassKind, Flags};
 use crate::diagnostic::OfUse;
 use crate::name::Name;
@@ -21,7 +22,7 @@ use crate::view::source::TypeEvent;
 impl<'a> Resolver<'a> {
     pub(super) fn file(&mut self) {
         let ast = self.ast;
-        self.as_unit(|this| this.annotate(&ast.annotations));
+        self.as_unit(|this| this.annotate(&ast.annotations, Targets::FILE));
         ast.imports.iter().for_each(|import| self.check_import(import));
         let scopes = ClassScopes::outside_classes(&self.scope);
         ast.top_level.iter().for_each(|id| self.declaration(*id, &scopes));
@@ -46,7 +47,7 @@ impl<'a> Resolver<'a> {
         }
         self.unit(id, |this| {
             let callable = this.within(scopes.members.clone(), |this| {
-                this.annotate(&decl.annotations);
+                this.annotate_declaration(id);
                 this.written_parameters(id).iter().for_each(|param| this.allow(&param.annotations));
                 if this.reader.alias(id, &this.scope.types).is_some() {
                     // An alias has no bounds of its own, so its parameters need not meet any.
@@ -80,6 +81,7 @@ impl<'a> Resolver<'a> {
                 }
                 _ => {}
             }
+            this.check_declaration(id, scopes);
         });
     }
 
@@ -111,6 +113,7 @@ impl<'a> Resolver<'a> {
             if callable.flags.contains(Flags::INLINE) {
                 this.enter_inline_body(callable);
             }
+            this.enter_composable_callable(callable);
             this.scope.can_suspend = callable.flags.contains(Flags::SUSPEND);
             this.detached(this.ast.decl(id).span, action)
         });
@@ -143,7 +146,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn written_parameters(&self, id: DeclId) -> &'a [ParamDecl] {
+    pub(super) fn written_parameters(&self, id: DeclId) -> &'a [ParamDecl] {
         match &self.ast.decl(id).kind {
             DeclKind::Function(function) => &function.params,
             DeclKind::Constructor(constructor) => &constructor.params,
@@ -162,7 +165,7 @@ impl<'a> Resolver<'a> {
         for (written, param) in self.written_parameters(id).iter().zip(&callable.params) {
             if !written.annotations.is_empty() || written.default.is_some() {
                 self.detached(written.name.span, |this| {
-                    this.annotate(&written.annotations);
+                    this.annotate_parameter(id, written);
                     written
                         .default
                         .as_ref()

@@ -136,7 +136,7 @@ impl<'a> Resolver<'a> {
                 of(if self.is_in_annotation() { Type::nothing() } else { Type::unknown(Gap::Unsupported) })
             }
             ExprKind::Annotated { annotations, inner } => self.scoped(|this| {
-                this.annotate(annotations);
+                this.annotate_expression(annotations, inner);
                 this.expr(inner, expect)
             }),
             ExprKind::Super { .. } | ExprKind::Error => Value::unknown(Gap::Unsupported, span),

@@ -18,6 +18,7 @@ mod locals;
 mod names;
 mod operators;
 mod outcome;
+mod plugins;
 mod properties;
 mod scope;
 mod statements;
@@ -28,6 +29,7 @@ mod when;
 use rustc_hash::FxHashMap;
 
 use self::checks::{FunctionParameter, Inference, Mentions};
+pub use self::classes::{problems_on_platform, visibility_of_member};
 use self::flow::{Flow, Implications, Place, Places};
 use self::implicit::LocalType;
 pub use self::implicit::return_type;

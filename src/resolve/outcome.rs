@@ -72,6 +72,8 @@ pub struct Problem {
     pub span: Span,
     pub code: Diagnostic,
     pub message: String,
+    /// Only a metadata compilation reports it. A target makes the same check against the platform's classes.
+    pub is_deferred: bool,
 }
 
 impl Problem {
@@ -103,7 +105,7 @@ impl Outcome {
     }
 
     pub(super) fn faults(&self) -> usize {
-        self.errors().count() + self.unknowns.len()
+        self.errors().filter(|error| !error.is_deferred).count() + self.unknowns.len()
     }
 
     pub(super) fn truncate(&mut self, Length([sites, problems, unknowns, references, types, candidates]): Length) {
@@ -165,7 +167,7 @@ impl Resolver<'_> {
         });
         if !is_suppressed {
             self.note_suppressions(span);
-            self.outcome.problems.push(Problem { span, code, message });
+            self.outcome.problems.push(Problem { span, code, message, is_deferred: false });
         }
     }
 

@@ -45,7 +45,7 @@ impl<'a> Resolver<'a> {
         {
             let Some(accessor) = accessor else { continue };
             self.in_callable(id, callable, &scopes.members, |this| {
-                this.annotate(&accessor.annotations);
+                this.annotate_accessor(property, accessor);
                 if accessor.modifiers.contains(Modifiers::INLINE) {
                     this.enter_inline_body(callable);
                 }
@@ -53,7 +53,7 @@ impl<'a> Resolver<'a> {
                     let field = this.declare(Ident { name: name!("field"), span }, ty, true);
                     this.variables[field].is_delegated = property.is_var;
                 }
-                accessor.param.map(|name| this.declare(name, ty, false));
+                accessor.param.as_ref().map(|param| this.declare(param.name, ty, false));
                 accessor.body.iter().for_each(|body| this.body(body, Some(callable.name), returns, span));
             });
         }
@@ -73,7 +73,7 @@ impl<'a> Resolver<'a> {
         if written.is_none() && initializer.is_none() && property.delegate.is_none() {
             return self.in_callable(id, callable, &scopes.members, |this| match &property.getter {
                 Some(getter) if let Some(Body::Expr(body)) = &getter.body => {
-                    this.annotate(&getter.annotations);
+                    this.annotate_accessor(property, getter);
                     this.expression_body(body, Some(callable.name))
                 }
                 _ => callable.returns.unwrap_or_else(|| Type::unknown(Gap::NotInferred)),

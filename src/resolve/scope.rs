@@ -3,6 +3,7 @@
 use super::Resolver;
 use super::flow::Place;
 use super::locals::{Local, Locals};
+use super::plugins::Composing;
 use super::value::{Value, ValueKind};
 use crate::decl::Visibility;
 use crate::list::List;
@@ -20,6 +21,7 @@ pub struct Scope<'a> {
     /// Tells apart the bodies that can run at other times than the code around them.
     pub body: u32,
     pub can_suspend: bool,
+    pub composing: Composing,
     /// In an inline function that other modules can call, who they are: `Public` or `Protected`.
     pub inlined_for: Option<Visibility>,
     pub suppressed_findings: List<Name>,
@@ -149,12 +151,14 @@ impl<'a> Resolver<'a> {
     pub(super) fn written_bare_type(&mut self, written: &'a TypeRef) -> Type {
         let ty = self.reader.resolve_bare(written, &self.scope.types);
         self.check_written_types();
+        self.annotate_type(written);
         ty
     }
 
     pub(super) fn written_type(&mut self, written: &'a TypeRef) -> Type {
         let ty = self.reader.resolve(written, &self.scope.types);
         self.check_written_types();
+        self.annotate_type(written);
         ty
     }
 }

@@ -3,6 +3,7 @@
 use super::call::{Call, Receiver, Syntax};
 use super::value::{Expect, Value, ValueKind};
 use super::{Exposure, Fact, Resolver};
+use crate::decl::annotations::Targets;
 use crate::diagnostic::OfUse;
 use crate::name;
 use crate::syntax::ast::{
@@ -21,7 +22,8 @@ impl<'a> Resolver<'a> {
                 Stmt::Expr(expr) if index + 1 == statements.len() => value = self.expr(expr, expect),
                 Stmt::Expr(expr) => _ = self.expr(expr, Expect::Statement),
                 Stmt::Decl(id) => self.local_declaration(*id),
-                Stmt::Destructure { entries, is_var, value } => {
+                Stmt::Destructure { annotations, entries, is_var, value } => {
+                    self.annotate_part(annotations, Targets::all());
                     let value = self.expr(value, Expect::Any);
                     self.destructure(entries, value, *is_var);
                 }
@@ -35,7 +37,7 @@ impl<'a> Resolver<'a> {
         let annotated = (self.scope.enclosing.clone(), self.scope.suppressed_findings.clone());
         match &decl.kind {
             DeclKind::Property(property) => {
-                self.annotate(&decl.annotations);
+                self.annotate_declaration(id);
                 self.local_variable(decl.name, decl.modifiers, property);
             }
             DeclKind::Function(_) => self.local_function(id),
@@ -129,6 +131,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn bind_value(&mut self, binding: &'a Binding, value: Value, is_var: bool, mismatch: OfUse) {
+        self.annotate_binding(binding);
         let ty = match &binding.ty {
             Some(written) => {
                 let ty = self.written_type(written);

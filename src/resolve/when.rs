@@ -24,6 +24,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn when(&mut self, when: &'a When, span: Span, expect: Expect) -> Value {
         let subject = when.subject.as_ref().map(|subject| match &when.binding {
             Some(binding) => {
+                self.annotate_binding(binding);
                 let id = self.initialized_variable(binding.name, binding.ty.as_ref(), subject, false);
                 self.read_variable(id, subject.span)
             }

@@ -200,11 +200,19 @@ pub struct PropertyDecl {
     pub field: Option<(Option<TypeRef>, Option<Expr>)>,
 }
 
+impl PropertyDecl {
+    /// It surely has no backing field.
+    pub fn is_only_computed(&self) -> bool {
+        let has_body = |accessor: &Option<Accessor>| accessor.as_ref().is_some_and(|it| it.body.is_some());
+        self.initializer.is_none() && has_body(&self.getter) && (!self.is_var || has_body(&self.setter))
+    }
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Accessor {
     pub modifiers: Modifiers,
     pub annotations: Vec<Annotation>,
-    pub param: Option<Ident>,
+    pub param: Option<ParamDecl>,
     pub returns: Option<TypeRef>,
     pub body: Option<Body>,
 }
@@ -238,6 +246,7 @@ pub struct ParamDecl {
 pub struct TypeParamRef {
     pub name: Ident,
     pub modifiers: Modifiers,
+    pub annotations: Vec<Annotation>,
     pub bounds: Vec<TypeRef>,
 }
 
@@ -277,6 +286,15 @@ pub enum TypeArgRef {
     Out(TypeRef),
 }
 
+impl TypeArgRef {
+    pub fn written(&self) -> Option<&TypeRef> {
+        match self {
+            Self::Invariant(ty) | Self::In(ty) | Self::Out(ty) => Some(ty),
+            Self::Star | Self::Inferred => None,
+        }
+    }
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct FunctionTypeRef {
     pub is_suspend: bool,
@@ -292,6 +310,7 @@ pub enum Stmt {
     /// A local variable, function, class or type alias.
     Decl(DeclId),
     Destructure {
+        annotations: Vec<Annotation>,
         entries: Vec<Binding>,
         is_var: bool,
         value: Expr,
@@ -302,6 +321,7 @@ pub enum Stmt {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Binding {
     pub name: Ident,
+    pub annotations: Vec<Annotation>,
     pub ty: Option<TypeRef>,
     /// In name-based destructuring, the property that is read.
     pub property: Option<Ident>,

@@ -30,7 +30,7 @@ impl From<Arc<Callable>> for Member {
 }
 
 impl Member {
-    pub(super) fn has_signature_of(&self, other: &Self) -> bool {
+    pub fn has_signature_of(&self, other: &Self) -> bool {
         same_signature(&self.callable, &self.bindings, &other.callable, &other.bindings)
     }
 
@@ -109,7 +109,7 @@ impl<'a> Lookup<'a> {
         declared
     }
 
-    pub(super) fn declared(&self, class: &Class, name: Name) -> Vec<Arc<Callable>> {
+    pub fn declared(&self, class: &Class, name: Name) -> Vec<Arc<Callable>> {
         let mut declared = match (class.origin, SourceDecl::of(class.origin)) {
             _ if class.id.is_local() => {
                 let members = self.local_class(class.id).map(|local| local.members).unwrap_or_default();
@@ -149,9 +149,9 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// What the supertypes offer, with one member for each signature.
-    pub(super) fn inherited(&'a self, info: &ClassInfo, name: Name) -> Vec<Member> {
-        let mut inherited: Vec<Member> = Vec::new();
+    /// The members of the direct supertypes. Several may have one signature.
+    pub fn offered(&'a self, info: &ClassInfo, name: Name) -> Vec<Member> {
+        let mut offered = Vec::new();
         for (position, supertype) in
             info.supertypes.iter().enumerate().filter_map(|(position, ty)| Some((position, ty.as_class()?)))
         {
@@ -170,18 +170,27 @@ impl<'a> Lookup<'a> {
                 if is_delegated && member.callable.owner != Some(crate::class_id!("kotlin/Any")) {
                     member = member.forwarded_by(&info.class);
                 }
-                match inherited
-                    .iter_mut()
-                    .find(|known| known.has_signature_of(&member) && known.is_field() == member.is_field())
-                {
-                    Some(known) => {
-                        if self.is_more_specific(&member, known) {
-                            std::mem::swap(known, &mut member);
-                        }
-                        inherit_traits(known, &member);
+                offered.push(member);
+            }
+        }
+        offered
+    }
+
+    /// What the supertypes offer, with one member for each signature.
+    pub(super) fn inherited(&'a self, info: &ClassInfo, name: Name) -> Vec<Member> {
+        let mut inherited: Vec<Member> = Vec::new();
+        for mut member in self.offered(info, name) {
+            match inherited
+                .iter_mut()
+                .find(|known| known.has_signature_of(&member) && known.is_field() == member.is_field())
+            {
+                Some(known) => {
+                    if self.is_more_specific(&member, known) {
+                        std::mem::swap(known, &mut member);
                     }
-                    None => inherited.push(member),
+                    inherit_traits(known, &member);
                 }
+                None => inherited.push(member),
             }
         }
         inherited

@@ -1,4 +1,5 @@
-//! What the kotlinx.serialization plugin adds to a source class: a companion object and its `serializer()`.
+//! What the kotlinx.serialization plugin adds to a source class: a companion object with its `serializer()`. Its
+//! checks are in `resolve/plugins`.
 
 use super::Lookup;
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Param, TypeParamDecl};
@@ -26,10 +27,14 @@ pub fn companion(lookup: &Lookup<'_>, id: ClassId) -> Option<Class> {
 
 /// It takes a serializer for each type parameter.
 pub fn serializer(lookup: &Lookup<'_>, object: &Class, name: Name) -> Option<Callable> {
-    if name != name!("serializer") || object.kind != ClassKind::Object {
+    if ![name!("serializer"), name!("generatedSerializer")].contains(&name) || object.kind != ClassKind::Object {
         return None;
     }
     let host = if object.flags.contains(Flags::COMPANION) { lookup.header(object.id.outer()?)? } else { object };
+    if name != name!("serializer") && !host.annotations.has(class_id!("kotlinx.serialization/KeepGeneratedSerializer"))
+    {
+        return None;
+    }
     let serializer_of = |ty: Type| Type::generic(class_id!("kotlinx.serialization/KSerializer"), [ty]);
     let type_params: Vec<TypeParamDecl> =
         (host.type_params.iter().map(|decl| TypeParam { owner: name, name: decl.param.name }))

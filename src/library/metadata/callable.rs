@@ -103,7 +103,10 @@ impl TypeReader<'_> {
             visibility: Bits(stored.flags()).visibility(),
             type_params: self.declare(id.0, &stored.type_parameters)?.0,
             expanded: self.required((stored.expanded.as_ref(), stored.expanded_id))?,
-            annotations: self.annotations(stored.annotations.iter())?.0,
+            annotations: Annotations {
+                of_expansion: self.annotations_on((stored.expanded.as_ref(), stored.expanded_id))?,
+                ..self.annotations(stored.annotations.iter())?.0
+            },
             origin,
         })
     }

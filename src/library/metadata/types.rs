@@ -57,7 +57,15 @@ impl TypeReader<'_> {
         let names = &self.tables.names;
         let (mut annotations, mut flags) = (Annotations::default(), Flags::empty());
         for annotation in stored {
-            flags |= annotations.add(names.class_id(annotation.class_name)?, |parameter| {
+            let class = names.class_id(annotation.class_name)?;
+            annotations.add_values(class, || {
+                let values = annotation.arguments.iter().flat_map(|it| it.value.elements.iter().chain([&it.value]));
+                values.filter_map(|value| match value.enum_entry {
+                    Some(entry) => names.name(entry).ok(),
+                    None => Some(names.class_id(value.class_name?).ok()?.0),
+                })
+            });
+            flags |= annotations.add(class, |parameter| {
                 let value = self.argument(annotation, parameter)?;
                 names.string(value.enum_entry.or(value.string)?).ok()
             });
@@ -79,8 +87,12 @@ impl TypeReader<'_> {
     }
 
     pub fn is_annotated(&self, field: TypeField<'_>, class: ClassId) -> Decoded<bool> {
-        let Some(stored) = self.stored(field)? else { return Ok(false) };
-        Ok(self.annotations(annotations_of!(stored))?.0.classes.contains(&class))
+        Ok(self.annotations_on(field)?.contains(&class))
+    }
+
+    pub fn annotations_on(&self, field: TypeField<'_>) -> Decoded<Vec<ClassId>> {
+        let Some(stored) = self.stored(field)? else { return Ok(Vec::new()) };
+        Ok(self.annotations(annotations_of!(stored))?.0.classes)
     }
 
     fn argument<'m>(&self, annotation: &'m proto::Annotation, parameter: &str) -> Option<&'m proto::Value> {

@@ -76,6 +76,7 @@ impl<'a> Resolver<'a> {
     fn add_arguments(&mut self, call: &mut Call<'a>, type_args: &'a [TypeArgRef], args: &'a [ast::Argument]) {
         call.type_args = type_args.iter().map(|arg| self.reader.type_argument(arg, &self.scope.types).ty()).collect();
         self.check_written_types();
+        self.annotate_type_arguments(type_args);
         let arguments = args.iter().map(|arg| Argument {
             name: arg.name,
             is_spread: arg.is_spread,

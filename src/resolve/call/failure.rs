@@ -176,6 +176,7 @@ impl<'a> Resolver<'a> {
         if matches!(call.receiver, Receiver::Super(..)) && callable.modality == Modality::Abstract {
             self.error(span, OfUse::AbstractSuperCall, format!("`{callable}` is abstract"));
         }
+        self.check_composable_call(callable, span);
         if callable.flags.contains(Flags::SUSPEND) && !self.scope.can_suspend {
             self.error(
                 span,

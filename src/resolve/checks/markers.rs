@@ -2,12 +2,14 @@
 
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, DeprecationLevel, Flags};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{Diagnostic, OfUse};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::resolve::scope::Enclosing;
 use crate::syntax::ast::Span;
 use crate::types::Type;
+
+const USAGE: [OfUse; 2] = [OfUse::OptInUsage, OfUse::OptInUsageError];
 
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn check_callable(&mut self, callable: &Callable, span: Span) {
@@ -31,7 +33,7 @@ impl<'a> Resolver<'a> {
         let named = alias.map_or(Some(id), |alias| self.lookup.expand(alias.expanded).class_id());
         let Some(class) = named.and_then(|id| self.lookup.header(id)) else { return };
         self.check_deprecation(&class.annotations, span, alias.is_some(), &|| class.id.relative().to_owned());
-        self.class_markers(class.id).for_each(|marker| self.require_opt_in(marker, span));
+        self.class_markers(class.id).for_each(|marker| self.require_opt_in(marker, span, USAGE));
     }
 
     fn check_deprecation(&mut self, marks: &Annotations, span: Span, is_aliased: bool, subject: &dyn Fn() -> String) {
@@ -54,7 +56,7 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn check_type_opt_in(&mut self, ty: Type, span: Span) {
         if self.mentions(ty).needs_opt_in {
             let markers = ty.class_id().map(|id| self.class_markers(id));
-            markers.into_iter().flatten().for_each(|marker| self.require_opt_in(marker, span));
+            markers.into_iter().flatten().for_each(|marker| self.require_opt_in(marker, span, USAGE));
             ty.any_child(&mut |child| {
                 self.check_type_opt_in(child, span);
                 false
@@ -63,7 +65,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn check_opt_in(&mut self, annotations: &Annotations, span: Span) {
-        annotations.classes.iter().for_each(|annotation| self.require_opt_in(*annotation, span));
+        annotations.classes.iter().for_each(|annotation| self.require_opt_in(*annotation, span, USAGE));
     }
 
     /// The opt-in markers of a class and of those around it.
@@ -74,15 +76,21 @@ impl<'a> Resolver<'a> {
         annotations.filter(move |id| lookup.header(*id).is_some_and(|class| is_marker(&class.annotations)))
     }
 
-    fn require_opt_in(&mut self, marker: ClassId, span: Span) {
+    /// Reports the one of a warning and an error that the marker's level asks for.
+    pub(in crate::resolve) fn require_opt_in(
+        &mut self,
+        marker: ClassId,
+        span: Span,
+        [warning, error]: [impl Into<Diagnostic> + Copy; 2],
+    ) {
         let Some(class) = self.lookup.header(marker).filter(|class| is_marker(&class.annotations)) else { return };
         let is_error = class.flags.contains(Flags::REQUIRES_OPT_IN);
         let accepts = |level: &Enclosing| matches!(level, Enclosing::OptIn(accepted) if *accepted == marker);
-        if (is_error || self.warns(OfUse::OptInUsage))
+        if (is_error || self.warns(warning))
             && !self.scope.enclosing.iter().any(accepts)
             && !self.lookup.view.settings.opt_ins.contains(&marker.to_string())
         {
-            let code = if is_error { OfUse::OptInUsageError } else { OfUse::OptInUsage };
+            let code = if is_error { error } else { warning };
             self.error(span, code, format!("this needs an opt-in to `{marker}`"));
         }
     }

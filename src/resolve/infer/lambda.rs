@@ -135,6 +135,7 @@ impl<'a> Resolver<'a> {
         let DeclKind::Function(function) = &self.ast.decl(id).kind else {
             unreachable!("an anonymous function is a function")
         };
+        self.annotate_anonymous_function(id, &function.params);
         let unwritten = (!matches!(function.body, Some(Body::Expr(_)))).then(Type::unit);
         FunctionLiteral {
             syntax: Syntax::Function(function),
@@ -220,6 +221,7 @@ impl<'a> Resolver<'a> {
         let call = if is_blind { Postponement { is_inlined: true, promise: Some(Times::ONCE), ..call } } else { call };
         self.scope.can_suspend &= call.is_inlined;
         self.scope.can_suspend |= function.kind.colour == Colour::Suspend || is_blind;
+        self.enter_composable_lambda((!returns.is_unknown()).then_some(function.kind.colour), call.is_inlined);
         let assigned = if let Syntax::Lambda(lambda) = literal.syntax { &lambda.assigned[..] } else { &[] };
         if call.invocation != Invocation::Surely {
             self.forget_variables(assigned);
@@ -265,7 +267,7 @@ impl<'a> Resolver<'a> {
         match literal.syntax {
             Syntax::Lambda(lambda) => {
                 let label = lambda.label.or(label);
-                self.annotate(&lambda.annotations);
+                self.annotate_lambda(lambda);
                 self.lambda_parameters(lambda, function, &inputs, label, literal.span);
                 let frame = self.enter_frame(Frame { label, is_lambda: true, passing, returns, ..Frame::default() });
                 self.lambda_statements(&lambda.body, literal.span, frame);

@@ -143,7 +143,7 @@ impl Parser<'_> {
             this.annotations()?;
             let name = this.ident()?;
             let bounds = if this.tokens.eat("extends") { this.separated("&", Self::type_ref)? } else { Vec::new() };
-            Ok(TypeParamRef { name, modifiers: Modifiers::empty(), bounds })
+            Ok(TypeParamRef { name, modifiers: Modifiers::empty(), annotations: Vec::new(), bounds })
         })
     }
 

@@ -24,6 +24,7 @@ impl Lowering {
     pub(super) fn statement(&mut self, node: Node) -> Stmt {
         match node.kind() {
             K::DESTRUCTURING_DECLARATION => Stmt::Destructure {
+                annotations: self.modifier_annotations(node),
                 entries: self.destructuring_entries(node),
                 is_var: node.has(K::VAR_KEYWORD)
                     || node.all(K::DESTRUCTURING_DECLARATION_ENTRY).any(|entry| entry.has(K::VAR_KEYWORD)),
@@ -41,7 +42,8 @@ impl Lowering {
     }
 
     fn binding(&mut self, node: Node) -> Binding {
-        Binding { name: declared_name(node), ty: self.optional_type(node), property: None }
+        let annotations = self.modifier_annotations(node);
+        Binding { name: declared_name(node), annotations, ty: self.optional_type(node), property: None }
     }
 
     fn destructuring_entries(&mut self, node: Node) -> Vec<Binding> {

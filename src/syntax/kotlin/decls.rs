@@ -187,7 +187,7 @@ impl Lowering {
         Accessor {
             modifiers: modifiers(node),
             annotations: self.modifier_annotations(node),
-            param: param_nodes(node).next().map(declared_name),
+            param: self.params(node).pop(),
             returns: self.optional_type(node),
             body: self.body(node),
         }

@@ -104,7 +104,8 @@ impl Lowering {
         let mut params = Vec::new();
         for node in list.all(K::TYPE_PARAMETER) {
             let bounds = self.optional_type(node).into_iter().collect();
-            params.push(TypeParamRef { name: declared_name(node), modifiers: modifiers(node), bounds });
+            let annotations = self.modifier_annotations(node);
+            params.push(TypeParamRef { name: declared_name(node), modifiers: modifiers(node), annotations, bounds });
         }
         for constraint in owner.items(K::TYPE_CONSTRAINT_LIST, K::TYPE_CONSTRAINT) {
             let name = constraint.child(K::REFERENCE_EXPRESSION).map(|name| name.ident().name);

@@ -1,9 +1,9 @@
 //! Reads the annotations that change resolution. Their arguments are literals or entries, so syntax is enough.
 
-use super::{Reader, TypeScope};
+use super::{Reader, TypeEvent, TypeScope};
 use crate::decl::{Annotations, FileClass, Flags};
 use crate::name::{ClassId, Name};
-use crate::syntax::ast::{Annotation, Expr, ExprKind, TypeRefKind};
+use crate::syntax::ast::{Annotation, Expr, ExprKind, TypeRef, TypeRefKind, TypeSegment};
 use crate::view::{Db, SourceFile, syntax};
 
 impl Annotation {
@@ -22,7 +22,21 @@ impl Annotation {
         }
     }
 
-    fn is_named(&self, name: &str) -> bool {
+    /// The arguments, with arrays replaced by their elements.
+    pub fn values(&self) -> Vec<&Expr> {
+        fn add<'e>(value: &'e Expr, found: &mut Vec<&'e Expr>) {
+            match &value.kind {
+                ExprKind::Collection(elements) => elements.iter().for_each(|element| add(element, found)),
+                ExprKind::Call(array) => array.args.iter().for_each(|element| add(&element.value, found)),
+                _ => found.push(value),
+            }
+        }
+        let mut found = Vec::new();
+        self.args.iter().for_each(|arg| add(&arg.value, &mut found));
+        found
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
         matches!(&self.ty.kind, TypeRefKind::Path(path) if path.last().is_some_and(|last| last.name.name == name))
     }
 }
@@ -45,9 +59,52 @@ impl Reader<'_> {
                 continue;
             }
             flags |= annotations.add(class, |parameter| annotation.literal(parameter, position_of(class, parameter)));
+            annotations.add_values(class, || {
+                let entries = annotation.values().into_iter().filter_map(|value| match &value.kind {
+                    ExprKind::Name(entry) => Some(entry.name.name),
+                    _ => None,
+                });
+                entries.chain(self.class_literals(annotation, scope).into_iter().map(|class| class.0))
+            });
         }
         (annotations, flags)
     }
+
+    pub fn class_literals(&mut self, annotation: &Annotation, scope: &TypeScope) -> Vec<ClassId> {
+        let class_of = |value: &Expr| {
+            let ExprKind::ClassLiteral(name) = &value.kind else { return None };
+            let kind = TypeRefKind::Path(segments_of(name)?);
+            let written = TypeRef { span: name.span, nullable: false, annotations: Vec::new(), kind };
+            self.quietly(|reader| reader.resolve(&written, scope)).class_id()
+        };
+        annotation.values().into_iter().filter_map(class_of).collect()
+    }
+
+    /// The class or alias that the type names, not expanded.
+    pub fn written_classifier(&mut self, written: &TypeRef, scope: &TypeScope) -> Option<ClassId> {
+        self.quietly(|reader| {
+            reader.resolve(written, scope);
+            reader.events.iter().rev().find_map(|event| match event {
+                TypeEvent::Classifier { id, .. } if matches!(written.kind, TypeRefKind::Path(_)) => Some(*id),
+                _ => None,
+            })
+        })
+    }
+
+    /// Runs `action` on types that are checked elsewhere.
+    pub fn quietly<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+        let earlier = std::mem::take(&mut self.events);
+        let result = action(self);
+        self.events = earlier;
+        result
+    }
+}
+
+fn segments_of(name: &Expr) -> Option<Vec<TypeSegment>> {
+    let ExprKind::Name(access) = &name.kind else { return None };
+    let mut segments = access.receiver.as_ref().map_or(Some(Vec::new()), segments_of)?;
+    segments.push(TypeSegment { name: access.name, args: Vec::new() });
+    Some(segments)
 }
 
 /// The JVM class that holds the file's top-level callables.

@@ -2,8 +2,9 @@
 
 use super::{Reader, TypeLevel, TypeScope};
 use crate::class_id;
-use crate::decl::{Class, ClassKind, Flags, Modality, TypeAlias, TypeParamDecl, Visibility};
+use crate::decl::{Annotations, Class, ClassKind, Flags, Modality, TypeAlias, TypeParamDecl, Visibility};
 use crate::name::ClassId;
+use crate::project::Platform;
 use crate::syntax::ast::{self, ClassKeyword, DeclId, DeclKind, Modifiers};
 use crate::types::{Type, Variance};
 use crate::view::{FileId, serialization};
@@ -117,6 +118,9 @@ impl Reader<'_> {
         match kind {
             ClassKind::Enum => class.supertypes.insert(0, Type::generic(class_id!("kotlin/Enum"), [class.own_type()])),
             ClassKind::Annotation => class.supertypes.push(Type::simple(class_id!("kotlin/Annotation"))),
+            _ if self.lacks_record_class(&annotations) => {
+                class.supertypes.push(Type::simple(class_id!("java.lang/Record")))
+            }
             _ => {}
         }
         for member in body.members.iter().map(|member| self.ast.decl(*member)) {
@@ -148,16 +152,28 @@ impl Reader<'_> {
         Some(class)
     }
 
+    /// On the JVM a record extends `java.lang.Record`. That adds nothing to a data class, unless the JDK is out of sight.
+    fn lacks_record_class(&self, annotations: &Annotations) -> bool {
+        self.lookup.view.platform == Some(Platform::Jvm)
+            && annotations.has(class_id!("kotlin.jvm/JvmRecord"))
+            && !self.lookup.exists(class_id!("java.lang/Record"))
+    }
+
     pub fn alias(&mut self, id: DeclId, around: &TypeScope) -> Option<TypeAlias> {
         let decl = self.ast.decl(id);
         let DeclKind::TypeAlias(target) = &decl.kind else { return None };
         let scope = self.with_type_params(id, around);
+        let mut annotations = self.annotations(&decl.annotations, around).0;
+        annotations.of_expansion = self.quietly(|reader| reader.annotations(&target.annotations, around)).0.classes;
+        if let Some(inner) = self.written_classifier(target, &scope).and_then(|id| self.lookup.alias(id)) {
+            annotations.of_expansion.extend(&inner.annotations.of_expansion);
+        }
         Some(TypeAlias {
             id: class_id_of(self.ast, self.file, id),
             visibility: visibility_of(self.ast, decl.modifiers),
             type_params: self.type_params(id, &scope),
             expanded: self.resolve(target, &scope),
-            annotations: self.annotations(&decl.annotations, around).0,
+            annotations,
             origin: self.origin(id),
         })
     }

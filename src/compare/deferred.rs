@@ -1,0 +1,47 @@
+//! The checks that the compiler defers to the last session of a compilation: a target's leaf, or a metadata compilation.
+
+use std::rc::Rc;
+
+use super::{Comparer, Side};
+use crate::resolve::{Problem, problems_on_platform, resolve_file, return_type, visibility_of_member};
+use crate::syntax::ast::{DeclId, Modifiers};
+use crate::view::{Lookup, ViewId, source};
+
+impl Comparer<'_> {
+    /// Adds what the target finds when it holds each side's declarations against the platform's classes.
+    pub(super) fn add_platform_problems(&self, sides: &mut [Side<'_>; 2]) {
+        let inferred = |side: &Side, id| {
+            let callable = source::signature(self.db, side.lookup.id, self.file, id)?;
+            callable.returns.is_none().then(|| return_type(self.db, callable))
+        };
+        let decls = sides[0].lookup.ast(self.file).decls.iter().zip((0..).map(DeclId));
+        let overrides = decls.filter(|(decl, _)| decl.modifiers.contains(Modifiers::OVERRIDE)).map(|(_, id)| id);
+        let separate = Lookup::new(self.db, sides[1].lookup.id);
+        let is_restricted = |id| {
+            let callable = source::signature(self.db, separate.id, self.file, id);
+            callable.is_some_and(|own| visibility_of_member(&separate, own) != own.visibility)
+        };
+        let may_differ = |id: &DeclId| inferred(&sides[0], *id) != inferred(&sides[1], *id) || is_restricted(*id);
+        let changed: Vec<DeclId> = overrides.filter(may_differ).collect();
+        for side in sides {
+            let platform = Lookup::new(self.db, side.platform.id);
+            let problems = problems_on_platform(&side.lookup, &platform, self.file, &changed);
+            if !problems.is_empty() {
+                Rc::make_mut(&mut side.outcome).problems.extend(problems);
+            }
+        }
+    }
+
+    /// The deferred checks pass today, against the platform's classes. What they seem to find there too is our blind spot,
+    /// such as a member that a compiler plugin adds.
+    pub(super) fn drop_blind_spots(&self, metadata: &mut Side<'_>, leaf: ViewId) {
+        if metadata.outcome.problems.iter().any(|problem| problem.is_deferred) {
+            let today = resolve_file(self.db, leaf, self.file).problems;
+            let fails_today =
+                |own: &Problem| today.iter().any(|other| (own.span, own.code) == (other.span, other.code));
+            Rc::make_mut(&mut metadata.outcome)
+                .problems
+                .retain(|problem| !problem.is_deferred || !fails_today(problem));
+        }
+    }
+}

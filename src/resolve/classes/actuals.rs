@@ -1,0 +1,186 @@
+//! An `actual` against its `expect`. In a shared source set, the two may agree only by what a library's classes are on the
+//! platform. It follows K2's `FirExpectActualMatcherTransformer` and `FirExpectActualDeclarationChecker`.
+
+use std::sync::Arc;
+
+use crate::class_id;
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Origin, Visibility};
+use crate::diagnostic::OfDeclaration;
+use crate::kotlin::Rule;
+use crate::name::{ClassId, Name};
+use crate::resolve::Resolver;
+use crate::syntax::ast::{DeclId, DeclKind, Modifiers};
+use crate::types::{Substitution, TypeArg};
+use crate::view::source::class_id_of;
+use crate::view::{Lookup, Member, Provider, SourceDecl};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn check_actual_callable(&mut self, id: DeclId, actual: &Callable) {
+        let decl = self.ast.decl(id);
+        if !decl.modifiers.contains(Modifiers::ACTUAL) {
+            return;
+        }
+        let namesakes = match actual.owner {
+            Some(owner) => {
+                self.expected_class(owner).map(|class| self.expected_members(&class, actual.name)).unwrap_or_default()
+            }
+            None => self.expected_callables(actual),
+        };
+        let own = Member::from(Arc::new(actual.clone()));
+        let Some(expected) = namesakes.iter().find(|expected| own.has_signature_of(expected)) else {
+            if let Some(closest) = namesakes.first() {
+                let message =
+                    format!("`{}` does not match the `expect` `{}`", actual.brief(), closest.callable.brief());
+                self.error(decl.name.span, OfDeclaration::ActualWithoutExpect, message);
+            }
+            return;
+        };
+        self.deferred(|this| {
+            if let Some((own, wanted)) = actual.returns.zip(expected.callable.returns)
+                && actual.kind != CallableKind::Constructor
+                && !this.are_same_type(own, expected.bindings.apply(wanted))
+            {
+                let message = format!("`{}` has the type `{own}`, and its `expect` `{wanted}`", actual.name);
+                this.error(decl.name.span, OfDeclaration::ExpectActualIncompatibleReturnType, message);
+            }
+        });
+    }
+
+    /// An `actual` class or alias may leave members to a library's class.
+    pub(super) fn check_actual_class(&mut self, id: DeclId) {
+        let decl = self.ast.decl(id);
+        if !decl.modifiers.contains(Modifiers::ACTUAL) {
+            return;
+        }
+        self.deferred(|this| {
+            let class = class_id_of(this.ast, this.reader.file, id);
+            let Some((expected, actual)) = this.expected_class(class).zip(this.lookup.actual_class(class)) else {
+                return;
+            };
+            let is_unmatched = |wanted: &Member| {
+                let is_implied = wanted.callable.kind == CallableKind::Constructor && expected.kind != ClassKind::Class;
+                let mut own = this.lookup.members(actual.class.id, wanted.callable.name).iter();
+                !is_implied && !own.any(|own| own.has_signature_of(wanted))
+            };
+            let names = this.lookup.declared_names(&expected).into_iter().filter(|_| !actual.shape.is_incomplete);
+            if let Some(missing) = names.flat_map(|name| this.expected_members(&expected, name)).find(is_unmatched) {
+                let message = format!("`{}` lacks the expected `{}`", class.relative(), missing.callable.brief());
+                this.error(decl.name.span, OfDeclaration::NoActualClassMemberForExpectedClass, message);
+            }
+        });
+    }
+
+    /// With the flag, an `expect` class inherits a dependency's common members, and its `actual` the platform's.
+    pub(super) fn check_inherited_expectations(&mut self, _: &Lookup<'_>, id: DeclId) {
+        let class = class_id_of(self.ast, self.reader.file, id);
+        let Some(expected) = self.expected_class(class).and_then(|class| SourceDecl::of(class.origin)) else { return };
+        let common = Lookup::new(self.lookup.db, expected.view);
+        let Some(info) = common.class(class).filter(|_| common.view.reads_metadata) else { return };
+        let ancestors = info.shape.ancestors.iter().filter_map(|(id, _)| common.header(*id));
+        for base in ancestors.filter(|base| !common.is_own(base.origin) && base.id != class_id!("kotlin/Any")) {
+            for member in common.declared_names(base).into_iter().flat_map(|name| common.declared(base, name)) {
+                match member.kind {
+                    CallableKind::Property if !member.flags.contains(Flags::JAVA) => {
+                        self.check_no_field(id, class, &member)
+                    }
+                    CallableKind::Function => self.check_inherited_defaults(id, class, &member),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// A Java field may stand for the standard library's own `modCount`, but not for an inherited one.
+    fn check_no_field(&mut self, id: DeclId, class: ClassId, property: &Callable) {
+        let Some(actual) = self.lookup.actual_class(class).filter(|actual| actual.has_java) else { return };
+        let mut own = self
+            .lookup
+            .members(actual.class.id, property.name)
+            .iter()
+            .filter(|it| it.callable.kind == property.kind)
+            .peekable();
+        let is_field = |it: &Member| it.callable.flags.contains(Flags::JAVA) && !it.is_synthetic;
+        if property.visibility != Visibility::Private && own.peek().is_some() && own.all(is_field) {
+            let message = format!(
+                "the `actual` `{}` has only a Java field for the expected `{}`",
+                class.relative(),
+                property.name
+            );
+            let span = self.ast.decl(id).name.span;
+            self.at_declaration(id, |this| {
+                this.error(span, OfDeclaration::NoActualClassMemberForExpectedClass, message)
+            });
+        }
+    }
+
+    /// The compiler takes the common and the platform function for two, so the default arguments that the `actual` inherits
+    /// from the one seem not to be those that its `expect` inherits from the other.
+    fn check_inherited_defaults(&mut self, id: DeclId, class: ClassId, base: &Callable) {
+        let defect = Rule::FailsOnInheritedDefaults;
+        if !self.lookup.view.settings.compiler.has(defect)
+            || base.visibility == Visibility::Private
+            || !base.params.iter().any(|param| param.has_default)
+        {
+            return;
+        }
+        let is_override = |member: &DeclId| {
+            let own = self.ast.decl(*member);
+            own.name.name == base.name && own.modifiers.contains(Modifiers::OVERRIDE | Modifiers::ACTUAL)
+        };
+        let written = match &self.ast.decl(id).kind {
+            DeclKind::Class(body) => body.members.iter().copied().find(is_override),
+            _ => None,
+        };
+        let (place, code) = match written {
+            Some(member) => (member, OfDeclaration::ActualFunctionWithDefaultArguments),
+            None => (id, OfDeclaration::ExpectActualIncompatibleClassScope),
+        };
+        let message = format!(
+            "the `actual` `{}` may not inherit the default arguments of `{}`. {}",
+            class.relative(),
+            base.brief(),
+            defect.fixed()
+        );
+        self.at_declaration(place, |this| this.error(this.ast.decl(place).name.span, code, message));
+    }
+
+    /// The views of the source sets above the file's.
+    fn parent_views(&self) -> impl Iterator<Item = Lookup<'a>> {
+        let (lookup, own) = (self.lookup, self.lookup.layout[self.reader.file].set);
+        lookup.view.providers.iter().filter_map(move |provider| match *provider {
+            Provider::Sources { set, view, .. } if set != own && lookup.view.own_sets[1..].contains(&set) => {
+                Some(Lookup::new(lookup.db, view))
+            }
+            _ => None,
+        })
+    }
+
+    fn is_own_expect(&self, flags: Flags, origin: Origin) -> bool {
+        flags.contains(Flags::EXPECT) && self.lookup.is_own(origin)
+    }
+
+    fn expected_class(&self, id: ClassId) -> Option<Arc<Class>> {
+        let mut classes = self.parent_views().filter_map(|parent| parent.header(id).cloned());
+        classes.find(|class| self.is_own_expect(class.flags, class.origin))
+    }
+
+    fn expected_callables(&self, actual: &Callable) -> Vec<Member> {
+        let mut found = Vec::new();
+        for parent in self.parent_views() {
+            let namesakes = parent.package_callables(actual.package, actual.name).iter().map(|it| &it.callable);
+            let expects = namesakes.filter(|it| self.is_own_expect(it.flags, it.origin));
+            found.extend(expects.map(|it| Member::from(self.lookup.adopt(it))));
+        }
+        found
+    }
+
+    /// What the `expect` class declares, in terms of the type parameters of its `actual`.
+    fn expected_members(&self, expected: &Class, name: Name) -> Vec<Member> {
+        let actual = self.lookup.actual_class(expected.id).and_then(|actual| actual.shape.own_type().as_class());
+        let arguments: &[TypeArg] = actual.map_or(&[], |actual| &actual.args);
+        let bindings = Substitution::new(&expected.type_params, arguments);
+        let declared =
+            self.lookup.declared(expected, name).into_iter().filter(|it| SourceDecl::of(it.origin).is_some());
+        declared.map(|it| Member { bindings: bindings.clone(), ..self.lookup.adopt(&it).into() }).collect()
+    }
+}

@@ -1,0 +1,128 @@
+//! The members that a class inherits without overriding them. It follows K2's `FirNotImplementedOverrideChecker`,
+//! `FirImplementationMismatchChecker` and `FirFunInterfaceDeclarationChecker`.
+
+use itertools::Itertools;
+
+use crate::class_id;
+use crate::decl::{CallableKind, Class, ClassKind, Flags, Modality};
+use crate::diagnostic::OfDeclaration;
+use crate::name::Name;
+use crate::resolve::Resolver;
+use crate::syntax::ast::{DeclId, Span};
+use crate::types::Gap;
+use crate::view::{ClassInfo, Member};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn check_inherited_members(&mut self, id: DeclId, info: &ClassInfo) {
+        let (span, class) = (self.ast.decl(id).name.span, &info.class);
+        if info.shape.is_incomplete {
+            return self.check_without_supertype(span, info);
+        }
+        if class.flags.contains(Flags::FUN_INTERFACE) {
+            self.deferred_unless_expect(class.flags, |this| this.check_fun_interface(span, class));
+        }
+        let may_conflict = is_concrete(class) || info.supertypes.len() > 1;
+        if may_conflict
+            && info.shape.ancestors.len() > 2
+            && !matches!(class.kind, ClassKind::Enum | ClassKind::Annotation)
+        {
+            self.deferred(|this| {
+                for name in this.lookup.member_names(class.id) {
+                    this.inherited_groups(info, name).iter().for_each(|group| this.check_group(span, class, group));
+                }
+            });
+        }
+    }
+
+    /// The inherited members that the class does not override, by signature. Those of `Any` are always implemented.
+    fn inherited_groups(&self, info: &ClassInfo, name: Name) -> Vec<Vec<Member>> {
+        let is_own = |member: &&Member| member.callable.owner == Some(info.class.id);
+        let own = self.lookup.members(info.class.id, name).iter().filter(is_own);
+        let implemented = own.chain(self.lookup.members(class_id!("kotlin/Any"), name)).collect_vec();
+        let mut groups: Vec<Vec<Member>> = Vec::new();
+        for base in self.overridable(info, name) {
+            match groups.iter_mut().find(|group| group[0].has_signature_of(&base)) {
+                Some(group) => group.push(base),
+                None if implemented.iter().any(|member| member.has_signature_of(&base)) => {}
+                None => groups.push(vec![base]),
+            }
+        }
+        groups.retain(|group| !group.iter().any(|member| is_own(&member)));
+        groups
+    }
+
+    fn check_group(&mut self, span: Span, class: &Class, group: &[Member]) {
+        use OfDeclaration::*;
+        let lookup = self.lookup;
+        let in_class = |member: &&Member| {
+            member.callable.owner.and_then(|id| lookup.header(id)).is_some_and(|it| it.kind != ClassKind::Interface)
+        };
+        let (missing, present): (Vec<_>, Vec<_>) =
+            group.iter().partition(|it| it.callable.modality == Modality::Abstract);
+        let (own, name) = (class.id.display_name(), group[0].callable.name);
+        let (lacks, conflicts) = (
+            format!("`{own}` does not implement `{name}`"),
+            format!("`{own}` inherits `{name}` from several supertypes, and must override it"),
+        );
+        match present[..] {
+            _ if missing.iter().any(in_class) && is_concrete(class) => {
+                self.error(span, AbstractClassMemberNotImplemented, lacks)
+            }
+            _ if missing.iter().any(in_class) => {}
+            [] if is_concrete(class) => self.error(span, AbstractMemberNotImplemented, lacks),
+            [] => {}
+            [only] if in_class(&only) => self.check_inherited_type(span, class, only, &missing),
+            [_] if missing.is_empty() => {}
+            _ if present.iter().any(in_class) => self.error(span, ManyImplMemberNotImplemented, conflicts),
+            _ => self.error(span, ManyInterfacesMemberNotImplemented, conflicts),
+        }
+    }
+
+    /// A superclass's member implements those of interfaces.
+    fn check_inherited_type(&mut self, span: Span, class: &Class, member: &Member, implemented: &[&Member]) {
+        for base in implemented.iter().filter(|_| !class.flags.contains(Flags::EXPECT)) {
+            let own = member.bindings.apply(self.return_type(member));
+            if let Some(wanted) = self.unmet_type(own, &member.callable, base) {
+                let code = match member.callable.kind {
+                    CallableKind::Function => OfDeclaration::ReturnTypeMismatchOnInheritance,
+                    _ => OfDeclaration::PropertyTypeMismatchOnInheritance,
+                };
+                self.error(
+                    span,
+                    code,
+                    format!("the inherited `{}` is a `{own}`, but must be a `{wanted}`", member.callable.name),
+                );
+            }
+        }
+    }
+
+    fn check_fun_interface(&mut self, span: Span, class: &Class) {
+        if self.first_abstract_name(class).is_none() {
+            let message = format!("the `fun interface` `{}` has no abstract function", class.id.display_name());
+            self.error(span, OfDeclaration::FunInterfaceWrongCountOfAbstractMembers, message);
+        }
+    }
+
+    /// A target too misses the members of a supertype whose name does not resolve.
+    fn check_without_supertype(&mut self, span: Span, info: &ClassInfo) {
+        let ancestors = info.shape.ancestors.iter().filter_map(|(id, _)| self.lookup.header(*id));
+        let mut supertypes = ancestors.flat_map(|class| &class.supertypes);
+        if is_concrete(&info.class)
+            && supertypes.any(|ty| ty.is_unknown() && ty.gap() == Some(Gap::Error))
+            && let Some(name) = self.first_abstract_name(&info.class)
+        {
+            let message = format!("`{}` does not implement `{name}`", info.class.id.display_name());
+            self.error(span, OfDeclaration::AbstractMemberNotImplemented, message);
+        }
+    }
+
+    fn first_abstract_name(&self, class: &Class) -> Option<Name> {
+        let is_abstract = |name: &Name| self.lookup.abstract_members(class.id, *name).next().is_some();
+        self.lookup.member_names(class.id).into_iter().find(is_abstract)
+    }
+}
+
+fn is_concrete(class: &Class) -> bool {
+    matches!(class.modality, Modality::Final | Modality::Open)
+        && matches!(class.kind, ClassKind::Class | ClassKind::Object)
+}

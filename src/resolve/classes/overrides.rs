@@ -1,0 +1,121 @@
+//! A member against what it overrides. It follows K2's `FirOverrideChecker`, and for the names of parameters its
+//! `FirFunctionParameterChecker`.
+
+use std::sync::Arc;
+
+use crate::decl::{Callable, CallableKind, Flags, Modality, Origin, Visibility};
+use crate::diagnostic::OfDeclaration;
+use crate::name::Name;
+use crate::resolve::Resolver;
+use crate::syntax::ast::{DeclId, DeclKind, Span};
+use crate::types::{Substitution, Type};
+use crate::view::{ClassInfo, Member};
+
+impl<'a> Resolver<'a> {
+    /// What the direct supertypes offer to be overridden, but for members that another of them overrides.
+    pub(super) fn overridable(&self, class: &ClassInfo, name: Name) -> Vec<Member> {
+        let mut offered = self.lookup.offered(class, name);
+        offered.retain(|Member { callable, .. }| {
+            matches!(callable.kind, CallableKind::Function | CallableKind::Property)
+                && callable.visibility != Visibility::Private
+                && !callable.flags.contains(Flags::STATIC)
+        });
+        let replaces = |(position, member): (usize, &Member), (other, base): (usize, &Member)| {
+            let owners = member.callable.owner.zip(base.callable.owner);
+            let is_below =
+                |(own, above)| if own == above { position < other } else { self.solver.is_subclass(own, above) };
+            owners.is_some_and(is_below) && member.has_signature_of(base)
+        };
+        let all = || offered.iter().enumerate();
+        all().filter(|base| !all().any(|member| replaces(member, *base))).map(|(_, member)| member.clone()).collect()
+    }
+
+    pub(in crate::resolve) fn overridden(&self, class: &ClassInfo, callable: &Callable) -> Vec<Member> {
+        let own = Member::from(Arc::new(callable.clone()));
+        let mut bases = self.overridable(class, callable.name);
+        bases.retain(|base| own.has_signature_of(base));
+        bases
+    }
+
+    pub(super) fn check_override(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
+        self.check_parameter_names(id, callable, class);
+        self.check_composable_override(id, callable, class);
+        self.deferred_unless_expect(callable.flags, |this| {
+            let (span, bases) = (this.ast.decl(id).name.span, this.overridden(class, callable));
+            if bases.is_empty() {
+                this.error(span, OfDeclaration::NothingToOverride, format!("`{}` overrides nothing", callable.brief()));
+            }
+            if let Some(base) = bases.iter().find(|base| this.is_final(&base.callable, class)) {
+                this.error(span, OfDeclaration::OverridingFinalMember, format!("`{}` is final", base.callable.brief()));
+            }
+            this.check_overriding_type(span, callable, &bases);
+            this.check_overridden_markers(span, callable, &bases);
+        });
+    }
+
+    /// What a class gets by delegation it may still override.
+    fn is_final(&self, base: &Callable, class: &ClassInfo) -> bool {
+        base.modality == Modality::Final && base.origin != Origin::Synthetic && base.owner != Some(class.class.id)
+    }
+
+    pub(super) fn check_overriding_type(&mut self, span: Span, callable: &Callable, bases: &[Member]) {
+        let Some(own) = callable.returns else { return };
+        for base in bases {
+            if let Some(wanted) = self.unmet_type(own, callable, base) {
+                let code = match callable.kind {
+                    CallableKind::Function => OfDeclaration::ReturnTypeMismatchOnOverride,
+                    _ if callable.flags.contains(Flags::VAR) => OfDeclaration::VarTypeMismatchOnOverride,
+                    _ => OfDeclaration::PropertyTypeMismatchOnOverride,
+                };
+                let message = format!("`{}` has the type `{own}`, but overrides a `{wanted}`", callable.name);
+                return self.error(span, code, message);
+            }
+        }
+    }
+
+    /// The type of `base`, if `callable` cannot override it with the type `own`.
+    pub(super) fn unmet_type(&mut self, own: Type, callable: &Callable, base: &Member) -> Option<Type> {
+        let mut renamed = Substitution::default();
+        for (theirs, ours) in base.callable.type_params.iter().zip(&callable.type_params) {
+            renamed.bind(theirs.param, Type::param(ours.param));
+        }
+        let wanted = base.bindings.apply(renamed.apply(self.return_type(base)));
+        let fits = self.solver.could_be_subtype(own, wanted)
+            && (!base.callable.flags.contains(Flags::VAR) || self.solver.could_be_subtype(wanted, own));
+        (!fits).then_some(wanted)
+    }
+
+    fn check_overridden_markers(&mut self, span: Span, callable: &Callable, bases: &[Member]) {
+        for marker in bases.iter().flat_map(|base| &base.callable.annotations.classes) {
+            self.require_opt_in(*marker, span, [OfDeclaration::OptInOverride, OfDeclaration::OptInOverrideError]);
+        }
+        let api = self.lookup.view.settings.api_version;
+        let is_deprecated = |callable: &Callable| callable.annotations.deprecation_at(api).is_some();
+        if !bases.is_empty() && !is_deprecated(callable) && bases.iter().all(|base| is_deprecated(&base.callable)) {
+            let message = format!("`{}` overrides a deprecated member", callable.name);
+            self.error(span, OfDeclaration::OverrideDeprecation, message);
+        }
+    }
+
+    /// The parameters of a Java method have no names to keep, but those of its `expect` do.
+    fn check_parameter_names(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
+        let code = OfDeclaration::ParameterNameChangedOnOverride;
+        let DeclKind::Function(function) = &self.ast.decl(id).kind else { return };
+        if function.params.is_empty() || !self.warns(code) {
+            return;
+        }
+        let has_names = |base: &Callable| !base.flags.contains(Flags::JAVA) && base.origin != Origin::Synthetic;
+        for base in self.overridden(class, callable).iter().filter(|base| has_names(&base.callable)) {
+            for (written, param) in function.params.iter().zip(&base.callable.params) {
+                if written.name.name != param.name {
+                    let message =
+                        format!("the parameter `{}` is named `{}` in the supertype", written.name.name, param.name);
+                    self.scoped(|this| {
+                        this.allow(&written.annotations);
+                        this.error(written.name.span, code, message);
+                    });
+                }
+            }
+        }
+    }
+}

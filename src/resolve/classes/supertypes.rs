@@ -1,0 +1,107 @@
+//! A class's supertypes, and the bounds of type parameters. It follows K2's `FirSupertypesChecker`,
+//! `FirMissingDependencySupertypeInDeclarationsChecker` and, for
+//! `@SubclassOptInRequired`, `FirOptInUsageTypeRefChecker`.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::written_supertypes;
+use crate::decl::{Class, ClassKind, Modality, TypeParamDecl};
+use crate::diagnostic::{OfDeclaration, OfUse};
+use crate::name::ClassId;
+use crate::project::Platform;
+use crate::resolve::{Fact, Resolver};
+use crate::syntax::ast::{ClassDecl, DeclId, Span};
+use crate::types::{Contents, Type};
+use crate::{class_id, name};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn check_supertypes(&mut self, id: DeclId, body: &'a ClassDecl, class: &Class) {
+        let name = self.ast.decl(id).name.span;
+        self.check_supertypes_exist(class.id, name, OfUse::MissingDependencySuperclass);
+        self.check_bounds_exist(id, &class.type_params);
+        self.record_super_call_of_record(body, class);
+        written_supertypes(body, class).for_each(|(written, ty)| self.check_subclass_opt_in(written.ty.span, ty));
+        self.deferred(|this| {
+            for (written, ty) in written_supertypes(body, class) {
+                if let Some(base) = this.final_class(ty) {
+                    this.error(
+                        written.ty.span,
+                        OfDeclaration::FinalSupertype,
+                        format!("`{}` is final", base.relative()),
+                    );
+                }
+            }
+            this.check_consistent_arguments(name, class);
+        });
+    }
+
+    /// A record's constructor calls that of `java.lang.Record`, or of `Any` where that class is missing.
+    fn record_super_call_of_record(&mut self, body: &ClassDecl, class: &Class) {
+        let is_record = class.annotations.has(class_id!("kotlin.jvm/JvmRecord"))
+            && self.lookup.view.platform == Some(Platform::Jvm);
+        let Some(primary) = body.primary_constructor.filter(|_| is_record) else { return };
+        let bases = [class_id!("java.lang/Record"), class_id!("kotlin/Any")];
+        if let Some(called) = bases.into_iter().find_map(|base| self.lookup.members(base, name!("<init>")).first()) {
+            let (callee, extent) = (called.callable.clone(), self.ast.decl(primary).name.span);
+            self.record(
+                extent,
+                Fact::Call { callee, receivers: [None; 2], is_written: false, extent, result: Type::unit() },
+            );
+        }
+    }
+
+    pub(super) fn check_bounds_exist(&mut self, id: DeclId, params: &[TypeParamDecl]) {
+        for (written, param) in self.ast.decl(id).type_params.iter().zip(params) {
+            for bound in param.bounds.iter().filter_map(|bound| bound.class_id()) {
+                self.check_supertypes_exist(bound, written.name.span, OfUse::MissingDependencySuperclass);
+            }
+        }
+    }
+
+    fn check_subclass_opt_in(&mut self, span: Span, supertype: Type) {
+        let required = class_id!("kotlin/SubclassOptInRequired");
+        for marker in self.class_of(supertype).into_iter().flat_map(|base| base.annotations.listed_classes(required)) {
+            let passes_on = |class: &Arc<Class>| class.annotations.listed_classes(required).contains(&marker);
+            if !self.scope.classes().filter_map(|id| self.lookup.header(id)).any(passes_on) {
+                self.require_opt_in(
+                    marker,
+                    span,
+                    [OfDeclaration::OptInToInheritance, OfDeclaration::OptInToInheritanceError],
+                );
+            }
+        }
+    }
+
+    /// A generic class may be inherited on several paths only with the same arguments.
+    fn check_consistent_arguments(&mut self, span: Span, class: &Class) {
+        for [left, right] in class.supertypes.iter().map(|ty| self.lookup.expand(*ty)).array_combinations() {
+            let ancestors = left.class_id().and_then(|id| self.solver.shape(id)).map_or(&[][..], |it| &it.ancestors);
+            for (id, _) in ancestors.iter().filter(|(_, ty)| ty.as_class().is_some_and(|it| !it.args.is_empty())) {
+                if let Some((own, other)) =
+                    self.solver.as_instance_of(left, *id).zip(self.solver.as_instance_of(right, *id))
+                    && !self.are_same_type(own, other)
+                {
+                    let message = format!("`{}` inherits both `{own}` and `{other}`", class.id.display_name());
+                    return self.error(span, OfDeclaration::InconsistentTypeParameterValues, message);
+                }
+            }
+        }
+    }
+
+    fn final_class(&self, ty: Type) -> Option<ClassId> {
+        let class = self.class_of(ty)?;
+        (class.modality == Modality::Final && class.kind == ClassKind::Class).then_some(class.id)
+    }
+
+    pub(in crate::resolve) fn class_of(&self, ty: Type) -> Option<&'a Class> {
+        self.lookup.header(ty.class_id()?).map(|class| &**class)
+    }
+
+    pub(super) fn are_same_type(&mut self, left: Type, right: Type) -> bool {
+        left == right
+            || (left.contains(Contents::UNKNOWN) || right.contains(Contents::UNKNOWN))
+            || (self.solver.could_be_subtype(left, right) && self.solver.could_be_subtype(right, left))
+    }
+}

@@ -1,0 +1,123 @@
+//! The Compose plugin's `ComposableFunctionCallChecker` and `ComposableFunctionChecker`. Its function types are a
+//! [`Colour`].
+
+use crate::class_id;
+use crate::decl::{Callable, CallableKind, Modality, Origin};
+use crate::diagnostic::OfDeclaration;
+use crate::name::ClassId;
+use crate::resolve::Resolver;
+use crate::syntax::ast::{Accessor, DeclId, Span};
+use crate::types::{Colour, FunctionKind};
+use crate::view::{ClassInfo, LibraryId, is_equivalent};
+
+const PLUGIN: &str = "androidx.compose.compiler.plugins.kotlin";
+
+/// Which composable functions the code in a place may call.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Composing {
+    /// The flag cannot change the answer.
+    #[default]
+    Unchecked,
+    All,
+    ReadOnly,
+    /// None, in a lambda that would be composable code if it were inlined.
+    NotInlined,
+}
+
+impl Composing {
+    fn under(annotations: &[ClassId]) -> Self {
+        match annotations.iter().find_map(|class| Colour::of_annotation(*class)) {
+            Some(Colour::Composable) if is_read_only(annotations) => Self::ReadOnly,
+            Some(Colour::Composable) => Self::All,
+            _ => Self::Unchecked,
+        }
+    }
+}
+
+fn is_read_only(annotations: &[ClassId]) -> bool {
+    annotations.contains(&class_id!("androidx.compose.runtime/ReadOnlyComposable"))
+}
+
+impl<'a> Resolver<'a> {
+    pub(in crate::resolve) fn enter_composable_callable(&mut self, callable: &Callable) {
+        self.scope.composing = Composing::under(&callable.annotations.classes);
+    }
+
+    pub(in crate::resolve) fn enter_composable_accessor(&mut self, accessor: &Accessor) {
+        if !accessor.annotations.is_empty() {
+            self.scope.composing = Composing::under(&self.annotation_classes(&accessor.annotations));
+        }
+    }
+
+    /// `colour` is absent if the call that takes the lambda is not resolved.
+    pub(in crate::resolve) fn enter_composable_lambda(&mut self, colour: Option<Colour>, is_inlined: bool) {
+        self.scope.composing = match (colour, self.scope.composing) {
+            (Some(Colour::Composable), _) => Composing::All,
+            (None, _) | (_, Composing::Unchecked) => Composing::Unchecked,
+            (_, around) if is_inlined => around,
+            _ => Composing::NotInlined,
+        };
+    }
+
+    pub(in crate::resolve) fn check_composable_call(&mut self, callee: &Callable, span: Span) {
+        if matches!(self.scope.composing, Composing::Unchecked | Composing::All)
+            || callee.kind != CallableKind::Function
+        {
+            return;
+        }
+        let colour = callee.owner.and_then(FunctionKind::of).map_or_else(|| callee.colour(), |(kind, _)| kind.colour);
+        if colour != Colour::Composable || !self.has_compose() {
+            return;
+        }
+        if self.scope.composing == Composing::NotInlined {
+            let message = format!("the composable `{}` is called in a lambda that is not inlined", callee.name);
+            self.error(span, OfDeclaration::ComposableInvocation, message);
+        } else if !is_read_only(&callee.annotations.classes) {
+            let message = format!("`{}` is not a `@ReadOnlyComposable`, as its caller is", callee.name);
+            self.error(span, OfDeclaration::NonreadonlyCallInReadonlyComposable, message);
+        }
+    }
+
+    /// The plugin records its version in the back end, so it takes what is in a metadata klib for an old compiler's work.
+    pub(in crate::resolve) fn check_composable_override(&mut self, id: DeclId, function: &Callable, class: &ClassInfo) {
+        let code = OfDeclaration::DeprecatedOpenComposableDefaultParameterValue;
+        if function.colour() != Colour::Composable || !self.warns(code) || !self.has_compose() {
+            return;
+        }
+        let declares_default = |base: &Callable| {
+            let declared = base
+                .owner
+                .and_then(|owner| self.lookup.header(owner))
+                .map(|owner| self.lookup.declared(owner, base.name));
+            let mut own = declared.iter().flatten().filter(|own| is_equivalent(&self.lookup.adopt(own), base));
+            own.any(|own| own.params.iter().any(|param| param.has_default))
+        };
+        let is_suspect = |base: &Callable| {
+            base.modality == Modality::Open && self.is_from_metadata_klib(base) && declares_default(base)
+        };
+        if self.overridden(class, function).iter().any(|base| is_suspect(&base.callable)) {
+            let decl = self.ast.decl(id);
+            let message = format!(
+                "`{}` overrides an open composable function with a default argument from a metadata klib",
+                function.name
+            );
+            self.error(decl.annotations.first().map_or(decl.name.span, |first| first.ty.span), code, message);
+        }
+    }
+
+    fn is_from_metadata_klib(&self, callable: &Callable) -> bool {
+        let layout = self.lookup.layout;
+        self.lookup.view.reads_metadata
+            && match callable.origin {
+                Origin::Library(id) => layout[LibraryId(id)].content.as_ref().is_ok_and(|library| library.is_klib()),
+                Origin::Source { view, .. } => {
+                    !self.lookup.is_own(callable.origin) && layout.views[view as usize].platform.is_none()
+                }
+                Origin::Synthetic => false,
+            }
+    }
+
+    fn has_compose(&self) -> bool {
+        self.lookup.view.settings.plugins.iter().any(|plugin| plugin == PLUGIN)
+    }
+}

@@ -1,0 +1,193 @@
+//! The serialization plugin's `FirSerializationPluginClassChecker`: what a serializable class needs of the classes that it
+//! holds and extends. The members that the plugin adds are in `view/serialization.rs`.
+
+use crate::decl::{Class, ClassKind, Flags};
+use crate::diagnostic::OfDeclaration;
+use crate::name::ClassId;
+use crate::resolve::Resolver;
+use crate::resolve::classes::ClassScopes;
+use crate::syntax::ast::{Annotation, ClassDecl, DeclId, DeclKind, Modifiers, Span, TypeRef, TypeRefKind};
+use crate::types::Type;
+use crate::{class_id, name};
+
+const SERIALIZABLE: &str = "kotlinx.serialization/Serializable";
+
+/// With these annotations or serializers, the serializer is looked up at run time.
+const AT_RUN_TIME: [&str; 4] = [
+    "kotlinx.serialization/Contextual",
+    "kotlinx.serialization/Polymorphic",
+    "kotlinx.serialization/ContextualSerializer",
+    "kotlinx.serialization/PolymorphicSerializer",
+];
+
+impl<'a> Resolver<'a> {
+    pub(in crate::resolve) fn check_serializable_class(
+        &mut self,
+        id: DeclId,
+        body: &'a ClassDecl,
+        class: &Class,
+        scopes: &ClassScopes<'a>,
+    ) {
+        if !class.flags.contains(Flags::SERIALIZABLE) || class.flags.contains(Flags::EXPECT) {
+            return;
+        }
+        let Some(annotation) = self.find_annotation(&self.ast.decl(id).annotations, ClassId(SERIALIZABLE.into()))
+        else {
+            return;
+        };
+        let is_generated = annotation.args.is_empty()
+            || class.annotations.has(class_id!("kotlinx.serialization/KeepGeneratedSerializer"));
+        if !is_generated || class.kind == ClassKind::Enum {
+            return;
+        }
+        if let Some(parent) = self.parent_without_constructor(class) {
+            let message = format!(
+                "the superclass `{}` is not serializable and has no constructor without parameters",
+                parent.relative()
+            );
+            return self.error(annotation.ty.span, OfDeclaration::NonSerializableParentMustHaveNoargCtor, message);
+        }
+        if class.kind == ClassKind::Class {
+            _ = body
+                .members
+                .iter()
+                .all(|member| self.scoped(|this| this.check_serializable_property(body, *member, scopes)));
+        }
+    }
+
+    fn parent_without_constructor(&self, class: &Class) -> Option<ClassId> {
+        let parent =
+            class.supertypes.iter().filter_map(|ty| self.class_of(*ty)).find(|it| it.kind == ClassKind::Class)?;
+        let mut constructors = self.lookup.members(parent.id, name!("<init>")).iter();
+        (!self.is_serializable(parent) && !constructors.any(|it| it.callable.params.is_empty())).then_some(parent.id)
+    }
+
+    /// Returns whether the plugin goes on. It checks nothing after a property whose serializer is found at run time.
+    fn check_serializable_property(&mut self, class: &'a ClassDecl, id: DeclId, scopes: &ClassScopes<'a>) -> bool {
+        let decl = self.ast.decl(id);
+        let (DeclKind::Property(property), Some(callable)) = (&decl.kind, self.signature(id, scopes)) else {
+            return true;
+        };
+        let has_field = !decl.modifiers.intersects(Modifiers::ABSTRACT | Modifiers::STATIC)
+            && property.delegate.is_none()
+            && !property.is_only_computed();
+        if !has_field || callable.annotations.has(class_id!("kotlinx.serialization/Transient")) {
+            return true;
+        }
+        let parameter = class.primary_constructor.zip(property.constructor_param);
+        let written =
+            parameter.map_or(&property.ty, |(constructor, index)| &self.written_parameters(constructor)[index].ty);
+        let (ty, span) =
+            (self.return_type(&callable.into()), written.as_ref().map_or(decl.name.span, |written| written.span));
+        self.allow(&decl.annotations);
+        match self.named_serializer(&decl.annotations) {
+            Some(serializer) if AT_RUN_TIME.contains(&serializer.0.as_str()) => return false,
+            Some(serializer) => self.check_serializer_fits(span, serializer, ty),
+            None => self.check_serializer_exists(span, ty, written.as_ref()),
+        }
+        true
+    }
+
+    fn check_serializer_exists(&mut self, span: Span, ty: Type, written: Option<&'a TypeRef>) {
+        let Some(class) = self.class_of(ty) else { return };
+        if let Some(serializer) = written.and_then(|written| self.named_serializer(&written.annotations)) {
+            return self.check_serializer_fits(span, serializer, ty);
+        }
+        let segment =
+            written.and_then(|it| if let TypeRefKind::Path(segments) = &it.kind { segments.last() } else { None });
+        if written.is_some_and(|written| self.alias_names_serializer(written)) {
+            return;
+        }
+        if !self.has_serializer(class) {
+            let message = format!("`{}` has no serializer", class.id.display_name());
+            return self.error(span, OfDeclaration::SerializerNotFound, message);
+        }
+        // A serializer of the class's own may need none for the arguments.
+        if class.annotations.listed(ClassId(SERIALIZABLE.into())).next().is_some() {
+            return;
+        }
+        for argument in segment.into_iter().flat_map(|segment| &segment.args).filter_map(|it| it.written()) {
+            let ty = self.reader.quietly(|reader| reader.resolve(argument, &self.scope.types));
+            self.check_serializer_exists(argument.span, ty, Some(argument));
+        }
+    }
+
+    fn check_serializer_fits(&mut self, span: Span, serializer: ClassId, ty: Type) {
+        if let Some((served, own)) =
+            self.served_class(serializer).zip(ty.class_id()).filter(|(served, own)| served != own)
+            && !AT_RUN_TIME.contains(&serializer.0.as_str())
+        {
+            let message =
+                format!("`{}` serializes `{}`, not `{}`", serializer.relative(), served.relative(), own.relative());
+            self.error(span, OfDeclaration::SerializerTypeIncompatible, message);
+        }
+    }
+
+    /// The serializer that the annotations name, or the annotation that stands for one.
+    fn named_serializer(&mut self, annotations: &'a [Annotation]) -> Option<ClassId> {
+        let named = self
+            .find_annotation(annotations, ClassId(SERIALIZABLE.into()))
+            .and_then(|it| self.class_literals(it).pop());
+        named.or_else(|| {
+            self.annotation_classes(annotations).into_iter().find(|it| AT_RUN_TIME.contains(&it.0.as_str()))
+        })
+    }
+
+    fn alias_names_serializer(&mut self, written: &TypeRef) -> bool {
+        let alias = self.reader.written_classifier(written, &self.scope.types).and_then(|id| self.lookup.alias(id));
+        alias.is_some_and(|alias| {
+            alias.annotations.of_expansion.iter().any(|it| it.package() == "kotlinx.serialization")
+        })
+    }
+
+    fn has_serializer(&mut self, class: &Class) -> bool {
+        matches!(class.kind, ClassKind::Interface | ClassKind::Enum)
+            || has_standard_serializer(class.id)
+            || self.is_serializable(class)
+            || self.listed_on_file(class_id!("kotlinx.serialization/UseContextualSerialization")).contains(&class.id)
+            || (self.listed_on_file(class_id!("kotlinx.serialization/UseSerializers")).into_iter())
+                .any(|serializer| self.served_class(serializer).is_none_or(|served| served == class.id))
+    }
+
+    fn is_serializable(&self, class: &Class) -> bool {
+        let marks = |id: &ClassId| {
+            id.0 == SERIALIZABLE
+                || self
+                    .lookup
+                    .header(*id)
+                    .is_some_and(|it| it.annotations.has(class_id!("kotlinx.serialization/MetaSerializable")))
+        };
+        class.annotations.classes.iter().any(marks)
+    }
+
+    fn listed_on_file(&mut self, class: ClassId) -> Vec<ClassId> {
+        self.find_annotation(&self.ast.annotations, class).map(|it| self.class_literals(it)).unwrap_or_default()
+    }
+
+    /// The `T` of a `KSerializer<T>`.
+    fn served_class(&self, serializer: ClassId) -> Option<ClassId> {
+        let supertype =
+            self.lookup.class(serializer)?.shape.ancestor(class_id!("kotlinx.serialization/KSerializer"))?;
+        supertype.as_class()?.args.first()?.ty()?.class_id()
+    }
+}
+
+/// Interfaces need none.
+fn has_standard_serializer(class: ClassId) -> bool {
+    const VALUES: [&str; 12] =
+        ["Boolean", "Byte", "Short", "Int", "Long", "Float", "Double", "Char", "UByte", "UShort", "UInt", "ULong"];
+    let name = class.relative();
+    match class.package() {
+        "kotlin" => {
+            VALUES.contains(&name.trim_end_matches("Array"))
+                || matches!(name, "Array" | "String" | "Unit" | "Nothing" | "Pair" | "Triple")
+        }
+        "kotlin.collections" | "java.util" => {
+            matches!(name, "ArrayList" | "HashSet" | "LinkedHashSet" | "HashMap" | "LinkedHashMap")
+        }
+        "java.lang" => VALUES.contains(&name) || matches!(name, "Integer" | "Character" | "String"),
+        "kotlin.time" => matches!(name, "Duration" | "Instant"),
+        "kotlin.uuid" => name == "Uuid",
+        _ => false,
+    }
+}
