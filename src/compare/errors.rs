@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Change, Comparison, Declared, Doubt, Side, Subject};
+use crate::decl::{Callable, Effect, Inlining};
 use crate::diagnostic::{Diagnostic, OfUse};
 use crate::finding::{Code, Severity};
 use crate::name::Name;
@@ -12,6 +13,13 @@ use crate::syntax::LineIndex;
 use crate::syntax::ast::Span;
 use crate::types::Gap;
 use crate::view::Lookup;
+
+const VARIABLE_WARNINGS: [OfUse; 4] = [
+    OfUse::AssignedValueIsNeverRead,
+    OfUse::CanBeVal,
+    OfUse::CanBeValDelayedInitialization,
+    OfUse::VariableInitializerIsRedundant,
+];
 
 impl Comparison<'_, '_> {
     pub(super) fn compare_errors(&mut self) {
@@ -66,7 +74,7 @@ impl Comparison<'_, '_> {
             errors.chain(side.outcome.unknowns.iter().map(|unknown| unknown.span.start)).collect()
         };
         let (fail_today, fail_separately) = (failures(self.today), failures(self.separate));
-        let mut doubts = Vec::new();
+        let mut doubts = std::mem::take(&mut self.difference.doubts);
         let unsure = only_in(self.separate, self.today).filter(|it| !self.is_sure(it, self.today));
         for problem in unsure.filter(|it| !fail_today.contains(&it.span.start)) {
             let reason = format!("its line is not fully resolved today, and with the flag {}", problem.message);
@@ -75,6 +83,7 @@ impl Comparison<'_, '_> {
         let new: Vec<Diagnostic> = only_in(self.separate, self.today).map(|problem| problem.code).collect();
         let follows_new_error = |gap| match gap {
             Gap::NotInferred => new.contains(&OfUse::CannotInferParameterType.into()),
+            Gap::Recursion => new.contains(&OfUse::TypecheckerHasRunIntoRecursiveProblem.into()),
             _ => gap == Gap::Error,
         };
         for problem in today.errors().filter(|problem| fail_separately.contains(&problem.span.start)) {
@@ -99,6 +108,24 @@ impl Comparison<'_, '_> {
         self.difference.references =
             (sites.count() + today.plain_references + today.errors().count()).max(doubts.len());
         self.difference.doubts = doubts;
+    }
+
+    /// We do not follow what is read and written well enough for `-Wextra`. Its warnings on variables can be new only
+    /// where the new callee assigns in place, or tells more about a lambda than today's.
+    pub(super) fn doubt_variable_warnings(&mut self, span: Span, old: &Callable, new: &Callable) {
+        let warnings = &self.separate.lookup.view.settings.warnings;
+        if !VARIABLE_WARNINGS.iter().any(|warning| warnings.fails(*warning)) {
+            return;
+        }
+        let in_place = |callee: &Callable| {
+            let promises = callee.contract.iter().filter(|effect| matches!(effect, Effect::CallsInPlace { .. }));
+            let inlined = (0..callee.params.len()).filter(|index| callee.inlining(*index) == Inlining::Whole);
+            [promises.count(), inlined.count(), usize::from(callee.name.ends_with("Assign"))]
+        };
+        if in_place(new).into_iter().zip(in_place(old)).any(|(new, old)| new > old) {
+            let reason = "whether `-Wextra` then warns about the variables around it is not modelled".to_owned();
+            self.difference.doubts.push(Doubt { span, name: old.name, reason, may_hide_change: true });
+        }
     }
 
     fn text_of(&self, problem: &Problem) -> Name {

@@ -66,7 +66,10 @@ impl<'c, 'a> Comparison<'c, 'a> {
                         Subject::Receiver(callee.clone()),
                     );
                 }
-                Some((other, _)) => self.compare_link(span, old, callee, other),
+                Some((other, _)) => {
+                    self.doubt_variable_warnings(span, callee, other);
+                    self.compare_link(span, old, callee, other);
+                }
                 None => gone = gone.or(Some(callee)),
             }
         }
@@ -75,6 +78,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             .map(|(callee, _)| callee)
             .find(|callee| !calls(old).any(|(other, _)| self.is_same_callee(other, callee)));
         if let Some(came) = came.filter(|came| !has_unknown(gone) && !has_unknown(came)) {
+            self.doubt_variable_warnings(span, gone, came);
             let name =
                 gone.owner.filter(|_| gone.name == "<init>").map_or(gone.name.as_str(), |class| class.short_name());
             self.add_call_change(

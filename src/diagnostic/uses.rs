@@ -35,6 +35,7 @@ diagnostics! {
         BreakOrContinueJumpsAcrossFunctionBoundary,
         CannotCheckForErased,
         CannotInferParameterType,
+        CapturedMemberValInitialization,
         CapturedValInitialization,
         ComponentFunctionMissing,
         ComponentFunctionReturnTypeMismatch,
@@ -47,6 +48,7 @@ diagnostics! {
         DslScopeViolation,
         EqualityNotApplicable,
         ExpectClassAsFunction,
+        ExpressionOfNullableTypeInClassLiteralLhs,
         ForbiddenIdentityEquals,
         FunctionCallExpected,
         HasNextMissing,
@@ -72,6 +74,7 @@ diagnostics! {
         JsNoRuntimeForbiddenAsCast,
         JsNoRuntimeForbiddenClassReference,
         JsNoRuntimeInterfaceAsReifiedTypeArgument,
+        LessVisibleTypeAccessInInlineError,
         MemberProjectedOut,
         MissingDependencyClass,
         MissingDependencySuperclass,
@@ -96,10 +99,12 @@ diagnostics! {
         OverloadResolutionAmbiguity,
         ProtectedCallFromPublicInlineError,
         ProtectedConstructorNotInSuperCall,
+        RecursionInInline,
         ReifiedTypeForbiddenSubstitution,
         ResolutionToClassifier,
         ReturnNotAllowed,
         ReturnTypeMismatch,
+        SmartcastImpossible,
         SubclassCantCallCompanionProtectedNonStatic,
         SuperCallWithDefaultParameters,
         ThrowableTypeMismatch,
@@ -109,12 +114,15 @@ diagnostics! {
         TypeMismatch,
         TypeParameterAsReified,
         TypealiasExpansionDeprecationError,
+        TypecheckerHasRunIntoRecursiveProblem,
         UninitializedVariable,
         UnresolvedImport,
         UnresolvedReference,
         UnresolvedReferenceWrongReceiver,
         UnsafeCall,
+        UnsafeCallableReference,
         UpperBoundViolated,
+        UpperBoundViolatedInTypealiasExpansion,
         UsageIsNotInlinable,
         ValReassignment,
         VariableExpected,
@@ -238,6 +246,10 @@ impl OfUse {
             | Self::NonPublicInlineCallFromPublicInline
             | Self::ProtectedCallFromPublicInlineError => {
                 "The `actual` is more visible than its `expect`. Widen the `expect`, or make the inline function `internal`."
+            }
+            Self::SmartcastImpossible => "The value is stable only in platform code. Copy it to a local `val` first.",
+            Self::RecursionInInline | Self::TypecheckerHasRunIntoRecursiveProblem => {
+                "Today's callee is gone, so the function calls itself. Make it an `expect`, or write it without that callee."
             }
             Self::CannotInferParameterType => "Write the type argument.",
             _ => return None,

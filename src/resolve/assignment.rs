@@ -4,7 +4,7 @@ use super::Resolver;
 use super::call::{Argument, Call, Candidate, Target};
 use super::operators::function_name;
 use super::scope::{Enclosing, Variable};
-use super::value::{Expect, Value, ValueKind};
+use super::value::{Expect, Value};
 use crate::decl::{Callable, Flags};
 use crate::diagnostic::OfUse;
 use crate::name;
@@ -14,6 +14,8 @@ use crate::types::{Gap, Type};
 
 /// Computes the new value from the old one, or returns nothing if it changed the old one in place.
 type Update<'u, 'a> = &'u mut dyn FnMut(&mut Resolver<'a>, Value) -> Option<Value>;
+
+const REPEATED_INITIALIZATION: &str = "a lambda that may run again cannot initialize a `val`";
 
 impl<'a> Resolver<'a> {
     pub(super) fn assignment(&mut self, op: Option<BinaryOp>, op_span: Span, target: &'a Expr, value: &'a Expr) {
@@ -128,12 +130,17 @@ impl<'a> Resolver<'a> {
             Some(Target::Variable(id)) => self.store_variable(id, new.ty, old.span),
             Some(Target::Member(member)) if !member.callable.flags.contains(Flags::VAR) => {
                 let initializes = |level: &Enclosing| matches!(level, Enclosing::Initializer(class) if Some(*class) == member.callable.owner);
+                let inside = self.scope.enclosing.iter().take_while(|level| !initializes(level));
+                let first = inside.filter_map(|it| if let Enclosing::Frame(id) = it { Some(*id) } else { None }).last();
                 if !self.scope.enclosing.iter().any(initializes) {
                     self.error(old.span, OfUse::ValReassignment, format!("`{}` cannot be assigned", member.callable));
+                } else if first.is_some_and(|first| self.may_repeat_since(first)) {
+                    self.error(old.span, OfUse::CapturedMemberValInitialization, REPEATED_INITIALIZATION.to_owned());
                 }
             }
             Some(Target::Member(member)) if let Some(visibility) = member.callable.setter_visibility() => {
                 let setter = Callable { visibility, ..Callable::clone(&member.callable) };
+                self.check_inline_access(&setter, old.span);
                 if !self.is_visible(&setter, variable.and_then(|variable| variable.dispatch).as_ref()) {
                     self.error(
                         old.span,
@@ -145,9 +152,7 @@ impl<'a> Resolver<'a> {
             _ => {}
         }
         let Some(place) = old.place else { return };
-        let source = new
-            .place
-            .filter(|source| new.kind != ValueKind::SafeCall && self.places.chain(*source).all(|owner| owner != place));
+        let source = self.own_place(new).filter(|source| self.places.chain(*source).all(|owner| owner != place));
         self.forget(place);
         if let Some(source) = source {
             self.alias(place, source);
@@ -169,17 +174,17 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    fn may_repeat_since(&self, frame: usize) -> bool {
+        self.lambdas_since(frame).any(|lambda| !lambda.promise.is_some_and(|times| times.at_most_once))
+    }
+
     fn store_variable(&mut self, id: usize, ty: Type, span: Span) {
         self.flow.unassigned.retain(|other| *other != id);
-        let Variable { place, is_var, body, .. } = self.variables[id];
+        let Variable { place, is_var, body, inner_frames, .. } = self.variables[id];
         if body != self.scope.body && is_var {
             self.captured_writes.push((place, self.scope.body, ty));
-        } else if body != self.scope.body {
-            self.error(
-                span,
-                OfUse::CapturedValInitialization,
-                "a lambda that may run again cannot initialize a `val`".to_owned(),
-            );
+        } else if !is_var && (body != self.scope.body || self.may_repeat_since(inner_frames)) {
+            self.error(span, OfUse::CapturedValInitialization, REPEATED_INITIALIZATION.to_owned());
         }
         self.forget(place);
     }

@@ -185,7 +185,13 @@ impl<'a> Resolver<'a> {
         use crate::types::{TypeArg, Variance};
         let argument = match self.type_or_value(operand) {
             Ok(ty) => TypeArg::invariant(self.solver.not_null(ty)),
-            Err(value) => TypeArg::Type(Variance::Out, self.solver.without_captured(value.ty)),
+            Err(value) => {
+                if value.ty.is_marked_nullable() {
+                    let message = format!("a `{}` may be null, which has no class", value.ty);
+                    self.error(value.span, OfUse::ExpressionOfNullableTypeInClassLiteralLhs, message);
+                }
+                TypeArg::Type(Variance::Out, self.solver.without_captured(value.ty))
+            }
         };
         argument.ty().inspect(|ty| self.check_runtime_type(*ty, span, OfUse::JsNoRuntimeForbiddenClassReference));
         Value::new(Type::class(class_id!("kotlin.reflect/KClass"), [argument]), span)

@@ -33,6 +33,8 @@ pub struct Places {
     exclusions: FxHashMap<(Place, Case), Place>,
     /// The places of `var`s.
     pub variables: FxHashSet<Place>,
+    /// Those of `expect` properties, which are followed only to name the error of relying on them.
+    pub unstable: FxHashSet<Place>,
 }
 
 impl Places {
@@ -53,6 +55,10 @@ impl Places {
             self.owners.push(Some(owner));
             Place(self.owners.len() as u32 - 1)
         })
+    }
+
+    pub fn is_unstable(&self, place: Place) -> bool {
+        !self.unstable.is_empty() && self.chain(place).any(|owner| self.unstable.contains(&owner))
     }
 
     pub fn can_change(&self, place: Place) -> bool {
@@ -136,10 +142,18 @@ impl Resolver<'_> {
     /// A cast holds unless a lambda may assign something else meanwhile. Follows `FirLocalVariableAssignmentAnalyzer`.
     fn is_stable(&mut self, place: Place, cast: Type) -> bool {
         let Self { flow, places, solver, .. } = self;
-        flow.captured.iter().all(|&(written, ty)| match written == place {
-            true => solver.could_be_subtype(ty, cast),
-            false => places.chain(place).all(|owner| owner != written),
-        })
+        !places.is_unstable(place)
+            && flow.captured.iter().all(|&(written, ty)| match written == place {
+                true => solver.could_be_subtype(ty, cast),
+                false => places.chain(place).all(|owner| owner != written),
+            })
+    }
+
+    /// The value with a cast that is known of it but does not hold.
+    pub(super) fn with_unstable_cast(&mut self, value: Value) -> Option<Value> {
+        let place = value.place?;
+        let cast = self.flow.cast_of(place).filter(|cast| !self.is_stable(place, *cast))?;
+        Some(Value { ty: self.solver.intersect(&[cast, value.ty]), ..value })
     }
 
     pub(super) fn add_casts(&mut self, casts: &[(Place, Type)]) {
@@ -192,9 +206,14 @@ impl Resolver<'_> {
         casts
     }
 
+    /// The place whose casts the value has, and passes on to a variable.
+    pub(super) fn own_place(&self, value: &Value) -> Option<Place> {
+        value.place.filter(|place| value.kind != ValueKind::SafeCall && !self.places.is_unstable(*place))
+    }
+
     /// What holds if the value is not that case.
     pub(super) fn excluding(&mut self, value: &Value, case: Case) -> Option<(Place, Type)> {
-        let place = value.place.filter(|_| value.kind != ValueKind::SafeCall)?;
+        let place = self.own_place(value)?;
         let class = self.lookup.header(value.ty.class_id()?)?;
         (class.kind == ClassKind::Enum || class.modality == Modality::Sealed)
             .then(|| (self.places.exclusion(place, case), Type::any()))

@@ -168,6 +168,7 @@ impl<'a> Resolver<'a> {
             Target::Variable(id) => self.read_variable(id, span),
             Target::Class(class) => {
                 self.check_classifier(class, span);
+                self.check_inline_object(class, span);
                 self.object_value(class, span).unwrap_or_else(|| {
                     self.error(
                         span,

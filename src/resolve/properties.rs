@@ -112,12 +112,17 @@ impl<'a> Resolver<'a> {
         if selection.is_success() {
             delegate = Value { span: expr.span, ..self.conclude(provide, selection, Expect::Argument) };
         }
+        let set = |this: &mut Self, ty: Type| {
+            let mut call = this.delegate_call(delegate, name!("setValue"), holder);
+            call.args.push(Argument::of(Value::new(ty, expr.span)));
+            this.perform(call, Expect::Statement);
+        };
+        // What can be written must be known before `getValue` settles for the delegate's initial value.
+        written.filter(|_| is_var).inspect(|ty| set(self, *ty));
         let get = self.delegate_call(delegate, name!("getValue"), holder);
         let value = self.perform(get, written.map_or(Expect::Argument, Expect::Type));
-        if is_var {
-            let mut set = self.delegate_call(delegate, name!("setValue"), holder);
-            set.args.push(Argument::of(Value::new(written.unwrap_or(value.ty), expr.span)));
-            self.perform(set, Expect::Statement);
+        if is_var && written.is_none() {
+            set(self, value.ty);
         }
         let ty = self.finish(group, value.ty, Expect::Any);
         written.inspect(|written| {

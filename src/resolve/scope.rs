@@ -5,7 +5,7 @@ use super::flow::Place;
 use super::locals::{Local, Locals};
 use super::plugins::Composing;
 use super::value::{Value, ValueKind};
-use crate::decl::Visibility;
+use crate::decl::{Origin, Visibility};
 use crate::list::List;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Ident, Span, TypeRef};
@@ -24,6 +24,7 @@ pub struct Scope<'a> {
     pub composing: Composing,
     /// In an inline function that other modules can call, who they are: `Public` or `Protected`.
     pub inlined_for: Option<Visibility>,
+    pub inline_function: Option<Origin>,
     pub suppressed_findings: List<Name>,
     /// The innermost block. Its functions overload each other.
     pub block: Span,
@@ -74,6 +75,8 @@ pub struct Variable {
     /// The body and the block that declare it.
     pub body: u32,
     pub block: Span,
+    /// The frames from this one on are inside its scope.
+    pub inner_frames: usize,
 }
 
 impl Scope<'_> {
@@ -106,6 +109,7 @@ impl<'a> Resolver<'a> {
             parameter: None,
             body: self.scope.body,
             block: self.scope.block,
+            inner_frames: self.frames.len(),
         });
         self.scope.locals.add(name.name, Local::Variable(id));
         id

@@ -18,6 +18,9 @@ impl<'a> Resolver<'a> {
         self.scope.block = span;
         let mut value = Value::new(Type::unit(), span);
         for (index, statement) in statements.iter().enumerate() {
+            if self.flow.is_dead && index > 0 {
+                self.report_unreachable(statement);
+            }
             match statement {
                 Stmt::Expr(expr) if index + 1 == statements.len() => value = self.expr(expr, expect),
                 Stmt::Expr(expr) => _ = self.expr(expr, Expect::Statement),
@@ -30,6 +33,15 @@ impl<'a> Resolver<'a> {
             }
         }
         value
+    }
+
+    fn report_unreachable(&mut self, statement: &Stmt) {
+        let span = match statement {
+            Stmt::Expr(expr) | Stmt::Destructure { value: expr, .. } => expr.span,
+            Stmt::Decl(id) if matches!(self.ast.decl(*id).kind, DeclKind::Property(_)) => self.ast.decl(*id).name.span,
+            Stmt::Decl(_) => return,
+        };
+        self.error(span, OfUse::UnreachableCode, "this code cannot be reached".to_owned());
     }
 
     fn local_declaration(&mut self, id: DeclId) {
@@ -94,7 +106,7 @@ impl<'a> Resolver<'a> {
 
     /// Lets a new variable have the smart casts of its initializer, now and later.
     fn share(&mut self, id: usize, value: &Value) {
-        let Some(source) = value.place.filter(|_| value.kind != ValueKind::SafeCall) else { return };
+        let Some(source) = self.own_place(value) else { return };
         if !self.places.can_change(source) && !self.variables[id].is_var {
             self.variables[id].place = source;
             return;

@@ -35,6 +35,11 @@ impl Resolver<'_> {
         }
     }
 
+    pub(super) fn can_assign(&self, property: &Callable, dispatch: Option<&Value>) -> bool {
+        let sees_setter = |visibility| self.is_visible(&Callable { visibility, ..property.clone() }, dispatch);
+        property.flags.contains(Flags::VAR) && property.setter_visibility().is_none_or(sees_setter)
+    }
+
     pub(super) fn host_of_companion(&self, id: ClassId) -> Option<ClassId> {
         self.lookup.header(id).filter(|class| class.flags.contains(Flags::COMPANION)).and_then(|_| id.outer())
     }
@@ -141,7 +146,10 @@ impl Resolver<'_> {
                     self.lookup.alias(id).inspect(|alias| self.check_class_exists(alias.expanded, span));
                 }
                 TypeEvent::Annotation { span, id } => self.check_classifier(id, span),
-                TypeEvent::Applied { ty, spans } => self.check_bounds(ty, &spans),
+                TypeEvent::Applied { ty, spans } if ty.class_id().is_some_and(|id| self.lookup.alias(id).is_some()) => {
+                    self.check_expansion_bounds(self.lookup.expand(ty), spans[0]);
+                }
+                TypeEvent::Applied { ty, spans } => self.check_bounds(ty, spans.into_iter(), OfUse::UpperBoundViolated),
             }
         }
         self.reader.events = events;
@@ -161,7 +169,15 @@ impl Resolver<'_> {
         }
     }
 
-    fn check_bounds(&mut self, ty: Type, spans: &[Span]) {
+    fn check_expansion_bounds(&mut self, ty: Type, span: Span) {
+        self.check_bounds(ty, std::iter::repeat(span), OfUse::UpperBoundViolatedInTypealiasExpansion);
+        ty.any_child(&mut |child| {
+            self.check_expansion_bounds(child, span);
+            false
+        });
+    }
+
+    fn check_bounds(&mut self, ty: Type, spans: impl Iterator<Item = Span>, code: OfUse) {
         let Some((class, shape)) = ty.as_class().and_then(|class| Some((class, self.solver.shape(class.id)?))) else {
             return;
         };
@@ -170,7 +186,7 @@ impl Resolver<'_> {
             let TypeArg::Type(Variance::Invariant, argument) = *arg else { continue };
             for bound in decl.bounds.iter().map(|bound| substitution.apply(*bound)) {
                 if !self.solver.could_be_subtype(argument, bound) {
-                    self.error(*span, OfUse::UpperBoundViolated, format!("`{argument}` is not a `{bound}`"));
+                    self.error(span, code, format!("`{argument}` is not a `{bound}`"));
                 }
             }
         }

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::search::{Choice, Selection};
 use super::{Call, Candidate, Rank, Receiver, Target};
 use crate::decl::{Callable, CallableKind, Flags, Modality, Operand, Visibility};
+use crate::diagnostic::OfUse;
 use crate::name;
 use crate::resolve::flow::Place;
 use crate::resolve::value::{Expect, Value, ValueKind};
@@ -14,6 +15,17 @@ use crate::view::Member;
 
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn conclude(&mut self, call: Call<'a>, selection: Selection<'a>, expect: Expect) -> Value {
+        if !selection.is_success()
+            && let Receiver::Value(receiver) = call.receiver
+            && let Some(cast) = self.with_unstable_cast(receiver)
+            && let retry = (Call { receiver: Receiver::Value(cast), ..call.clone() })
+            && let retried = self.select(&retry)
+            && retried.is_success()
+        {
+            let message = format!("the value may change, so it is not cast to `{}`", cast.ty);
+            self.error(receiver.span, OfUse::SmartcastImpossible, message);
+            return self.conclude(retry, retried, expect);
+        }
         match selection.choice {
             Choice::One(candidate) => self.apply(&call, &candidate, selection.rank, expect),
             Choice::Invoke(variable) => self.apply_invoke(&call, variable, expect),
@@ -162,7 +174,7 @@ impl<'a> Resolver<'a> {
                 .and_then(|id| self.lookup.class(id))
                 .is_some_and(|info| info.class.modality == Modality::Final)
         };
-        let is_stable = !flags.intersects(Flags::VAR | Flags::COMPUTED | Flags::EXPECT)
+        let is_stable = !flags.intersects(Flags::VAR | Flags::COMPUTED)
             && receiver.is_none()
             && (*modality == Modality::Final
                 || *visibility == Visibility::Private
@@ -175,6 +187,8 @@ impl<'a> Resolver<'a> {
             Some(dispatch) => Some(dispatch.place?),
             None => None,
         };
-        Some(self.places.member(owner, *name))
+        let place = self.places.member(owner, *name);
+        self.places.unstable.extend(flags.contains(Flags::EXPECT).then_some(place));
+        Some(place)
     }
 }

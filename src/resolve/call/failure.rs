@@ -8,6 +8,7 @@ use super::search::{Choice, Selection};
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Receiver, Syntax};
 use crate::decl::{Callable, ClassKind, Flags, Modality};
 use crate::diagnostic::OfUse;
+use crate::name;
 use crate::resolve::value::ValueKind;
 use crate::resolve::{Fact, Resolver};
 use crate::syntax::ast::Span;
@@ -177,7 +178,8 @@ impl<'a> Resolver<'a> {
             self.error(span, OfUse::AbstractSuperCall, format!("`{callable}` is abstract"));
         }
         self.check_composable_call(callable, span);
-        if callable.flags.contains(Flags::SUSPEND) && !self.scope.can_suspend {
+        let is_context = callable.name == name!("coroutineContext") && callable.package == name!("kotlin.coroutines");
+        if (callable.flags.contains(Flags::SUSPEND) || is_context) && !self.scope.can_suspend {
             self.error(
                 span,
                 OfUse::IllegalSuspendFunctionCall,

@@ -42,6 +42,14 @@ impl<'a> Resolver<'a> {
             Some(Err(value)) => {
                 reference.gap = value.ty.is_unknown().then(|| value.ty.gap()).flatten();
                 self.add_levels(&mut reference, &Receiver::Value(value), None);
+                let mut candidates = reference.levels.iter().flat_map(|level| &level.candidates).peekable();
+                if self.solver.is_nullable(value.ty)
+                    && candidates.peek().is_some()
+                    && candidates.all(|it| it.member().is_some_and(|member| excludes_null(&member.callable)))
+                {
+                    let message = format!("the receiver is a `{}`, which may be null", value.ty);
+                    self.error(name.span, OfUse::UnsafeCallableReference, message);
+                }
             }
             Some(Ok(ty)) => {
                 let class = ty.class_id().filter(|_| !nullable);
@@ -209,6 +217,9 @@ impl<'a> Resolver<'a> {
             self.note_type(span, expected);
             self.check_callable(&member.callable, span);
             self.check_class_exists(returns, span);
+            if self.solver.resolved(expected).as_function().is_some_and(|wanted| wanted.returns == Type::unit()) {
+                self.check_dropped_by_reference(&member.callable, fit.substitution.apply(returns), span);
+            }
             self.check_callee(&call, candidate, &member.callable, &[]);
         }
         Some(if fit.defaults > 0 { Conversion::Adapted } else { Conversion::None })
@@ -244,7 +255,8 @@ impl<'a> Resolver<'a> {
             own => own,
         };
         let ty = if is_property(candidate) && colour == Colour::Plain {
-            let family = if callable.flags.contains(Flags::VAR) { "KMutableProperty" } else { "KProperty" };
+            let family =
+                if self.can_assign(callable, candidate.dispatch.as_ref()) { "KMutableProperty" } else { "KProperty" };
             Type::generic(
                 ClassId::new("kotlin.reflect", &format!("{family}{}", inputs.len())),
                 inputs.into_iter().chain([returns]),
@@ -262,6 +274,10 @@ impl<'a> Resolver<'a> {
             ..Fit::of_rank(rank)
         })
     }
+}
+
+fn excludes_null(callable: &Callable) -> bool {
+    callable.receiver.is_none_or(|receiver| receiver.class_id().is_some() && !receiver.is_marked_nullable())
 }
 
 fn is_property(candidate: &Candidate) -> bool {

@@ -27,6 +27,12 @@ impl<'a> Resolver<'a> {
         if callable.kind == CallableKind::Constructor && call.name != name!("<init>") {
             self.check_instantiation(callable, span);
         }
+        self.check_recursion(callable, span);
+        if let (Receiver::Class(named), Some(object)) = (&call.receiver, candidate.dispatch.or(candidate.receiver))
+            && let Some(companion) = object.declared.class_id().filter(|id| id.outer() == Some(*named))
+        {
+            self.check_class_markers(companion, span);
+        }
         match callable.visibility {
             Visibility::Protected => self.check_protected_in_companion(callable, span),
             Visibility::Internal => self.check_inherited_internal(candidate, callable, span),
@@ -39,6 +45,20 @@ impl<'a> Resolver<'a> {
         }
         if self.minds_warnings() {
             self.check_needless_call(candidate, callable, span);
+        }
+    }
+
+    /// A function that wraps a platform member of its own name calls itself once that member is gone.
+    fn check_recursion(&mut self, callable: &Callable, span: Span) {
+        let Some(SourceDecl { file, decl, .. }) = SourceDecl::of(callable.origin) else { return };
+        if file != self.reader.file || callable.kind != CallableKind::Function {
+            return;
+        }
+        if self.inferring == Some(decl) {
+            let message = format!("`{}` calls itself, so its type cannot be inferred", callable.name);
+            self.error(span, OfUse::TypecheckerHasRunIntoRecursiveProblem, message);
+        } else if self.scope.inline_function.and_then(SourceDecl::of).is_some_and(|own| own.decl == decl) {
+            self.error(span, OfUse::RecursionInInline, format!("the inline function `{}` calls itself", callable.name));
         }
     }
 

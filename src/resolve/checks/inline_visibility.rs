@@ -3,12 +3,14 @@
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, Flags, Visibility};
 use crate::diagnostic::OfUse;
+use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::syntax::ast::Span;
 
 impl Resolver<'_> {
     /// Enters the body of an inline function or accessor.
     pub(in crate::resolve) fn enter_inline_body(&mut self, callable: &Callable) {
+        self.scope.inline_function = Some(callable.origin);
         if callable.visibility != Visibility::Local && !callable.owner.is_some_and(|owner| owner.is_local()) {
             self.scope.inlined_for = self.audience(callable);
         }
@@ -33,19 +35,32 @@ impl Resolver<'_> {
         self.error(span, code, format!("`{callable}` is {visibility}, so a public inline function cannot use it"));
     }
 
+    pub(in crate::resolve) fn check_inline_object(&mut self, object: ClassId, span: Span) {
+        if self.scope.inlined_for.is_some() && !self.is_in_annotation() && self.class_audience(Some(object)).is_none() {
+            let message = format!("`{}` is not public, so a public inline function cannot use it", object.relative());
+            self.error(span, OfUse::LessVisibleTypeAccessInInlineError, message);
+        }
+    }
+
     /// `Public` or `Protected` if other modules can reach the callable's code, and else nothing.
     fn audience(&self, callable: &Callable) -> Option<Visibility> {
         if callable.owner.is_some_and(|owner| owner.is_local()) {
             return Some(Visibility::Public);
         }
-        let owners = std::iter::successors(callable.owner, |id| id.outer()).filter_map(|id| self.lookup.header(id));
-        let narrow = |widest, (own, annotations): (Visibility, &Annotations)| match own {
-            Visibility::Internal if annotations.classes.contains(&class_id!("kotlin/PublishedApi")) => Some(widest),
-            Visibility::Internal | Visibility::Private => None,
-            Visibility::Protected => Some(own),
-            Visibility::Public | Visibility::Package | Visibility::Local => Some(widest),
-        };
-        let levels = owners.map(|class| (class.visibility, &class.annotations));
-        levels.chain([(callable.visibility, &callable.annotations)]).try_fold(Visibility::Public, narrow)
+        narrowed(self.class_audience(callable.owner)?, callable.visibility, &callable.annotations)
+    }
+
+    fn class_audience(&self, class: Option<ClassId>) -> Option<Visibility> {
+        let mut classes = std::iter::successors(class, |id| id.outer()).filter_map(|id| self.lookup.header(id));
+        classes.try_fold(Visibility::Public, |widest, class| narrowed(widest, class.visibility, &class.annotations))
+    }
+}
+
+fn narrowed(widest: Visibility, own: Visibility, annotations: &Annotations) -> Option<Visibility> {
+    match own {
+        Visibility::Internal if annotations.classes.contains(&class_id!("kotlin/PublishedApi")) => Some(widest),
+        Visibility::Internal | Visibility::Private => None,
+        Visibility::Protected => Some(own),
+        Visibility::Public | Visibility::Package | Visibility::Local => Some(widest),
     }
 }

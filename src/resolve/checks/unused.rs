@@ -1,8 +1,7 @@
 //! Values that are dropped. Follows `FirUnusedReturnValueChecker` and `FirUnusedExpressionChecker`.
 
-use crate::decl::Flags;
+use crate::decl::{Callable, Flags};
 use crate::diagnostic::OfUse;
-use crate::name::Name;
 use crate::resolve::value::Expect;
 use crate::resolve::{Fact, Resolver, Site};
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Span, Stmt, UnaryOp};
@@ -18,9 +17,18 @@ impl Resolver<'_> {
         }
         let code = if is_coerced { OfUse::ReturnValueNotUsedCoercion } else { OfUse::ReturnValueNotUsed };
         if self.lookup.view.settings.checks_results
-            && let Some((span, name)) = self.result_to_use(expr, &self.outcome.sites[first_site..])
+            && let Some((span, callee)) = self.result_to_use(expr, &self.outcome.sites[first_site..])
         {
-            self.error(span, code, format!("the result of `{name}` must be used"));
+            self.error(span, code, unused_result(callee));
+        }
+    }
+
+    pub(in crate::resolve) fn check_dropped_by_reference(&mut self, callee: &Callable, result: Type, span: Span) {
+        if self.warns(OfUse::ReturnValueNotUsedCoercion)
+            && self.lookup.view.settings.checks_results
+            && must_be_used(callee, self.solver.resolved(result))
+        {
+            self.error(span, OfUse::ReturnValueNotUsedCoercion, unused_result(callee));
         }
     }
 
@@ -37,7 +45,7 @@ impl Resolver<'_> {
     }
 
     /// The call that gives the expression its value, if that value must be used.
-    fn result_to_use(&self, expr: &Expr, sites: &[Site]) -> Option<(Span, Name)> {
+    fn result_to_use<'s>(&self, expr: &Expr, sites: &'s [Site]) -> Option<(Span, &'s Callable)> {
         let (span, args) = match &expr.kind {
             ExprKind::Binary { op: BinaryOp::Elvis, left, right, .. } => {
                 return self.result_to_use(left, sites).or_else(|| self.result_to_use(right, sites));
@@ -55,11 +63,7 @@ impl Resolver<'_> {
             Fact::Call { callee, result, .. } if site.span == span => Some((callee, self.solver.resolved(*result))),
             _ => None,
         })?;
-        if !callee.flags.contains(Flags::MUST_USE)
-            || result.lower() == Type::unit()
-            || result.is_bottom()
-            || result.gap().is_some()
-        {
+        if !must_be_used(callee, result) {
             return None;
         }
         if callee.flags.contains(Flags::RETURNS_RESULT_OF)
@@ -68,7 +72,18 @@ impl Resolver<'_> {
             let Stmt::Expr(last) = lambda.body.last()? else { return None };
             self.result_to_use(last, sites)?;
         }
-        let class = callee.owner.filter(|_| callee.name == "<init>");
-        Some((span, class.map_or(callee.name, |class| class.short_name().into())))
+        Some((span, callee))
     }
+}
+
+fn must_be_used(callee: &Callable, result: Type) -> bool {
+    callee.flags.contains(Flags::MUST_USE)
+        && result.lower() != Type::unit()
+        && !result.is_bottom()
+        && result.gap().is_none()
+}
+
+fn unused_result(callee: &Callable) -> String {
+    let class = callee.owner.filter(|_| callee.name == "<init>");
+    format!("the result of `{}` must be used", class.map_or(callee.name.as_str(), |class| class.short_name()))
 }

@@ -254,7 +254,13 @@ impl<'a> Resolver<'a> {
             |id: &u32| self.solver.constraints(*id).any(|constraint| Solver::is_proper(constraint.ty, group.first));
         let open = &self.open[group.open..];
         let id = open.iter().copied().find(is_bounded).unwrap_or(open[0]);
-        if !self.has_argument_constraint(id, group.first) {
+        // The compiler gets more out of a variable's place in the constraints of others than we do.
+        let is_mentioned = (group.first..self.solver.next_variable()).any(|other| {
+            let mut mentioned = Vec::new();
+            self.solver.constraints(other).for_each(|it| self.solver.variables_in(it.ty, &mut mentioned));
+            other != id && mentioned.contains(&id)
+        });
+        if !is_mentioned && !self.has_argument_constraint(id, group.first) {
             self.uninformed.push(id);
         }
         self.solver.fix(id, group.first);
