@@ -100,8 +100,9 @@ pub struct Flow {
     pub conditions: Vec<(Place, u32)>,
     /// Local variables that may have no value yet.
     pub unassigned: Vec<usize>,
-    /// The variables that a lambda may assign at any time from here on, and with what type.
-    pub captured: Vec<(Place, Type)>,
+    /// The variables that a lambda may assign at any time from here on, and with what type. The compiler follows
+    /// no variable that was a copy of another when it was captured, so that has none.
+    pub captured: Vec<(Place, Option<Type>)>,
 }
 
 impl Flow {
@@ -144,14 +145,14 @@ impl Resolver<'_> {
         let Self { flow, places, solver, .. } = self;
         !places.is_unstable(place)
             && flow.captured.iter().all(|&(written, ty)| match written == place {
-                true => solver.could_be_subtype(ty, cast),
+                true => ty.is_some_and(|ty| solver.could_be_subtype(ty, cast)),
                 false => places.chain(place).all(|owner| owner != written),
             })
     }
 
     /// The value with a cast that is known of it but does not hold.
     pub(super) fn with_unstable_cast(&mut self, value: Value) -> Option<Value> {
-        let place = value.place?;
+        let place = value.place.filter(|place| !self.flow.captured.contains(&(*place, None)))?;
         let cast = self.flow.cast_of(place).filter(|cast| !self.is_stable(place, *cast))?;
         Some(Value { ty: self.solver.intersect(&[cast, value.ty]), ..value })
     }

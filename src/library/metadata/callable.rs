@@ -126,7 +126,9 @@ impl TypeReader<'_> {
             callable.contract = self.contract(contract, callable.params.len())?;
             callable.flags.set(Flags::RETURNS_RESULT_OF, contract.returns_result_of_lambda());
         }
-        self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)
+        self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)?;
+        let params = stored.parameters.iter().map(|param| (param.ty.as_ref(), param.ty_id));
+        self.note_aliases(params.chain([(stored.returns.as_ref(), stored.returns_id)]), callable)
     }
 
     fn property(&mut self, stored: &proto::Property, callable: &mut Callable) -> Decoded<()> {
@@ -142,7 +144,16 @@ impl TypeReader<'_> {
         self.receiver((stored.receiver.as_ref(), stored.receiver_id), companion, callable)?;
         callable.returns = Some(self.required((stored.returns.as_ref(), stored.returns_id))?);
         let holder = stored.jvm_signature.and_then(|signature| signature.annotation_holder);
-        self.annotate(bits, annotations_of!(stored), holder, callable)
+        self.annotate(bits, annotations_of!(stored), holder, callable)?;
+        self.note_aliases([(stored.returns.as_ref(), stored.returns_id)].into_iter(), callable)
+    }
+
+    /// Only those of an `expect` can differ from the platform's. The commonizer marks some as needing an opt-in.
+    fn note_aliases<'m>(&self, types: impl Iterator<Item = TypeField<'m>>, callable: &mut Callable) -> Decoded<()> {
+        for field in types.filter(|_| callable.flags.contains(Flags::EXPECT)) {
+            callable.annotations.aliases.extend(self.alias_of(field)?);
+        }
+        Ok(())
     }
 
     fn constructor(&self, stored: &proto::Constructor, callable: &mut Callable) -> Decoded<()> {

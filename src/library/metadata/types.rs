@@ -95,6 +95,13 @@ impl TypeReader<'_> {
         Ok(self.annotations(annotations_of!(stored))?.0.classes)
     }
 
+    /// The type alias through which the type was written.
+    pub fn alias_of(&self, field: TypeField<'_>) -> Decoded<Option<ClassId>> {
+        let Some(stored) = self.stored(field)? else { return Ok(None) };
+        let abbreviation = self.stored((stored.abbreviation.as_deref(), stored.abbreviation_id))?;
+        abbreviation.and_then(|it| it.alias_name).map(|name| self.tables.names.class_id(name)).transpose()
+    }
+
     fn argument<'m>(&self, annotation: &'m proto::Annotation, parameter: &str) -> Option<&'m proto::Value> {
         let is_named =
             |argument: &&proto::Argument| self.tables.names.string(argument.name).is_ok_and(|n| n == parameter);

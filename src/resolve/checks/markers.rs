@@ -20,6 +20,9 @@ impl<'a> Resolver<'a> {
         {
             self.check_deprecation(&class.annotations, span, false, &|| class.id.relative().to_owned());
         }
+        for alias in callable.annotations.aliases.iter().filter_map(|id| self.lookup.alias(*id)) {
+            self.check_opt_in(&alias.annotations, span);
+        }
         let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
         types.for_each(|ty| self.check_type_opt_in(ty, span));
     }

@@ -232,9 +232,8 @@ impl<'a> Resolver<'a> {
         exits.into_iter().for_each(|exit| self.merge(exit));
         let end = std::mem::replace(&mut self.flow, after_call);
         for &(place, _, ty) in self.captured_writes[first_write..].iter().filter(|(_, body, _)| *body != outer_body) {
-            // The compiler casts no variable at all that was a copy of another when it was captured.
             let is_copy = self.flow.aliases.iter().any(|(copy, _)| *copy == place);
-            self.flow.captured.push((place, if is_copy { Type::nullable_any() } else { ty }));
+            self.flow.captured.push((place, (!is_copy).then_some(ty)));
         }
         self.forget_variables(assigned);
         if call.invocation == Invocation::Surely {
