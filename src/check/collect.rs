@@ -9,14 +9,13 @@ use super::Checker;
 use super::chains::Uses;
 use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
-use crate::compare::{Change, Difference, Doubt, Meaning, c_enum_reached_from};
+use crate::compare::{Change, Difference, Doubt, Meaning};
 use crate::diagnostic::{AdvisoryCode, UncheckedCode};
 use crate::finding::{
     Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Severity, Summary, Unchecked,
     UnknownReference,
 };
 use crate::fix::{Edit, Fix};
-use crate::kotlin::Rule;
 use crate::project::{Dependency, Module};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{self, Span};
@@ -121,8 +120,16 @@ impl<'c> Collector<'c> {
         self.uses.add(job.file, &difference.uses);
         if job.role == Role::Shared {
             difference.doubts.iter().for_each(|doubt| self.add_doubt(job, doubt));
-            self.add_c_enum_defect(job, difference);
             self.count(job, difference);
+        }
+    }
+
+    /// A failure of the whole compilation, at a place in the job's file. It is absent if looking for one failed.
+    pub fn add_failure(&mut self, job: &Job<'c>, failure: Option<&'c (Change, Verdict)>) {
+        match failure {
+            Some((change, verdict)) if self.is_still_sound(job.compilation) => self.add_change(job, change, verdict),
+            Some(_) => {}
+            None => self.report.unchecked.push(self.checker.internal_fault(job)),
         }
     }
 
@@ -230,27 +237,6 @@ impl<'c> Collector<'c> {
         );
     }
 
-    /// The compiler gives this error no place, so it is no finding.
-    fn add_c_enum_defect(&mut self, job: &Job<'c>, difference: &Difference) {
-        let Checker { db, project, scope, .. } = self.checker;
-        if difference.lookups.is_empty() || !scope.compiler(project).has(Rule::FailsOnCEnums) {
-            return;
-        }
-        let mut uses = difference.lookups.iter();
-        let reached = uses
-            .find_map(|&(span, class)| Some((span, class, (*c_enum_reached_from(db, job.fragment.separate, class))?)));
-        let Some((span, class, reached)) = reached else { return };
-        let reason = format!(
-            "with the flag, Kotlin/Native 2.5.0 fails with NO_ACTUAL_FOR_EXPECT on a commonized C enum, and `{}` leads to `{}`",
-            class.relative(),
-            reached.relative()
-        );
-        let Location { path, line, .. } = self.location(job.file, span);
-        let entry =
-            Unchecked::new(UncheckedCode::CompilerDefect, &project.modules[job.compilation.module].name, reason);
-        self.report.unchecked.push(Unchecked { path: Some(path), line: Some(line), ..entry });
-    }
-
     fn count(&mut self, job: &Job<'c>, difference: &Difference) {
         let summary = &mut self.report.summary.modules[job.compilation.module];
         add_target(&mut summary.targets, job);
@@ -300,11 +286,16 @@ impl<'c> Collector<'c> {
         let mut findings = findings.into_iter().map(|((file, ..), (finding, fix))| (file, finding, fix)).collect_vec();
         findings.sort_by_cached_key(|(_, finding, _)| (position(&finding.location), finding.code));
         uses.describe_reach(checker, findings.iter_mut().map(|(file, finding, _)| (*file, finding)).collect());
-        let fixes;
+        let mut fixes: Vec<Option<Fix>>;
         (report.findings, fixes) = findings.into_iter().map(|(_, finding, fix)| (finding, fix)).unzip();
         report.unknowns = unknowns.into_values().collect();
         report.unknowns.sort_by_cached_key(|unknown| position(&unknown.location));
         checker.describe_scope(&mut report);
+        // The scope adds the plugin's errors, which have no fixes.
+        fixes.resize(report.findings.len(), None);
+        let all =
+            report.findings.into_iter().zip(fixes).sorted_by_cached_key(|(it, _)| (position(&it.location), it.code));
+        (report.findings, fixes) = all.unzip();
         report.unchecked.sort();
         report.unchecked.dedup();
         report.advisories.sort();

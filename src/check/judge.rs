@@ -10,6 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::finding::{Actor, Cause, Code, Severity};
 use crate::fix::{self, Fix};
 use crate::grade::{Grade, grade_link, grade_shift};
+use crate::kotlin::{Rule, Version};
 use crate::resolve::Exposure;
 use crate::types::Type;
 use crate::view::{Db, FileId, Layout, LibraryId, LibraryKey, Lookup, Member, SourceDecl};
@@ -169,6 +170,10 @@ impl Judge<'_> {
     }
 
     fn explain_error(&self, declared: Option<&Declared>, change: &Change, cause: &mut Cause) {
+        let compiler = Layout::of(self.db)[self.pairing.leaf.separate].settings.compiler;
+        if let Some(rule) = change.diagnostic.and_then(|diagnostic| diagnostic.defect(compiler)) {
+            return cause.blame_defect(compiler, rule);
+        }
         cause.actor = declared.map_or(Actor::User, |declared| self.owner(declared.origin()));
         let is_in_project = declared.is_some_and(|declared| SourceDecl::of(declared.origin()).is_some());
         cause.advice = match (&cause.actor, change.diagnostic.and_then(Diagnostic::advice)) {
@@ -192,6 +197,13 @@ impl Judge<'_> {
         } else {
             Actor::LibraryAuthor(entry.label.clone())
         }
+    }
+}
+
+impl Cause {
+    pub(super) fn blame_defect(&mut self, compiler: Version, rule: Rule) {
+        self.evidence.push(format!("This is a defect of Kotlin {compiler}."));
+        self.advice = format!("Upgrade before you turn the flag on: {}.", rule.fixed());
     }
 }
 

@@ -10,6 +10,7 @@ mod jobs;
 mod judge;
 mod libraries;
 mod meanings;
+mod pairing;
 mod scope;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -122,9 +123,12 @@ impl Checker {
         jobs.extend(self.metadata_jobs(|compilation| collector.is_sound(compilation)));
         let shared = self.judge(jobs, observer)?;
         let reached = self.judge(collector.sound(self.reached_jobs(&shared)), observer)?;
+        let switching = self.layout().compilations.iter().filter(|it| it.switches && collector.is_sound(it)).collect();
+        let failures = self.pairing_failures(switching, &shared);
         for (job, judgement) in shared.into_iter().chain(reached) {
             collector.add(&job, judgement);
         }
+        failures.iter().for_each(|(job, failure)| collector.add_failure(job, failure.as_ref()));
         Some(collector.finish())
     }
 

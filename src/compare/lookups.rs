@@ -1,82 +1,139 @@
-//! A defect of Kotlin/Native 2.5: with the flag, it finds no `actual` for the members of a commonized C enum's
-//! companion. It meets every enum to which the signatures of the platform classes in use lead.
+//! The classes that the compiler looks up for a file. With the flag, it pairs each with the platform's class.
 
-use std::collections::VecDeque;
-
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Comparison;
-use crate::decl::{Callable, ClassKind, Flags};
-use crate::name::ClassId;
-use crate::project::Platform;
-use crate::resolve::Fact;
-use crate::syntax::ast::Span;
+use crate::decl::{Callable, ClassKind};
+use crate::name::{ClassId, Name};
+use crate::resolve::{Fact, Outcome};
+use crate::syntax::ast::{self, Span};
 use crate::types::Type;
-use crate::view::{Db, Lookup, ViewId};
+use crate::view::{FileId, Lookup};
 
-/// Where shared Native code first uses each class of the platform libraries.
-pub type Lookups = Vec<(Span, ClassId)>;
+/// The first place of each mention, in the order of the file.
+pub type Lookups = Vec<(Span, Mention)>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mention {
+    /// It is imported or is a qualifier.
+    Named(ClassId),
+    /// Its members or supertypes are needed.
+    Searched(ClassId),
+    /// It is in a written type or in that of an expression.
+    Typed(ClassId),
+    /// The package and name of a top-level callee.
+    Overloads(Name, Name),
+}
 
 impl Comparison<'_, '_> {
     pub(super) fn collect_lookups(&mut self) {
-        if !self.is_shared || self.separate.platform.view.platform != Some(Platform::Native) {
-            return;
+        if self.is_shared {
+            self.difference.lookups = lookups(&self.separate.lookup, self.file, &self.separate.outcome);
         }
-        let uses = self.separate.outcome.sites.iter().flat_map(|site| {
-            let mut classes = Vec::new();
-            match &site.fact {
-                Fact::Class(class) => add_class(*class, &mut classes),
-                Fact::Call { callee, .. } => add_signature(callee, &mut classes),
-                _ => {}
+    }
+}
+
+pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups {
+    let mut found = Found::default();
+    let text = lookup.layout[file].input.text(lookup.db);
+    let mut owners = FxHashSet::default();
+    for site in &outcome.sites {
+        match &site.fact {
+            Fact::Class(class) => {
+                let is_annotation = lookup.header(*class).is_some_and(|it| it.kind == ClassKind::Annotation);
+                let is_reflected = text.get(site.span.end as usize..).is_some_and(|rest| rest.starts_with("::"));
+                found.add(
+                    site.span,
+                    if is_annotation || is_reflected { Mention::Typed(*class) } else { Mention::Named(*class) },
+                )
             }
-            classes.into_iter().map(|class| (site.span, class))
-        });
-        self.difference.lookups = uses.unique_by(|(_, class)| *class).collect();
-    }
-}
-
-/// The commonized enum that is closest to `start`.
-#[salsa::tracked]
-pub fn c_enum_reached_from(db: &dyn Db, view: ViewId, start: ClassId) -> Option<ClassId> {
-    let lookup = Lookup::new(db, view);
-    let (mut seen, mut queue) = (FxHashSet::from_iter([start]), VecDeque::from([start]));
-    while let Some(id) = queue.pop_front() {
-        let Some(class) = lookup.header(id).filter(|class| class.flags.contains(Flags::EXPECT)) else { continue };
-        if class.kind == ClassKind::Enum {
-            return Some(id);
+            Fact::Call { callee, result, .. } => {
+                found.add_type(site.span, *result, true);
+                found.add_type(site.span, *result, false);
+                found.add_signature(site.span, callee);
+                callee.annotations.classes.iter().for_each(|class| found.add(site.span, Mention::Named(*class)));
+                if callee.owner.is_none() {
+                    found.add(site.span, Mention::Overloads(callee.package, callee.name));
+                }
+                owners.extend(callee.owner);
+            }
+            _ => {}
         }
-        queue.extend(mentioned_by(db, view, id).iter().filter(|other| seen.insert(**other)));
     }
-    None
+    outcome.types.iter().for_each(|(span, ty)| found.add_type(*span, *ty, true));
+    outcome.candidates.iter().for_each(|(span, candidate)| found.add_signature(*span, candidate));
+    // A variable has no site, so a class counts as a receiver if it has one of the file's callees.
+    for (span, mention) in found.lookups.clone() {
+        if let Mention::Named(class) | Mention::Typed(class) = mention
+            && let Some(info) = lookup.actual_class(class)
+            && info.shape.ancestors.iter().any(|(id, ty)| *ty != Type::any() && owners.contains(id))
+        {
+            found.add(span, Mention::Searched(class));
+        }
+    }
+    found.lookups.sort_by_key(|(span, _)| span.start);
+    // An expression says more than the name that takes its type.
+    for site in &outcome.sites {
+        if let Fact::Inferred { ty, .. } = site.fact {
+            found.add_type(site.span, ty, true);
+        }
+    }
+    let mut seen = FxHashSet::default();
+    found.lookups.retain(|(_, mention)| seen.insert(*mention));
+    found.lookups.extend(lookup.ast(file).imports.iter().filter_map(|import| imported_class(lookup, import)));
+    found.lookups
 }
 
-#[salsa::tracked]
-fn mentioned_by(db: &dyn Db, view: ViewId, id: ClassId) -> Vec<ClassId> {
-    let lookup = Lookup::new(db, view);
-    let Some(class) = lookup.header(id) else { return Vec::new() };
-    let mut classes = Vec::from_iter(class.nested.iter().map(|name| id.nested(name)).chain(id.outer()));
-    class.supertypes.iter().for_each(|ty| add_type(*ty, &mut classes));
-    let members = lookup.declared_names(class).into_iter().flat_map(|name| lookup.members(id, name));
-    members.chain(lookup.constructors(id)).for_each(|member| add_signature(&member.callable, &mut classes));
-    classes.into_iter().unique().collect()
+#[derive(Default)]
+struct Found {
+    lookups: Lookups,
+    /// Sites come in the order of the file, so a type adds nothing the second time.
+    types: FxHashSet<(Type, bool)>,
 }
 
-fn add_signature(callable: &Callable, classes: &mut Vec<ClassId>) {
-    callable.owner.into_iter().for_each(|owner| add_class(owner, classes));
-    let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
-    types.for_each(|ty| add_type(ty, classes));
+impl Found {
+    fn add(&mut self, span: Span, mention: Mention) {
+        self.lookups.push((span, mention));
+    }
+
+    fn add_signature(&mut self, span: Span, callable: &Callable) {
+        callable.owner.into_iter().for_each(|owner| self.add(span, Mention::Searched(owner)));
+        callable.inputs().for_each(|ty| self.add_type(span, ty, false));
+    }
+
+    fn add_type(&mut self, span: Span, ty: Type, is_written: bool) {
+        if self.types.insert((ty, is_written)) {
+            let mention = if is_written { Mention::Typed } else { Mention::Searched };
+            for_each_class(ty, &mut |class| self.add(span, mention(class)));
+        }
+    }
 }
 
-fn add_type(ty: Type, classes: &mut Vec<ClassId>) {
-    ty.class_id().into_iter().for_each(|class| add_class(class, classes));
+fn imported_class(lookup: &Lookup<'_>, import: &ast::Import) -> Option<(Span, Mention)> {
+    let names: Vec<&str> = import.path.iter().map(|segment| segment.name.as_str()).collect();
+    let top_level =
+        |index: usize| lookup.package_classifier(names[..index].join(".").as_str().into(), names[index].into());
+    let (index, outermost) = (0..names.len()).rev().find_map(|index| Some((index, top_level(index)?)))?;
+    let nested = names[index + 1..]
+        .iter()
+        .fold(outermost, |class, name| if lookup.exists(class.nested(name)) { class.nested(name) } else { class });
+    Some((import.path.last()?.span, Mention::Named(nested)))
+}
+
+/// Visits each class in a type that code elsewhere could name.
+pub fn for_each_class(ty: Type, visit: &mut dyn FnMut(ClassId)) {
+    ty.class_id().into_iter().filter(|class| !class.is_local()).for_each(&mut *visit);
     ty.any_child(&mut |child| {
-        add_type(child, classes);
+        for_each_class(child, visit);
         false
     });
 }
 
-/// The libraries of the Native distribution all have this package prefix.
-fn add_class(class: ClassId, classes: &mut Vec<ClassId>) {
-    classes.extend(class.package().starts_with("platform.").then_some(class));
+impl Callable {
+    /// The types that tell it from its overloads.
+    pub fn inputs(&self) -> impl Iterator<Item = Type> {
+        let bounds = self.type_params.iter().flat_map(|decl| decl.bounds.iter().copied());
+        let params = self.params.iter().map(|param| param.ty);
+        self.contexts.iter().copied().chain(self.receiver).chain(params).chain(bounds)
+    }
 }

@@ -10,6 +10,8 @@ pub use notices::{AdvisoryCode, UncheckedCode};
 pub use pairing::OfPairing;
 pub use uses::OfUse;
 
+use crate::kotlin::{Rule, Version};
+
 /// An error or a warning of the compiler, by the kind of check that gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Diagnostic {
@@ -39,6 +41,14 @@ impl Diagnostic {
 
     pub fn is_unresolved(self) -> bool {
         matches!(self, Self::Use(own) if own.is_unresolved())
+    }
+
+    /// The defect of this compiler that alone gives it.
+    pub fn defect(self, compiler: Version) -> Option<Rule> {
+        match self {
+            Self::Use(own) => own.defect(compiler),
+            Self::Declaration(_) | Self::Pairing(_) => None,
+        }
     }
 
     /// What to do, if that does not depend on who declares the thing.

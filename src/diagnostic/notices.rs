@@ -22,12 +22,12 @@ macro_rules! codes {
 codes! {
     /// Why a change could be hidden.
     UncheckedCode:
-    CompilerDefect CompilerVersion GeneratedRoot IncompleteExport InternalError LowCoverage MissingArtifact
+    CompilerVersion GeneratedRoot IncompleteExport InternalError LowCoverage MissingArtifact
     MissingTarget NoSources PluginVersion StaleModel SyntaxError UnknownReference UnreadableArtifact UnreadableFile
 }
 
 codes! {
     /// A remark that sets no status.
     AdvisoryCode:
-    AndroidLimits Cinterop KnownCompilerDefect NewerCompiler NewerMetadata NoMetadataKlib StaleBaseline
+    AndroidLimits Cinterop NewerCompiler NewerMetadata NoMetadataKlib StaleBaseline
 }

@@ -4,7 +4,6 @@
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum OfPairing {
     AmbiguousActuals,
-    ExpectActualIrIncompatibility,
     ExpectActualIrMismatch,
     NoActualForExpect,
     /// The compiler crashes.

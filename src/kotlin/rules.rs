@@ -63,26 +63,20 @@ rules! {
     JarFallback: V2_5.beta(1)..FUTURE,
     /// So does one that has a jar beside its klibs.
     JarsBesideKlibs: V2_5.beta(2)..FUTURE,
-    /// Native fails on a commonized C enum that shared code can reach.
-    FailsOnCEnums: V2_5.dev()..FUTURE,
-    /// Pairing also takes the classes that platform code looks up, and all that the signatures of shared code's classes lead to.
+    /// Pairing also takes what platform code looks up, and all that the signatures of shared code's classes lead to.
     DeepPairing: V2_5.beta(1)..FUTURE,
     /// A member without a match crashes the compiler instead of being reported.
     MismatchCrashes: V2_2_20.dev()..V2_5.beta(1),
-    /// A common Java field pairs with the platform's.
-    JavaFieldsPair: V2_5.beta(2)..FUTURE,
-    /// It does not yet.
+    /// A Java field does not pair with itself.
     FailsOnJavaFields("KT-89762"): V2_5.beta(1)..V2_5.beta(2),
-    /// Pairing fails on a generic inner class of a generic class.
+    /// Pairing fails on an inner class whose members take its outer class's type parameters.
     FailsOnGenericInnerClasses("KT-89341"): V2_2_20.dev()..V2_5.beta(2),
-    /// Pairing fails on a class that has one supertype by several ways.
+    /// Pairing fails on a class that lists a generic supertype before a subtype of it.
     FailsOnRepeatedSupertypes("KT-89461"): V2_2_20.dev()..V2_5.beta(2),
     /// The compiler crashes if platform code replaces a library's class.
     FailsOnReplacedClasses("KT-89466"): V2_2_20.dev()..V2_5.beta(2),
     /// The compiler crashes on a shared test class that inherits an internal member.
     FailsOnInheritedInternals("KT-88721"): V2_3.dev()..V2_5.beta(1),
-    /// The compiler crashes on a class whose supertype the target does not see.
-    FailsOnHiddenSupertypes("KT-89769"): V2_2_20.dev()..V2_5.beta(2),
     /// An external class of shared web code may not extend `JsAny`.
     RejectsJsAnySupertype("KT-89770"): V2_2_20.dev()..V2_5.beta(2),
     /// An `actual` class may not inherit default arguments from a dependency.

@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::index::{IndexedClassifier, set_index};
 use super::{Db, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, serialization, source};
 use crate::class_id;
-use crate::decl::{Class, ClassKind, Classifier, Flags, Modality, Origin, TypeAlias, TypeParamDecl, Visibility};
+use crate::decl::{
+    Callable, Class, ClassKind, Classifier, Flags, Modality, Origin, TypeAlias, TypeParamDecl, Visibility,
+};
 use crate::name::ClassId;
 use crate::types::{ClassShape, Substitution, Type};
 
@@ -137,6 +141,19 @@ pub fn sealed_subclasses(db: &dyn Db, view: ViewId, id: ClassId) -> Vec<ClassId>
 }
 
 impl Lookup<'_> {
+    /// What a source class declares under any name.
+    pub fn all_declared(&self, class: &Class) -> Vec<Arc<Callable>> {
+        let names = self.declared_names(class).into_iter().chain([crate::name!("<init>")]).unique();
+        names.flat_map(|name| self.declared(class, name)).collect()
+    }
+
+    /// Whether the compilation that this view is of extends the class, outside bodies.
+    pub fn has_own_subclass(&self, class: ClassId) -> bool {
+        let sets = self.view.own_sets.iter().map(|set| set_index(self.db, self.layout[*set].kotlin));
+        let mut classes = sets.flat_map(|index| index.classifiers.keys()).filter_map(|id| self.class(*id));
+        classes.any(|info| info.shape.ancestor(class).is_some())
+    }
+
     pub(super) fn describe(&self, class: Arc<Class>) -> ClassInfo {
         let mut supertypes: Vec<Type> =
             class.supertypes.iter().map(|ty| self.expand(*ty).lower().with_nullable(false)).collect();
@@ -157,7 +174,7 @@ impl Lookup<'_> {
         let mut params = class.type_params.clone();
         params.iter_mut().flat_map(|decl| &mut decl.bounds).for_each(|bound| *bound = self.expand(*bound));
         let mut shape = ClassShape { params, ancestors: vec![(class.id, class.own_type())], is_incomplete: false };
-        let mut has_java = class.flags.contains(Flags::JAVA) || jvm::java_counterpart(self, class.id).is_some();
+        let mut has_java = class.flags.contains(Flags::JAVA) || jvm::is_mapped(self, class.id);
         for supertype in &supertypes {
             let Some((ty, info)) = supertype.as_class().and_then(|ty| Some((ty, self.class(ty.id)?))) else {
                 shape.is_incomplete = true;

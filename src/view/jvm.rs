@@ -8,9 +8,14 @@ use crate::name::{ClassId, Name};
 use crate::types::{Substitution, Type, TypeArg, TypeKind};
 use crate::{class_id, name};
 
-/// The JDK class that a built-in is at run time, if the view has a JDK.
-pub fn java_counterpart(lookup: &Lookup<'_>, id: ClassId) -> Option<ClassId> {
-    lookup.view.jdk.and_then(|_| decl::jvm::java_class(id))
+/// The JDK class that a built-in is at run time. A shared source set's built-ins are not mapped, even if it has a JDK.
+fn java_counterpart(lookup: &Lookup<'_>, id: ClassId) -> Option<ClassId> {
+    lookup.view.jdk.filter(|_| !lookup.view.reads_metadata).and_then(|_| decl::jvm::java_class(id))
+}
+
+/// Whether the JDK adds to a built-in.
+pub fn is_mapped(lookup: &Lookup<'_>, id: ClassId) -> bool {
+    java_counterpart(lookup, id).is_some() || (lookup.view.jdk.is_some() && is_array(id))
 }
 
 fn is_array(id: ClassId) -> bool {
@@ -21,7 +26,8 @@ fn is_array(id: ClassId) -> bool {
 pub fn extra_supertypes(lookup: &Lookup<'_>, id: ClassId) -> Vec<Type> {
     let serializable = Type::simple(class_id!("java.io/Serializable"));
     if lookup.view.jdk.is_some() && is_array(id) {
-        return vec![Type::simple(class_id!("kotlin/Cloneable")), serializable];
+        let mapped = (!lookup.view.reads_metadata).then_some(serializable);
+        return std::iter::once(Type::simple(class_id!("kotlin/Cloneable"))).chain(mapped).collect();
     }
     let java = java_counterpart(lookup, id).and_then(|java| lookup.header(java));
     java.filter(|java| java.supertypes.contains(&serializable)).map(|_| serializable).into_iter().collect()

@@ -1,0 +1,201 @@
+//! Whether a common class pairs with the platform's. Of two compiled classes, `AbstractExpectActualChecker` only has
+//! `AbstractExpectActualMatcher` find exactly one platform member for each common one, used or not.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::outline::{is_paired, outline};
+use crate::decl::{Callable, CallableKind, ClassKind, Flags, Modality, TypeParamDecl, Visibility};
+use crate::kotlin::Rule;
+use crate::name::{ClassId, Name};
+use crate::types::{Contents, Solver, Substitution, Type, TypeArg};
+use crate::view::{ClassInfo, Lookup, Member};
+use crate::{class_id, name};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The platform's class has no member of that name.
+    Missing(Arc<Callable>),
+    MissingNested(ClassId),
+    /// With the platform's member that comes closest.
+    Mismatch(Arc<Callable>, Arc<Callable>),
+    Ambiguous(Arc<Callable>, [Arc<Callable>; 2]),
+    /// The common property is a `var`, and the platform's is not.
+    NoSetter(Arc<Callable>, Arc<Callable>),
+    /// The member takes a type parameter of an outer class.
+    OuterParameter(Arc<Callable>),
+    /// The class inherits the member from a supertype and again from a later one.
+    RepeatedSupertype(Arc<Callable>),
+    /// The module's own platform code declares the class again.
+    Replaced,
+    /// No dependency has this supertype.
+    HiddenSupertype(ClassId),
+}
+
+pub struct Pair<'a> {
+    pub common: &'a Lookup<'a>,
+    pub platform: &'a Lookup<'a>,
+    pub expected: &'a ClassInfo,
+    pub actual: &'a ClassInfo,
+}
+
+impl<'a> Pair<'a> {
+    /// The first fault, in the class or in one nested in it.
+    pub fn fault(&self) -> Option<Fault> {
+        if self.expected.own_params().len() != self.actual.own_params().len() {
+            return None;
+        }
+        let mut faults = self.suspects().into_iter().filter_map(|name| self.member_fault(name));
+        faults.next().or_else(|| self.expected.class.nested.iter().find_map(|name| self.nested_fault(name)))
+    }
+
+    fn nested_fault(&self, name: &str) -> Option<Fault> {
+        let is_visible = |info: &&ClassInfo| info.class.visibility != Visibility::Private;
+        let expected = self.common.class(self.expected.class.id.nested(name)).filter(is_visible)?;
+        match self.platform.class(self.actual.class.id.nested(name)).filter(is_visible) {
+            Some(actual) => Self { expected, actual, ..*self }.fault(),
+            None if expected.class.annotations.classes.contains(&class_id!("kotlin/OptionalExpectation")) => None,
+            None => Some(Fault::MissingNested(expected.class.id)),
+        }
+    }
+
+    /// The names that need a closer look. Most classes are the same on both sides, and have none.
+    fn suspects(&self) -> Vec<Name> {
+        let db = self.common.db;
+        let ancestors = |lookup: &Lookup<'a>, info: &'a ClassInfo| {
+            info.shape.ancestors.iter().filter_map(|(id, ty)| Some((lookup.header(*id)?, *ty))).collect_vec()
+        };
+        let actuals = ancestors(self.platform, self.actual);
+        let is_plain = !actuals.iter().any(|(class, _)| class.flags.contains(Flags::JAVA));
+        let mut names = Vec::new();
+        for (class, ty) in ancestors(self.common, self.expected) {
+            let own = &outline(db, class.origin, class.id).signatures;
+            let twin = actuals.iter().find(|(_, other)| is_plain && *other == ty);
+            let others = twin.map_or(&[][..], |(twin, _)| &outline(db, twin.origin, twin.id).signatures);
+            names.extend(own.iter().filter(|it| others.binary_search(it).is_err()).map(|(name, _)| *name));
+        }
+        names.extend(actuals.iter().flat_map(|(class, _)| &outline(db, class.origin, class.id).crowded));
+        if self.expected.class.kind == ClassKind::Enum {
+            names.extend([name!("<init>"), name!("entries"), name!("name"), name!("ordinal")]);
+        }
+        names.into_iter().sorted().dedup().collect()
+    }
+
+    fn member_fault(&self, name: Name) -> Option<Fault> {
+        let expected = paired_members(self.common, self.expected, name);
+        let actuals = paired_members(self.platform, self.actual, name);
+        let is_known = |member: &&Member| !member.callable.inputs().any(|ty| ty.contains(Contents::UNKNOWN));
+        if !expected.iter().chain(&actuals).all(is_known) {
+            return None;
+        }
+        expected.iter().find_map(|member| {
+            let own = member.callable.clone();
+            let rivals = actuals.iter().filter(|it| is_static_function(&it.callable) == is_static_function(&own));
+            let matched = rivals.clone().filter(|actual| self.matches(member, actual));
+            match &matched.map(|actual| actual.callable.clone()).collect_vec()[..] {
+                [] => Some(match rivals.min_by_key(|it| it.callable.params.len().abs_diff(own.params.len())) {
+                    Some(closest) => Fault::Mismatch(own, closest.callable.clone()),
+                    None => Fault::Missing(own),
+                }),
+                [only] => (own.flags.contains(Flags::VAR) && !only.flags.contains(Flags::VAR) && !is_field(only))
+                    .then(|| Fault::NoSetter(own, only.clone())),
+                [first, second, ..] => Some(Fault::Ambiguous(own, [first.clone(), second.clone()])),
+            }
+        })
+    }
+
+    fn matches(&self, member: &Member, candidate: &Member) -> bool {
+        let (own, other) = (&*member.callable, &*candidate.callable);
+        let is_constructor_of = |kind| {
+            own.kind == CallableKind::Constructor && self.expected.class.kind == kind && self.actual.class.kind == kind
+        };
+        if is_constructor_of(ClassKind::Enum) {
+            return true;
+        }
+        if is_constructor_of(ClassKind::Annotation) && own.params.is_empty() {
+            return other.params.iter().all(|param| param.has_default);
+        }
+        let shape = |it: &Callable| {
+            let is_function = matches!(it.kind, CallableKind::Function | CallableKind::Constructor);
+            (is_function, it.receiver.is_some(), it.params.len(), it.contexts.len(), it.type_params.len())
+        };
+        let names = |it: &Callable| it.params.iter().map(|param| param.name).collect_vec();
+        shape(own) == shape(other)
+            && (!is_field(other) || self.may_be_field(own))
+            && (!is_objective_c(own) || !is_objective_c(other) || names(own) == names(other))
+            && self.has_types_of(member, candidate)
+    }
+
+    fn may_be_field(&self, member: &Callable) -> bool {
+        let is_list = self.expected.shape.ancestor(class_id!("kotlin.collections/AbstractMutableList")).is_some();
+        (is_list && member.name == name!("modCount"))
+            || (is_field(member) && !self.platform.view.settings.compiler.has(Rule::FailsOnJavaFields))
+    }
+
+    fn has_types_of(&self, member: &Member, candidate: &Member) -> bool {
+        let (own, other) = (&*member.callable, &*candidate.callable);
+        let as_arguments = |params: &[TypeParamDecl]| {
+            params.iter().map(|decl| TypeArg::invariant(Type::param(decl.param))).collect_vec()
+        };
+        let class = Substitution::new(&self.expected.shape.params, &as_arguments(&self.actual.shape.params));
+        let mut renamed = member.substitution(&class);
+        own.type_params
+            .iter()
+            .zip(&other.type_params)
+            .for_each(|(own, other)| renamed.bind(own.param, Type::param(other.param)));
+        let mut solver = Solver::new(self.platform);
+        let is_annotation = self.expected.class.kind == ClassKind::Annotation;
+        let mut is_equal = |own: Type, other: Type| {
+            let [own, other] = [renamed.apply(own), candidate.bindings.apply(other)].map(|ty| self.platform.expand(ty));
+            let element = |ty: Type| {
+                ty.as_class().filter(|it| is_annotation && it.id == class_id!("kotlin/Array"))?.args.first()?.ty()
+            };
+            let (own, other) = element(own).zip(element(other)).unwrap_or((own, other));
+            solver.is_equivalent(own, other)
+        };
+        let bounds = |of: &Callable, decl: &TypeParamDecl| match decl.bounds[..] {
+            [] if of.flags.contains(Flags::JAVA) => vec![Type::flexible(Type::any(), Type::nullable_any())],
+            [] => vec![Type::nullable_any()],
+            _ => decl.bounds.clone(),
+        };
+        let count = own.contexts.len() + usize::from(own.receiver.is_some()) + own.params.len();
+        own.inputs().zip(other.inputs()).take(count).all(|(own, other)| is_equal(own, other))
+            && own.type_params.iter().zip(&other.type_params).all(|(mine, theirs)| {
+                let (mine, theirs) = (bounds(own, mine), bounds(other, theirs));
+                mine.len() == theirs.len() && mine.into_iter().zip(theirs).all(|(own, other)| is_equal(own, other))
+            })
+    }
+}
+
+/// The declared and inherited members that `Fir2IrLazyClass` has under a name.
+pub fn paired_members<'a>(lookup: &'a Lookup<'a>, info: &ClassInfo, name: Name) -> Vec<&'a Member> {
+    let class = &info.class;
+    let is_there = |member: &&Member| {
+        let callable = &member.callable;
+        let is_inherited = callable.owner != Some(class.id);
+        let is_out_of_reach = callable.visibility == Visibility::Package && callable.package != class.id.package();
+        !member.is_synthetic
+            && callable.name == name
+            && is_paired(class, callable)
+            && !(is_inherited && (is_out_of_reach || (is_field(callable) && callable.flags.contains(Flags::STATIC))))
+    };
+    lookup.members(class.id, name).iter().filter(is_there).collect()
+}
+
+pub fn is_field(member: &Callable) -> bool {
+    member.kind == CallableKind::Property && member.flags.contains(Flags::JAVA) && member.modality == Modality::Final
+}
+
+fn is_static_function(member: &Callable) -> bool {
+    member.kind == CallableKind::Function && member.flags.contains(Flags::STATIC)
+}
+
+/// Such methods overload by the names of their parameters.
+fn is_objective_c(member: &Callable) -> bool {
+    let is_mark = |class: &ClassId| {
+        class.package() == "kotlinx.cinterop"
+            && matches!(class.relative(), "ObjCMethod" | "ObjCConstructor" | "ObjCFactory")
+    };
+    member.annotations.classes.iter().any(is_mark)
+}

@@ -1,0 +1,114 @@
+//! What pairing needs of one class. It depends on no view, so a library's class is outlined once for all modules.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use crate::compare::for_each_class;
+use crate::decl::{self, Callable, CallableKind, Class, ClassKind, Classifier, Flags, Origin, Visibility};
+use crate::name::{ClassId, Name};
+use crate::resolve::return_type;
+use crate::types::Type;
+use crate::view::{Db, Layout, LibraryId, Lookup, SourceDecl};
+
+/// How one class leads to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Supertype,
+    Member(Name),
+    Nested,
+    /// An annotation or a bound.
+    Header,
+    Alias,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// The name and a digest of each declared member that is paired, sorted.
+    pub signatures: Vec<(Name, u64)>,
+    /// The names under which it declares members that may have one signature.
+    pub crowded: Vec<Name>,
+}
+
+/// The classes in the declaration, as `referenceAllCommonDependencies` visits them: private members count, and the
+/// members of a Java class do not, because their types are not resolved yet.
+#[salsa::tracked]
+pub fn mentions(db: &dyn Db, origin: Origin, id: ClassId) -> Vec<(ClassId, Step)> {
+    let Some(class) = header(db, origin, id) else { return Vec::new() };
+    let mut found = Vec::new();
+    let mut add = |ty: Type, step| for_each_class(ty, &mut |class| found.push((class, step)));
+    class.supertypes.iter().for_each(|ty| add(*ty, Step::Supertype));
+    class.type_params.iter().flat_map(|decl| &decl.bounds).for_each(|ty| add(*ty, Step::Header));
+    class.annotations.classes.iter().for_each(|annotation| add(Type::simple(*annotation), Step::Header));
+    if !class.flags.contains(Flags::JAVA) {
+        for member in members(db, &class) {
+            let annotations = member.annotations.classes.iter().copied().map(Type::simple);
+            let types = member.inputs().chain([return_type(db, &member)]).chain(annotations);
+            types.for_each(|ty| add(ty, Step::Member(member.name)));
+        }
+        found.extend(class.nested.iter().map(|name| (id.nested(name), Step::Nested)));
+    }
+    found.into_iter().unique_by(|(class, _)| *class).collect()
+}
+
+#[salsa::tracked]
+pub fn outline(db: &dyn Db, origin: Origin, id: ClassId) -> Outline {
+    let Some(class) = header(db, origin, id) else { return Outline::default() };
+    let mut members = members(db, &class);
+    members.retain(|member| is_paired(&class, member));
+    let crowded = members.iter().map(|member| (member.name, digest(erased(member)))).duplicates();
+    Outline {
+        signatures: members.iter().map(|member| (member.name, digest(exact(member)))).sorted().collect(),
+        crowded: crowded.map(|(name, _)| name).unique().collect(),
+    }
+}
+
+/// `Fir2IrLazyClass` leaves out what is private, but for the constructors of enums and objects.
+pub fn is_paired(class: &Class, member: &Callable) -> bool {
+    member.visibility != Visibility::Private
+        || (member.kind == CallableKind::Constructor && matches!(class.kind, ClassKind::Enum | ClassKind::Object))
+}
+
+fn header(db: &dyn Db, origin: Origin, id: ClassId) -> Option<Arc<Class>> {
+    match origin {
+        Origin::Library(library) => match Layout::of(db)[LibraryId(library)].content.as_ref().ok()?.classifier(id)? {
+            Classifier::Class(class) => Some(class),
+            Classifier::Alias(_) => None,
+        },
+        _ => Lookup::new(db, SourceDecl::of(origin)?.view).header(id).cloned(),
+    }
+}
+
+fn members(db: &dyn Db, class: &Class) -> Vec<Arc<Callable>> {
+    match (class.origin, SourceDecl::of(class.origin)) {
+        (Origin::Library(library), _) => {
+            let Ok(library) = &Layout::of(db)[LibraryId(library)].content else { return Vec::new() };
+            library
+                .member_names(class.id)
+                .into_iter()
+                .flat_map(|name| library.members(class.id, name))
+                .cloned()
+                .collect()
+        }
+        (_, Some(source)) => Lookup::new(db, source.view).all_declared(class),
+        _ => Vec::new(),
+    }
+}
+
+fn digest(value: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(value)
+}
+
+fn exact(member: &Callable) -> impl Hash {
+    let shape = (member.kind, member.receiver.is_some(), member.params.len(), member.type_params.len());
+    (shape, member.flags & (Flags::STATIC | Flags::VAR), member.inputs().collect_vec())
+}
+
+/// Members with equal signatures have equal erasures.
+fn erased(member: &Callable) -> impl Hash {
+    let class = |ty: Type| ty.class_id().map(|id| decl::jvm::java_class(id).unwrap_or(id));
+    let types = member.receiver.into_iter().chain(member.params.iter().map(|param| param.ty));
+    (member.kind == CallableKind::Function, types.map(class).collect_vec())
+}

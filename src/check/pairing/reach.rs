@@ -1,0 +1,137 @@
+//! Which classes a compilation pairs. `FirCommonDeclarationsMappingCollectingSymbolProvider` notes each that a shared
+//! source set looks up. Since 2.5 it also notes those of the platform's code, and `referenceAllCommonDependencies`
+//! follows the types of shared code through the platform classes' signatures, however far they lead.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::outline::{Step, mentions};
+use crate::compare::{Mention, for_each_class};
+use crate::kotlin::Rule;
+use crate::name::ClassId;
+use crate::view::{Lookup, ViewId};
+
+/// A mention in the code of one source set, whose view with the flag is given.
+pub type Seed = (ViewId, Mention);
+
+pub struct Reached {
+    pub class: ClassId,
+    /// The index of the first seed that leads to it.
+    pub seed: usize,
+    /// The index of the class that it is reached from.
+    pub from: Option<(usize, Step)>,
+    /// The shared source sets whose own code looks it up.
+    pub views: Vec<ViewId>,
+}
+
+pub struct Reach<'r, 'a> {
+    platform: &'r Lookup<'a>,
+    shared: &'r [Lookup<'a>],
+    is_deep: bool,
+    /// In the order of their lookups.
+    pub classes: Vec<Reached>,
+    positions: FxHashMap<ClassId, usize>,
+    walked: FxHashSet<ClassId>,
+}
+
+impl<'r, 'a> Reach<'r, 'a> {
+    pub fn of(platform: &'r Lookup<'a>, shared: &'r [Lookup<'a>], seeds: &[Seed]) -> Self {
+        let mut reach = Self {
+            platform,
+            shared,
+            is_deep: platform.view.settings.compiler.has(Rule::DeepPairing),
+            classes: Vec::new(),
+            positions: FxHashMap::default(),
+            walked: FxHashSet::default(),
+        };
+        seeds.iter().enumerate().for_each(|(index, seed)| reach.follow(index, *seed));
+        reach
+    }
+
+    pub fn position(&self, class: ClassId) -> Option<usize> {
+        self.positions.get(&class).copied()
+    }
+
+    /// The classes before this one on the way from its seed, each with the step that leaves it.
+    pub fn path(&self, position: usize) -> Vec<(ClassId, Step)> {
+        let steps = std::iter::successors(self.classes[position].from, |(from, _)| self.classes[*from].from);
+        let mut path: Vec<_> = steps.map(|(from, step)| (self.classes[from].class, step)).collect();
+        path.reverse();
+        path
+    }
+
+    fn follow(&mut self, seed: usize, (view, mention): Seed) {
+        let shared = self.shared.iter().find(|lookup| lookup.id == view);
+        match mention {
+            Mention::Named(class) => _ = self.look_up(shared, class, seed, None),
+            Mention::Searched(class) => {
+                let from = Some((self.look_up(shared, class, seed, None), Step::Supertype));
+                for lookup in shared.into_iter().chain(self.is_deep.then_some(self.platform)) {
+                    for (ancestor, _) in lookup.actual_class(class).iter().flat_map(|info| &info.shape.ancestors) {
+                        self.look_up(shared.filter(|it| it.id == lookup.id), *ancestor, seed, from);
+                    }
+                }
+            }
+            Mention::Typed(class) => {
+                let position = self.look_up(shared, class, seed, None);
+                if self.is_deep && shared.is_some() {
+                    self.walk(position, seed);
+                }
+            }
+            // The platform compares all overloads with the common ones, to link them.
+            Mention::Overloads(package, name) if self.is_deep => {
+                for overload in self.shared.iter().flat_map(|lookup| lookup.package_callables(package, name)) {
+                    for ty in overload.callable.inputs() {
+                        for_each_class(ty, &mut |class| _ = self.look_up(None, class, seed, None));
+                    }
+                }
+            }
+            Mention::Overloads(..) => {}
+        }
+    }
+
+    /// Without `shared`, it is the platform that asks.
+    fn look_up(
+        &mut self,
+        shared: Option<&Lookup<'a>>,
+        class: ClassId,
+        seed: usize,
+        from: Option<(usize, Step)>,
+    ) -> usize {
+        let count = self.classes.len();
+        let position = *self.positions.entry(class).or_insert(count);
+        if position == count {
+            self.classes.push(Reached { class, seed, from, views: Vec::new() });
+            if let Some(outer) = class.outer() {
+                self.look_up(shared, outer, seed, Some((position, Step::Nested)));
+            }
+            if let Some(target) = self.platform.alias(class).and_then(|alias| alias.expanded.class_id()) {
+                let in_shared = shared.filter(|lookup| lookup.alias(class).is_some());
+                if self.is_deep || in_shared.is_some() {
+                    self.look_up(in_shared, target, seed, Some((position, Step::Alias)));
+                }
+            }
+        }
+        let views = &mut self.classes[position].views;
+        views.extend(shared.map(|lookup| lookup.id).filter(|view| !views.contains(view)));
+        position
+    }
+
+    /// Breadth first, so that paths are short.
+    fn walk(&mut self, start: usize, seed: usize) {
+        let mut queue = VecDeque::from([start]);
+        while let Some(position) = queue.pop_front() {
+            let (platform, class) = (self.platform, self.classes[position].class);
+            if !self.walked.insert(class) {
+                continue;
+            }
+            let mut visit = |next, step| queue.push_back(self.look_up(None, next, seed, Some((position, step))));
+            if let Some(header) = platform.header(class).filter(|header| !platform.is_own(header.origin)) {
+                mentions(platform.db, header.origin, class).iter().for_each(|(next, step)| visit(*next, *step));
+            } else if let Some(alias) = platform.alias(class).filter(|alias| !platform.is_own(alias.origin)) {
+                for_each_class(alias.expanded, &mut |next| visit(next, Step::Alias));
+            }
+        }
+    }
+}
