@@ -136,7 +136,9 @@ pub enum Provider {
 impl View {
     pub fn is_hidden(&self, annotations: &Annotations) -> bool {
         let api = self.settings.api_version;
-        annotations.since_kotlin.is_some_and(|since| since > api)
+        // What was experimental before that version needs an opt-in instead.
+        let was_experimental = || annotations.classes.contains(&crate::class_id!("kotlin/WasExperimental"));
+        (annotations.since_kotlin.is_some_and(|since| since > api) && !was_experimental())
             || annotations.deprecation_at(api) == Some(DeprecationLevel::Hidden)
     }
 }

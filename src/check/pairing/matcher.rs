@@ -31,6 +31,8 @@ pub enum Fault {
     Replaced,
     /// No dependency has this supertype.
     HiddenSupertype(ClassId),
+    /// Nor this class, for which the platform has an alias.
+    HiddenTarget(ClassId),
 }
 
 pub struct Pair<'a> {
@@ -89,7 +91,15 @@ impl<'a> Pair<'a> {
         if !expected.iter().chain(&actuals).all(is_known) {
             return None;
         }
-        expected.iter().find_map(|member| {
+        // A supertype that the platform lacks is taken from the common libraries.
+        let is_borrowed = |member: &&&Member| {
+            self.actual.shape.is_incomplete
+                && member
+                    .callable
+                    .owner
+                    .is_some_and(|owner| self.actual.shape.ancestor(owner).is_none() && owner != self.expected.class.id)
+        };
+        expected.iter().filter(|member| !is_borrowed(member)).find_map(|member| {
             let own = member.callable.clone();
             let rivals = actuals.iter().filter(|it| is_static_function(&it.callable) == is_static_function(&own));
             let matched = rivals.clone().filter(|actual| self.matches(member, actual));

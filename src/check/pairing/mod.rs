@@ -51,22 +51,33 @@ fn rejections(db: &dyn Db, views: Vec<ViewId>, seeds: Vec<Seed>) -> Vec<Rejectio
     let reach = Reach::of(platform, shared, &seeds);
     let is_deep = platform.view.settings.compiler.has(Rule::DeepPairing);
     let reject = |(position, reached): (usize, &reach::Reached)| {
-        let (class, actual) = (reached.class, platform.actual_class(reached.class)?);
+        let class = reached.class;
         let nearest = shared.iter().find(|lookup| lookup.exists(class)).filter(|_| is_deep);
         let asking = shared.iter().filter(|lookup| reached.views.contains(&lookup.id));
         let commons = nearest.into_iter().chain(asking).filter_map(|lookup| Some((lookup, lookup.class(class)?)));
         let mut commons =
             commons.filter(|(lookup, info)| !lookup.is_own(info.class.origin)).unique_by(|(_, info)| info.class.origin);
         commons.find_map(|(common, expected)| {
-            let pair = Pair { common, platform, expected, actual };
+            let (fault, origin) = match platform.actual_class(class) {
+                Some(actual) => {
+                    let pair = Pair { common, platform, expected, actual };
+                    (pair.defect(&reach).or_else(|| pair.fault())?, actual.class.origin)
+                }
+                None => {
+                    let alias = platform.alias(class)?;
+                    let target =
+                        alias.expanded.class_id().filter(|id| platform.is_missing(*id) && common.is_missing(*id))?;
+                    (Fault::HiddenTarget(target), alias.origin)
+                }
+            };
             Some(Rejection {
-                fault: pair.defect(&reach).or_else(|| pair.fault())?,
+                fault,
                 seed: reached.seed,
                 path: reach.path(position),
                 class,
                 view: common.id,
                 common: expected.class.origin,
-                platform: actual.class.origin,
+                platform: origin,
             })
         })
     };

@@ -122,10 +122,13 @@ impl<'r, 'a> Reach<'r, 'a> {
     fn walk(&mut self, start: usize, seed: usize) {
         let mut queue = VecDeque::from([start]);
         while let Some(position) = queue.pop_front() {
-            let (platform, class) = (self.platform, self.classes[position].class);
+            let class = self.classes[position].class;
             if !self.walked.insert(class) {
                 continue;
             }
+            // The platform falls back on the common libraries.
+            let mut lookups = std::iter::once(self.platform).chain(self.shared);
+            let Some(platform) = lookups.find(|lookup| lookup.exists(class)) else { continue };
             let mut visit = |next, step| queue.push_back(self.look_up(None, next, seed, Some((position, step))));
             if let Some(header) = platform.header(class).filter(|header| !platform.is_own(header.origin)) {
                 mentions(platform.db, header.origin, class).iter().for_each(|(next, step)| visit(*next, *step));

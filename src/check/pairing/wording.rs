@@ -40,10 +40,10 @@ impl Checker {
             Lookup::new(&self.db, rejection.view).header(*class).is_some_and(|it| it.flags.contains(Flags::JAVA));
         if let Some(rule) = fault.defect().filter(|rule| compiler.has(*rule)) {
             cause.blame_defect(compiler, rule);
-        } else if let Fault::HiddenSupertype(supertype) = fault {
+        } else if let Fault::HiddenSupertype(hidden) | Fault::HiddenTarget(hidden) = fault {
             cause.evidence.push(self.sources_of(module, rejection));
             cause.advice =
-                format!("Add the library of `{supertype}` to `commonMain`, or have its user declare it as `api`.");
+                format!("Add the library of `{hidden}` to `commonMain`, or have its user declare it as `api`.");
         } else if is_java || rejection.common == rejection.platform {
             self.blame_jars(module, rejection, &mut cause);
         } else if !self.blame_versions(module, rejection, &mut cause) {
@@ -191,7 +191,7 @@ impl Fault {
 
     fn diagnostic(&self, compiler: Version) -> OfPairing {
         match self {
-            Self::Missing(_) | Self::MissingNested(_) => OfPairing::NoActualForExpect,
+            Self::Missing(_) | Self::MissingNested(_) | Self::HiddenTarget(_) => OfPairing::NoActualForExpect,
             Self::Ambiguous(..) => OfPairing::AmbiguousActuals,
             Self::Mismatch(..) if !compiler.has(Rule::MismatchCrashes) => OfPairing::ExpectActualIrMismatch,
             _ => OfPairing::Exception,
@@ -206,7 +206,7 @@ impl Fault {
             }
             Self::Ambiguous(member, _) => (Some(member), None),
             Self::Mismatch(member, other) | Self::NoSetter(member, other) => (Some(member), Some(other)),
-            Self::MissingNested(_) | Self::Replaced | Self::HiddenSupertype(_) => (None, None),
+            Self::MissingNested(_) | Self::Replaced | Self::HiddenSupertype(_) | Self::HiddenTarget(_) => (None, None),
         }
     }
 
@@ -225,6 +225,9 @@ impl Fault {
             }
             Self::HiddenSupertype(class) => {
                 format!("Its supertype `{class}` is in none of this module's dependencies.")
+            }
+            Self::HiddenTarget(class) => {
+                format!("There it is an alias of `{class}`, which none of this module's dependencies has.")
             }
             Self::Replaced => "This module's platform code declares a class of the same name.".to_owned(),
         }

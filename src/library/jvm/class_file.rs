@@ -277,6 +277,17 @@ impl<'input> Pool<'_, 'input> {
                 found.metadata = Some(Box::new(self.metadata(annotation.pairs())?));
                 continue;
             }
+            found.annotations.add_values(class, || {
+                let values = annotation.pairs().iter().flatten().flat_map(|pair| match pair.value() {
+                    ElementValue::Array(elements) => elements.iter().flatten().collect(),
+                    single => vec![single],
+                });
+                values.filter_map(|value| match value {
+                    ElementValue::Enum { const_name, .. } => Some(Name::from(&self.text(const_name).ok()?)),
+                    ElementValue::Class(descriptor) => Some(self.annotation_class(descriptor).ok()?.0),
+                    _ => None,
+                })
+            });
             found.flags |= found.annotations.add(class, |parameter| {
                 let is_named = |pair: &ElementValuePair<'input>| self.text(pair.name()).is_ok_and(|n| n == parameter);
                 match annotation.pairs().iter().flatten().find(is_named)?.value() {
