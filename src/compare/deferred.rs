@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::{Comparer, Side};
 use crate::resolve::{Problem, problems_on_platform, resolve_file, return_type, visibility_of_member};
 use crate::syntax::ast::{DeclId, Modifiers};
@@ -27,7 +29,8 @@ impl Comparer<'_> {
             let platform = Lookup::new(self.db, side.platform.id);
             let problems = problems_on_platform(&side.lookup, &platform, self.file, &changed);
             if !problems.is_empty() {
-                Rc::make_mut(&mut side.outcome).problems.extend(problems);
+                let all = &mut Rc::make_mut(&mut side.outcome).problems;
+                *all = problems.into_iter().chain(all.drain(..)).unique_by(Problem::key).collect();
             }
         }
     }

@@ -16,6 +16,8 @@ pub struct Annotations {
     pub since_kotlin: Option<Version>,
     /// For the annotations that [`lists_values`], each enum entry or class among their arguments.
     pub listed: Vec<(ClassId, Name)>,
+    /// For a property, the annotations on its getter.
+    pub of_getter: Vec<ClassId>,
     /// For a type alias, the annotations on the type that it stands for.
     pub of_expansion: Vec<ClassId>,
     /// The type aliases through which a library's signature is written. Their opt-in markers count too.

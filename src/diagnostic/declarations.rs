@@ -47,6 +47,7 @@ pub enum OfDeclaration {
     ReturnTypeMismatchOnInheritance,
     ReturnTypeMismatchOnOverride,
     VarTypeMismatchOnOverride,
+    VirtualMemberHidden,
     WrongAnnotationTarget,
     WrongAnnotationTargetWithUseSiteTarget,
     WrongGetterReturnType,
@@ -127,6 +128,9 @@ impl OfDeclaration {
             | Self::OptInToInheritance
             | Self::OptInToInheritanceError => "The common declaration needs the opt-in. Add `@OptIn`.",
             Self::CannotWeakenAccessPrivilege => "Write the visibility that the platform's member has.",
+            Self::VirtualMemberHidden => {
+                "Give every source set the same version of the library, and then override or rename the member."
+            }
             Self::OverrideDeprecation => "Deprecate the override too, or suppress the warning.",
             Self::ParameterNameChangedOnOverride => "Name the parameter as the common declaration does.",
             Self::ExtensionShadowedByMember => "The common class has this as a member. Remove the extension.",

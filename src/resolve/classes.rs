@@ -8,6 +8,7 @@ mod overrides;
 mod platform;
 mod signatures;
 mod supertypes;
+mod throws;
 
 use std::sync::Arc;
 

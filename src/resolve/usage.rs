@@ -4,8 +4,9 @@ use super::Resolver;
 use super::scope::Enclosing;
 use super::value::{Value, ValueKind};
 use crate::decl::{Callable, ClassKind, Flags, Visibility};
-use crate::diagnostic::{Diagnostic, OfUse};
+use crate::diagnostic::{Diagnostic, OfDeclaration, OfUse};
 use crate::name::ClassId;
+use crate::project::Platform;
 use crate::syntax::ast::{Import, Span};
 use crate::types::{Substitution, Type, TypeArg, Variance};
 use crate::view::View;
@@ -15,6 +16,9 @@ use crate::view::source::TypeEvent;
 pub fn is_reported_in(code: Diagnostic, view: &View) -> bool {
     match code {
         Diagnostic::Use(own) => own.is_reported_on(view.platform),
+        Diagnostic::Declaration(OfDeclaration::MissingExceptionInThrowsOnSuspend) => {
+            view.platform == Some(Platform::Native)
+        }
         _ => true,
     }
 }

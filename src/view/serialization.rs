@@ -8,13 +8,25 @@ use crate::types::{Type, TypeParam, Variance};
 use crate::{class_id, name};
 
 /// Marks the class if the plugin works on it, and gives it a companion unless it has one or is an object.
-pub fn prepare(class: &mut Class) {
-    if class.annotations.classes.contains(&class_id!("kotlinx.serialization/Serializable")) {
+pub fn prepare(lookup: &Lookup<'_>, class: &mut Class) {
+    if class.kind != ClassKind::Annotation && lookup.is_serializable(class) {
         class.flags |= Flags::SERIALIZABLE;
         if class.kind != ClassKind::Object && class.companion.is_none() && !class.id.is_local() {
             class.companion = Some(name!("Companion"));
             class.nested.push(name!("Companion"));
         }
+    }
+}
+
+impl Lookup<'_> {
+    /// Whether the class has `@Serializable`, or an annotation that stands for it. Only one at the top level can.
+    pub fn is_serializable(&self, class: &Class) -> bool {
+        let is_meta = |id: ClassId| {
+            let mark = class_id!("kotlinx.serialization/MetaSerializable");
+            id.outer().is_none() && self.header(id).is_some_and(|annotation| annotation.annotations.has(mark))
+        };
+        class.annotations.has(class_id!("kotlinx.serialization/Serializable"))
+            || class.annotations.classes.iter().copied().any(is_meta)
     }
 }
 

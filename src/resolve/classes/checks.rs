@@ -37,13 +37,17 @@ impl<'a> Resolver<'a> {
     fn check_callable_declaration(&mut self, id: DeclId, callable: &Callable) {
         self.check_callable_exposure(id, callable);
         self.check_signature(id, callable);
+        self.check_throws_on_suspend(id, callable);
         self.check_actual_callable(id, callable);
         let owner = self.ast.decl(id).parent.and_then(|class| self.declared_class(class));
         let is_override = self.ast.decl(id).modifiers.contains(Modifiers::OVERRIDE);
-        if let Some(owner) = owner.filter(|owner| is_override && !owner.shape.is_incomplete) {
-            self.check_override(id, callable, owner);
-        } else if !is_override {
-            self.deferred_unless_expect(callable.flags, |this| this.check_shadowed_extension(id, callable));
+        match owner.filter(|owner| !owner.shape.is_incomplete) {
+            Some(owner) if is_override => self.check_override(id, callable, owner),
+            None if is_override => {}
+            owner => self.deferred_unless_expect(callable.flags, |this| {
+                this.check_shadowed_extension(id, callable);
+                owner.inspect(|owner| this.check_hides_nothing(id, callable, owner));
+            }),
         }
     }
 

@@ -34,29 +34,33 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The inherited members that the class does not override, by signature. Those of `Any` are always implemented.
+    /// The inherited members that the class does not override, by signature. Only a class can take
+    /// back the implementations of `Any`.
     fn inherited_groups(&self, info: &ClassInfo, name: Name) -> Vec<Vec<Member>> {
         let is_own = |member: &&Member| member.callable.owner == Some(info.class.id);
-        let own = self.lookup.members(info.class.id, name).iter().filter(is_own);
-        let implemented = own.chain(self.lookup.members(class_id!("kotlin/Any"), name)).collect_vec();
+        let own = self.lookup.members(info.class.id, name).iter().filter(is_own).collect_vec();
+        let is_implemented = |base: &Member| {
+            let is_withdrawn = base.callable.modality == Modality::Abstract
+                && self.is_in_class(base)
+                && !info.class.flags.intersects(Flags::DATA | Flags::VALUE);
+            let of_any = self.lookup.members(class_id!("kotlin/Any"), name).iter().filter(|_| !is_withdrawn);
+            of_any.chain(own.iter().copied()).any(|member| member.has_signature_of(base))
+        };
         let mut groups: Vec<Vec<Member>> = Vec::new();
         for base in self.overridable(info, name) {
             match groups.iter_mut().find(|group| group[0].has_signature_of(&base)) {
                 Some(group) => group.push(base),
-                None if implemented.iter().any(|member| member.has_signature_of(&base)) => {}
+                None if is_implemented(&base) => {}
                 None => groups.push(vec![base]),
             }
         }
-        groups.retain(|group| !group.iter().any(|member| is_own(&member)));
+        groups.retain(|group| !group.iter().any(|member| is_own(&member) || self.is_objective_c(&member.callable)));
         groups
     }
 
     fn check_group(&mut self, span: Span, class: &Class, group: &[Member]) {
         use OfDeclaration::*;
-        let lookup = self.lookup;
-        let in_class = |member: &&Member| {
-            member.callable.owner.and_then(|id| lookup.header(id)).is_some_and(|it| it.kind != ClassKind::Interface)
-        };
+        let in_class = |member: &&Member| self.is_in_class(member);
         let (missing, present): (Vec<_>, Vec<_>) =
             group.iter().partition(|it| it.callable.modality == Modality::Abstract);
         let (own, name) = (class.id.display_name(), group[0].callable.name);
@@ -76,6 +80,10 @@ impl<'a> Resolver<'a> {
             _ if present.iter().any(in_class) => self.error(span, ManyImplMemberNotImplemented, conflicts),
             _ => self.error(span, ManyInterfacesMemberNotImplemented, conflicts),
         }
+    }
+
+    fn is_in_class(&self, member: &Member) -> bool {
+        member.callable.owner.and_then(|id| self.lookup.header(id)).is_some_and(|it| it.kind != ClassKind::Interface)
     }
 
     /// A superclass's member implements those of interfaces.

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use crate::class_id;
 use crate::decl::{Callable, CallableKind, Flags, Modality, Origin, Visibility};
 use crate::diagnostic::OfDeclaration;
 use crate::name::Name;
@@ -30,11 +31,38 @@ impl<'a> Resolver<'a> {
         all().filter(|base| !all().any(|member| replaces(member, *base))).map(|(_, member)| member.clone()).collect()
     }
 
-    pub(in crate::resolve) fn overridden(&self, class: &ClassInfo, callable: &Callable) -> Vec<Member> {
-        let own = Member::from(Arc::new(callable.clone()));
+    fn bases_with_signature(&self, class: &ClassInfo, callable: &Callable) -> Vec<Member> {
         let mut bases = self.overridable(class, callable.name);
-        bases.retain(|base| own.has_signature_of(base));
+        if !bases.is_empty() {
+            let own = Member::from(Arc::new(callable.clone()));
+            bases.retain(|base| own.has_signature_of(base));
+        }
         bases
+    }
+
+    /// The members that the callable surely overrides.
+    pub(in crate::resolve) fn overridden(&self, class: &ClassInfo, callable: &Callable) -> Vec<Member> {
+        let mut bases = self.bases_with_signature(class, callable);
+        bases.retain(|base| !self.is_objective_c(&base.callable));
+        bases
+    }
+
+    /// Several such methods can have one signature, since their selectors tell them apart.
+    pub(super) fn is_objective_c(&self, member: &Callable) -> bool {
+        matches!(member.origin, Origin::Library(_))
+            && member
+                .owner
+                .is_some_and(|owner| self.solver.is_subclass(owner, class_id!("kotlinx.cinterop/ObjCObject")))
+    }
+
+    /// Shared code can get a later version of a library than the target does, with more members.
+    pub(super) fn check_hides_nothing(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
+        let is_visible =
+            |base: &&Member| matches!(base.callable.visibility, Visibility::Public | Visibility::Protected);
+        if let Some(base) = self.overridden(class, callable).iter().find(is_visible) {
+            let message = format!("`{}` hides `{}`, and needs `override`", callable.name, base.callable.brief());
+            self.error(self.ast.decl(id).name.span, OfDeclaration::VirtualMemberHidden, message);
+        }
     }
 
     pub(super) fn check_override(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
@@ -42,7 +70,7 @@ impl<'a> Resolver<'a> {
         self.check_composable_override(id, callable, class);
         self.deferred_unless_expect(callable.flags, |this| {
             let (span, bases) = (this.ast.decl(id).name.span, this.overridden(class, callable));
-            if bases.is_empty() {
+            if bases.is_empty() && this.bases_with_signature(class, callable).is_empty() {
                 this.error(span, OfDeclaration::NothingToOverride, format!("`{}` overrides nothing", callable.brief()));
             }
             if let Some(base) = bases.iter().find(|base| this.is_final(&base.callable, class)) {

@@ -1,29 +1,16 @@
 //! The deferred checks that the flag can change on a target: they take a declaration as its own source set resolved it,
-//! and the classes around it as the platform has them. It follows K2's `FirOverrideChecker`, `FirNativeThrowsChecker`
-//! and `FirJsInheritanceClassChecker`.
-
-use std::collections::BTreeSet;
+//! and the classes around it as the platform has them. It follows K2's `FirOverrideChecker` and
+//! `FirJsInheritanceClassChecker`.
 
 use super::visibility_of_member;
-use crate::class_id;
 use crate::decl::{Callable, Flags, Visibility};
 use crate::diagnostic::OfDeclaration;
 use crate::kotlin::Rule;
-use crate::name::ClassId;
 use crate::project::Platform;
 use crate::resolve::{Problem, Resolver, return_type};
 use crate::syntax::ast::{Decl, DeclId, DeclKind, Modifiers};
 use crate::types::Type;
 use crate::view::{FileId, Lookup, source};
-
-/// Native wants one of these in the `@Throws` of a suspending function, by name.
-const CANCELLATION_AND_ITS_SUPERCLASSES: [&str; 5] = [
-    "kotlin.coroutines.cancellation/CancellationException",
-    "kotlin/IllegalStateException",
-    "kotlin/RuntimeException",
-    "kotlin/Exception",
-    "kotlin/Throwable",
-];
 
 type Check<'a> = fn(&mut Resolver<'a>, &Lookup<'_>, DeclId);
 
@@ -39,7 +26,7 @@ pub fn problems_on_platform<'a>(
     let check_of = |id: DeclId, decl: &Decl| -> [Option<Check<'a>>; 2] {
         let by_kind: Option<Check<'a>> = match decl.kind {
             DeclKind::Function(_) if view.platform == Some(Platform::Native) && !decl.annotations.is_empty() => {
-                Some(Resolver::check_throws)
+                Some(Resolver::check_throws_override)
             }
             DeclKind::Class(_) | DeclKind::TypeAlias(_) if decl.modifiers.contains(Modifiers::ACTUAL) => {
                 Some(Resolver::check_inherited_expectations)
@@ -90,45 +77,6 @@ impl Resolver<'_> {
                 this.error(decl.name.span, OfDeclaration::CannotWeakenAccessPrivilege, message);
             }
         });
-    }
-
-    fn check_throws(&mut self, own: &Lookup<'_>, id: DeclId) {
-        let Some(function) = source::signature(own.db, own.id, self.reader.file, id) else { return };
-        let thrown: BTreeSet<ClassId> = function.annotations.listed_classes(class_id!("kotlin/Throws")).collect();
-        let written = self.ast.decl(id).annotations.iter().find(|annotation| annotation.is_named("Throws"));
-        let Some(span) = written.map(|annotation| annotation.ty.span).filter(|_| !thrown.is_empty()) else { return };
-        self.at_declaration(id, |this| {
-            let inherited = this.inherited_throws(&function.map_types(|ty| this.lookup.expand(ty)));
-            if inherited.is_some_and(|inherited| inherited != thrown) {
-                let message =
-                    format!("the `@Throws` of `{}` differs from that of the member that it overrides", function.name);
-                this.error(span, OfDeclaration::IncompatibleThrowsOverride, message);
-            } else if function.flags.contains(Flags::SUSPEND)
-                && !thrown.iter().any(|class| CANCELLATION_AND_ITS_SUPERCLASSES.contains(&class.0.as_str()))
-            {
-                let message =
-                    format!("the `@Throws` of the suspending `{}` lacks `CancellationException`", function.name);
-                this.error(span, OfDeclaration::MissingExceptionInThrowsOnSuspend, message);
-            }
-        });
-    }
-
-    /// A dependency's classes are those of its platform klib, in which no `expect` is left.
-    fn inherited_throws(&self, function: &Callable) -> Option<BTreeSet<ClassId>> {
-        let class = self.lookup.class(function.owner?)?;
-        self.overridden(class, function).iter().map(|base| &base.callable).find_map(|base| {
-            let as_compiled = |id| match self.lookup.is_own(base.origin) {
-                true => id,
-                false => self.lookup.actual_class(id).map_or(id, |actual| actual.class.id),
-            };
-            let thrown: BTreeSet<ClassId> =
-                base.annotations.listed_classes(class_id!("kotlin/Throws")).map(as_compiled).collect();
-            if thrown.is_empty() {
-                self.inherited_throws(base).filter(|_| base.owner != function.owner)
-            } else {
-                Some(thrown)
-            }
-        })
     }
 
     /// The compiler asks whether the supertype is `Any` before it expands the platform's alias.

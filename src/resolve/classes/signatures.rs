@@ -2,8 +2,6 @@
 //! K2's `OperatorFunctionChecks`, `FirPropertyAccessorsTypesChecker`, `FirPropertyFieldTypeChecker`,
 //! `FirAnnotationClassDeclarationChecker` and `FirExtensionShadowedByMemberChecker`.
 
-use std::sync::Arc;
-
 use crate::class_id;
 use crate::decl::{Callable, Class, ClassKind, Flags, Visibility};
 use crate::diagnostic::OfDeclaration;
@@ -87,18 +85,24 @@ impl<'a> Resolver<'a> {
         else {
             return;
         };
-        let as_member = Member::from(Arc::new(Callable { receiver: None, ..extension.clone() }));
+        let lookup = self.lookup;
         let shadows = |member: &Member| {
             let own = &member.callable;
             let mut params = own.params.iter().zip(&extension.params);
-            own.visibility == Visibility::Public
-                && !self.lookup.view.is_hidden(&own.annotations)
+            (own.kind, own.params.len(), own.type_params.len())
+                == (extension.kind, extension.params.len(), extension.type_params.len())
+                && own.receiver.is_none()
+                && own.visibility == Visibility::Public
+                && !lookup.view.is_hidden(&own.annotations)
                 && !own.flags.intersects(Flags::JAVA | Flags::STATIC)
                 && own.flags.contains(extension.flags & (Flags::OPERATOR | Flags::INFIX))
-                && as_member.has_signature_of(member)
-                && params.all(|(own, other)| own.name == other.name && (own.has_default || !other.has_default))
+                && params.all(|(own, other)| {
+                    own.name == other.name
+                        && (own.has_default || !other.has_default)
+                        && self.solver.could_be_subtype(other.ty, own.ty)
+                })
         };
-        if self.lookup.members(class, extension.name).iter().any(shadows) {
+        if lookup.members(class, extension.name).iter().any(shadows) {
             let message = format!("a member of `{}` shadows the extension `{}`", class.relative(), extension.name);
             self.error(decl.name.span, code, message);
         }

@@ -2,7 +2,7 @@
 //! [`Colour`].
 
 use crate::class_id;
-use crate::decl::{Callable, CallableKind, Modality, Origin};
+use crate::decl::{Callable, Modality, Origin};
 use crate::diagnostic::OfDeclaration;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
@@ -26,16 +26,13 @@ pub enum Composing {
 
 impl Composing {
     fn under(annotations: &[ClassId]) -> Self {
+        let is_read_only = || annotations.contains(&class_id!("androidx.compose.runtime/ReadOnlyComposable"));
         match annotations.iter().find_map(|class| Colour::of_annotation(*class)) {
-            Some(Colour::Composable) if is_read_only(annotations) => Self::ReadOnly,
+            Some(Colour::Composable) if is_read_only() => Self::ReadOnly,
             Some(Colour::Composable) => Self::All,
             _ => Self::Unchecked,
         }
     }
-}
-
-fn is_read_only(annotations: &[ClassId]) -> bool {
-    annotations.contains(&class_id!("androidx.compose.runtime/ReadOnlyComposable"))
 }
 
 impl<'a> Resolver<'a> {
@@ -60,19 +57,24 @@ impl<'a> Resolver<'a> {
     }
 
     pub(in crate::resolve) fn check_composable_call(&mut self, callee: &Callable, span: Span) {
-        if matches!(self.scope.composing, Composing::Unchecked | Composing::All)
-            || callee.kind != CallableKind::Function
-        {
+        if matches!(self.scope.composing, Composing::Unchecked | Composing::All) {
             return;
         }
-        let colour = callee.owner.and_then(FunctionKind::of).map_or_else(|| callee.colour(), |(kind, _)| kind.colour);
-        if colour != Colour::Composable || !self.has_compose() {
+        let annotations = [&callee.annotations.classes[..], &callee.annotations.of_getter].concat();
+        let is_composable_value =
+            callee.owner.and_then(FunctionKind::of).is_some_and(|(kind, _)| kind.colour == Colour::Composable);
+        let own = if is_composable_value && callee.name == "invoke" {
+            Composing::All
+        } else {
+            Composing::under(&annotations)
+        };
+        if own == Composing::Unchecked || !self.has_compose() {
             return;
         }
         if self.scope.composing == Composing::NotInlined {
             let message = format!("the composable `{}` is called in a lambda that is not inlined", callee.name);
             self.error(span, OfDeclaration::ComposableInvocation, message);
-        } else if !is_read_only(&callee.annotations.classes) {
+        } else if own != Composing::ReadOnly {
             let message = format!("`{}` is not a `@ReadOnlyComposable`, as its caller is", callee.name);
             self.error(span, OfDeclaration::NonreadonlyCallInReadonlyComposable, message);
         }

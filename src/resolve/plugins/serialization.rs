@@ -10,8 +10,6 @@ use crate::syntax::ast::{Annotation, ClassDecl, DeclId, DeclKind, Modifiers, Spa
 use crate::types::Type;
 use crate::{class_id, name};
 
-const SERIALIZABLE: &str = "kotlinx.serialization/Serializable";
-
 /// With these annotations or serializers, the serializer is looked up at run time.
 const AT_RUN_TIME: [&str; 4] = [
     "kotlinx.serialization/Contextual",
@@ -19,6 +17,10 @@ const AT_RUN_TIME: [&str; 4] = [
     "kotlinx.serialization/ContextualSerializer",
     "kotlinx.serialization/PolymorphicSerializer",
 ];
+
+fn serializable() -> ClassId {
+    class_id!("kotlinx.serialization/Serializable")
+}
 
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn check_serializable_class(
@@ -31,11 +33,9 @@ impl<'a> Resolver<'a> {
         if !class.flags.contains(Flags::SERIALIZABLE) || class.flags.contains(Flags::EXPECT) {
             return;
         }
-        let Some(annotation) = self.find_annotation(&self.ast.decl(id).annotations, ClassId(SERIALIZABLE.into()))
-        else {
-            return;
-        };
-        let is_generated = annotation.args.is_empty()
+        let decl = self.ast.decl(id);
+        let annotation = self.find_annotation(&decl.annotations, serializable());
+        let is_generated = annotation.is_none_or(|it| it.args.is_empty())
             || class.annotations.has(class_id!("kotlinx.serialization/KeepGeneratedSerializer"));
         if !is_generated || class.kind == ClassKind::Enum {
             return;
@@ -45,7 +45,8 @@ impl<'a> Resolver<'a> {
                 "the superclass `{}` is not serializable and has no constructor without parameters",
                 parent.relative()
             );
-            return self.error(annotation.ty.span, OfDeclaration::NonSerializableParentMustHaveNoargCtor, message);
+            let span = annotation.or(decl.annotations.first()).map_or(decl.name.span, |it| it.ty.span);
+            return self.error(span, OfDeclaration::NonSerializableParentMustHaveNoargCtor, message);
         }
         if class.kind == ClassKind::Class {
             _ = body
@@ -59,7 +60,8 @@ impl<'a> Resolver<'a> {
         let parent =
             class.supertypes.iter().filter_map(|ty| self.class_of(*ty)).find(|it| it.kind == ClassKind::Class)?;
         let mut constructors = self.lookup.members(parent.id, name!("<init>")).iter();
-        (!self.is_serializable(parent) && !constructors.any(|it| it.callable.params.is_empty())).then_some(parent.id)
+        (!self.lookup.is_serializable(parent) && !constructors.any(|it| it.callable.params.is_empty()))
+            .then_some(parent.id)
     }
 
     /// Returns whether the plugin goes on. It checks nothing after a property whose serializer is found at run time.
@@ -103,7 +105,7 @@ impl<'a> Resolver<'a> {
             return self.error(span, OfDeclaration::SerializerNotFound, message);
         }
         // A serializer of the class's own may need none for the arguments.
-        if class.annotations.listed(ClassId(SERIALIZABLE.into())).next().is_some() {
+        if class.annotations.listed(serializable()).next().is_some() {
             return;
         }
         for argument in segment.into_iter().flat_map(|segment| &segment.args).filter_map(|it| it.written()) {
@@ -125,9 +127,7 @@ impl<'a> Resolver<'a> {
 
     /// The serializer that the annotations name, or the annotation that stands for one.
     fn named_serializer(&mut self, annotations: &'a [Annotation]) -> Option<ClassId> {
-        let named = self
-            .find_annotation(annotations, ClassId(SERIALIZABLE.into()))
-            .and_then(|it| self.class_literals(it).pop());
+        let named = self.find_annotation(annotations, serializable()).and_then(|it| self.class_literals(it).pop());
         named.or_else(|| {
             self.annotation_classes(annotations).into_iter().find(|it| AT_RUN_TIME.contains(&it.0.as_str()))
         })
@@ -143,21 +143,10 @@ impl<'a> Resolver<'a> {
     fn has_serializer(&mut self, class: &Class) -> bool {
         matches!(class.kind, ClassKind::Interface | ClassKind::Enum)
             || has_standard_serializer(class.id)
-            || self.is_serializable(class)
+            || self.lookup.is_serializable(class)
             || self.listed_on_file(class_id!("kotlinx.serialization/UseContextualSerialization")).contains(&class.id)
             || (self.listed_on_file(class_id!("kotlinx.serialization/UseSerializers")).into_iter())
                 .any(|serializer| self.served_class(serializer).is_none_or(|served| served == class.id))
-    }
-
-    fn is_serializable(&self, class: &Class) -> bool {
-        let marks = |id: &ClassId| {
-            id.0 == SERIALIZABLE
-                || self
-                    .lookup
-                    .header(*id)
-                    .is_some_and(|it| it.annotations.has(class_id!("kotlinx.serialization/MetaSerializable")))
-        };
-        class.annotations.classes.iter().any(marks)
     }
 
     fn listed_on_file(&mut self, class: ClassId) -> Vec<ClassId> {

@@ -147,7 +147,7 @@ impl Reader<'_> {
             ..class
         };
         if self.lookup.view.settings.has_serialization {
-            serialization::prepare(&mut class);
+            serialization::prepare(self.lookup, &mut class);
         }
         Some(class)
     }
