@@ -302,6 +302,7 @@ verdicts! {
     defects_before_kotlin_2_5: super::PREVIOUS,
     dependency_class_not_visible: super::NEWEST,
     jar_among_klibs: super::NEWEST,
+    library_lacks_a_target: super::NEWEST,
     library_mismatch: super::NEWEST,
     metadata_compilation_fails: super::NEWEST,
     metadata_task_disabled: super::NEWEST,

@@ -15,6 +15,8 @@ use crate::project::metadata_jar::MetadataJar;
 use crate::project::structure::{SharedSet, Structure, Variant};
 use crate::project::{Dependency, ProjectError, cache};
 
+const METADATA_VARIANT: &str = "metadataApiElements";
+
 /// Every metadata jar of the build, opened once.
 pub(super) struct MetadataJars<'e>(BTreeMap<&'e Path, io::Result<MetadataJar>>);
 
@@ -131,6 +133,8 @@ impl<'e> SharedLists<'e> {
                     let variants: Vec<&str> = (reached.iter())
                         .filter(|(other, to)| to.module == component.module || other.requested == edge.requested)
                         .map(|(other, _)| other.variant.as_str())
+                        // A target that the library lacks falls back on its metadata.
+                        .filter(|variant| *variant != METADATA_VARIANT)
                         .collect();
                     // A failed resolution is a gap already. Hiding the library as well would invent findings.
                     (!variants.is_empty() || failures.is_empty()).then_some(variants)
@@ -185,7 +189,7 @@ impl<'e> SharedLists<'e> {
 
     fn multiplatform_library(&self, metadata: &Resolution, edge: &Edge, visible: &mut Visible) -> Option<Library<'e>> {
         if let Some(project) = self.build.export.project(&edge.to) {
-            let is_metadata = project.multiplatform && edge.variant == "metadataApiElements";
+            let is_metadata = project.multiplatform && edge.variant == METADATA_VARIANT;
             return is_metadata.then(|| Library::Project(project, structure_of(project)));
         }
         let jar = self.jars.of(metadata, &edge.to)?.map_err(|reason| visible.missing.push(reason)).ok()?;
