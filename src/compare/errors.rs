@@ -83,7 +83,7 @@ impl Comparison<'_, '_> {
         let new: Vec<Diagnostic> = only_in(self.separate, self.today).map(|problem| problem.code).collect();
         let follows_new_error = |gap| match gap {
             Gap::NotInferred => new.contains(&OfUse::CannotInferParameterType.into()),
-            Gap::Recursion => new.contains(&OfUse::TypecheckerHasRunIntoRecursiveProblem.into()),
+            Gap::CallsItself => new.contains(&OfUse::TypecheckerHasRunIntoRecursiveProblem.into()),
             _ => gap == Gap::Error,
         };
         for problem in today.errors().filter(|problem| fail_separately.contains(&problem.span.start)) {
@@ -151,7 +151,7 @@ fn describe(gap: Gap) -> &'static str {
     match gap {
         Gap::Error | Gap::Undeclared => "it depends on code that fails under both schemes",
         Gap::MissingClass => "a class that it needs is not among the dependencies",
-        Gap::Recursion => "a type that it needs depends on itself",
+        Gap::Recursion | Gap::CallsItself => "a type that it needs depends on itself",
         Gap::NotInferred => "a type that it needs was not inferred",
         Gap::Unsupported => "it uses a language feature that is not modelled",
     }

@@ -216,6 +216,8 @@ bitflags! {
         const MUST_USE = 1 << 30;
         /// Its contract says that it returns what its lambda does.
         const RETURNS_RESULT_OF = 1 << 31;
+        /// The first of its annotations' `aliases` is that of its result.
+        const RETURNS_ALIAS = 1 << 32;
     }
 }
 

@@ -42,6 +42,9 @@ diagnostics! {
         ConditionTypeMismatch,
         ConstValWithNonConstInitializer,
         CreatingAnInstanceOfAbstractClass,
+        /// Only a platform compilation with the flag looks for it, in all its code.
+        #[strum(serialize = "MISSING_DEPENDENCY_SUPERCLASS")]
+        DeclaredTypeLacksSupertype,
         DelegateSpecialFunctionMissing,
         DelegateSpecialFunctionReturnTypeMismatch,
         DeprecationError,
@@ -78,6 +81,7 @@ diagnostics! {
         MemberProjectedOut,
         MissingDependencyClass,
         MissingDependencySuperclass,
+        MustBeInitialized,
         NamedParameterNotFound,
         NextMissing,
         NoCompanionObject,
@@ -149,6 +153,7 @@ diagnostics! {
         InferredTypeVariableIntoPossibleEmptyIntersection,
         LeakedInPlaceLambda,
         MissingDependencyClassInExpressionType,
+        MissingDependencyClassInParameterWithDefaultValue,
         MissingDependencySuperclassWarning,
         NumericCastNeverSucceedsButCanBeReplacedWithToCall,
         OptInUsage,
@@ -220,9 +225,13 @@ impl OfUse {
             Self::OverloadResolutionAmbiguity => "Cast an argument to choose an overload, or give today's an `expect`.",
             Self::MissingDependencyClass
             | Self::MissingDependencyClassInExpressionType
+            | Self::MissingDependencyClassInParameterWithDefaultValue
             | Self::MissingDependencySuperclass
             | Self::MissingDependencySuperclassWarning => {
                 "Only the platform source sets have that class. Add its library to this source set's dependencies."
+            }
+            Self::DeclaredTypeLacksSupertype => {
+                "Add the supertype's library to this source set's dependencies, or have the dependency expose it with `api`."
             }
             Self::UnnecessarySafeCall
             | Self::UnnecessaryNotNullAssertion

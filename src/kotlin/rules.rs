@@ -77,6 +77,8 @@ rules! {
     FailsOnReplacedClasses("KT-89466"): V2_2_20.dev()..V2_5.beta(2),
     /// The compiler crashes on a shared test class that inherits an internal member.
     FailsOnInheritedInternals("KT-88721"): V2_3.dev()..V2_5.beta(1),
+    /// Under the flag, each declared type needs all its supertypes. Omitted arguments and SAM conversions are checked too.
+    ChecksDeclaredSupertypes: V2_5.beta(2)..FUTURE,
     /// An external class of shared web code may not extend `JsAny`.
     RejectsJsAnySupertype("KT-89770"): V2_2_20.dev()..V2_5.beta(2),
     /// An `actual` class may not inherit default arguments from a dependency.

@@ -3,9 +3,8 @@
 use super::Resolver;
 use super::call::{Argument, Call, Candidate, Target};
 use super::operators::function_name;
-use super::scope::{Enclosing, Variable};
+use super::scope::Variable;
 use super::value::{Expect, Value};
-use crate::decl::{Callable, Flags};
 use crate::diagnostic::OfUse;
 use crate::name;
 use crate::name::Name;
@@ -14,8 +13,6 @@ use crate::types::{Gap, Type};
 
 /// Computes the new value from the old one, or returns nothing if it changed the old one in place.
 type Update<'u, 'a> = &'u mut dyn FnMut(&mut Resolver<'a>, Value) -> Option<Value>;
-
-const REPEATED_INITIALIZATION: &str = "a lambda that may run again cannot initialize a `val`";
 
 impl<'a> Resolver<'a> {
     pub(super) fn assignment(&mut self, op: Option<BinaryOp>, op_span: Span, target: &'a Expr, value: &'a Expr) {
@@ -128,26 +125,8 @@ impl<'a> Resolver<'a> {
     fn store(&mut self, variable: Option<Candidate<'a>>, old: &Value, new: &Value) {
         match variable.map(|variable| variable.target) {
             Some(Target::Variable(id)) => self.store_variable(id, new.ty, old.span),
-            Some(Target::Member(member)) if !member.callable.flags.contains(Flags::VAR) => {
-                let initializes = |level: &Enclosing| matches!(level, Enclosing::Initializer(class) if Some(*class) == member.callable.owner);
-                let inside = self.scope.enclosing.iter().take_while(|level| !initializes(level));
-                let first = inside.filter_map(|it| if let Enclosing::Frame(id) = it { Some(*id) } else { None }).last();
-                if !self.scope.enclosing.iter().any(initializes) {
-                    self.error(old.span, OfUse::ValReassignment, format!("`{}` cannot be assigned", member.callable));
-                } else if first.is_some_and(|first| self.may_repeat_since(first)) {
-                    self.error(old.span, OfUse::CapturedMemberValInitialization, REPEATED_INITIALIZATION.to_owned());
-                }
-            }
-            Some(Target::Member(member)) if let Some(visibility) = member.callable.setter_visibility() => {
-                let setter = Callable { visibility, ..Callable::clone(&member.callable) };
-                self.check_inline_access(&setter, old.span);
-                if !self.is_visible(&setter, variable.and_then(|variable| variable.dispatch).as_ref()) {
-                    self.error(
-                        old.span,
-                        OfUse::InvisibleSetter,
-                        format!("the setter of `{}` is not visible here", setter.name),
-                    );
-                }
+            Some(Target::Member(member)) => {
+                self.check_assignment(&member.callable, variable.and_then(|variable| variable.dispatch), old.span);
             }
             _ => {}
         }
@@ -174,17 +153,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn may_repeat_since(&self, frame: usize) -> bool {
-        self.lambdas_since(frame).any(|lambda| !lambda.promise.is_some_and(|times| times.at_most_once))
-    }
-
     fn store_variable(&mut self, id: usize, ty: Type, span: Span) {
         self.flow.unassigned.retain(|other| *other != id);
         let Variable { place, is_var, body, inner_frames, .. } = self.variables[id];
         if body != self.scope.body && is_var {
             self.captured_writes.push((place, self.scope.body, ty));
         } else if !is_var && (body != self.scope.body || self.may_repeat_since(inner_frames)) {
-            self.error(span, OfUse::CapturedValInitialization, REPEATED_INITIALIZATION.to_owned());
+            self.report_repeated_initialization(span, OfUse::CapturedValInitialization);
         }
         self.forget(place);
     }

@@ -26,6 +26,7 @@ impl<'a> Resolver<'a> {
         ast.imports.iter().for_each(|import| self.check_import(import));
         let scopes = ClassScopes::outside_classes(&self.scope);
         ast.top_level.iter().for_each(|id| self.declaration(*id, &scopes));
+        self.check_initializations();
         // A signature's annotations are read both for what they mean and for their arguments.
         let problems = std::mem::take(&mut self.outcome.problems).into_iter().sorted_by_key(|it| it.span.start);
         self.outcome.problems = problems.unique_by(Problem::key).collect();
@@ -59,6 +60,7 @@ impl<'a> Resolver<'a> {
                 let hidden = this.solver.declare(callable.as_ref().map_or(&[], |callable| &callable.type_params));
                 this.check_written_types();
                 this.solver.restore(hidden);
+                callable.iter().for_each(|callable| this.check_declared_signature(id, callable));
                 callable
             });
             match (&decl.kind, callable) {

@@ -73,7 +73,7 @@ impl<'a> Resolver<'a> {
             return self.local_type(decl);
         }
         if self.inferring == Some(decl) && (view, file) == (self.lookup.id, self.reader.file) {
-            return Type::unknown(Gap::Recursion);
+            return Type::unknown(Gap::CallsItself);
         }
         let Inferred { ty, classes } = inferred(self.lookup.db, view, file, decl);
         for class in classes.iter().filter(|local| !self.lookup.exists(local.class.id)) {
@@ -174,6 +174,7 @@ impl<'a> Resolver<'a> {
             () => Exposure::Public,
         };
         let name = self.ast.decl(id).name;
+        self.check_declared_type(ty, name.span);
         self.record(name.span, Fact::Inferred { name: name.name, ty, exposure });
     }
 

@@ -94,6 +94,7 @@ impl<'a> Resolver<'a> {
         if returns.is_some() {
             return;
         }
+        self.check_declared_type(value.ty, value.span);
         let frame = &mut self.frames[frame];
         frame.results.push(value);
         frame.open.extend(self.open.drain(open..));

@@ -28,6 +28,7 @@ mod when;
 
 use rustc_hash::FxHashMap;
 
+pub use self::checks::may_lack_supertypes;
 use self::checks::{FunctionParameter, Inference, Mentions};
 pub use self::classes::{problems_on_platform, visibility_of_member};
 use self::flow::{Flow, Implications, Place, Places};
@@ -89,6 +90,8 @@ struct Resolver<'a> {
     /// What is checked once the declaration is complete, and the type variables of which nothing was known.
     inferences: Vec<Inference<'a>>,
     uninformed: Vec<u32>,
+    /// The assignments that initializers make to their class's properties, and whether each surely runs.
+    initializations: Vec<(DeclId, bool)>,
     outcome: Outcome,
 }
 
@@ -128,6 +131,7 @@ impl<'a> Resolver<'a> {
             captured_writes: Vec::new(),
             inferences: Vec::new(),
             uninformed: Vec::new(),
+            initializations: Vec::new(),
             outcome: Outcome::default(),
         }
     }

@@ -159,6 +159,7 @@ impl<'a> Resolver<'a> {
         let value = self.variable_value(id, span);
         self.check_class_exists(value.declared, span);
         self.check_type_opt_in(value.declared, span);
+        self.variables[id].alias.inspect(|alias| self.check_alias_opt_in(*alias, span));
         value
     }
 
@@ -169,7 +170,11 @@ impl<'a> Resolver<'a> {
             Target::Class(class) => {
                 self.check_classifier(class, span);
                 self.check_inline_object(class, span);
-                self.object_value(class, span).unwrap_or_else(|| {
+                let object = self.object_value(class, span);
+                if let Some(companion) = object.and_then(|it| it.declared.class_id()).filter(|id| *id != class) {
+                    self.check_class_markers(companion, span);
+                }
+                object.unwrap_or_else(|| {
                     self.error(
                         span,
                         OfUse::NoCompanionObject,

@@ -70,6 +70,8 @@ pub struct Variable {
     pub place: Place,
     pub is_var: bool,
     pub is_delegated: bool,
+    /// The library's alias that its inferred type was written as.
+    pub alias: Option<ClassId>,
     /// An index into the resolver's function parameters.
     pub parameter: Option<u32>,
     /// The body and the block that declare it.
@@ -106,6 +108,7 @@ impl<'a> Resolver<'a> {
             place,
             is_var,
             is_delegated: false,
+            alias: None,
             parameter: None,
             body: self.scope.body,
             block: self.scope.block,

@@ -72,6 +72,7 @@ impl<'a> Resolver<'a> {
             return;
         }
         let written = property.ty.as_ref().map(|written| self.written_type(written));
+        written.inspect(|ty| self.check_declared_type(*ty, name.span));
         let delegated =
             property.delegate.as_ref().map(|delegate| self.delegate(delegate, written, Type::null(), property.is_var));
         let ty = written
@@ -91,12 +92,15 @@ impl<'a> Resolver<'a> {
         is_var: bool,
     ) -> usize {
         let written = written.map(|written| self.written_type(written));
+        written.inspect(|ty| self.check_declared_type(*ty, name.span));
         let value = match written {
             Some(ty) => self.expr_of_type(initializer, ty, OfUse::InitializerTypeMismatch),
             None => self.expr(initializer, Expect::Any),
         };
+        let alias = self.alias_of_value(initializer).filter(|_| written.is_none());
         let ty = written.unwrap_or_else(|| self.inferred_local(name, value.declared));
         let id = self.declare(name, ty, is_var);
+        self.variables[id].alias = alias;
         if written.is_none_or(|ty| ty == value.declared) {
             self.share(id, &value);
         }
@@ -131,6 +135,7 @@ impl<'a> Resolver<'a> {
 
     fn inferred_local(&mut self, name: Ident, ty: Type) -> Type {
         let ty = self.solver.approximate_local(self.solver.resolved(ty));
+        self.check_declared_type(ty, name.span);
         self.record(name.span, Fact::Inferred { name: name.name, ty, exposure: Exposure::Local });
         ty
     }

@@ -95,6 +95,8 @@ pub enum Gap {
     Undeclared,
     MissingClass,
     Recursion,
+    /// The type of a declaration whose own body needs it, which is an error.
+    CallsItself,
     NotInferred,
     Unsupported,
 }

@@ -125,7 +125,8 @@ impl<'a> Lookup<'a> {
         declared.retain(|own| !(self.view.reads_metadata && own.flags.contains(Flags::PLATFORM_DEPENDENT)));
         if let Some(made_up) = builtins::member(class, name).or_else(|| serialization::serializer(self, class, name)) {
             // A class file holds an enum's `values` and `valueOf`, but with platform types.
-            declared.retain(|own| !is_equivalent(own, &made_up));
+            let is_static = |callable: &Callable| callable.flags.contains(Flags::STATIC);
+            declared.retain(|own| is_static(own) != is_static(&made_up) || !is_equivalent(own, &made_up));
             declared.push(Arc::new(made_up));
         }
         declared

@@ -128,7 +128,7 @@ impl TypeReader<'_> {
         }
         self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)?;
         let params = stored.parameters.iter().map(|param| (param.ty.as_ref(), param.ty_id));
-        self.note_aliases(params.chain([(stored.returns.as_ref(), stored.returns_id)]), callable)
+        self.note_aliases((stored.returns.as_ref(), stored.returns_id), params, callable)
     }
 
     fn property(&mut self, stored: &proto::Property, callable: &mut Callable) -> Decoded<()> {
@@ -145,13 +145,23 @@ impl TypeReader<'_> {
         callable.returns = Some(self.required((stored.returns.as_ref(), stored.returns_id))?);
         let holder = stored.jvm_signature.and_then(|signature| signature.annotation_holder);
         self.annotate(bits, annotations_of!(stored), holder, callable)?;
-        self.note_aliases([(stored.returns.as_ref(), stored.returns_id)].into_iter(), callable)
+        self.note_aliases((stored.returns.as_ref(), stored.returns_id), std::iter::empty(), callable)
     }
 
     /// Only those of an `expect` can differ from the platform's. The commonizer marks some as needing an opt-in.
-    fn note_aliases<'m>(&self, types: impl Iterator<Item = TypeField<'m>>, callable: &mut Callable) -> Decoded<()> {
-        for field in types.filter(|_| callable.flags.contains(Flags::EXPECT)) {
-            callable.annotations.aliases.extend(self.alias_of(field)?);
+    fn note_aliases<'m>(
+        &self,
+        returns: TypeField<'_>,
+        params: impl Iterator<Item = TypeField<'m>>,
+        callable: &mut Callable,
+    ) -> Decoded<()> {
+        if callable.flags.contains(Flags::EXPECT) {
+            let aliases = &mut callable.annotations.aliases;
+            aliases.extend(self.alias_of(returns)?);
+            callable.flags.set(Flags::RETURNS_ALIAS, !aliases.is_empty());
+            for param in params {
+                aliases.extend(self.alias_of(param)?);
+            }
         }
         Ok(())
     }

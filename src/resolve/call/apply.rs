@@ -84,6 +84,10 @@ impl<'a> Resolver<'a> {
             self.record(call.span, Fact::Broken);
             self.excuse_uninferred(call.group);
         }
+        if returns == Type::unknown(Gap::CallsItself) {
+            let message = format!("`{}` calls itself, so its type cannot be inferred", callable.name);
+            self.error(call.span, OfUse::TypecheckerHasRunIntoRecursiveProblem, message);
+        }
         let has_receiver_error = matches!(&call.receiver, Receiver::Value(value) if value.ty.is_unknown());
         if !call.follows_error(true) && !has_receiver_error {
             self.report_usage(call, candidate, callable, &fit, rank);

@@ -140,9 +140,7 @@ impl<'a> Resolver<'a> {
             match self.fit_argument(arg, expected, postponement) {
                 Some(Conversion::Sam) if commit => {
                     self.note_type(arg.span, expected);
-                    if let Some(interface) = expected.class_id() {
-                        self.check_supertypes_exist(interface, arg.span, OfUse::MissingDependencySuperclass);
-                    }
+                    self.check_converted_interface(expected, arg.span);
                     fit.expected[position] = declared.map(|ty| (ty, Conversion::Sam));
                 }
                 Some(conversion) => fit.expected[position] = declared.map(|ty| (ty, conversion)),

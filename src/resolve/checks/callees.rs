@@ -50,14 +50,10 @@ impl<'a> Resolver<'a> {
 
     /// A function that wraps a platform member of its own name calls itself once that member is gone.
     fn check_recursion(&mut self, callable: &Callable, span: Span) {
-        let Some(SourceDecl { file, decl, .. }) = SourceDecl::of(callable.origin) else { return };
-        if file != self.reader.file || callable.kind != CallableKind::Function {
-            return;
-        }
-        if self.inferring == Some(decl) {
-            let message = format!("`{}` calls itself, so its type cannot be inferred", callable.name);
-            self.error(span, OfUse::TypecheckerHasRunIntoRecursiveProblem, message);
-        } else if self.scope.inline_function.and_then(SourceDecl::of).is_some_and(|own| own.decl == decl) {
+        let place = |origin| SourceDecl::of(origin).map(|it| (it.file, it.decl));
+        if callable.kind == CallableKind::Function
+            && self.scope.inline_function.is_some_and(|own| place(own) == place(callable.origin))
+        {
             self.error(span, OfUse::RecursionInInline, format!("the inline function `{}` calls itself", callable.name));
         }
     }

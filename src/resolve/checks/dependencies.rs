@@ -2,20 +2,45 @@
 //! `FirMissingDependencySupertypeInQualifiedAccessExpressionsChecker`.
 
 use crate::class_id;
-use crate::decl::{Callable, CallableKind};
+use crate::decl::{Callable, CallableKind, Flags};
 use crate::diagnostic::OfUse;
-use crate::kotlin::Version;
+use crate::kotlin::{Rule, Version};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::resolve::call::Candidate;
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{DeclId, Span};
 use crate::types::Type;
+use crate::view::{ClassifierMatch, Db, FileId, Lookup, ViewId, source};
 
 /// What is notable about the classes anywhere in a type.
 #[derive(Clone, Copy, Default)]
 pub struct Mentions {
     missing: Option<ClassId>,
     pub(super) needs_opt_in: bool,
+}
+
+/// Whether a file of platform code is worth resolving for [`OfUse::DeclaredTypeLacksSupertype`]: one of its signatures,
+/// or a class or result that it imports by name, lacks a supertype.
+pub fn may_lack_supertypes(db: &dyn Db, view: ViewId, file: FileId) -> bool {
+    let lookup = Lookup::new(db, view);
+    let (ast, lacks) = (lookup.ast(file), |id: ClassId| lookup.missing_supertypes(id).next().is_some());
+    let mentions = |callable: &Callable| {
+        let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
+        types.filter_map(Type::class_id).any(lacks)
+    };
+    let mut signatures = (0..ast.decls.len() as u32).filter_map(|id| source::signature(db, view, file, DeclId(id)));
+    let named = ast.imports.iter().filter(|import| !import.is_star);
+    let mut names = named.filter_map(|import| import.alias.or(import.path.last().map(|last| last.name)));
+    lookup.view.settings.compiler.has(Rule::ChecksDeclaredSupertypes)
+        && (signatures.any(|callable| mentions(callable))
+            || names.any(|name| {
+                matches!(lookup.file_classifier(file, name), Some(ClassifierMatch::One(id)) if lacks(id))
+                    || lookup
+                        .file_callables(file, name)
+                        .iter()
+                        .flat_map(|it| it.members())
+                        .any(|it| mentions(&it.callable))
+            }))
 }
 
 impl Resolver<'_> {
@@ -43,6 +68,10 @@ impl Resolver<'_> {
         let Some(missing) = self.mentions(ty).missing else { return };
         let is_error = ty.class_id() == Some(missing) || self.lookup.view.settings.enforces(Version::language(2, 2));
         let code = if is_error { OfUse::MissingDependencyClass } else { OfUse::MissingDependencyClassInExpressionType };
+        self.report_missing(missing, span, code);
+    }
+
+    fn report_missing(&mut self, missing: ClassId, span: Span, code: OfUse) {
         self.error(span, code, format!("this needs `{missing}`, which is not among the dependencies"));
     }
 
@@ -56,6 +85,13 @@ impl Resolver<'_> {
     ) {
         let given = params.iter().flatten().map(|index| callable.params[*index].ty);
         given.chain(callable.receiver).for_each(|ty| self.check_class_exists(ty, span));
+        if self.warns(OfUse::MissingDependencyClassInParameterWithDefaultValue) && self.checks_declared_types() {
+            let omitted = callable.params.iter().enumerate().filter(|(index, _)| !params.contains(&Some(*index)));
+            if let Some(missing) = omitted.filter_map(|(_, it)| it.ty.class_id()).find(|id| self.lookup.is_missing(*id))
+            {
+                self.report_missing(missing, span, OfUse::MissingDependencyClassInParameterWithDefaultValue);
+            }
+        }
         let is_constructor = callable.kind == CallableKind::Constructor;
         let code = match is_constructor && !self.lookup.view.settings.enforces(Version::language(2, 5)) {
             true => OfUse::MissingDependencySuperclassWarning,
@@ -64,6 +100,37 @@ impl Resolver<'_> {
         let owner = candidate.owner.filter(|_| !is_constructor).and_then(Type::class_id).or(callable.owner);
         for class in owner.into_iter().chain(callable.receiver.and_then(Type::class_id)) {
             self.check_supertypes_exist(class, span, code);
+        }
+    }
+
+    fn checks_declared_types(&self) -> bool {
+        self.lookup.view.settings.compiler.has(Rule::ChecksDeclaredSupertypes)
+    }
+
+    /// The type of a parameter, a receiver, a variable or a result, whether written or inferred.
+    pub(in crate::resolve) fn check_declared_type(&mut self, ty: Type, span: Span) {
+        if let Some(class) = ty.class_id().filter(|_| self.checks_declared_types()) {
+            self.check_supertypes_exist(class, span, OfUse::DeclaredTypeLacksSupertype);
+        }
+    }
+
+    pub(in crate::resolve) fn check_declared_signature(&mut self, id: DeclId, callable: &Callable) {
+        let name = self.ast.decl(id).name.span;
+        let has_components = callable.kind == CallableKind::Constructor
+            && callable.owner.and_then(|id| self.lookup.header(id)).is_some_and(|it| it.flags.contains(Flags::DATA));
+        for (written, param) in self.written_parameters(id).iter().zip(&callable.params) {
+            if let Some(class) = param.ty.class_id().filter(|_| has_components) {
+                self.check_supertypes_exist(class, written.name.span, OfUse::MissingDependencySuperclass);
+            }
+            self.check_declared_type(param.ty, written.name.span);
+        }
+        let returns = callable.returns.filter(|_| callable.kind != CallableKind::Constructor);
+        callable.receiver.into_iter().chain(returns).for_each(|ty| self.check_declared_type(ty, name));
+    }
+
+    pub(in crate::resolve) fn check_converted_interface(&mut self, interface: Type, span: Span) {
+        if let Some(class) = interface.class_id().filter(|_| self.checks_declared_types()) {
+            self.check_supertypes_exist(class, span, OfUse::MissingDependencySuperclassWarning);
         }
     }
 

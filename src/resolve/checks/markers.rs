@@ -4,9 +4,9 @@ use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, DeprecationLevel, Flags};
 use crate::diagnostic::{Diagnostic, OfUse};
 use crate::name::ClassId;
-use crate::resolve::Resolver;
 use crate::resolve::scope::Enclosing;
-use crate::syntax::ast::Span;
+use crate::resolve::{Fact, Resolver};
+use crate::syntax::ast::{Expr, ExprKind, Span};
 use crate::types::Type;
 
 const USAGE: [OfUse; 2] = [OfUse::OptInUsage, OfUse::OptInUsageError];
@@ -20,11 +20,26 @@ impl<'a> Resolver<'a> {
         {
             self.check_deprecation(&class.annotations, span, false, &|| class.id.relative().to_owned());
         }
-        for alias in callable.annotations.aliases.iter().filter_map(|id| self.lookup.alias(*id)) {
-            self.check_opt_in(&alias.annotations, span);
-        }
+        callable.annotations.aliases.iter().for_each(|alias| self.check_alias_opt_in(*alias, span));
         let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
         types.for_each(|ty| self.check_type_opt_in(ty, span));
+    }
+
+    pub(in crate::resolve) fn check_alias_opt_in(&mut self, id: ClassId, span: Span) {
+        self.lookup.alias(id).inspect(|alias| self.check_opt_in(&alias.annotations, span));
+    }
+
+    /// The alias that a variable's type keeps from the initializer, which has just been resolved.
+    pub(in crate::resolve) fn alias_of_value(&self, initializer: &Expr) -> Option<ClassId> {
+        let name = match &initializer.kind {
+            ExprKind::Call(call) => call.callee.name.span,
+            ExprKind::Name(access) => access.name.span,
+            _ => return None,
+        };
+        let Fact::Call { callee, .. } = &self.outcome.sites.last().filter(|site| site.span == name)?.fact else {
+            return None;
+        };
+        callee.annotations.aliases.first().copied().filter(|_| callee.flags.contains(Flags::RETURNS_ALIAS))
     }
 
     pub(in crate::resolve) fn check_class_markers(&mut self, id: ClassId, span: Span) {

@@ -3,6 +3,7 @@
 //! All are of its `MppCheckerKind.Common`, so they see the classes of the code's own view. Those of kind `Platform`
 //! see the target's classes under both schemes, and are left out.
 
+mod assignments;
 mod callees;
 mod casts;
 mod compatibility;
@@ -15,6 +16,6 @@ mod nullability;
 mod type_arguments;
 mod unused;
 
-pub use self::dependencies::Mentions;
+pub use self::dependencies::{Mentions, may_lack_supertypes};
 pub use self::function_parameters::FunctionParameter;
 pub use self::type_arguments::Inference;

@@ -12,7 +12,7 @@ use crate::kotlin::Version;
 use crate::resolve::scope::{Enclosing, Scope};
 use crate::resolve::{Fact, Resolver};
 use crate::syntax::ast::Span;
-use crate::types::{Bound, Solver, Substitution, Type, TypeKind, Types, variable_of};
+use crate::types::{Bound, Contents, Solver, Substitution, Type, TypeKind, Types, variable_of};
 
 /// A generic call or a branching expression, whose types may still be open.
 pub struct Inference<'a> {
@@ -76,7 +76,11 @@ impl<'a> Resolver<'a> {
             self.check_visible(ty, span, OfUse::InferredInvisibleReifiedTypeArgumentWarning);
         } else if callee.params.iter().any(|param| param.vararg_element == Some(Type::param(decl.param))) {
             self.check_visible(ty, span, OfUse::InferredInvisibleVarargTypeArgumentWarning);
-        } else if callee.returns.is_some_and(|returns| mentions_param(returns, decl)) && self.is_joined(variable, ty) {
+        } else if callee.returns.is_some_and(|returns| mentions_param(returns, decl))
+            // The compiler takes the array of a `vararg` for an operand that has the type.
+            && !callee.params.iter().filter_map(|param| param.vararg_element).any(|it| mentions_param(it, decl))
+            && self.is_joined(variable, ty)
+        {
             self.check_visible(ty, span, OfUse::InferredInvisibleReturnTypeWarning);
         }
     }
@@ -142,5 +146,5 @@ impl<'a> Resolver<'a> {
 }
 
 fn mentions_param(ty: Type, decl: &TypeParamDecl) -> bool {
-    ty.any_part(crate::types::Contents::PARAM, &mut |part| *part.kind() == TypeKind::Param(decl.param))
+    ty.any_part(Contents::PARAM, &mut |part| *part.kind() == TypeKind::Param(decl.param))
 }

@@ -302,6 +302,7 @@ impl<'a> Resolver<'a> {
     ) {
         let (implicit, params) = inputs.split_at(function.implicit_inputs());
         for (index, ty) in implicit.iter().enumerate() {
+            self.check_declared_type(*ty, span);
             match index < function.marks.contexts.into() {
                 true => self.add_context(None, *ty),
                 false => self.add_receiver(*ty, label, Role::Extension, span),
