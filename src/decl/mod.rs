@@ -105,6 +105,8 @@ pub struct Param {
     pub no_infer: bool,
     /// The most that its modifiers allow. See [`Callable::inlining`].
     pub inlining: Inlining,
+    /// The class of each annotation, as far as Kotlin metadata or source has them.
+    pub annotations: Box<[ClassId]>,
 }
 
 /// What becomes of a lambda that is passed for a parameter.
@@ -128,7 +130,15 @@ impl Inlining {
 
 impl Param {
     pub fn plain(name: Name, ty: Type) -> Self {
-        Self { name, ty, vararg_element: None, has_default: false, no_infer: false, inlining: Inlining::Whole }
+        Self {
+            name,
+            ty,
+            vararg_element: None,
+            has_default: false,
+            no_infer: false,
+            inlining: Inlining::Whole,
+            annotations: Box::default(),
+        }
     }
 }
 
@@ -218,6 +228,9 @@ bitflags! {
         const RETURNS_RESULT_OF = 1 << 31;
         /// The first of its annotations' `aliases` is that of its result.
         const RETURNS_ALIAS = 1 << 32;
+        /// The setter alone is deprecated, with a warning or with an error.
+        const SETTER_WARNS = 1 << 33;
+        const SETTER_FAILS = 1 << 34;
     }
 }
 
@@ -228,6 +241,10 @@ const SETTER_VISIBILITIES: [(Flags, Visibility); 3] = [
 ];
 
 impl Flags {
+    pub fn of_deprecated_setter(level: DeprecationLevel) -> Self {
+        if level == DeprecationLevel::Warning { Self::SETTER_WARNS } else { Self::SETTER_FAILS }
+    }
+
     pub fn of_setter(visibility: Visibility) -> Self {
         SETTER_VISIBILITIES.iter().filter(|(_, own)| *own == visibility).map(|(flag, _)| *flag).collect()
     }

@@ -6,7 +6,8 @@ use prost::bytes::Bytes;
 use super::types::{TypeField, TypeReader};
 use super::{Bits, annotations_of, proto};
 use crate::decl::{
-    Annotations, Callable, CallableKind, Class, Flags, Inlining, Modality, Origin, Param, TypeAlias, Visibility,
+    Annotations, Callable, CallableKind, Class, Deprecation, Flags, Inlining, Modality, Origin, Param, TypeAlias,
+    Visibility,
 };
 use crate::library::error::Decoded;
 use crate::library::jvm::default_descriptor;
@@ -144,7 +145,15 @@ impl TypeReader<'_> {
         self.receiver((stored.receiver.as_ref(), stored.receiver_id), companion, callable)?;
         callable.returns = Some(self.required((stored.returns.as_ref(), stored.returns_id))?);
         let holder = stored.jvm_signature.and_then(|signature| signature.annotation_holder);
+        let getter = stored.jvm_signature.and_then(|signature| signature.getter);
+        let on_getter = stored.getter_annotations.iter().chain(&stored.klib_getter_annotations);
+        let of_getter = self.annotations_at(Bits(stored.getter_flags()), on_getter, getter, callable)?.0.classes;
         self.annotate(bits, annotations_of!(stored), holder, callable)?;
+        callable.annotations.of_getter = of_getter;
+        let of_setter = self.annotations(stored.setter_annotations.iter().chain(&stored.klib_setter_annotations))?.0;
+        if let Some(Deprecation::Level(level)) = of_setter.deprecation {
+            callable.flags |= Flags::of_deprecated_setter(level);
+        }
         self.note_aliases((stored.returns.as_ref(), stored.returns_id), std::iter::empty(), callable)
     }
 
@@ -201,13 +210,13 @@ impl TypeReader<'_> {
                 vararg_element: self.optional((param.vararg_element.as_ref(), param.vararg_element_id))?,
                 has_default: Bits(param.flags()).has(1),
                 no_infer: self.is_annotated(ty, class_id!("kotlin.internal/NoInfer"))?,
+                annotations: self.annotations(annotations_of!(param))?.0.classes.into(),
                 inlining: Inlining::of_modifiers(Bits(param.flags()).has(3), Bits(param.flags()).has(2)),
             })
         };
         stored.iter().map(convert).collect()
     }
 
-    /// Takes the annotations from the metadata, or else from the JVM method that `method` describes.
     fn annotate<'m>(
         &self,
         bits: Bits,
@@ -215,7 +224,21 @@ impl TypeReader<'_> {
         method: Option<proto::JvmSignature>,
         callable: &mut Callable,
     ) -> Decoded<()> {
-        let (annotations, flags) = match (&self.tables.class_file, method) {
+        let (annotations, flags) = self.annotations_at(bits, stored, method, callable)?;
+        callable.annotations = annotations;
+        callable.flags |= flags;
+        Ok(())
+    }
+
+    /// Takes the annotations from the metadata, or else from the JVM method that `method` describes.
+    fn annotations_at<'m>(
+        &self,
+        bits: Bits,
+        stored: impl Iterator<Item = &'m proto::Annotation>,
+        method: Option<proto::JvmSignature>,
+        callable: &Callable,
+    ) -> Decoded<(Annotations, Flags)> {
+        match (&self.tables.class_file, method) {
             (Some(class_file), Some(method)) if bits.has_annotations() => {
                 let names = &self.tables.names;
                 let name = method.name.map_or(Ok(callable.name), |name| names.name(name))?;
@@ -223,12 +246,9 @@ impl TypeReader<'_> {
                     Some(descriptor) => names.string(descriptor)?,
                     None => default_descriptor(callable, name == name!("<init>")).into(),
                 };
-                class_file.of_method(name, &descriptor)?
+                class_file.of_method(name, &descriptor)
             }
-            _ => self.annotations(stored)?,
-        };
-        callable.annotations = annotations;
-        callable.flags |= flags;
-        Ok(())
+            _ => self.annotations(stored),
+        }
     }
 }

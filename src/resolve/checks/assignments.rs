@@ -11,6 +11,12 @@ use crate::view::SourceDecl;
 
 impl Resolver<'_> {
     pub(in crate::resolve) fn check_assignment(&mut self, property: &Callable, dispatch: Option<Value>, span: Span) {
+        for (flag, code) in [(Flags::SETTER_WARNS, OfUse::Deprecation), (Flags::SETTER_FAILS, OfUse::DeprecationError)]
+        {
+            if property.flags.contains(flag) {
+                self.error(span, code, format!("the setter of `{}` is deprecated", property.name));
+            }
+        }
         let inner_frames = self.frames_in_initializer_of(property);
         if let Some((first, source)) = inner_frames.zip(SourceDecl::of(property.origin))
             && source.file == self.reader.file

@@ -6,10 +6,12 @@ use super::annotations::file_class;
 use super::headers::modality_of;
 use super::{Reader, TypeScope, class_id_of, visibility_of};
 use crate::decl::jvm::{self, Nullability};
-use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Inlining, Modality, Param, Visibility};
+use crate::decl::{
+    Callable, CallableKind, Class, ClassKind, DeprecationLevel, Flags, Inlining, Modality, Param, Visibility,
+};
 use crate::name::Name;
 use crate::syntax::ast::{
-    self, Body, ClassDecl, Decl, DeclId, DeclKind, FunctionDecl, Modifiers, ParamDecl, PropertyDecl, TypeRef,
+    self, Body, ClassDecl, Decl, DeclId, DeclKind, ExprKind, FunctionDecl, Modifiers, ParamDecl, PropertyDecl, TypeRef,
     TypeRefKind,
 };
 use crate::types::{Gap, Type};
@@ -112,8 +114,12 @@ impl<'a> Reader<'a> {
             Some(param) => Some(self.param(param, scope).ty),
             None => written.map(|written| self.resolve_declared(written, &decl.annotations, scope)),
         };
+        if let Some(getter) = &property.getter {
+            callable.annotations.of_getter = self.annotations(&getter.annotations, scope).0.classes;
+        }
         let has_getter = property.getter.as_ref().is_some_and(|getter| getter.body.is_some());
         callable.flags.set(Flags::VAR, property.is_var);
+        callable.flags.extend(setter_deprecation(decl, property).map(Flags::of_deprecated_setter));
         callable
             .flags
             .extend(property.setter.as_ref().map(|setter| Flags::of_setter(visibility_of(self.ast, setter.modifiers))));
@@ -135,6 +141,10 @@ impl<'a> Reader<'a> {
             Some(ty) => self.resolve_declared(ty, &written.annotations, scope),
             None => Type::unknown(Gap::NotInferred),
         };
+        // Whoever checks the declaration reads these again, for their arguments.
+        let events = self.events.len();
+        let annotations = written.annotations.iter().filter_map(|it| self.annotation_class(it, scope)).collect();
+        self.events.truncate(events);
         let vararg_element = written.modifiers.contains(Modifiers::VARARG).then_some(ty);
         Param {
             name: written.name.name,
@@ -144,6 +154,7 @@ impl<'a> Reader<'a> {
                 None => ty,
             },
             vararg_element,
+            annotations,
             has_default: written.default.is_some(),
             no_infer: written.ty.as_ref().is_some_and(is_marked_no_infer),
             inlining: Inlining::of_modifiers(
@@ -152,6 +163,14 @@ impl<'a> Reader<'a> {
             ),
         }
     }
+}
+
+fn setter_deprecation(decl: &Decl, property: &PropertyDecl) -> Option<DeprecationLevel> {
+    let aimed = decl.annotations.iter().filter(|it| it.use_site == Some(name!("set")));
+    let own = property.setter.iter().flat_map(|setter| &setter.annotations);
+    let level = aimed.chain(own).find(|it| is_named(it, "Deprecated"))?.argument("level", 2);
+    let is_error = matches!(level.map(|it| &it.kind), Some(ExprKind::Name(entry)) if entry.name.name != "WARNING");
+    Some(if is_error { DeprecationLevel::Error } else { DeprecationLevel::Warning })
 }
 
 fn is_marked_no_infer(written: &TypeRef) -> bool {
