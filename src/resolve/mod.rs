@@ -26,7 +26,7 @@ mod usage;
 mod value;
 mod when;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::checks::may_lack_supertypes;
 use self::checks::{FunctionParameter, Inference, Mentions};
@@ -39,6 +39,7 @@ use self::jumps::{Frame, LoopExits};
 pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
 use self::scope::{Scope, Variable};
 pub use self::usage::is_reported_in;
+use crate::name::ClassId;
 use crate::syntax::ast::{self, DeclId, Span};
 use crate::types::{Mark, Solver, Type};
 use crate::view::source::Reader;
@@ -84,6 +85,7 @@ struct Resolver<'a> {
     /// The type that is expected around the branches that are being resolved, where it can explain a bare name.
     context: Option<Type>,
     mentions: FxHashMap<Type, Mentions>,
+    searched_classes: FxHashSet<ClassId>,
     function_parameters: Vec<FunctionParameter>,
     /// The variables that are assigned from another body than their own, each with that body and the value's type.
     captured_writes: Vec<(Place, u32, Type)>,
@@ -127,6 +129,7 @@ impl<'a> Resolver<'a> {
             inferring: None,
             context: None,
             mentions: FxHashMap::default(),
+            searched_classes: FxHashSet::default(),
             function_parameters: Vec::new(),
             captured_writes: Vec::new(),
             inferences: Vec::new(),

@@ -24,6 +24,8 @@ pub struct Outcome {
     pub types: Vec<(Span, Type)>,
     /// And there, each overload whose parameters were matched with a call's arguments.
     pub candidates: Vec<(Span, Arc<Callable>)>,
+    /// In every view: where the members of each class are first searched for a receiver.
+    pub receivers: Vec<(Span, ClassId)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -125,6 +127,7 @@ impl Outcome {
         self.plain_references += other.plain_references;
         self.types.extend_from_slice(&other.types);
         self.candidates.extend_from_slice(&other.candidates);
+        self.receivers.extend_from_slice(&other.receivers);
     }
 }
 
@@ -141,6 +144,12 @@ impl Resolver<'_> {
     pub(super) fn note_type(&mut self, span: Span, ty: Type) {
         if self.lookup.view.reads_metadata {
             self.outcome.types.push((span, ty));
+        }
+    }
+
+    pub(super) fn note_receiver(&mut self, span: Span, class: ClassId) {
+        if self.searched_classes.insert(class) {
+            self.outcome.receivers.push((span, class));
         }
     }
 

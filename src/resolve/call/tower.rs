@@ -133,6 +133,7 @@ impl<'a> Tower<'_, 'a> {
 
     fn offer_members(&mut self, dispatch: Value, owner: Type, receiver: Option<Value>) {
         let Some(class) = owner.class_id() else { return };
+        self.resolver.note_receiver(self.span, class);
         let members = self
             .lookup()
             .members(class, self.name)
