@@ -33,6 +33,7 @@ pub enum OfDeclaration {
     ManyInterfacesMemberNotImplemented,
     MissingExceptionInThrowsOnSuspend,
     NoActualClassMemberForExpectedClass,
+    NonExportableType,
     NothingToOverride,
     OptInOverride,
     OptInOverrideError,
@@ -54,12 +55,14 @@ pub enum OfDeclaration {
     WrongSetterParameterType,
 
     // The serialization plugin's.
+    IncorrectTransient,
     NonSerializableParentMustHaveNoargCtor,
     SerializerNotFound,
     SerializerTypeIncompatible,
 
     // The Compose plugin's.
     ComposableInvocation,
+    ComposeApplierCallMismatch,
     DeprecatedOpenComposableDefaultParameterValue,
     NonreadonlyCallInReadonlyComposable,
 }
@@ -68,9 +71,12 @@ impl OfDeclaration {
     pub(super) fn is_warning(self) -> bool {
         matches!(
             self,
-            Self::DeprecatedOpenComposableDefaultParameterValue
+            Self::ComposeApplierCallMismatch
+                | Self::DeprecatedOpenComposableDefaultParameterValue
                 | Self::ExposedTypeParameterBoundDeprecationWarning
                 | Self::ExtensionShadowedByMember
+                | Self::IncorrectTransient
+                | Self::NonExportableType
                 | Self::OptInOverride
                 | Self::OptInToInheritance
                 | Self::OverrideDeprecation
@@ -130,6 +136,10 @@ impl OfDeclaration {
             Self::CannotWeakenAccessPrivilege => "Write the visibility that the platform's member has.",
             Self::VirtualMemberHidden => {
                 "Give every source set the same version of the library, and then override or rename the member."
+            }
+            Self::NonExportableType => "Write a type that JavaScript knows, such as the one that it has today.",
+            Self::IncorrectTransient => {
+                "The class is a `java.io.Serializable` only on the platform. Suppress the warning, or use the plugin's `@Transient`."
             }
             Self::OverrideDeprecation => "Deprecate the override too, or suppress the warning.",
             Self::ParameterNameChangedOnOverride => "Name the parameter as the common declaration does.",

@@ -9,6 +9,7 @@ mod platform;
 mod signatures;
 mod supertypes;
 mod throws;
+mod web;
 
 use std::sync::Arc;
 
@@ -147,7 +148,10 @@ impl<'a> Resolver<'a> {
         self.within(before_this, |this| {
             for (supertype, ty) in written_supertypes(body, &header) {
                 this.unit(id, |this| {
-                    supertype.args.iter().for_each(|args| this.delegating_call(ty, supertype.ty.span, args));
+                    let implied = || this.calls_expected_superclass(id, body, ty).then_some(&[][..]);
+                    if let Some(args) = supertype.args.as_deref().or_else(implied) {
+                        this.delegating_call(ty, supertype.ty.span, args);
+                    }
                     supertype
                         .delegate
                         .iter()

@@ -71,7 +71,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// With the flag, an `expect` class inherits a dependency's common members, and its `actual` the platform's.
-    pub(super) fn check_inherited_expectations(&mut self, _: &Lookup<'_>, id: DeclId) {
+    pub(super) fn check_inherited_expectations(&mut self, id: DeclId) {
         let class = class_id_of(self.ast, self.reader.file, id);
         let Some(expected) = self.expected_class(class).and_then(|class| SourceDecl::of(class.origin)) else { return };
         let common = Lookup::new(self.lookup.db, expected.view);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::ClassScopes;
 use crate::decl::{Callable, Class, Flags, Origin};
 use crate::resolve::Resolver;
-use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, ParamDecl};
+use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, ParamDecl, Span};
 use crate::view::source::class_id_of;
 use crate::view::{ClassInfo, SourceDecl};
 
@@ -60,6 +60,12 @@ impl<'a> Resolver<'a> {
         if let Some(info) = self.declared_class(id) {
             self.check_inherited_members(id, info);
         }
+    }
+
+    /// Where the compiler reports on a declaration as a whole.
+    pub(in crate::resolve) fn start_of(&self, id: DeclId) -> Span {
+        let decl = self.ast.decl(id);
+        decl.annotations.first().map_or(decl.name.span, |first| first.ty.span)
     }
 
     /// Nothing if the view has the class's `actual` instead.

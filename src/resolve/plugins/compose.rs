@@ -5,9 +5,9 @@ use crate::class_id;
 use crate::decl::{Callable, Modality, Origin};
 use crate::diagnostic::OfDeclaration;
 use crate::name::ClassId;
-use crate::resolve::Resolver;
+use crate::resolve::{Fact, Resolver, Unknown};
 use crate::syntax::ast::{Accessor, DeclId, Span};
-use crate::types::{Colour, FunctionKind};
+use crate::types::{Colour, FunctionKind, Gap};
 use crate::view::{ClassInfo, LibraryId, is_equivalent};
 
 const PLUGIN: &str = "androidx.compose.compiler.plugins.kotlin";
@@ -57,6 +57,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(in crate::resolve) fn check_composable_call(&mut self, callee: &Callable, span: Span) {
+        self.doubt_appliers(callee, span);
         if matches!(self.scope.composing, Composing::Unchecked | Composing::All) {
             return;
         }
@@ -80,6 +81,33 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// The appliers that the plugin infers are not in a metadata klib, so it takes a function there to share its lambdas'.
+    /// That is not modelled. It can warn only where one declaration meets the markers of two appliers.
+    fn doubt_appliers(&mut self, callee: &Callable, span: Span) {
+        if self.scope.composing == Composing::Unchecked
+            || !self.lookup.view.reads_metadata
+            || !self.warns(OfDeclaration::ComposeApplierCallMismatch)
+        {
+            return;
+        }
+        let is_marker = |id: &&ClassId| {
+            let mark = class_id!("androidx.compose.runtime/ComposableTargetMarker");
+            self.lookup.header(**id).is_some_and(|class| class.annotations.has(mark))
+        };
+        let Some(own) = callee.annotations.classes.iter().find(is_marker) else { return };
+        let around = self.ast.decls.iter().rfind(|decl| decl.span.start <= span.start && span.start < decl.span.end);
+        let earlier =
+            self.outcome.sites.iter().filter(|site| around.is_some_and(|it| it.span.start <= site.span.start));
+        let mut annotations = earlier.flat_map(|site| match &site.fact {
+            Fact::Call { callee, .. } => &callee.annotations.classes[..],
+            Fact::Class(class) => std::slice::from_ref(class),
+            _ => &[],
+        });
+        if annotations.any(|other| other != own && is_marker(&other)) {
+            self.outcome.unknowns.push(Unknown { span, name: callee.name, gap: Gap::Unsupported });
+        }
+    }
+
     /// The plugin records its version in the back end, so it takes what is in a metadata klib for an old compiler's work.
     pub(in crate::resolve) fn check_composable_override(&mut self, id: DeclId, function: &Callable, class: &ClassInfo) {
         let code = OfDeclaration::DeprecatedOpenComposableDefaultParameterValue;
@@ -98,12 +126,11 @@ impl<'a> Resolver<'a> {
             base.modality == Modality::Open && self.is_from_metadata_klib(base) && declares_default(base)
         };
         if self.overridden(class, function).iter().any(|base| is_suspect(&base.callable)) {
-            let decl = self.ast.decl(id);
             let message = format!(
                 "`{}` overrides an open composable function with a default argument from a metadata klib",
                 function.name
             );
-            self.error(decl.annotations.first().map_or(decl.name.span, |first| first.ty.span), code, message);
+            self.error(self.start_of(id), code, message);
         }
     }
 

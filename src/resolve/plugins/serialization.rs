@@ -45,10 +45,11 @@ impl<'a> Resolver<'a> {
                 "the superclass `{}` is not serializable and has no constructor without parameters",
                 parent.relative()
             );
-            let span = annotation.or(decl.annotations.first()).map_or(decl.name.span, |it| it.ty.span);
+            let span = annotation.map_or(self.start_of(id), |it| it.ty.span);
             return self.error(span, OfDeclaration::NonSerializableParentMustHaveNoargCtor, message);
         }
         if class.kind == ClassKind::Class {
+            self.check_jvm_transients(body, class);
             _ = body
                 .members
                 .iter()
@@ -62,6 +63,28 @@ impl<'a> Resolver<'a> {
         let mut constructors = self.lookup.members(parent.id, name!("<init>")).iter();
         (!self.lookup.is_serializable(parent) && !constructors.any(|it| it.callable.params.is_empty()))
             .then_some(parent.id)
+    }
+
+    /// The JVM's annotation makes sense only if the class names `java.io.Serializable` as a supertype.
+    fn check_jvm_transients(&mut self, body: &ClassDecl, class: &Class) {
+        let code = OfDeclaration::IncorrectTransient;
+        if !self.warns(code) || class.supertypes.contains(&Type::simple(class_id!("java.io/Serializable"))) {
+            return;
+        }
+        for member in body.members.iter().map(|member| self.ast.decl(*member)) {
+            if let Some(written) = self.find_annotation(&member.annotations, class_id!("kotlin.jvm/Transient"))
+                && self.find_annotation(&member.annotations, class_id!("kotlinx.serialization/Transient")).is_none()
+            {
+                self.scoped(|this| {
+                    this.allow(&member.annotations);
+                    this.error(
+                        written.ty.span,
+                        code,
+                        format!("the JVM's `@Transient` does not keep `{}` from being serialized", member.name.name),
+                    );
+                });
+            }
+        }
     }
 
     /// Returns whether the plugin goes on. It checks nothing after a property whose serializer is found at run time.
