@@ -107,7 +107,7 @@ fn c_enums() {
     ] {
         let source = format!("fun use(value: platform.{class}) = value.description");
         std::fs::write(build.root.join("app/src/iosMain/kotlin/Ios.kt"), source).unwrap();
-        let is_predicted = items(&check(&build, &[]), "unchecked").iter().any(|it| it["code"] == "compiler-defect");
+        let is_predicted = !errors_on(&check(&build, &[]), "iosArm64").is_empty();
         let fails = build.gradle(&[FLAG, NO_TOOLCHAIN, "compileKotlinIosArm64"]).stderr.contains("has no 'actual'");
         assert_eq!(is_predicted, fails, "{class}");
         failures += usize::from(fails);

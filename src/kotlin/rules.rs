@@ -57,8 +57,8 @@ rules! {
     WithholdsOwnCinterops: V2_2_20.dev()..Version::release(2, 4, 20).dev(),
     /// The plugin resolves metadata for `androidMain`, which several variants compile.
     ResolvesAndroidLeaves("KT-82288"): V2_2_20.dev()..V2_5.beta(1),
-    /// The configuration cache lists commonized libraries before they are made.
-    CachesCommonizedLists("KT-88192"): V2_2_20.dev()..V2_5.beta(1),
+    /// The flag does not always work with Gradle's configuration cache.
+    FailsWithConfigurationCache("KT-88192"): V2_2_20.dev()..V2_5.beta(1),
     /// A shared source set whose dependencies are all jars reads them, and the JDK.
     JarFallback: V2_5.beta(1)..FUTURE,
     /// So does one that has a jar beside its klibs.

@@ -18,7 +18,7 @@ pub enum PluginDefect {
     OwnCinterops,
     /// Gradle finds no variant of a plain Android module for a source set of `androidTarget()`.
     PlainAndroidModule,
-    /// The configuration cache keeps a list of commonized libraries from before they were made.
+    /// The flag may not work with the configuration cache. Builds without a commonized cinterop were seen to work.
     ConfigurationCache,
 }
 
@@ -29,7 +29,7 @@ impl PluginDefect {
             Self::NativeLibraries => Rule::WithholdsNativeLibraries,
             Self::OwnCinterops => Rule::WithholdsOwnCinterops,
             Self::PlainAndroidModule => Rule::ResolvesAndroidLeaves,
-            Self::ConfigurationCache => Rule::CachesCommonizedLists,
+            Self::ConfigurationCache => Rule::FailsWithConfigurationCache,
         }
     }
 }

@@ -96,9 +96,7 @@ fn effect(defect: PluginDefect, plugin: Version, set: &str) -> String {
     let effect = match defect {
         PluginDefect::SingleCompilation => format!("passes no dependencies to `{set}`, which has only one target"),
         PluginDefect::NativeLibraries => format!("passes no platform libraries to `{set}`"),
-        PluginDefect::ConfigurationCache => {
-            "may fail in shared Native code if the configuration cache is on".to_owned()
-        }
+        PluginDefect::ConfigurationCache => "may fail on a cinterop if the configuration cache is on".to_owned(),
         PluginDefect::OwnCinterops => format!("does not pass the module's cinterops to `{set}`"),
         PluginDefect::PlainAndroidModule => {
             format!("cannot choose a variant of a plain Android module that `{set}` depends on")

@@ -7,10 +7,12 @@ use super::native::{self, Distributions};
 use crate::project::{Dependency, PluginDefect};
 
 pub(super) fn of_module(export: &Export, project: &GradleProject) -> BTreeSet<PluginDefect> {
-    let has_commonized_code = || project.shared_sets().any(|set| set.commonized_name.is_some() && set.sources.exist());
+    let has_cinterop = |set: &KotlinSourceSet| project.compilations_of(&set.name).any(|it| !it.cinterops.is_empty());
+    let uses_commonized_cinterop =
+        || project.shared_sets().any(|set| set.commonized_name.is_some() && has_cinterop(set) && set.sources.exist());
     let shapes = [
         (PluginDefect::PlainAndroidModule, uses_plain_android_module(export, project)),
-        (PluginDefect::ConfigurationCache, project.uses_configuration_cache && has_commonized_code()),
+        (PluginDefect::ConfigurationCache, project.uses_configuration_cache && uses_commonized_cinterop()),
     ];
     shapes.into_iter().filter(|(_, is_met)| project.multiplatform && *is_met).map(|(defect, _)| defect).collect()
 }
