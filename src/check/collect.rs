@@ -9,6 +9,7 @@ use super::Checker;
 use super::chains::Uses;
 use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
+use super::pairing::Failure;
 use crate::compare::{Change, Difference, Doubt, Meaning};
 use crate::diagnostic::{AdvisoryCode, UncheckedCode};
 use crate::finding::{
@@ -23,6 +24,9 @@ use crate::view::{Compilation, FileId, Fragment, SetId, SourceDecl, SourceFile, 
 
 /// A source set in which fewer references resolve is unchecked.
 const MIN_RESOLVED_PERCENT: usize = 98;
+
+const NEEDS_METADATA: &str = "With the flag, tests and dependants need this source set's metadata compilation, which \
+                              sees only the common declarations.";
 
 /// Changes merge across targets if their place, their code and both outcomes are the same.
 type FindingKey<'c> = (FileId, u32, Code, &'c str);
@@ -124,8 +128,7 @@ impl<'c> Collector<'c> {
         }
     }
 
-    /// A failure of the whole compilation, at a place in the job's file. It is absent if looking for one failed.
-    pub fn add_failure(&mut self, job: &Job<'c>, failure: Option<&'c (Change, Verdict)>) {
+    pub fn add_failure(&mut self, (job, failure): &'c Failure<'c>) {
         match failure {
             Some((change, verdict)) if self.is_still_sound(job.compilation) => self.add_change(job, change, verdict),
             Some(_) => {}
@@ -189,6 +192,9 @@ impl<'c> Collector<'c> {
                 && job.compilation.switches
                 && checker.project.modules[job.compilation.module].flag_is_on,
         };
+        if job.role == Role::Metadata {
+            finding.cause.evidence.push(NEEDS_METADATA.to_owned());
+        }
         let places = verdict.declared_in.iter().filter_map(|origin| checker.provider(*origin)).unique().collect_vec();
         if places.len() > 1 {
             finding.cause.evidence.push(format!("It is declared only in {}.", places.join(", ")));

@@ -11,6 +11,7 @@ mod judge;
 mod libraries;
 mod meanings;
 mod pairing;
+mod platform;
 mod scope;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -122,13 +123,17 @@ impl Checker {
         let mut jobs = collector.sound(self.shared_jobs());
         jobs.extend(self.metadata_jobs(|compilation| collector.is_sound(compilation)));
         let shared = self.judge(jobs, observer)?;
-        let reached = self.judge(collector.sound(self.reached_jobs(&shared)), observer)?;
-        let switching = self.layout().compilations.iter().filter(|it| it.switches && collector.is_sound(it)).collect();
-        let failures = self.pairing_failures(switching, &shared);
+        let platform =
+            self.survey_leaves(self.layout().compilations.iter().filter(|it| it.switches && collector.is_sound(it)));
+        let doubtful = platform.iter().filter(|(_, survey)| survey.is_none_or(|it| it.has_problems));
+        let reached = self.reached_jobs(&shared).into_iter().chain(doubtful.map(|(job, _)| *job));
+        let reached = collector.sound(reached.unique_by(|job| (job.file, job.fragment)).collect());
+        let reached = self.judge(reached, observer)?;
+        let failures = self.pairing_failures(&shared, &platform);
         for (job, judgement) in shared.into_iter().chain(reached) {
             collector.add(&job, judgement);
         }
-        failures.iter().for_each(|(job, failure)| collector.add_failure(job, failure.as_ref()));
+        failures.iter().for_each(|failure| collector.add_failure(failure));
         Some(collector.finish())
     }
 

@@ -17,8 +17,10 @@ pub type Lookups = Vec<(Span, Mention)>;
 pub enum Mention {
     /// It is imported or is a qualifier.
     Named(ClassId),
-    /// Its members or supertypes are needed.
+    /// Its supertypes are needed.
     Searched(ClassId),
+    /// So are its members.
+    Receiver(ClassId),
     /// It is in a written type or in that of an expression.
     Typed(ClassId),
     /// The package and name of a top-level callee.
@@ -36,7 +38,6 @@ impl Comparison<'_, '_> {
 pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups {
     let mut found = Found::default();
     let text = lookup.layout[file].input.text(lookup.db);
-    let mut owners = FxHashSet::default();
     for site in &outcome.sites {
         match &site.fact {
             Fact::Class(class) => {
@@ -51,26 +52,17 @@ pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups 
                 found.add_type(site.span, *result, true);
                 found.add_type(site.span, *result, false);
                 found.add_signature(site.span, callee);
-                callee.annotations.classes.iter().for_each(|class| found.add(site.span, Mention::Named(*class)));
+                callee.annotation_classes().for_each(|class| found.add(site.span, Mention::Named(class)));
                 if callee.owner.is_none() {
                     found.add(site.span, Mention::Overloads(callee.package, callee.name));
                 }
-                owners.extend(callee.owner);
             }
             _ => {}
         }
     }
     outcome.types.iter().for_each(|(span, ty)| found.add_type(*span, *ty, true));
     outcome.candidates.iter().for_each(|(span, candidate)| found.add_signature(*span, candidate));
-    // A variable has no site, so a class counts as a receiver if it has one of the file's callees.
-    for (span, mention) in found.lookups.clone() {
-        if let Mention::Named(class) | Mention::Typed(class) = mention
-            && let Some(info) = lookup.actual_class(class)
-            && info.shape.ancestors.iter().any(|(id, ty)| *ty != Type::any() && owners.contains(id))
-        {
-            found.add(span, Mention::Searched(class));
-        }
-    }
+    outcome.receivers.iter().for_each(|(span, class)| found.add(*span, Mention::Receiver(*class)));
     found.lookups.sort_by_key(|(span, _)| span.start);
     // An expression says more than the name that takes its type.
     for site in &outcome.sites {
@@ -130,6 +122,11 @@ pub fn for_each_class(ty: Type, visit: &mut dyn FnMut(ClassId)) {
 }
 
 impl Callable {
+    /// Its own and its parameters'.
+    pub fn annotation_classes(&self) -> impl Iterator<Item = ClassId> {
+        self.annotations.classes.iter().chain(self.params.iter().flat_map(|param| &param.annotations)).copied()
+    }
+
     /// The types that tell it from its overloads.
     pub fn inputs(&self) -> impl Iterator<Item = Type> {
         let bounds = self.type_params.iter().flat_map(|decl| decl.bounds.iter().copied());

@@ -65,7 +65,7 @@ rules! {
     JarsBesideKlibs: V2_5.beta(2)..FUTURE,
     /// Pairing also takes what platform code looks up, and all that the signatures of shared code's classes lead to.
     DeepPairing: V2_5.beta(1)..FUTURE,
-    /// A member without a match crashes the compiler instead of being reported.
+    /// A pair that differs crashes the compiler instead of being reported.
     MismatchCrashes: V2_2_20.dev()..V2_5.beta(1),
     /// A Java field does not pair with itself.
     FailsOnJavaFields("KT-89762"): V2_5.beta(1)..V2_5.beta(2),

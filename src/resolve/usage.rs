@@ -15,7 +15,7 @@ use crate::view::source::TypeEvent;
 /// A platform's errors are recorded in every view, so that targets can share an outcome.
 pub fn is_reported_in(code: Diagnostic, view: &View) -> bool {
     match code {
-        Diagnostic::Use(OfUse::DeclaredTypeLacksSupertype) => view.reads_metadata && view.platform.is_some(),
+        Diagnostic::Use(OfUse::DeclaredTypeLacksSupertype) => view.has_flag,
         Diagnostic::Use(own) => own.is_reported_on(view.platform),
         Diagnostic::Declaration(OfDeclaration::MissingExceptionInThrowsOnSuspend) => {
             view.platform == Some(Platform::Native)

@@ -117,6 +117,8 @@ pub struct View {
     pub java_only: Vec<LibraryId>,
     /// Its libraries are metadata klibs, which may name an `expect` class that another one makes an alias.
     pub reads_metadata: bool,
+    /// It is of a platform compilation that has the flag.
+    pub has_flag: bool,
     /// A metadata view that differs from this one only in the default imports and in Java sources.
     pub similar: Option<ViewId>,
     pub settings: Arc<Settings>,

@@ -10,7 +10,7 @@ use crate::types::{Contents, Type, TypeKind};
 use crate::view::Member;
 
 impl Pair<'_> {
-    pub fn defect(&self, reach: &Reach<'_, '_>) -> Option<Fault> {
+    pub fn defect(&self, reach: &Reach<'_>) -> Option<Fault> {
         let has = |rule| self.platform.view.settings.compiler.has(rule);
         if has(Rule::FailsOnReplacedClasses) && self.platform.is_own(self.actual.class.origin) {
             return Some(Fault::Replaced);
@@ -22,7 +22,8 @@ impl Pair<'_> {
 
     /// A member of `Any` that comes down through one supertype is looked for in the others too.
     fn hidden_supertype(&self) -> Option<Fault> {
-        if !self.actual.shape.is_incomplete {
+        // A data or value class overrides them all.
+        if !self.actual.shape.is_incomplete || self.actual.class.flags.intersects(Flags::DATA | Flags::VALUE) {
             return None;
         }
         let is_missing = |id: &ClassId| self.platform.is_missing(*id) && self.common.is_missing(*id);
@@ -56,7 +57,7 @@ impl Pair<'_> {
 
     /// Pairing the class gives the later supertype a copy of the earlier one's member with its type parameters left
     /// in. That fails when the later supertype is paired afterwards.
-    fn repeated_supertype(&self, reach: &Reach<'_, '_>) -> Option<Fault> {
+    fn repeated_supertype(&self, reach: &Reach<'_>) -> Option<Fault> {
         let class = self.expected.class.id;
         let supertypes: Vec<ClassId> = self.expected.supertypes.iter().filter_map(|ty| ty.class_id()).collect();
         let repeats = supertypes.iter().enumerate().flat_map(|(index, first)| {

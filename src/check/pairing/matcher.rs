@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::outline::{is_paired, outline};
-use crate::decl::{Callable, CallableKind, ClassKind, Flags, Modality, TypeParamDecl, Visibility};
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, TypeParamDecl, Visibility};
 use crate::kotlin::Rule;
 use crate::name::{ClassId, Name};
 use crate::types::{Contents, Solver, Substitution, Type, TypeArg};
@@ -18,6 +18,8 @@ pub enum Fault {
     /// The platform's class has no member of that name.
     Missing(Arc<Callable>),
     MissingNested(ClassId),
+    /// The platform's class does not even extend `Any`, which has this member.
+    WithoutAny(Arc<Callable>),
     /// With the platform's member that comes closest.
     Mismatch(Arc<Callable>, Arc<Callable>),
     Ambiguous(Arc<Callable>, [Arc<Callable>; 2]),
@@ -69,7 +71,8 @@ impl<'a> Pair<'a> {
             info.shape.ancestors.iter().filter_map(|(id, ty)| Some((lookup.header(*id)?, *ty))).collect_vec()
         };
         let actuals = ancestors(self.platform, self.actual);
-        let is_plain = !actuals.iter().any(|(class, _)| class.flags.contains(Flags::JAVA));
+        let is_plain =
+            !is_rootless(&self.actual.class) && !actuals.iter().any(|(class, _)| class.flags.contains(Flags::JAVA));
         let mut names = Vec::new();
         for (class, ty) in ancestors(self.common, self.expected) {
             let own = &outline(db, class.origin, class.id).signatures;
@@ -106,6 +109,9 @@ impl<'a> Pair<'a> {
             match &matched.map(|actual| actual.callable.clone()).collect_vec()[..] {
                 [] => Some(match rivals.min_by_key(|it| it.callable.params.len().abs_diff(own.params.len())) {
                     Some(closest) => Fault::Mismatch(own, closest.callable.clone()),
+                    None if is_rootless(&self.actual.class) && own.owner == Some(class_id!("kotlin/Any")) => {
+                        Fault::WithoutAny(own)
+                    }
                     None => Fault::Missing(own),
                 }),
                 [only] => (own.flags.contains(Flags::VAR) && !only.flags.contains(Flags::VAR) && !is_field(only))
@@ -188,9 +194,18 @@ pub fn paired_members<'a>(lookup: &'a Lookup<'a>, info: &ClassInfo, name: Name) 
         !member.is_synthetic
             && callable.name == name
             && is_paired(class, callable)
-            && !(is_inherited && (is_out_of_reach || (is_field(callable) && callable.flags.contains(Flags::STATIC))))
+            && !(is_inherited
+                && (is_out_of_reach
+                    || is_rootless(class)
+                    || (is_field(callable) && callable.flags.contains(Flags::STATIC))))
     };
     lookup.members(class.id, name).iter().filter(is_there).collect()
+}
+
+/// The metadata that cinterop writes lists no supertype for the companion of an enum.
+fn is_rootless(class: &Class) -> bool {
+    let is_compiled = matches!(class.origin, Origin::Library(_)) && !class.flags.contains(Flags::JAVA);
+    is_compiled && class.supertypes.is_empty() && class.id != class_id!("kotlin/Any")
 }
 
 pub fn is_field(member: &Callable) -> bool {

@@ -22,6 +22,8 @@ pub enum Step {
     /// An annotation or a bound.
     Header,
     Alias,
+    /// From a built-in to its class in the JDK.
+    Mapped,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -44,7 +46,7 @@ pub fn mentions(db: &dyn Db, origin: Origin, id: ClassId) -> Vec<(ClassId, Step)
     class.annotations.classes.iter().for_each(|annotation| add(Type::simple(*annotation), Step::Header));
     if !class.flags.contains(Flags::JAVA) {
         for member in members(db, &class) {
-            let annotations = member.annotations.classes.iter().copied().map(Type::simple);
+            let annotations = member.annotation_classes().map(Type::simple);
             let types = member.inputs().chain([return_type(db, &member)]).chain(annotations);
             types.for_each(|ty| add(ty, Step::Member(member.name)));
         }

@@ -4,13 +4,15 @@
 
 use std::collections::VecDeque;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Step, mentions};
 use crate::compare::{Mention, for_each_class};
+use crate::decl::jvm;
 use crate::kotlin::Rule;
 use crate::name::ClassId;
-use crate::view::{Lookup, ViewId};
+use crate::view::{ClassInfo, Lookup, ViewId};
 
 /// A mention in the code of one source set, whose view with the flag is given.
 pub type Seed = (ViewId, Mention);
@@ -22,12 +24,12 @@ pub struct Reached {
     /// The index of the class that it is reached from.
     pub from: Option<(usize, Step)>,
     /// The shared source sets whose own code looks it up.
-    pub views: Vec<ViewId>,
+    views: Vec<ViewId>,
 }
 
-pub struct Reach<'r, 'a> {
-    platform: &'r Lookup<'a>,
-    shared: &'r [Lookup<'a>],
+pub struct Reach<'a> {
+    pub platform: &'a Lookup<'a>,
+    shared: &'a [Lookup<'a>],
     is_deep: bool,
     /// In the order of their lookups.
     pub classes: Vec<Reached>,
@@ -35,8 +37,8 @@ pub struct Reach<'r, 'a> {
     walked: FxHashSet<ClassId>,
 }
 
-impl<'r, 'a> Reach<'r, 'a> {
-    pub fn of(platform: &'r Lookup<'a>, shared: &'r [Lookup<'a>], seeds: &[Seed]) -> Self {
+impl<'a> Reach<'a> {
+    pub fn of(platform: &'a Lookup<'a>, shared: &'a [Lookup<'a>], seeds: &[Seed]) -> Self {
         let mut reach = Self {
             platform,
             shared,
@@ -51,6 +53,16 @@ impl<'r, 'a> Reach<'r, 'a> {
 
     pub fn position(&self, class: ClassId) -> Option<usize> {
         self.positions.get(&class).copied()
+    }
+
+    /// The common classes that are paired under this name: the one that the platform finds first, and those of the
+    /// source sets that ask for it.
+    pub fn common_classes(&self, position: usize) -> impl Iterator<Item = (&'a Lookup<'a>, &'a ClassInfo)> {
+        let Reached { class, views, .. } = &self.classes[position];
+        let nearest = self.shared.iter().find(|lookup| self.is_deep && lookup.exists(*class));
+        let asking = self.shared.iter().filter(|lookup| views.contains(&lookup.id));
+        let found = nearest.into_iter().chain(asking).filter_map(|lookup| Some((lookup, lookup.class(*class)?)));
+        found.filter(|(lookup, info)| !lookup.is_own(info.class.origin)).unique_by(|(_, info)| info.class.origin)
     }
 
     /// The classes before this one on the way from its seed, each with the step that leaves it.
@@ -70,6 +82,17 @@ impl<'r, 'a> Reach<'r, 'a> {
                 for lookup in shared.into_iter().chain(self.is_deep.then_some(self.platform)) {
                     for (ancestor, _) in lookup.actual_class(class).iter().flat_map(|info| &info.shape.ancestors) {
                         self.look_up(shared.filter(|it| it.id == lookup.id), *ancestor, seed, from);
+                    }
+                }
+            }
+            Mention::Receiver(class) => {
+                self.follow(seed, (view, Mention::Searched(class)));
+                // On the JVM, a built-in's members include some of the JDK class that it is at run time.
+                let ancestors = self.platform.actual_class(class).filter(|_| shared.is_none());
+                for (ancestor, _) in ancestors.iter().flat_map(|info| &info.shape.ancestors) {
+                    if let Some(java) = jvm::java_class(*ancestor) {
+                        let from = self.position(*ancestor).map(|position| (position, Step::Mapped));
+                        self.look_up(None, java, seed, from);
                     }
                 }
             }

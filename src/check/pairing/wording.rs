@@ -4,16 +4,16 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::Rejection;
 use super::matcher::{Fault, is_field};
 use super::outline::Step;
+use super::rejection::Rejection;
 use crate::check::Checker;
 use crate::check::jobs::Job;
 use crate::check::judge::Verdict;
 use crate::compare::{Change, Meaning, Subject};
 use crate::decl::{Callable, CallableKind, Flags, Origin};
 use crate::diagnostic::{Diagnostic, OfPairing};
-use crate::finding::{Cause, Code, Severity};
+use crate::finding::{Actor, Cause, Code, Severity};
 use crate::kotlin::{Rule, Version};
 use crate::name::ClassId;
 use crate::project::{Dependency, Module};
@@ -44,6 +44,9 @@ impl Checker {
             cause.evidence.push(self.sources_of(module, rejection));
             cause.advice =
                 format!("Add the library of `{hidden}` to `commonMain`, or have its user declare it as `api`.");
+        } else if let Fault::WithoutAny(_) = fault {
+            cause.actor = Actor::CompilerTeam;
+            cause.advice = "No release fixes this yet. Use the class from the source sets of single targets, or leave the flag off in this module.".to_owned();
         } else if is_java || rejection.common == rejection.platform {
             self.blame_jars(module, rejection, &mut cause);
         } else if !self.blame_versions(module, rejection, &mut cause) {
@@ -137,7 +140,10 @@ impl Checker {
             Some(path) => artifact(module, path),
             None => self.provider(origin).unwrap_or_default(),
         });
-        format!("The common class is in {common}, and the platform's in {platform}.")
+        match common == platform {
+            true => format!("It is declared in {common}."),
+            false => format!("The common class is in {common}, and the platform's in {platform}."),
+        }
     }
 
     fn path_of(&self, origin: Origin) -> Option<&Path> {
@@ -156,21 +162,13 @@ fn artifact(module: &Module, path: &Path) -> String {
 }
 
 impl Rejection {
-    /// The declaration that fails, in whichever class it is met.
-    pub(super) fn subject(&self) -> (ClassId, Option<crate::name::Name>) {
-        match self.fault.members().0 {
-            Some(member) => (member.owner.unwrap_or(self.class), Some(member.name)),
-            None if let Fault::MissingNested(nested) = self.fault => (nested, None),
-            None => (self.class, None),
-        }
-    }
-
     fn way(&self) -> Option<String> {
         let step = |(class, step): &(ClassId, Step)| match step {
             Step::Member(name) if *name == "<init>" => format!("a constructor of `{}`", class.relative()),
             Step::Member(name) => format!("`{}.{name}`", class.relative()),
             Step::Supertype => format!("a supertype of `{}`", class.relative()),
             Step::Alias => format!("the alias `{}`", class.relative()),
+            Step::Mapped => format!("the members of `{}` on the JVM", class.relative()),
             Step::Nested | Step::Header => format!("`{}`", class.relative()),
         };
         let steps = self.path.iter().map(step).join(" → ");
@@ -191,19 +189,23 @@ impl Fault {
 
     fn diagnostic(&self, compiler: Version) -> OfPairing {
         match self {
-            Self::Missing(_) | Self::MissingNested(_) | Self::HiddenTarget(_) => OfPairing::NoActualForExpect,
+            _ if compiler.has(Rule::MismatchCrashes) => OfPairing::Exception,
+            Self::Missing(_) | Self::WithoutAny(_) | Self::MissingNested(_) | Self::HiddenTarget(_) => {
+                OfPairing::NoActualForExpect
+            }
             Self::Ambiguous(..) => OfPairing::AmbiguousActuals,
-            Self::Mismatch(..) if !compiler.has(Rule::MismatchCrashes) => OfPairing::ExpectActualIrMismatch,
+            Self::Mismatch(..) => OfPairing::ExpectActualIrMismatch,
             _ => OfPairing::Exception,
         }
     }
 
     /// The common member and the platform's.
-    fn members(&self) -> (Option<&Callable>, Option<&Callable>) {
+    pub(super) fn members(&self) -> (Option<&Callable>, Option<&Callable>) {
         match self {
-            Self::Missing(member) | Self::OuterParameter(member) | Self::RepeatedSupertype(member) => {
-                (Some(member), None)
-            }
+            Self::Missing(member)
+            | Self::WithoutAny(member)
+            | Self::OuterParameter(member)
+            | Self::RepeatedSupertype(member) => (Some(member), None),
             Self::Ambiguous(member, _) => (Some(member), None),
             Self::Mismatch(member, other) | Self::NoSetter(member, other) => (Some(member), Some(other)),
             Self::MissingNested(_) | Self::Replaced | Self::HiddenSupertype(_) | Self::HiddenTarget(_) => (None, None),
@@ -229,6 +231,10 @@ impl Fault {
             Self::HiddenTarget(class) => {
                 format!("There it is an alias of `{class}`, which none of this module's dependencies has.")
             }
+            Self::WithoutAny(member) => format!(
+                "On the platform its companion has no supertype, as that of a C enum, and so no `{}`.",
+                member.name
+            ),
             Self::Replaced => "This module's platform code declares a class of the same name.".to_owned(),
         }
     }

@@ -1,0 +1,67 @@
+//! The pairs of one compilation that the compiler rejects.
+
+use itertools::Itertools;
+
+use super::matcher::{Fault, Pair};
+use super::outline::Step;
+use super::reach::{Reach, Seed};
+use crate::decl::Origin;
+use crate::name::{ClassId, Name};
+use crate::view::{ClassInfo, Db, Lookup, ViewId};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rejection {
+    /// The index of the first seed that reaches the class.
+    pub seed: usize,
+    pub path: Vec<(ClassId, Step)>,
+    pub class: ClassId,
+    /// The shared source set's view that has the common class.
+    pub view: ViewId,
+    pub common: Origin,
+    pub platform: Origin,
+    pub fault: Fault,
+}
+
+/// `views` are those of a compilation with the flag, from the leaf upwards. Seeds have no positions, so most edits
+/// leave the answer as it is.
+#[salsa::tracked]
+pub fn rejections(db: &dyn Db, views: Vec<ViewId>, seeds: Vec<Seed>) -> Vec<Rejection> {
+    let lookups = views.iter().map(|view| Lookup::new(db, *view)).collect_vec();
+    let reach = Reach::of(&lookups[0], &lookups[1..], &seeds);
+    // A class that fails by what it nests or inherits says nothing new.
+    (0..reach.classes.len()).filter_map(|position| reject(&reach, position)).unique_by(Rejection::subject).collect()
+}
+
+fn reject<'a>(reach: &Reach<'a>, position: usize) -> Option<Rejection> {
+    let (class, seed) = (reach.classes[position].class, reach.classes[position].seed);
+    reach.common_classes(position).find_map(|(common, expected)| {
+        let (fault, platform) = fault(reach, common, expected)?;
+        let (path, view) = (reach.path(position), common.id);
+        Some(Rejection { seed, path, class, view, common: expected.class.origin, platform, fault })
+    })
+}
+
+/// With the origin of the platform's class or alias.
+fn fault<'a>(reach: &Reach<'a>, common: &'a Lookup<'a>, expected: &'a ClassInfo) -> Option<(Fault, Origin)> {
+    let (platform, class) = (reach.platform, expected.class.id);
+    if let Some(actual) = platform.actual_class(class) {
+        let pair = Pair { common, platform, expected, actual };
+        return Some((pair.defect(reach).or_else(|| pair.fault())?, actual.class.origin));
+    }
+    let alias = platform.alias(class)?;
+    let target = alias.expanded.class_id().filter(|id| platform.is_missing(*id) && common.is_missing(*id))?;
+    Some((Fault::HiddenTarget(target), alias.origin))
+}
+
+impl Rejection {
+    /// The declaration that fails, in whichever class it is met.
+    fn subject(&self) -> (ClassId, Option<Name>) {
+        match (&self.fault, self.fault.members().0) {
+            (Fault::MissingNested(class) | Fault::HiddenSupertype(class), _) => (*class, None),
+            // A C library has hundreds of such enums.
+            (Fault::WithoutAny(member), _) => (member.owner.unwrap_or(self.class), None),
+            (_, Some(member)) => (member.owner.unwrap_or(self.class), Some(member.name)),
+            (_, None) => (self.class, None),
+        }
+    }
+}
