@@ -106,6 +106,8 @@ pub struct View {
     /// The modules' sets and the libraries whose `internal` declarations are visible.
     pub friend_sets: Vec<SetId>,
     pub friend_libraries: Vec<LibraryId>,
+    /// The friends that its own list repeats from a set above, and that the compiler therefore loads again.
+    pub repeated_friends: Vec<SetId>,
     /// The sets that are compiled together with this one.
     pub own_sets: Vec<SetId>,
     /// `None` for a metadata compilation. Android counts as the JVM.

@@ -209,6 +209,7 @@ impl<'p> Planner<'p> {
             providers: Vec::new(),
             friend_sets: own_sets.clone(),
             friend_libraries: Vec::new(),
+            repeated_friends: self.repeated_friends(&own_sets),
             own_sets: own_sets.clone(),
             platform: leaf.map(|leaf| if leaf.platform == Platform::Android { Platform::Jvm } else { leaf.platform }),
             platform_package: leaf
@@ -243,6 +244,15 @@ impl<'p> Planner<'p> {
             }
         }
         view
+    }
+
+    fn repeated_friends(&self, sets: &[SetId]) -> Vec<SetId> {
+        let is_repeated = |friend: &&Dependency| sets[1..].iter().any(|set| self.model(*set).friends.contains(friend));
+        let repeated = self.model(sets[0]).friends.iter().filter(is_repeated).filter_map(|friend| match friend {
+            Dependency::SourceSet { module, source_set } => Some(self.sets[&(module.as_str(), source_set.as_str())]),
+            Dependency::Path(_) => None,
+        });
+        repeated.collect()
     }
 
     fn common_package(&self, shared: SetId) -> Option<Name> {

@@ -7,7 +7,7 @@ use crate::decl::Flags;
 use crate::kotlin::Rule;
 use crate::name::ClassId;
 use crate::types::{Contents, Type, TypeKind};
-use crate::view::Member;
+use crate::view::{Lookup, Member, SourceDecl};
 
 impl Pair<'_> {
     pub fn defect(&self, reach: &Reach<'_>) -> Option<Fault> {
@@ -17,7 +17,24 @@ impl Pair<'_> {
         }
         let inner = || has(Rule::FailsOnGenericInnerClasses).then(|| self.outer_parameter())?;
         let repeated = || has(Rule::FailsOnRepeatedSupertypes).then(|| self.repeated_supertype(reach))?;
-        inner().or_else(repeated).or_else(|| self.hidden_supertype())
+        inner().or_else(repeated).or_else(|| self.repeated_friend(reach)).or_else(|| self.hidden_supertype())
+    }
+
+    /// The inherited members of a class are kept by its name, so its second copy gets those of the first.
+    fn repeated_friend(&self, reach: &Reach<'_>) -> Option<Fault> {
+        let class = &self.expected.class;
+        let set_of = |origin| SourceDecl::of(origin).map(|source| self.common.layout[source.file].set);
+        let (set, position) = (set_of(class.origin)?, reach.position(class.id)?);
+        let mut again = reach.pairing_views(position).filter(|lookup| lookup.view.repeated_friends.contains(&set));
+        let is_above =
+            |lookup: &Lookup<'_>, below: &Lookup<'_>| below.view.own_sets[1..].contains(&lookup.view.own_sets[0]);
+        let repeated =
+            &again.find(|below| reach.pairing_views(position).any(|it| is_above(it, below)))?.view.repeated_friends;
+        let is_own = |ty: Type| matches!(ty.kind(), TypeKind::Param(param) if param.owner == class.id.0);
+        let is_loaded_once =
+            |member: &&Member| set_of(member.callable.origin).is_none_or(|set| !repeated.contains(&set));
+        let member = self.members_of(class.id).filter(is_loaded_once).find(|member| takes(member, is_own))?;
+        Some(Fault::RepeatedFriend(member.callable.clone()))
     }
 
     /// A member of `Any` that comes down through one supertype is looked for in the others too.

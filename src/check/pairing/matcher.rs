@@ -29,6 +29,8 @@ pub enum Fault {
     OuterParameter(Arc<Callable>),
     /// The class inherits the member from a supertype and again from a later one.
     RepeatedSupertype(Arc<Callable>),
+    /// Two test source sets each load the generic class, and share the member that it inherits from a library.
+    RepeatedFriend(Arc<Callable>),
     /// The module's own platform code declares the class again.
     Replaced,
     /// No dependency has this supertype.

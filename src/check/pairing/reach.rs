@@ -58,11 +58,16 @@ impl<'a> Reach<'a> {
     /// The common classes that are paired under this name: the one that the platform finds first, and those of the
     /// source sets that ask for it.
     pub fn common_classes(&self, position: usize) -> impl Iterator<Item = (&'a Lookup<'a>, &'a ClassInfo)> {
+        let class = self.classes[position].class;
+        let found = self.pairing_views(position).filter_map(move |lookup| Some((lookup, lookup.class(class)?)));
+        found.filter(|(lookup, info)| !lookup.is_own(info.class.origin)).unique_by(|(_, info)| info.class.origin)
+    }
+
+    pub fn pairing_views(&self, position: usize) -> impl Iterator<Item = &'a Lookup<'a>> {
         let Reached { class, views, .. } = &self.classes[position];
         let nearest = self.shared.iter().find(|lookup| self.is_deep && lookup.exists(*class));
         let asking = self.shared.iter().filter(|lookup| views.contains(&lookup.id));
-        let found = nearest.into_iter().chain(asking).filter_map(|lookup| Some((lookup, lookup.class(*class)?)));
-        found.filter(|(lookup, info)| !lookup.is_own(info.class.origin)).unique_by(|(_, info)| info.class.origin)
+        nearest.into_iter().chain(asking)
     }
 
     /// The classes before this one on the way from its seed, each with the step that leaves it.
@@ -81,7 +86,12 @@ impl<'a> Reach<'a> {
                 let from = Some((self.look_up(shared, class, seed, None), Step::Supertype));
                 for lookup in shared.into_iter().chain(self.is_deep.then_some(self.platform)) {
                     for (ancestor, _) in lookup.actual_class(class).iter().flat_map(|info| &info.shape.ancestors) {
-                        self.look_up(shared.filter(|it| it.id == lookup.id), *ancestor, seed, from);
+                        let asking = shared.filter(|it| it.id == lookup.id);
+                        let annotated = Some((self.look_up(asking, *ancestor, seed, from), Step::Header));
+                        // They are searched for the markers of DSLs and opt-ins.
+                        for annotation in lookup.header(*ancestor).iter().flat_map(|it| &it.annotations.classes) {
+                            self.look_up(asking, *annotation, seed, annotated);
+                        }
                     }
                 }
             }

@@ -181,6 +181,7 @@ impl Fault {
         match self {
             Self::OuterParameter(_) => Some(Rule::FailsOnGenericInnerClasses),
             Self::RepeatedSupertype(_) => Some(Rule::FailsOnRepeatedSupertypes),
+            Self::RepeatedFriend(_) => Some(Rule::RepeatedFriends),
             Self::Replaced => Some(Rule::FailsOnReplacedClasses),
             Self::Mismatch(member, _) if is_field(member) => Some(Rule::FailsOnJavaFields),
             _ => None,
@@ -194,7 +195,7 @@ impl Fault {
                 OfPairing::NoActualForExpect
             }
             Self::Ambiguous(..) => OfPairing::AmbiguousActuals,
-            Self::Mismatch(..) => OfPairing::ExpectActualIrMismatch,
+            Self::Mismatch(..) | Self::RepeatedFriend(_) => OfPairing::ExpectActualIrMismatch,
             _ => OfPairing::Exception,
         }
     }
@@ -205,6 +206,7 @@ impl Fault {
             Self::Missing(member)
             | Self::WithoutAny(member)
             | Self::OuterParameter(member)
+            | Self::RepeatedFriend(member)
             | Self::RepeatedSupertype(member) => (Some(member), None),
             Self::Ambiguous(member, _) => (Some(member), None),
             Self::Mismatch(member, other) | Self::NoSetter(member, other) => (Some(member), Some(other)),
@@ -235,6 +237,9 @@ impl Fault {
                 "On the platform its companion has no supertype, as that of a C enum, and so no `{}`.",
                 member.name
             ),
+            Self::RepeatedFriend(member) => {
+                format!("Two test source sets each load it, and it inherits `{}` from a library.", member.brief())
+            }
             Self::Replaced => "This module's platform code declares a class of the same name.".to_owned(),
         }
     }
