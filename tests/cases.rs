@@ -16,7 +16,7 @@ use casefile::{Case, sepcheck};
 const ROOT: &str = "tests/cases";
 const KNOWN_FAILURES: &str = "known-failures.txt";
 /// Only some cases also run against binaries, because compiling their libraries takes seconds each.
-const BINARY_FOLDERS: [&str; 3] = ["seed", "links", "reports"];
+const BINARY_FOLDERS: [&str; 4] = ["seed", "links", "reports", "declarations"];
 
 datatest_stable::harness! {
     { test = from_source, root = ROOT, pattern = r"\.case$" },

@@ -245,8 +245,8 @@ class Build:
         else:
             arguments += ["-libraries", classpath, "-ir-output-dir", str(self.out), "-ir-output-name", output.stem]
             arguments += [f"-Xfriend-modules={':'.join(friends)}"] if friends else []
-            # The Wasm standard library may be the previous version's.
-            arguments += ["-Xskip-library-special-compatibility-checks"] if kind == "wasm" else []
+            # Some of Kotlin's own libraries may be another version's.
+            arguments += ["-Xskip-library-special-compatibility-checks"]
             arguments += ["-Xwasm-target=wasm-wasi"] if platform == "wasmWasi" else []
         facts = output.with_suffix(".facts")
         facts.write_text("")
