@@ -348,6 +348,11 @@ impl Resolution {
         self.artifacts.iter().filter(move |artifact| artifact.component == component)
     }
 
+    /// Whether something could not be fetched. A library that lacks the target is no such case: it is absent anywhere.
+    pub fn is_cut_short(&self) -> bool {
+        self.failures.iter().any(|failure| !failure.contains("No matching variant"))
+    }
+
     pub fn plain_files(&self) -> impl Iterator<Item = &Artifact> {
         self.artifacts.iter().filter(|artifact| !self.components.contains_key(&artifact.component))
     }

@@ -125,19 +125,19 @@ impl<'e> SharedLists<'e> {
         let classpaths: Vec<_> = self
             .project
             .compilations_of(&set.name)
-            .map(|it| (it.classpath.reachable(), &it.classpath.failures))
+            .map(|it| (it.classpath.reachable(), it.classpath.is_cut_short()))
             .collect();
         let variants_of = |edge: &Edge, component: &Component| -> Vec<Vec<&str>> {
             (classpaths.iter())
-                .filter_map(|(reached, failures)| {
+                .filter_map(|(reached, is_cut_short)| {
                     let variants: Vec<&str> = (reached.iter())
                         .filter(|(other, to)| to.module == component.module || other.requested == edge.requested)
                         .map(|(other, _)| other.variant.as_str())
-                        // A target that the library lacks falls back on its metadata.
+                        // Under lenient resolution, a target that the library lacks falls back on its metadata.
                         .filter(|variant| *variant != METADATA_VARIANT)
                         .collect();
                     // A failed resolution is a gap already. Hiding the library as well would invent findings.
-                    (!variants.is_empty() || failures.is_empty()).then_some(variants)
+                    (!variants.is_empty() || !is_cut_short).then_some(variants)
                 })
                 .collect()
         };
