@@ -231,6 +231,8 @@ bitflags! {
         /// The setter alone is deprecated, with a warning or with an error.
         const SETTER_WARNS = 1 << 33;
         const SETTER_FAILS = 1 << 34;
+        /// Its deprecation is the getter's, and does not hold for assignments.
+        const DEPRECATED_GETTER = 1 << 35;
     }
 }
 
@@ -255,6 +257,15 @@ impl Callable {
         let annotated =
             || self.annotations.classes.iter().find_map(|class| Colour::of_annotation(*class)).unwrap_or_default();
         if self.flags.contains(Flags::SUSPEND) { Colour::Suspend } else { annotated() }
+    }
+
+    /// Takes over what the annotations of a property's getter mean.
+    pub fn add_getter(&mut self, getter: Annotations) {
+        if self.annotations.deprecation.is_none() && getter.deprecation.is_some() {
+            self.annotations.deprecation = getter.deprecation;
+            self.flags |= Flags::DEPRECATED_GETTER;
+        }
+        self.annotations.of_getter = getter.classes;
     }
 
     pub fn is_ignorable(&self) -> bool {

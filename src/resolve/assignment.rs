@@ -110,7 +110,7 @@ impl<'a> Resolver<'a> {
         action: &mut dyn FnMut(&mut Self, Option<Candidate<'a>>, Value),
     ) -> Value {
         self.with_receiver(access, |this, receiver| {
-            let call = this.variable_access(access, receiver);
+            let call = Call { is_target: !is_read, ..this.variable_access(access, receiver) };
             let selection = this.select(&call);
             let variable = selection.chosen();
             let old = match variable.map(|variable| variable.target) {

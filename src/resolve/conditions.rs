@@ -87,11 +87,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// Whether a value of the type can equal only another of its class. Follows `FirEqualsOverrideContractCalculator`,
-    /// which trusts no `expect` class. In the common standard library `Any` is one, so there the answer is always no.
+    /// which trusts no `expect` class. In the common standard library `Any` is one, which most classes extend.
     fn has_plain_equals(&self, ty: Type) -> bool {
         let lookup = self.lookup;
         let is_plain = |info: &ClassInfo| {
-            let mut ancestors = info.shape.ancestors.iter().filter_map(|(id, _)| lookup.header(*id));
             let is_trusted = |owner: ClassId| {
                 [class_id!("kotlin/Any"), class_id!("kotlin/Enum"), class_id!("kotlin/String")].contains(&owner)
             };
@@ -104,10 +103,21 @@ impl<'a> Resolver<'a> {
             info.is_final_class()
                 && !info.class.flags.intersects(Flags::DATA | Flags::VALUE)
                 && !info.shape.own_type().is_number()
-                && !ancestors.any(|class| class.kind != ClassKind::Interface && class.flags.contains(Flags::EXPECT))
+                && !self.extends_expect_class(info)
                 && !lookup.members(info.class.id, name!("equals")).iter().any(is_custom)
         };
         self.solver.class_types(ty).iter().filter_map(|ty| lookup.class(ty.class_id()?)).any(is_plain)
+    }
+
+    /// A class that names only interfaces does not count as extending `Any`.
+    fn extends_expect_class(&self, info: &ClassInfo) -> bool {
+        let is_class = |it: &&ClassInfo| it.class.kind != ClassKind::Interface;
+        let superclass = |own: &ClassInfo| match &own.class.supertypes[..] {
+            [] => self.lookup.class(class_id!("kotlin/Any")).filter(|any| any.class.id != own.class.id),
+            named => named.iter().filter_map(|ty| self.lookup.actual_class(ty.class_id()?)).find(is_class),
+        };
+        let chain = std::iter::successors(Some(info), |own| superclass(own));
+        chain.take(info.shape.ancestors.len()).any(|it| it.class.flags.contains(Flags::EXPECT))
     }
 
     pub(super) fn type_test(&mut self, operand: &Value, ty: Type, negated: bool) -> Value {

@@ -124,7 +124,10 @@ impl Resolver<'_> {
             {
                 self.error(last.span, OfUse::InvisibleReference, format!("`{}` is not visible here", last.name));
             }
-            None => self.outcome.plain_references += 1,
+            None => {
+                self.outcome.plain_references += 1;
+                self.check_imported_owners(import);
+            }
         }
     }
 
@@ -148,7 +151,7 @@ impl Resolver<'_> {
                     self.check_classifier(id, span);
                     self.note_type(span, Type::simple(id));
                     self.check_not_optional(id, span);
-                    self.lookup.alias(id).inspect(|alias| self.check_class_exists(alias.expanded, span));
+                    self.lookup.alias(id).inspect(|alias| self.check_outer_class_exists(alias.expanded, span));
                 }
                 TypeEvent::Annotation { span, id } => self.check_classifier(id, span),
                 TypeEvent::Applied { ty, spans } if ty.class_id().is_some_and(|id| self.lookup.alias(id).is_some()) => {

@@ -238,6 +238,12 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// The class whose member or nested class is imported by name.
+    pub fn import_owner(&self, import: &Import) -> Option<ClassId> {
+        let (_, parents) = import.path.split_last().filter(|_| !import.is_star)?;
+        if let Ok(Container::Class(class)) = self.container(parents) { Some(class) } else { None }
+    }
+
     pub fn imports_only_invisible(&'a self, file: FileId, import: &Import) -> bool {
         let Some((last, parents)) = import.path.split_last().filter(|_| !import.is_star) else { return false };
         let Ok(container) = self.container(parents) else { return false };

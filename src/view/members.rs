@@ -123,6 +123,13 @@ impl<'a> Lookup<'a> {
             _ => Vec::new(),
         };
         declared.retain(|own| !(self.view.reads_metadata && own.flags.contains(Flags::PLATFORM_DEPENDENT)));
+        // The compiler reads no deprecation from the stored form of a Kotlin enum's entry.
+        if class.kind == ClassKind::Enum && !class.flags.contains(Flags::JAVA) && !self.is_own(class.origin) {
+            let entries = declared.iter_mut().filter(|it| it.kind == CallableKind::EnumEntry);
+            for entry in entries.filter(|it| it.annotations.deprecation.is_some()) {
+                Arc::make_mut(entry).annotations.deprecation = None;
+            }
+        }
         if let Some(made_up) = builtins::member(class, name).or_else(|| serialization::serializer(self, class, name)) {
             // A class file holds an enum's `values` and `valueOf`, but with platform types.
             let is_static = |callable: &Callable| callable.flags.contains(Flags::STATIC);

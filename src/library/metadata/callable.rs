@@ -147,9 +147,9 @@ impl TypeReader<'_> {
         let holder = stored.jvm_signature.and_then(|signature| signature.annotation_holder);
         let getter = stored.jvm_signature.and_then(|signature| signature.getter);
         let on_getter = stored.getter_annotations.iter().chain(&stored.klib_getter_annotations);
-        let of_getter = self.annotations_at(Bits(stored.getter_flags()), on_getter, getter, callable)?.0.classes;
+        let of_getter = self.annotations_at(Bits(stored.getter_flags()), on_getter, getter, callable)?.0;
         self.annotate(bits, annotations_of!(stored), holder, callable)?;
-        callable.annotations.of_getter = of_getter;
+        callable.add_getter(of_getter);
         let of_setter = self.annotations(stored.setter_annotations.iter().chain(&stored.klib_setter_annotations))?.0;
         if let Some(Deprecation::Level(level)) = of_setter.deprecation {
             callable.flags |= Flags::of_deprecated_setter(level);

@@ -170,7 +170,7 @@ impl<'a> Resolver<'a> {
             _ if !rank.is_success() => return,
             _ => {}
         }
-        self.check_callable(callable, span);
+        self.check_callable(callable, call.is_target, span);
         if rank.is_success() {
             self.check_callee(call, candidate, callable, &fit.params);
         }

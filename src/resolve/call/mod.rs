@@ -33,6 +33,8 @@ pub struct Call<'a> {
     pub extent: Span,
     pub syntax: Syntax,
     pub is_written: bool,
+    /// A variable that is assigned without being read.
+    pub is_target: bool,
     /// `None` for `_`.
     pub type_args: Vec<Option<Type>>,
     pub args: Vec<Argument<'a>>,
@@ -148,6 +150,7 @@ impl<'a> Resolver<'a> {
             extent: span,
             syntax,
             is_written: true,
+            is_target: false,
             type_args,
             args,
             missing: None,

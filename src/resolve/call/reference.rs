@@ -215,7 +215,7 @@ impl<'a> Resolver<'a> {
             let returns = self.return_type(member);
             self.record_call(&call, candidate, member, &fit.substitution, returns);
             self.note_type(span, expected);
-            self.check_callable(&member.callable, span);
+            self.check_callable(&member.callable, false, span);
             self.check_class_exists(returns, span);
             if self.solver.resolved(expected).as_function().is_some_and(|wanted| wanted.returns == Type::unit()) {
                 self.check_dropped_by_reference(&member.callable, fit.substitution.apply(returns), span);

@@ -1,7 +1,7 @@
 //! What a call may not do with the callee that it has chosen. Follows K2's checkers of constructor calls, `super`
 //! calls and optional expectations, and `FirJvmProtectedInSuperClassCompanionCallChecker`.
 
-use crate::decl::{Callable, CallableKind, ClassKind, Flags, Modality, Visibility};
+use crate::decl::{Annotations, Callable, CallableKind, ClassKind, Flags, Modality, Origin, Visibility};
 use crate::diagnostic::OfUse;
 use crate::kotlin::Rule;
 use crate::name::ClassId;
@@ -108,8 +108,15 @@ impl<'a> Resolver<'a> {
         let is_lost = view.settings.compiler.has(Rule::IgnoresCommonJvmStatic)
             && view.reads_metadata
             && !self.lookup.is_own(callable.origin);
-        let has = |annotation| callable.annotations.classes.contains(&annotation);
+        let Annotations { classes, of_getter, .. } = &callable.annotations;
+        let has = |annotation| classes.contains(&annotation) || of_getter.contains(&annotation);
+        // We do not read the annotations of a library's backing fields.
+        let may_be_field = matches!(callable.origin, Origin::Library(_))
+            && callable.kind == CallableKind::Property
+            && !callable.flags.contains(Flags::EXPECT)
+            && !has(class_id!("kotlin.jvm/JvmStatic"));
         let is_static = callable.flags.contains(Flags::CONST)
+            || may_be_field
             || has(class_id!("kotlin.jvm/JvmField"))
             || (has(class_id!("kotlin.jvm/JvmStatic")) && !is_lost);
         if !is_static && self.scope.classes().all(|around| around != host) {

@@ -71,6 +71,13 @@ impl Resolver<'_> {
         self.report_missing(missing, span, code);
     }
 
+    /// For the types whose arguments the compiler does not look into.
+    pub(in crate::resolve) fn check_outer_class_exists(&mut self, ty: Type, span: Span) {
+        if let Some(missing) = self.mentions(ty).missing.filter(|id| ty.class_id() == Some(*id)) {
+            self.report_missing(missing, span, OfUse::MissingDependencyClass);
+        }
+    }
+
     fn report_missing(&mut self, missing: ClassId, span: Span, code: OfUse) {
         self.error(span, code, format!("this needs `{missing}`, which is not among the dependencies"));
     }

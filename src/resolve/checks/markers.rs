@@ -3,17 +3,20 @@
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, DeprecationLevel, Flags};
 use crate::diagnostic::{Diagnostic, OfUse};
+use crate::kotlin::Version;
 use crate::name::ClassId;
 use crate::resolve::scope::Enclosing;
 use crate::resolve::{Fact, Resolver};
-use crate::syntax::ast::{Expr, ExprKind, Span};
+use crate::syntax::ast::{Expr, ExprKind, Import, Span};
 use crate::types::Type;
 
 const USAGE: [OfUse; 2] = [OfUse::OptInUsage, OfUse::OptInUsageError];
 
 impl<'a> Resolver<'a> {
-    pub(in crate::resolve) fn check_callable(&mut self, callable: &Callable, span: Span) {
-        self.check_deprecation(&callable.annotations, span, false, &|| callable.to_string());
+    pub(in crate::resolve) fn check_callable(&mut self, callable: &Callable, is_target: bool, span: Span) {
+        if !(is_target && callable.flags.contains(Flags::DEPRECATED_GETTER)) {
+            self.check_deprecation(&callable.annotations, span, false, &|| callable.to_string());
+        }
         self.check_opt_in(&callable.annotations, span);
         if callable.kind == CallableKind::Constructor
             && let Some(class) = callable.owner.and_then(|owner| self.lookup.header(owner))
@@ -23,6 +26,17 @@ impl<'a> Resolver<'a> {
         callable.annotations.aliases.iter().for_each(|alias| self.check_alias_opt_in(*alias, span));
         let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
         types.for_each(|ty| self.check_type_opt_in(ty, span));
+    }
+
+    /// An import of a member uses the classes around it.
+    pub(in crate::resolve) fn check_imported_owners(&mut self, import: &Import) {
+        let Some(first) = import.path.first() else { return };
+        if self.lookup.view.settings.enforces(Version::language(2, 5)) {
+            let owners = std::iter::successors(self.lookup.import_owner(import), |id| id.outer());
+            for class in owners.filter_map(|id| self.lookup.header(id)) {
+                self.check_deprecation(&class.annotations, first.span, false, &|| class.id.relative().to_owned());
+            }
+        }
     }
 
     pub(in crate::resolve) fn check_alias_opt_in(&mut self, id: ClassId, span: Span) {

@@ -262,7 +262,7 @@ impl<'a> Resolver<'a> {
         self.note_type(literal.span, function.to_type());
         let inputs: Vec<Type> =
             function.inputs.iter().map(|ty| self.solver.approximate_local(self.solver.resolved(*ty))).collect();
-        inputs.iter().for_each(|input| self.check_class_exists(*input, literal.span));
+        inputs.iter().for_each(|input| self.check_outer_class_exists(*input, literal.span));
         match literal.syntax {
             Syntax::Lambda(lambda) => {
                 let label = lambda.label.or(label);

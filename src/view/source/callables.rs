@@ -115,7 +115,10 @@ impl<'a> Reader<'a> {
             None => written.map(|written| self.resolve_declared(written, &decl.annotations, scope)),
         };
         if let Some(getter) = &property.getter {
-            callable.annotations.of_getter = self.annotations(&getter.annotations, scope).0.classes;
+            callable.add_getter(self.annotations(&getter.annotations, scope).0);
+        }
+        if decl.annotations.iter().any(|it| it.use_site == Some(name!("get")) && is_named(it, "Deprecated")) {
+            callable.flags |= Flags::DEPRECATED_GETTER;
         }
         let has_getter = property.getter.as_ref().is_some_and(|getter| getter.body.is_some());
         callable.flags.set(Flags::VAR, property.is_var);
