@@ -10,9 +10,9 @@ use crate::finding::{Code, Severity};
 use crate::name::Name;
 use crate::resolve::{Fact, Problem, Site, Unknown};
 use crate::syntax::LineIndex;
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{Modifiers, Span};
 use crate::types::Gap;
-use crate::view::Lookup;
+use crate::view::{Lookup, SourceDecl};
 
 const VARIABLE_WARNINGS: [OfUse; 4] = [
     OfUse::AssignedValueIsNeverRead,
@@ -125,6 +125,20 @@ impl Comparison<'_, '_> {
         if in_place(new).into_iter().zip(in_place(old)).any(|(new, old)| new > old) {
             let reason = "whether `-Wextra` then warns about the variables around it is not modelled".to_owned();
             self.difference.doubts.push(Doubt { span, name: old.name, reason, may_hide_change: true });
+        }
+    }
+
+    /// Nor do we know whether a call that becomes recursive is in tail position.
+    pub(super) fn doubt_tail_call(&mut self, span: Span, new: &Callable) {
+        let lookup = &self.separate.lookup;
+        let own = SourceDecl::of(new.origin).filter(|it| it.file == self.file);
+        if let Some(decl) = own.map(|it| lookup.ast(it.file).decl(it.decl))
+            && decl.modifiers.contains(Modifiers::TAILREC)
+            && (decl.span.start..decl.span.end).contains(&span.start)
+            && lookup.view.settings.warnings.fails(OfUse::NonTailRecursiveCall)
+        {
+            let reason = "whether it is then a tail call, as `tailrec` needs, is not modelled".to_owned();
+            self.difference.doubts.push(Doubt { span, name: new.name, reason, may_hide_change: true });
         }
     }
 

@@ -79,6 +79,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
             .find(|callee| !calls(old).any(|(other, _)| self.is_same_callee(other, callee)));
         if let Some(came) = came.filter(|came| !has_unknown(gone) && !has_unknown(came)) {
             self.doubt_variable_warnings(span, gone, came);
+            self.doubt_tail_call(span, came);
             let name =
                 gone.owner.filter(|_| gone.name == "<init>").map_or(gone.name.as_str(), |class| class.short_name());
             self.add_call_change(

@@ -155,6 +155,7 @@ diagnostics! {
         MissingDependencyClassInExpressionType,
         MissingDependencyClassInParameterWithDefaultValue,
         MissingDependencySuperclassWarning,
+        NonTailRecursiveCall,
         NumericCastNeverSucceedsButCanBeReplacedWithToCall,
         OptInUsage,
         RedundantCallOfConversionMethod,

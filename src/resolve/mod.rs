@@ -28,7 +28,6 @@ mod when;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::checks::may_lack_supertypes;
 use self::checks::{FunctionParameter, Inference, Mentions};
 pub use self::classes::{problems_on_platform, visibility_of_member};
 use self::flow::{Flow, Implications, Place, Places};

@@ -108,6 +108,7 @@ bitflags! {
         const STATIC = 1 << 27;
         const NOINLINE = 1 << 28;
         const CROSSINLINE = 1 << 29;
+        const TAILREC = 1 << 30;
     }
 }
 

@@ -15,6 +15,7 @@ mod scoring;
 #[path = "../support/mod.rs"]
 mod support;
 mod type_laws;
+mod warnings;
 
 use std::path::Path;
 

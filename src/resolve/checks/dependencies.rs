@@ -10,37 +10,12 @@ use crate::resolve::Resolver;
 use crate::resolve::call::Candidate;
 use crate::syntax::ast::{DeclId, Span};
 use crate::types::Type;
-use crate::view::{ClassifierMatch, Db, FileId, Lookup, ViewId, source};
 
 /// What is notable about the classes anywhere in a type.
 #[derive(Clone, Copy, Default)]
 pub struct Mentions {
     missing: Option<ClassId>,
     pub(super) needs_opt_in: bool,
-}
-
-/// Whether a file of platform code is worth resolving for [`OfUse::DeclaredTypeLacksSupertype`]: one of its signatures,
-/// or a class or result that it imports by name, lacks a supertype.
-pub fn may_lack_supertypes(db: &dyn Db, view: ViewId, file: FileId) -> bool {
-    let lookup = Lookup::new(db, view);
-    let (ast, lacks) = (lookup.ast(file), |id: ClassId| lookup.missing_supertypes(id).next().is_some());
-    let mentions = |callable: &Callable| {
-        let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
-        types.filter_map(Type::class_id).any(lacks)
-    };
-    let mut signatures = (0..ast.decls.len() as u32).filter_map(|id| source::signature(db, view, file, DeclId(id)));
-    let named = ast.imports.iter().filter(|import| !import.is_star);
-    let mut names = named.filter_map(|import| import.alias.or(import.path.last().map(|last| last.name)));
-    lookup.view.settings.compiler.has(Rule::ChecksDeclaredSupertypes)
-        && (signatures.any(|callable| mentions(callable))
-            || names.any(|name| {
-                matches!(lookup.file_classifier(file, name), Some(ClassifierMatch::One(id)) if lacks(id))
-                    || lookup
-                        .file_callables(file, name)
-                        .iter()
-                        .flat_map(|it| it.members())
-                        .any(|it| mentions(&it.callable))
-            }))
 }
 
 impl Resolver<'_> {

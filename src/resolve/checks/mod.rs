@@ -16,6 +16,6 @@ mod nullability;
 mod type_arguments;
 mod unused;
 
-pub use self::dependencies::{Mentions, may_lack_supertypes};
+pub use self::dependencies::Mentions;
 pub use self::function_parameters::FunctionParameter;
 pub use self::type_arguments::Inference;

@@ -10,6 +10,9 @@ use crate::types::Type;
 impl Resolver<'_> {
     /// The sites from `first_site` on are those of the expression. Its branches are checked on their own.
     pub(in crate::resolve) fn check_dropped(&mut self, expr: &Expr, expect: Expect, first_site: usize) {
+        if matches!(expr.kind, ExprKind::If { .. } | ExprKind::When(_) | ExprKind::Try(_) | ExprKind::Block(_)) {
+            return;
+        }
         let is_coerced = expect == Expect::Unit;
         // As a statement, it would be unused under both schemes.
         if is_coerced && self.has_no_effect(expr) {
@@ -44,6 +47,10 @@ impl Resolver<'_> {
         }
     }
 
+    fn last_result_to_use<'s>(&self, body: &[Stmt], sites: &'s [Site]) -> Option<(Span, &'s Callable)> {
+        if let Stmt::Expr(last) = body.last()? { self.result_to_use(last, sites) } else { None }
+    }
+
     /// The call that gives the expression its value, if that value must be used.
     fn result_to_use<'s>(&self, expr: &Expr, sites: &'s [Site]) -> Option<(Span, &'s Callable)> {
         let (span, args) = match &expr.kind {
@@ -53,6 +60,15 @@ impl Resolver<'_> {
             ExprKind::Unary { op: UnaryOp::NotNull, operand, .. } | ExprKind::As { operand, .. } => {
                 return self.result_to_use(operand, sites);
             }
+            ExprKind::If { then, otherwise, .. } => {
+                return then.iter().chain(otherwise).find_map(|branch| self.result_to_use(branch, sites));
+            }
+            ExprKind::When(when) => return when.branches.iter().find_map(|it| self.result_to_use(&it.body, sites)),
+            ExprKind::Try(attempt) => {
+                let mut bodies = std::iter::once(&attempt.body).chain(attempt.catches.iter().map(|(_, body)| body));
+                return bodies.find_map(|body| self.result_to_use(body, sites));
+            }
+            ExprKind::Block(statements) => return self.last_result_to_use(statements, sites),
             ExprKind::Call(call) => (call.callee.name.span, &call.args[..]),
             ExprKind::Name(access) => (access.name.span, &[][..]),
             ExprKind::Binary { op_span, .. } => (*op_span, &[][..]),
@@ -69,8 +85,7 @@ impl Resolver<'_> {
         if callee.flags.contains(Flags::RETURNS_RESULT_OF)
             && let Some(ExprKind::Lambda(lambda)) = args.last().map(|arg| &arg.value.kind)
         {
-            let Stmt::Expr(last) = lambda.body.last()? else { return None };
-            self.result_to_use(last, sites)?;
+            self.last_result_to_use(&lambda.body, sites)?;
         }
         Some((span, callee))
     }

@@ -181,6 +181,7 @@ pub(super) fn modifiers(owner: Node) -> Modifiers {
         K::LATEINIT_KEYWORD => Modifiers::LATEINIT,
         K::NOINLINE_KEYWORD => Modifiers::NOINLINE,
         K::CROSSINLINE_KEYWORD => Modifiers::CROSSINLINE,
+        K::TAILREC_KEYWORD => Modifiers::TAILREC,
         K::VARARG_KEYWORD => Modifiers::VARARG,
         K::REIFIED_KEYWORD => Modifiers::REIFIED,
         K::IN_KEYWORD => Modifiers::IN,
