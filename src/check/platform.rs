@@ -1,12 +1,12 @@
-//! Platform code sees the same libraries with the flag. Since Kotlin 2.5 it can fail all the same: the classes that it
-//! looks up are paired, and its types get a check of their own.
+//! Platform code sees the same libraries with the flag, and can fail all the same. Since Kotlin 2.5 the classes that it
+//! looks up are paired, and its types get a check of their own. Before, it can meet a defect in shared tests' classes.
 
 use super::Checker;
 use super::jobs::{Job, Role};
 use crate::compare::{Lookups, lookups};
 use crate::kotlin::Rule;
 use crate::resolve::resolve_file;
-use crate::view::{Compilation, Db, FileId, Lookup, ViewId};
+use crate::view::{Compilation, Db, FileId, Lookup, View, ViewId};
 
 /// A leaf's file with the flag.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,7 +22,12 @@ pub type Surveyed<'c> = (Job<'c>, Option<&'c Survey>);
 #[salsa::tracked]
 fn survey(db: &dyn Db, view: ViewId, file: FileId) -> Survey {
     let outcome = resolve_file(db, view, file);
-    Survey { lookups: lookups(&Lookup::new(db, view), file, &outcome), has_problems: !outcome.problems.is_empty() }
+    let lookup = Lookup::new(db, view);
+    let is_paired = lookup.view.settings.compiler.has(Rule::DeepPairing);
+    Survey {
+        lookups: if is_paired { lookups(&lookup, file, &outcome) } else { Vec::new() },
+        has_problems: !outcome.problems.is_empty(),
+    }
 }
 
 impl Checker {
@@ -30,8 +35,13 @@ impl Checker {
         &'c self,
         switching: impl IntoIterator<Item = &'c Compilation>,
     ) -> Vec<Surveyed<'c>> {
-        let is_deep = |view: ViewId| self.layout()[view].settings.compiler.has(Rule::DeepPairing);
-        let jobs = self.jobs(switching, |fragment, role| role == Role::Bystander && is_deep(fragment.separate));
+        let can_fail = |view: &View| {
+            let is_test = view.friend_sets.len() > view.own_sets.len();
+            view.settings.compiler.has(Rule::DeepPairing)
+                || (is_test && view.settings.compiler.has(Rule::FailsOnInheritedInternals))
+        };
+        let jobs = self
+            .jobs(switching, |fragment, role| role == Role::Bystander && can_fail(&self.layout()[fragment.separate]));
         let ran = self.in_parallel(&jobs, |db, job| _ = survey(db, job.fragment.separate, job.file));
         let surveyed =
             |(job, ran): (Job<'c>, Option<()>)| (job, ran.map(|()| survey(&self.db, job.fragment.separate, job.file)));

@@ -140,7 +140,7 @@ impl<'a> Pair<'a> {
         };
         let names = |it: &Callable| it.params.iter().map(|param| param.name).collect_vec();
         shape(own) == shape(other)
-            && (!is_field(other) || self.may_be_field(own))
+            && (!is_field(other) || self.actual.class.kind == ClassKind::Annotation || self.may_be_field(own))
             && (!is_objective_c(own) || !is_objective_c(other) || names(own) == names(other))
             && self.has_types_of(member, candidate)
     }
@@ -210,6 +210,7 @@ fn is_rootless(class: &Class) -> bool {
     is_compiled && class.supertypes.is_empty() && class.id != class_id!("kotlin/Any")
 }
 
+/// Also a member of a Java annotation.
 pub fn is_field(member: &Callable) -> bool {
     member.kind == CallableKind::Property && member.flags.contains(Flags::JAVA) && member.modality == Modality::Final
 }

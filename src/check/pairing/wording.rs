@@ -106,16 +106,18 @@ impl Checker {
 
     fn blame_versions(&self, module: &Module, rejection: &Rejection, cause: &mut Cause) -> bool {
         let chain = |origin| module.brought_by(self.path_of(origin)?)?.last()?.rsplit_once(':');
-        let Some(((library, common), (_, platform))) = chain(rejection.common).zip(chain(rejection.platform)) else {
+        let Some(((library, common), (variant, platform))) = chain(rejection.common).zip(chain(rejection.platform))
+        else {
             return false;
         };
-        if common != platform {
+        let is_skewed = variant.starts_with(library) && common != platform;
+        if is_skewed {
             cause.symbols = format!("versions of {library}");
             cause.title = format!("with the flag, shared code gets {library} {common}, and the target {platform}");
             cause.evidence.push(self.sources_of(module, rejection));
             cause.advice = format!("Declare {library} in `commonMain` with the newer of the two versions.");
         }
-        common != platform
+        is_skewed
     }
 
     fn blame_declaration(&self, module: &Module, rejection: &Rejection, cause: &mut Cause) {
