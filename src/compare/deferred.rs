@@ -1,4 +1,5 @@
-//! The checks that the compiler defers to the last session of a compilation: a target's leaf, or a metadata compilation.
+//! The checks that the compiler defers to the last session of a compilation: a target's leaf, or a metadata
+//! compilation.
 
 use std::rc::Rc;
 
@@ -35,8 +36,8 @@ impl Comparer<'_> {
         }
     }
 
-    /// The deferred checks pass today, against the platform's classes. What they seem to find there too is our blind spot,
-    /// such as a member that a compiler plugin adds.
+    /// The deferred checks pass today, against the platform's classes. What they seem to find there too is our blind
+    /// spot, such as a member that a compiler plugin adds.
     pub(super) fn drop_blind_spots(&self, metadata: &mut Side<'_>, leaf: ViewId) {
         if metadata.outcome.problems.iter().any(|problem| problem.is_deferred) {
             let today = resolve_file(self.db, leaf, self.file).problems;

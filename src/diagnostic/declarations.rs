@@ -9,7 +9,9 @@ pub enum OfDeclaration {
     ActualWithoutExpect,
     CannotWeakenAccessPrivilege,
     ExpectActualIncompatibleClassScope,
+    ExpectActualIncompatibleModality,
     ExpectActualIncompatibleReturnType,
+    ExpectActualIncompatibleSupertypes,
     ExposedFunctionReturnType,
     ExposedParameterType,
     ExposedPropertyType,
@@ -140,6 +142,9 @@ impl OfDeclaration {
             Self::NonExportableType => "Write a type that JavaScript knows, such as the one that it has today.",
             Self::IncorrectTransient => {
                 "The class is a `java.io.Serializable` only on the platform. Suppress the warning, or use the plugin's `@Transient`."
+            }
+            Self::ExpectActualIncompatibleModality | Self::ExpectActualIncompatibleSupertypes => {
+                "The class matches its `expect` only on the platform. Move this `actual` into the platform source sets."
             }
             Self::OverrideDeprecation => "Deprecate the override too, or suppress the warning.",
             Self::ParameterNameChangedOnOverride => "Name the parameter as the common declaration does.",

@@ -4,6 +4,7 @@ mod actuals;
 mod checks;
 mod exposure;
 mod inheritance;
+mod inherited_expectations;
 mod overrides;
 mod platform;
 mod signatures;

@@ -21,7 +21,9 @@ impl<'a> Resolver<'a> {
         if class.flags.contains(Flags::FUN_INTERFACE) {
             self.deferred_unless_expect(class.flags, |this| this.check_fun_interface(span, class));
         }
-        let may_conflict = is_concrete(class) || info.supertypes.len() > 1;
+        // A target checks the `actual` instead, even one that is generated and that we do not see.
+        let is_checked = !class.flags.contains(Flags::EXPECT) || self.lookup.view.platform.is_none();
+        let may_conflict = is_checked && (is_concrete(class) || info.supertypes.len() > 1);
         if may_conflict
             && info.shape.ancestors.len() > 2
             && !matches!(class.kind, ClassKind::Enum | ClassKind::Annotation)

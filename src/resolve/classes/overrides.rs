@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::class_id;
 use crate::decl::{Callable, CallableKind, Flags, Modality, Origin, Visibility};
 use crate::diagnostic::OfDeclaration;
-use crate::name::Name;
+use crate::name::{ClassId, Name};
 use crate::resolve::Resolver;
 use crate::syntax::ast::{DeclId, DeclKind, Span};
 use crate::types::{Substitution, Type};
@@ -68,6 +68,11 @@ impl<'a> Resolver<'a> {
     pub(super) fn check_override(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
         self.check_parameter_names(id, callable, class);
         self.check_composable_override(id, callable, class);
+        if id.is_local() && callable.returns.is_some_and(|ty| self.has_same_supertypes_on_platform(ty)) {
+            let mut bases = self.overridden(class, callable);
+            bases.retain(|base| base.callable.returns.is_some_and(|ty| self.has_same_supertypes_on_platform(ty)));
+            self.check_overriding_type(self.ast.decl(id).name.span, callable, &bases);
+        }
         self.deferred_unless_expect(callable.flags, |this| {
             let (span, bases) = (this.ast.decl(id).name.span, this.overridden(class, callable));
             if bases.is_empty() && this.bases_with_signature(class, callable).is_empty() {
@@ -79,6 +84,16 @@ impl<'a> Resolver<'a> {
             this.check_overriding_type(span, callable, &bases);
             this.check_overridden_markers(span, callable, &bases);
         });
+    }
+
+    /// A local class cannot be held against the leaf's view, so on a target only such types are checked in it. What the
+    /// platform adds to the built-in classes shared code cannot name.
+    fn has_same_supertypes_on_platform(&self, ty: Type) -> bool {
+        let is_settled = |id: ClassId| {
+            id.package() == "kotlin" || self.lookup.header(id).is_some_and(|class| !class.flags.contains(Flags::EXPECT))
+        };
+        let shape = ty.as_class().filter(|class| class.args.is_empty()).and_then(|class| self.solver.shape(class.id));
+        shape.is_some_and(|shape| shape.ancestors.iter().all(|(id, _)| is_settled(*id)))
     }
 
     /// What a class gets by delegation it may still override.

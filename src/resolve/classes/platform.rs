@@ -1,6 +1,5 @@
 //! The deferred checks that the flag can change on a target: they take a declaration as its own source set resolved it,
-//! and the classes around it as the platform has them. It follows K2's `runPlatformCheckers` and
-//! `FirOverrideChecker`.
+//! and the classes around it as the platform has them. It follows K2's `runPlatformCheckers` and `FirOverrideChecker`.
 
 use super::visibility_of_member;
 use crate::decl::{Callable, Visibility};
@@ -10,8 +9,8 @@ use crate::resolve::{Problem, Resolver, return_type};
 use crate::syntax::ast::{DeclId, DeclKind, Modifiers};
 use crate::view::{FileId, Lookup, source};
 
-/// The problems of a file that was resolved in `own`, on the target whose leaf has the view `platform`. Of the overrides,
-/// only those in `changed` are checked.
+/// The problems of a file that was resolved in `own`, on the target whose leaf has the view `platform`. Of the
+/// overrides, only those in `changed` are checked.
 pub fn problems_on_platform<'a>(
     own: &Lookup<'_>,
     platform: &'a Lookup<'a>,

@@ -1,5 +1,5 @@
-//! Signatures in which the language wants a certain type, which an `expect` class may be only on the platform. It follows
-//! K2's `OperatorFunctionChecks`, `FirPropertyAccessorsTypesChecker`, `FirPropertyFieldTypeChecker`,
+//! Signatures in which the language wants a certain type, which an `expect` class may be only on the platform. It
+//! follows K2's `OperatorFunctionChecks`, `FirPropertyAccessorsTypesChecker`, `FirPropertyFieldTypeChecker`,
 //! `FirAnnotationClassDeclarationChecker` and `FirExtensionShadowedByMemberChecker`.
 
 use crate::class_id;

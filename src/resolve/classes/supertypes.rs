@@ -1,6 +1,6 @@
 //! A class's supertypes, and the bounds of type parameters. It follows K2's `FirSupertypesChecker`,
-//! `FirMissingDependencySupertypeInDeclarationsChecker` and, for
-//! `@SubclassOptInRequired`, `FirOptInUsageTypeRefChecker`.
+//! `FirMissingDependencySupertypeInDeclarationsChecker` and, for `@SubclassOptInRequired`,
+//! `FirOptInUsageTypeRefChecker`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! External and exported declarations. It follows K2's `FirJsInheritanceClassChecker` and `FirJsExportDeclarationChecker`.
+//! External and exported declarations. It follows K2's `FirJsInheritanceClassChecker` and
+//! `FirJsExportDeclarationChecker`.
 
 use crate::class_id;
 use crate::decl::{CallableKind, Class, ClassKind, Flags, Visibility};
@@ -21,8 +22,8 @@ impl<'a> Resolver<'a> {
         self.with_outer_classes(id).any(|decl| decl.modifiers.contains(Modifiers::EXTERNAL))
     }
 
-    /// An external class writes no call of its superclass's constructor. The compiler still checks one without arguments,
-    /// unless the superclass is external too, which an `expect` class seldom is.
+    /// An external class writes no call of its superclass's constructor. The compiler still checks one without
+    /// arguments, unless the superclass is external too, which an `expect` class seldom is.
     pub(super) fn calls_expected_superclass(&self, id: DeclId, body: &ClassDecl, supertype: Type) -> bool {
         let is_constructor = |member: &DeclId| matches!(self.ast.decl(*member).kind, DeclKind::Constructor(_));
         let is_expected = |base: &Class| {

@@ -81,8 +81,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The appliers that the plugin infers are not in a metadata klib, so it takes a function there to share its lambdas'.
-    /// That is not modelled. It can warn only where one declaration meets the markers of two appliers.
+    /// The appliers that the plugin infers are not in a metadata klib, so it takes a function there to share its
+    /// lambdas'. That is not modelled. It can warn only where one declaration meets the markers of two appliers.
     fn doubt_appliers(&mut self, callee: &Callable, span: Span) {
         if self.scope.composing == Composing::Unchecked
             || !self.lookup.view.reads_metadata
@@ -108,7 +108,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The plugin records its version in the back end, so it takes what is in a metadata klib for an old compiler's work.
+    /// The plugin records its version in the back end, so it takes what is in a metadata klib for an old compiler's
+    /// work.
     pub(in crate::resolve) fn check_composable_override(&mut self, id: DeclId, function: &Callable, class: &ClassInfo) {
         let code = OfDeclaration::DeprecatedOpenComposableDefaultParameterValue;
         if function.colour() != Colour::Composable || !self.warns(code) || !self.has_compose() {

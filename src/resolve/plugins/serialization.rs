@@ -1,5 +1,5 @@
-//! The serialization plugin's `FirSerializationPluginClassChecker`: what a serializable class needs of the classes that it
-//! holds and extends. The members that the plugin adds are in `view/serialization.rs`.
+//! The serialization plugin's `FirSerializationPluginClassChecker`: what a serializable class needs of the classes that
+//! it holds and extends. The members that the plugin adds are in `view/serialization.rs`.
 
 use crate::decl::{Class, ClassKind, Flags};
 use crate::diagnostic::OfDeclaration;
