@@ -21,6 +21,8 @@ pub enum Mention {
     Searched(ClassId),
     /// So are its members.
     Receiver(ClassId),
+    /// A variable is tested for it.
+    Tested(ClassId),
     /// It is in a written type or in that of an expression.
     Typed(ClassId),
     /// The package and name of a top-level callee.
@@ -63,6 +65,7 @@ pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups 
     outcome.types.iter().for_each(|(span, ty)| found.add_type(*span, *ty, true));
     outcome.candidates.iter().for_each(|(span, candidate)| found.add_signature(*span, candidate));
     outcome.receivers.iter().for_each(|(span, class)| found.add(*span, Mention::Receiver(*class)));
+    outcome.tested.iter().for_each(|(span, class)| found.add(*span, Mention::Tested(*class)));
     found.lookups.sort_by_key(|(span, _)| span.start);
     // An expression says more than the name that takes its type.
     for site in &outcome.sites {

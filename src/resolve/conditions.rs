@@ -58,7 +58,11 @@ impl<'a> Resolver<'a> {
         let casts_operands = (left.place.is_some() || right.place.is_some())
             && (kind == Comparison::Identity || left.kind == ValueKind::Text || self.has_plain_equals(left.ty));
         for (value, other) in [(left, right), (right, left)] {
-            different.extend(self.singleton(other).and_then(|case| self.excluding(value, case)));
+            let case = self.singleton(other);
+            if matches!(case, Some(Case::Class(_))) {
+                self.note_test(other.span, value, other.declared);
+            }
+            different.extend(case.and_then(|case| self.excluding(value, case)));
             if let ValueKind::Boolean(constant) = other.kind {
                 equal.extend(self.consequences(value, Assumption::Is(constant)));
                 if value.ty == Type::boolean() {
@@ -132,6 +136,7 @@ impl<'a> Resolver<'a> {
         let operand = self.expr(operand, if self.is_bare(ty) { Expect::Any } else { Expect::Cast(ty) });
         let ty = self.completed(ty, operand.ty, written.span);
         self.check_cast(&operand, ty, is_safe, written.span);
+        self.note_test(written.span, &operand, ty);
         if is_safe {
             let when_not_null = self.consequences_of_type(&operand, self.solver.not_null(ty));
             return self.implying(
@@ -151,6 +156,7 @@ impl<'a> Resolver<'a> {
         });
         let ty = self.completed(ty, subject.ty, written.span);
         self.check_type_test(subject, ty, start, written.span);
+        self.note_test(written.span, subject, ty);
         ty
     }
 

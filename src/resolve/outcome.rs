@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Resolver;
 use super::scope::Enclosing;
+use super::value::Value;
 use crate::decl::Callable;
 use crate::diagnostic::Diagnostic;
 use crate::name::{ClassId, Name};
@@ -26,6 +27,8 @@ pub struct Outcome {
     pub candidates: Vec<(Span, Arc<Callable>)>,
     /// In every view: where the members of each class are first searched for a receiver.
     pub receivers: Vec<(Span, ClassId)>,
+    /// And the classes that a variable is tested for or cast to.
+    pub tested: Vec<(Span, ClassId)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,6 +131,7 @@ impl Outcome {
         self.types.extend_from_slice(&other.types);
         self.candidates.extend_from_slice(&other.candidates);
         self.receivers.extend_from_slice(&other.receivers);
+        self.tested.extend_from_slice(&other.tested);
     }
 }
 
@@ -151,6 +155,10 @@ impl Resolver<'_> {
         if self.searched_classes.insert(class) {
             self.outcome.receivers.push((span, class));
         }
+    }
+
+    pub(super) fn note_test(&mut self, span: Span, operand: &Value, ty: Type) {
+        self.outcome.tested.extend(operand.place.and(ty.class_id()).map(|class| (span, class)));
     }
 
     /// Whether any warning can fail this compilation.

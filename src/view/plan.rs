@@ -268,19 +268,22 @@ impl<'p> Planner<'p> {
     fn add_fragment_dependencies(&mut self, view: &mut View, scheme: Scheme, leaf: SetId, fragments: &[SetId]) {
         view.reads_metadata = true;
         let project::SourceSet { friends, dependencies, .. } = self.model(leaf);
-        let mut reads_jars = false;
+        let is_jvm = view.platform == Some(Platform::Jvm);
+        let readers = fragments.iter().copied().filter(|set| is_jvm && self.reads_jars(*set)).collect_vec();
         for set in fragments {
             self.add_dependencies(view, *set, scheme, Self::is_klib);
-            if view.platform == Some(Platform::Jvm) && self.reads_jars(*set) {
+            if readers.first() == Some(set) {
+                self.add_classpath(view, leaf, &readers);
+            }
+            if readers.contains(set) {
                 // The compiler finds a jar's classes through its index of the target's classpath.
                 self.add_dependencies(view, *set, scheme, |this, jar| {
                     !this.is_klib(jar) && (friends.contains(jar) || dependencies.contains(jar))
                 });
-                reads_jars = true;
             }
         }
-        if reads_jars {
-            self.add_java_classes(view, scheme, leaf);
+        if !readers.is_empty() {
+            self.add_other_java_classes(view, scheme, leaf);
         }
     }
 
@@ -292,19 +295,25 @@ impl<'p> Planner<'p> {
         !jars.is_empty() && self.compiler.has(if klibs.is_empty() { Rule::JarFallback } else { Rule::JarsBesideKlibs })
     }
 
-    /// That provider takes Kotlin classes from the listed jars, but Java classes from the whole classpath and the JDK.
-    fn add_java_classes(&mut self, view: &mut View, scheme: Scheme, leaf: SetId) {
+    /// That provider takes Kotlin classes from the jars that `readers` list, but Java classes from the whole classpath,
+    /// in its order.
+    fn add_classpath(&self, view: &mut View, leaf: SetId, readers: &[SetId]) {
+        let entries = |set| self.model(set).friends.iter().chain(&self.model(set).dependencies);
+        for entry in entries(leaf) {
+            let Dependency::Path(path) = entry else { continue };
+            let Some(id) = self.library(path).filter(|id| !view.providers.contains(&Provider::Library(*id))) else {
+                continue;
+            };
+            view.providers.push(Provider::Library(id));
+            view.java_only.extend((!readers.iter().flat_map(|set| entries(*set)).contains(entry)).then_some(id));
+        }
+    }
+
+    fn add_other_java_classes(&mut self, view: &mut View, scheme: Scheme, leaf: SetId) {
         let model = self.model(leaf);
         for dependency in model.friends.iter().chain(&model.dependencies) {
-            match dependency {
-                Dependency::Path(path) => {
-                    let unlisted = self.library(path).filter(|id| !view.providers.contains(&Provider::Library(*id)));
-                    view.java_only.extend(unlisted);
-                    view.providers.extend(unlisted.map(Provider::Library));
-                }
-                Dependency::SourceSet { module, source_set } => {
-                    self.add_java_sources(view, scheme, self.sets[&(module.as_str(), source_set.as_str())]);
-                }
+            if let Dependency::SourceSet { module, source_set } = dependency {
+                self.add_java_sources(view, scheme, self.sets[&(module.as_str(), source_set.as_str())]);
             }
         }
         self.add_jdk(view, leaf);

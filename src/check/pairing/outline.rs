@@ -24,6 +24,8 @@ pub enum Step {
     Alias,
     /// From a built-in to its class in the JDK.
     Mapped,
+    /// From a sealed class to a subclass.
+    Subclass,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]

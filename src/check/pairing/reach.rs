@@ -106,6 +106,20 @@ impl<'a> Reach<'a> {
                     }
                 }
             }
+            // `FirSealedSiblingsCalculator` lists what the variable then cannot be.
+            Mention::Tested(class) => {
+                let Some(lookup) = shared.or(self.is_deep.then_some(self.platform)) else { return };
+                let from = Some((self.look_up(shared, class, seed, None), Step::Supertype));
+                let ancestors = lookup.actual_class(class).into_iter().flat_map(|info| &info.shape.ancestors);
+                let mut sealed = ancestors.map(|(id, _)| (*id, from)).filter(|(id, _)| *id != class).collect_vec();
+                let mut seen = FxHashSet::default();
+                while let Some((next, from)) = sealed.pop() {
+                    if seen.insert(next) {
+                        let from = Some((self.look_up(shared, next, seed, from), Step::Subclass));
+                        sealed.extend(lookup.sealed_subclasses(next).iter().map(|subclass| (*subclass, from)));
+                    }
+                }
+            }
             Mention::Typed(class) => {
                 let position = self.look_up(shared, class, seed, None);
                 if self.is_deep && shared.is_some() {

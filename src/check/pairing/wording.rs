@@ -169,6 +169,7 @@ impl Rejection {
             Step::Member(name) if *name == "<init>" => format!("a constructor of `{}`", class.relative()),
             Step::Member(name) => format!("`{}.{name}`", class.relative()),
             Step::Supertype => format!("a supertype of `{}`", class.relative()),
+            Step::Subclass => format!("a subclass of `{}`", class.relative()),
             Step::Alias => format!("the alias `{}`", class.relative()),
             Step::Mapped => format!("the members of `{}` on the JVM", class.relative()),
             Step::Nested | Step::Header => format!("`{}`", class.relative()),
