@@ -122,8 +122,14 @@ impl<'a> Reach<'a> {
             }
             Mention::Typed(class) => {
                 let position = self.look_up(shared, class, seed, None);
-                if self.is_deep && shared.is_some() {
-                    self.walk(position, seed);
+                match shared.filter(|_| self.is_deep).map(|lookup| lookup.alias(class)) {
+                    // Shared code has expanded it, whatever the platform has under its name.
+                    Some(Some(alias)) => for_each_class(alias.expanded, &mut |target| {
+                        let target = self.look_up(shared, target, seed, Some((position, Step::Alias)));
+                        self.walk(target, seed);
+                    }),
+                    Some(None) => self.walk(position, seed),
+                    None => {}
                 }
             }
             // The platform compares all overloads with the common ones, to link them.
