@@ -7,10 +7,12 @@ use super::{Change, Comparison, Declared, Doubt, Side, Subject};
 use crate::decl::{Callable, Effect, Inlining};
 use crate::diagnostic::{Diagnostic, OfUse};
 use crate::finding::{Code, Severity};
+use crate::kotlin::Rule;
 use crate::name::Name;
+use crate::project::Platform;
 use crate::resolve::{Fact, Problem, Site, Unknown};
 use crate::syntax::LineIndex;
-use crate::syntax::ast::{Modifiers, Span};
+use crate::syntax::ast::{Import, Modifiers, Span};
 use crate::types::Gap;
 use crate::view::{Lookup, SourceDecl};
 
@@ -24,7 +26,8 @@ const VARIABLE_WARNINGS: [OfUse; 4] = [
 impl Comparison<'_, '_> {
     pub(super) fn compare_errors(&mut self) {
         let (today, separate) = (self.today, self.separate);
-        for problem in only_in(separate, today).filter(|it| self.is_sure(it, today)).collect_vec() {
+        let new = only_in(separate, today).filter(|it| self.is_sure(it, today) && !self.imports_seen_package(it));
+        for problem in new.collect_vec() {
             let code = if problem.code.is_unresolved() { Code::UnresolvedReference } else { Code::NewError };
             let fate = if problem.code.is_warning() { ", and this warning counts as an error" } else { "" };
             self.add_error(problem, code, Severity::Error, format!("with the flag, {}{fate}", problem.message));
@@ -38,6 +41,18 @@ impl Comparison<'_, '_> {
                 format!("the flag removes an error: {}", problem.message),
             );
         }
+    }
+
+    /// On the JVM, shared code sees the packages of the target's classpath, though not what is in them.
+    fn imports_seen_package(&self, problem: &Problem) -> bool {
+        let platform = &self.separate.platform;
+        let has_problem = |import: &&Import| import.is_star && import.path.iter().any(|it| it.span == problem.span);
+        self.is_shared
+            && platform.view.platform == Some(Platform::Jvm)
+            && !platform.view.settings.compiler.has(Rule::HidesPlatformPackages)
+            && platform.ast(self.file).imports.iter().find(has_problem).is_some_and(|import| {
+                platform.has_package(Name::from(&import.path.iter().map(|segment| segment.name).join(".")))
+            })
     }
 
     /// Whether `other` is sure not to have the problem: it has no unknown in that line, or knows the very call.

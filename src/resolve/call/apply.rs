@@ -88,8 +88,7 @@ impl<'a> Resolver<'a> {
             let message = format!("`{}` calls itself, so its type cannot be inferred", callable.name);
             self.error(call.span, OfUse::TypecheckerHasRunIntoRecursiveProblem, message);
         }
-        let has_receiver_error = matches!(&call.receiver, Receiver::Value(value) if value.ty.is_unknown());
-        if !call.follows_error(true) && !has_receiver_error {
+        if !call.follows_error(true) {
             self.report_usage(call, candidate, callable, &fit, rank);
         }
         let restricted: SmallVec<[u32; 2]> = (callable.type_params.iter())

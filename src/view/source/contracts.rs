@@ -71,9 +71,11 @@ impl Reader<'_> {
 
     fn condition(&mut self, expr: &Expr, function: &FunctionDecl, scope: &TypeScope) -> Option<Condition> {
         Some(match &expr.kind {
-            ExprKind::Is { operand: tested, ty, negated } => {
-                Condition::Is { operand: operand(tested, function)?, ty: self.resolve(ty, scope), negated: *negated }
-            }
+            ExprKind::Is { operand: tested, ty, negated } => Condition::Is {
+                operand: operand(tested, function)?,
+                ty: self.resolve_bare(ty, scope),
+                negated: *negated,
+            },
             ExprKind::Unary { op: UnaryOp::Not, operand: inner, .. } => {
                 Condition::Boolean(operand(inner, function)?, false)
             }
