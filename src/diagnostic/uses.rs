@@ -4,7 +4,11 @@ use crate::kotlin::{Rule, Version};
 use crate::project::Platform;
 
 macro_rules! diagnostics {
-    (errors { $($(#[$e:meta])* $error:ident,)* } warnings { $($(#[$w:meta])* $warning:ident,)* } extra { $($extra:ident,)* }) => {
+    (
+        errors { $($(#[$e:meta])* $error:ident,)* }
+        warnings { $($(#[$w:meta])* $warning:ident,)* }
+        extra { $($extra:ident,)* }
+    ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
         #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
         pub enum OfUse {

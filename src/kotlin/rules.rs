@@ -79,7 +79,8 @@ rules! {
     FailsOnInheritedInternals("KT-88721"): V2_3.dev()..V2_5.beta(1),
     /// On the JVM, a shared source set does not see the packages of the target's classpath either.
     HidesPlatformPackages: V2_5.beta(1)..V2_5.beta(2),
-    /// Under the flag, each declared type needs all its supertypes. Omitted arguments and SAM conversions are checked too.
+    /// Under the flag, each declared type needs all its supertypes. Omitted arguments and SAM conversions are
+    /// checked too.
     ChecksDeclaredSupertypes: V2_5.beta(2)..FUTURE,
     /// An external class of shared web code may not extend `JsAny`.
     RejectsJsAnySupertype("KT-89770"): V2_2_20.dev()..V2_5.beta(2),

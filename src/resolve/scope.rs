@@ -5,10 +5,10 @@ use super::flow::Place;
 use super::locals::{Local, Locals};
 use super::plugins::Composing;
 use super::value::{Value, ValueKind};
-use crate::decl::{Origin, Visibility};
+use crate::decl::Visibility;
 use crate::list::List;
 use crate::name::{ClassId, Name};
-use crate::syntax::ast::{Ident, Span, TypeRef};
+use crate::syntax::ast::{DeclId, Ident, Span, TypeRef};
 use crate::types::{Type, TypeParam};
 use crate::view::source::TypeScope;
 
@@ -24,7 +24,7 @@ pub struct Scope<'a> {
     pub composing: Composing,
     /// In an inline function that other modules can call, who they are: `Public` or `Protected`.
     pub inlined_for: Option<Visibility>,
-    pub inline_function: Option<Origin>,
+    pub inline_function: Option<DeclId>,
     pub suppressed_findings: List<Name>,
     /// The innermost block. Its functions overload each other.
     pub block: Span,

@@ -50,9 +50,8 @@ impl<'a> Resolver<'a> {
 
     /// A function that wraps a platform member of its own name calls itself once that member is gone.
     fn check_recursion(&mut self, callable: &Callable, span: Span) {
-        let place = |origin| SourceDecl::of(origin).map(|it| (it.file, it.decl));
-        if callable.kind == CallableKind::Function
-            && self.scope.inline_function.is_some_and(|own| place(own) == place(callable.origin))
+        if let Some(own) = self.scope.inline_function.filter(|_| callable.kind == CallableKind::Function)
+            && SourceDecl::of(callable.origin).is_some_and(|it| (it.file, it.decl) == (self.reader.file, own))
         {
             self.error(span, OfUse::RecursionInInline, format!("the inline function `{}` calls itself", callable.name));
         }

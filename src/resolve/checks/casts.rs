@@ -1,4 +1,5 @@
-//! `is` and `as`: impossible, needless and erased ones. Follows `FirCastOperatorsChecker` and `FirJsNoRuntimeUsageCheckers`.
+//! `is` and `as`: impossible, needless and erased ones. Follows `FirCastOperatorsChecker` and
+//! `FirJsNoRuntimeUsageCheckers`.
 
 use crate::class_id;
 use crate::diagnostic::OfUse;

@@ -43,7 +43,7 @@ impl Resolver<'_> {
             Comparison::Identity => !are_nullable,
             _ => either(&|it| it.is_value() || it.is_enum() || it.any(|info| info.shape.own_type() == Type::string())),
         };
-        if !lacks_identity && !(is_checked && left.excludes(right)) {
+        if !(lacks_identity || (is_checked && left.excludes(right))) {
             return None;
         }
         // What the old front end let pass is only a warning.

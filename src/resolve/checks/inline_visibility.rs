@@ -6,11 +6,12 @@ use crate::diagnostic::OfUse;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::syntax::ast::Span;
+use crate::view::SourceDecl;
 
 impl Resolver<'_> {
     /// Enters the body of an inline function or accessor.
     pub(in crate::resolve) fn enter_inline_body(&mut self, callable: &Callable) {
-        self.scope.inline_function = Some(callable.origin);
+        self.scope.inline_function = SourceDecl::of(callable.origin).map(|source| source.decl);
         if callable.visibility != Visibility::Local && !callable.owner.is_some_and(|owner| owner.is_local()) {
             self.scope.inlined_for = self.audience(callable);
         }
