@@ -88,7 +88,7 @@ pub struct SubjectArgs {
 
 impl SubjectArgs {
     pub fn scope(&self) -> Scope {
-        Scope { compiler: self.kotlin_version.clone(), modules: self.modules.clone() }
+        Scope { compiler: self.kotlin_version, modules: self.modules.clone() }
     }
 
     pub fn request(&self) -> Request {
