@@ -1,5 +1,7 @@
 //! Properties: initializers, accessors, backing fields and delegates.
 
+use itertools::Itertools;
+
 use super::Resolver;
 use super::call::{Argument, Call};
 use super::classes::ClassScopes;
@@ -8,7 +10,7 @@ use crate::decl::Callable;
 use crate::diagnostic::OfUse;
 use crate::name::Name;
 use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, Ident, Modifiers, PropertyDecl};
-use crate::types::{Gap, Type, TypeArg, variable_of};
+use crate::types::{Bound, Gap, Type, TypeArg, variable_of};
 use crate::view::SourceDecl;
 use crate::{class_id, name};
 
@@ -103,8 +105,11 @@ impl<'a> Resolver<'a> {
     pub(super) fn delegate(&mut self, expr: &'a Expr, written: Option<Type>, holder: Type, is_var: bool) -> Type {
         let group = self.begin();
         let mut delegate = self.expr(expr, Expect::Argument);
-        if variable_of(delegate.ty).is_some() {
-            delegate = delegate.with_type(self.finish(group, delegate.ty, Expect::Any));
+        if let Some(id) = variable_of(delegate.ty) {
+            // The written type still has a say in the arguments of a lambda's result.
+            let lower = self.solver.constraints(id).filter(|it| it.bound == Bound::Lower).map(|it| it.ty);
+            let open = written.and(lower.exactly_one().ok()).filter(|ty| ty.as_class().is_some());
+            delegate = delegate.with_type(open.unwrap_or_else(|| self.finish(group, delegate.ty, Expect::Any)));
         }
         delegate = delegate.with_type(self.solver.settle_literals(delegate.ty, None));
         let provide = self.delegate_call(delegate, name!("provideDelegate"), holder);
