@@ -24,7 +24,7 @@ def main() -> int:
     project_help = "a library of the corpus, a Gradle build or a folder with a kmp-project.json"
 
     command = commands.add_parser("compiler", help="a check beside the compiler's builds")
-    command.add_argument("projects", nargs="*", type=folder, help=f"{project_help}; by default the whole corpus")
+    command.add_argument("projects", nargs="*", type=folder, help=f"{project_help}; by default the corpus")
     command.add_argument("--warmup", type=at_least(0), default=90, help="seconds of untimed builds")
     command = commands.add_parser("interfaces", help="each command and format")
     command.add_argument("project", type=folder, help=project_help)
@@ -38,7 +38,8 @@ def main() -> int:
     tool = Tool(built_tool(options), options.runs)
     match options.command:
         case "compiler":
-            compiler.run(tool, options.projects or [folder(it.folder) for it in published.libraries()], options.warmup)
+            names = [it.folder for it in published.libraries() if it.compiler == it.kotlin]
+            compiler.run(tool, options.projects or [folder(name) for name in names], options.warmup)
         case "interfaces":
             interfaces.run(tool, options.project)
         case "scale":

@@ -137,6 +137,8 @@ def measure(libraries: list[Library], options: Options) -> int:
     places: dict[Disagreement, list[str]] = defaultdict(list)
     for entry in map(Entry, libraries):
         name, is_measured = entry.library.name, False
+        if entry.library.compiler != entry.library.kotlin:
+            print(f"{name:14} is judged on Kotlin {entry.library.compiler}, the last that can build it")
         for target, view in combinations(entry.library, options):
             if (facts := entry.facts(target, view, options.cached_only)) is None:
                 continue

@@ -9,7 +9,7 @@ from . import android
 from .artifacts import KOTLIN, Artifact, prefetch, source_set_klib
 from .multiplatform import Structure, binary, structure, variant
 from .project import Dependency, Module, Project, SourceSet
-from .releases import GROUP, NATIVE_TARGETS, PREVIOUS, native_libraries, standard_library
+from .releases import GROUP, NATIVE_TARGETS, PREVIOUS, Release, native_libraries, standard_library
 
 SPECIFICATION = Path(__file__).parent.parent / "corpus.toml"
 # The targets of one family share a project.
@@ -43,6 +43,7 @@ class Library:
     opt_ins: list[str] = field(default_factory=list)
     arguments: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
+    newest: str | None = None
     set_aside: bool = False
     family: str = "main"
     kotlin: str = KOTLIN
@@ -52,8 +53,12 @@ class Library:
         return "-".join([self.name, *(part for part in (self.family, self.kotlin) if part not in ("main", KOTLIN))])
 
     @property
+    def compiler(self) -> str:
+        return self.newest if self.newest and Release(self.newest).is_before(self.kotlin) else self.kotlin
+
+    @property
     def stdlib(self) -> Artifact:
-        return Artifact(GROUP, "kotlin-stdlib", self.kotlin, classifier="all")
+        return Artifact(GROUP, "kotlin-stdlib", self.compiler, classifier="all")
 
 
 def libraries(family: str = "main") -> list[Library]:
@@ -91,7 +96,7 @@ def describe(library: Library, folder: Path) -> Project:
         modules.append(
             {"name": f":{root.name}", "compilerArgs": arguments, "plugins": library.plugins, "sourceSets": sets}
         )
-    return Project.of_modules(folder, modules, library.kotlin)
+    return Project.of_modules(folder, modules, library.compiler)
 
 
 def source_sets(
@@ -126,14 +131,14 @@ def source_sets(
             folders = {name.partition("/")[0] for name in source_files(jar)}
         paths = [binary(other, target).path() for other in external]
         if target in NATIVE_TARGETS:
-            paths += native_libraries([target], library.kotlin)
+            paths += native_libraries([target], library.compiler)
         elif variant(target) == "jvm":
             paths += [
                 *(Artifact.parse(jar).path() for jar in library.jvm_dependencies),
-                standard_library("jvm", library.kotlin),
+                standard_library("jvm", library.compiler),
             ]
         else:
-            paths += [standard_library("js", library.kotlin), DOM_API.path()]
+            paths += [standard_library("js", library.compiler), DOM_API.path()]
         dependencies = [{"module": module["name"], "sourceSet": f"{target}Main"} for module in earlier.values()]
         dependencies += [{"path": str(path)} for path in paths]
         result.append(
@@ -156,7 +161,7 @@ def standard_libraries(library: Library, own: Structure, source_set: str) -> lis
     stdlib, targets = structure(library.stdlib.path()), own.targets_of(source_set)
     if library.family == "native":
         if not targets & stdlib.variants.keys():
-            return native_libraries([target for target in library.targets if target in targets], library.kotlin)
+            return native_libraries([target for target in library.targets if target in targets], library.compiler)
         targets |= {"native"}  # The standard library has one variant for all Native targets.
     return [source_set_klib(library.stdlib.path(), visible) for visible in stdlib.seen_from(targets)]
 
