@@ -4,13 +4,16 @@
 use std::sync::Arc;
 
 use crate::class_id;
-use crate::decl::{Callable, CallableKind, Flags, Modality, Origin, Visibility};
+use crate::decl::{Callable, CallableKind, ClassKind, Flags, Modality, Origin, Visibility, jvm};
 use crate::diagnostic::OfDeclaration;
 use crate::name::{ClassId, Name};
 use crate::resolve::Resolver;
 use crate::syntax::ast::{DeclId, DeclKind, Span};
 use crate::types::{Substitution, Type};
 use crate::view::{ClassInfo, Member};
+
+/// Supertypes may form a cycle while the code is being edited.
+const MAX_OVERRIDE_DEPTH: u32 = 16;
 
 impl<'a> Resolver<'a> {
     /// What the direct supertypes offer to be overridden, but for members that another of them overrides.
@@ -59,10 +62,25 @@ impl<'a> Resolver<'a> {
     pub(super) fn check_hides_nothing(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
         let is_visible =
             |base: &&Member| matches!(base.callable.visibility, Visibility::Public | Visibility::Protected);
-        if let Some(base) = self.overridden(class, callable).iter().find(is_visible) {
+        let bases = self.overridden(class, callable);
+        if let Some(base) = bases.iter().find(is_visible).filter(|_| !self.may_omit_override(&bases, 0)) {
             let message = format!("`{}` hides `{}`, and needs `override`", callable.name, base.callable.brief());
             self.error(self.ast.decl(id).name.span, OfDeclaration::VirtualMemberHidden, message);
         }
+    }
+
+    /// `FirOverridesBackwardCompatibilityHelper` spares the members that only the JVM adds to a built-in.
+    fn may_omit_override(&self, bases: &[Member], depth: u32) -> bool {
+        let is_spared = |Member { callable, .. }: &Member| {
+            let Some(owner) = callable.owner.and_then(|owner| self.lookup.class(owner)) else { return false };
+            let is_of_jdk = callable.flags.contains(Flags::JAVA) && jvm::java_class(owner.class.id).is_some();
+            let passes_on = callable.modality == Modality::Abstract || owner.class.kind == ClassKind::Interface;
+            callable.modality != Modality::Final
+                && (is_of_jdk
+                    || callable.flags.contains(Flags::PLATFORM_DEPENDENT)
+                    || (passes_on && self.may_omit_override(&self.overridden(owner, callable), depth + 1)))
+        };
+        depth < MAX_OVERRIDE_DEPTH && !bases.is_empty() && bases.iter().all(is_spared)
     }
 
     pub(super) fn check_override(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
