@@ -1,5 +1,8 @@
 //! What is known at a point of the control flow: smart casts, unassigned variables, and whether it can be reached.
 
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Resolver;
@@ -90,8 +93,26 @@ pub enum Assumption {
     NotNull,
 }
 
+/// Clones share their content until one is changed, since every branch and every trial takes one.
 #[derive(Clone, Default)]
-pub struct Flow {
+pub struct Flow(Rc<Known>);
+
+impl Deref for Flow {
+    type Target = Known;
+
+    fn deref(&self) -> &Known {
+        &self.0
+    }
+}
+
+impl DerefMut for Flow {
+    fn deref_mut(&mut self) -> &mut Known {
+        Rc::make_mut(&mut self.0)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Known {
     pub is_dead: bool,
     pub casts: Casts,
     /// Pairs of places that hold the same value until one is assigned.
@@ -106,6 +127,11 @@ pub struct Flow {
 }
 
 impl Flow {
+    /// The start of a merge: no path leads here yet.
+    pub fn unreachable(&self) -> Self {
+        Self(Rc::new(Known { is_dead: true, ..Known::clone(self) }))
+    }
+
     pub fn cast_of(&self, place: Place) -> Option<Type> {
         self.casts.iter().find(|(known, _)| *known == place).map(|(_, ty)| *ty)
     }
@@ -295,12 +321,12 @@ impl Resolver<'_> {
         });
         flow.aliases.retain(|alias| other.aliases.contains(alias));
         flow.conditions.retain(|condition| other.conditions.contains(condition));
-        for write in other.captured {
+        for &write in &other.captured {
             if !flow.captured.contains(&write) {
                 flow.captured.push(write);
             }
         }
-        for id in other.unassigned {
+        for &id in &other.unassigned {
             if !flow.unassigned.contains(&id) {
                 flow.unassigned.push(id);
             }

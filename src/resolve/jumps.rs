@@ -13,7 +13,7 @@ use crate::syntax::ast::{Expr, Loop, LoopKind, Span};
 use crate::types::{Gap, Type};
 
 /// A function or lambda that `return` can leave.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Frame<'a> {
     pub label: Option<Name>,
     pub is_lambda: bool,
@@ -30,7 +30,7 @@ pub struct Frame<'a> {
     pub exits: Vec<Flow>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LoopExits {
     body: u32,
     /// The frames from this one on are inside the loop.
@@ -41,9 +41,9 @@ pub struct LoopExits {
 
 impl<'a> Resolver<'a> {
     pub(super) fn enter_frame(&mut self, frame: Frame<'a>) -> usize {
-        self.frames.push(Frame { body: self.scope.body, ..frame });
-        self.scope.enclosing.push(Enclosing::Frame(self.frames.len() - 1));
-        self.frames.len() - 1
+        let id = self.frames.add(Frame { body: self.scope.body, ..frame });
+        self.scope.enclosing.push(Enclosing::Frame(id));
+        id
     }
 
     /// How the lambdas around this place are passed, of those that have this frame or a later one.
@@ -120,8 +120,11 @@ impl<'a> Resolver<'a> {
         let element =
             if let LoopKind::For { range, .. } = &repeated.kind { Some(self.element_type(range)) } else { None };
         self.forget_variables(&repeated.assigned);
-        let id = self.loops.len();
-        self.loops.push(LoopExits { body: self.scope.body, inner_frames: self.frames.len(), ..LoopExits::default() });
+        let id = self.loops.add(LoopExits {
+            body: self.scope.body,
+            inner_frames: self.frames.next_id(),
+            ..LoopExits::default()
+        });
         self.scope.enclosing.push(Enclosing::Loop(repeated.label, id));
         self.flow = match &repeated.kind {
             LoopKind::For { pattern, range } => {

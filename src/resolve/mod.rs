@@ -22,6 +22,7 @@ mod plugins;
 mod properties;
 mod scope;
 mod statements;
+mod trial;
 mod usage;
 mod value;
 mod when;
@@ -37,10 +38,11 @@ use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
 pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
 use self::scope::{Scope, Variable};
+use self::trial::Table;
 pub use self::usage::is_reported_in;
 use crate::name::ClassId;
 use crate::syntax::ast::{self, DeclId, Span};
-use crate::types::{Mark, Solver, Type};
+use crate::types::{Solver, Type};
 use crate::view::source::Reader;
 use crate::view::{Db, FileId, Lookup, SourceDecl, ViewId};
 
@@ -61,6 +63,7 @@ pub fn resolve_declaration(db: &dyn Db, source: SourceDecl) -> Outcome {
     resolver.outcome
 }
 
+/// `trial.rs` says for each field whether trying a candidate puts it back.
 struct Resolver<'a> {
     lookup: &'a Lookup<'a>,
     ast: &'a ast::File,
@@ -71,8 +74,8 @@ struct Resolver<'a> {
     places: Places,
     implications: Vec<Implications>,
     variables: Vec<Variable>,
-    frames: Vec<Frame<'a>>,
-    loops: Vec<LoopExits>,
+    frames: Table<Frame<'a>>,
+    loops: Table<LoopExits>,
     /// The inference variables and the arguments that wait for a call to be completed. Both are stacks.
     open: Vec<u32>,
     pending: Vec<Pending<'a>>,
@@ -96,16 +99,6 @@ struct Resolver<'a> {
     outcome: Outcome,
 }
 
-/// A state to return to after trying something out.
-struct Snapshot {
-    mark: Mark,
-    open: usize,
-    pending: usize,
-    inferences: usize,
-    uninformed: usize,
-    outcome: outcome::Length,
-}
-
 impl<'a> Resolver<'a> {
     fn new(lookup: &'a Lookup<'a>, file: FileId) -> Self {
         let reader = Reader::new(lookup, file);
@@ -119,8 +112,8 @@ impl<'a> Resolver<'a> {
             places: Places::default(),
             implications: Vec::new(),
             variables: Vec::new(),
-            frames: Vec::new(),
-            loops: Vec::new(),
+            frames: Table::default(),
+            loops: Table::default(),
             open: Vec::new(),
             pending: Vec::new(),
             local_types: FxHashMap::default(),
@@ -136,26 +129,6 @@ impl<'a> Resolver<'a> {
             initializations: Vec::new(),
             outcome: Outcome::default(),
         }
-    }
-
-    /// Runs `action` and undoes its constraints and records. It must leave earlier open calls alone.
-    fn tentatively<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
-        let snapshot = Snapshot {
-            mark: self.solver.mark(),
-            open: self.open.len(),
-            pending: self.pending.len(),
-            inferences: self.inferences.len(),
-            uninformed: self.uninformed.len(),
-            outcome: self.outcome.length(),
-        };
-        let result = action(self);
-        self.solver.rollback(snapshot.mark);
-        self.open.truncate(snapshot.open);
-        self.pending.truncate(snapshot.pending);
-        self.inferences.truncate(snapshot.inferences);
-        self.uninformed.truncate(snapshot.uninformed);
-        self.outcome.truncate(snapshot.outcome);
-        result
     }
 
     /// Runs `action` and then leaves the scopes that it entered.

@@ -95,13 +95,35 @@ pub struct Unknown {
     pub gap: Gap,
 }
 
+/// How much an [`Outcome`] held when a trial began.
 #[derive(Clone, Copy)]
-pub(super) struct Length([usize; 6]);
+pub(super) struct Length {
+    sites: usize,
+    problems: usize,
+    unknowns: usize,
+    suppressed: usize,
+    plain_references: usize,
+    types: usize,
+    candidates: usize,
+    tested: usize,
+}
 
 impl Outcome {
     pub(super) fn length(&self) -> Length {
-        let Self { sites, problems, unknowns, plain_references, types, candidates, .. } = self;
-        Length([sites.len(), problems.len(), unknowns.len(), *plain_references, types.len(), candidates.len()])
+        // Every field is named, so that a new one is not forgotten. `receivers` outlasts a trial, since the compiler
+        // has then looked those classes up too.
+        let Self { sites, problems, unknowns, suppressed, plain_references, types, candidates, tested, receivers: _ } =
+            self;
+        Length {
+            sites: sites.len(),
+            problems: problems.len(),
+            unknowns: unknowns.len(),
+            suppressed: suppressed.len(),
+            plain_references: *plain_references,
+            types: types.len(),
+            candidates: candidates.len(),
+            tested: tested.len(),
+        }
     }
 
     /// The problems that are not warnings.
@@ -113,13 +135,15 @@ impl Outcome {
         self.errors().filter(|error| !error.is_deferred).count() + self.unknowns.len()
     }
 
-    pub(super) fn truncate(&mut self, Length([sites, problems, unknowns, references, types, candidates]): Length) {
-        self.sites.truncate(sites);
-        self.problems.truncate(problems);
-        self.unknowns.truncate(unknowns);
-        self.plain_references = references;
-        self.types.truncate(types);
-        self.candidates.truncate(candidates);
+    pub(super) fn truncate(&mut self, length: Length) {
+        self.sites.truncate(length.sites);
+        self.problems.truncate(length.problems);
+        self.unknowns.truncate(length.unknowns);
+        self.suppressed.truncate(length.suppressed);
+        self.plain_references = length.plain_references;
+        self.types.truncate(length.types);
+        self.candidates.truncate(length.candidates);
+        self.tested.truncate(length.tested);
     }
 
     pub(super) fn append(&mut self, other: &Self) {

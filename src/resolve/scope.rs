@@ -112,7 +112,7 @@ impl<'a> Resolver<'a> {
             parameter: None,
             body: self.scope.body,
             block: self.scope.block,
-            inner_frames: self.frames.len(),
+            inner_frames: self.frames.next_id(),
         });
         self.scope.locals.add(name.name, Local::Variable(id));
         id

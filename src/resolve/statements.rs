@@ -119,7 +119,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn alias(&mut self, place: super::flow::Place, source: super::flow::Place) {
-        self.flow.casts.extend(self.flow.cast_of(source).map(|cast| (place, cast)));
+        let cast = self.flow.cast_of(source);
+        self.flow.casts.extend(cast.map(|cast| (place, cast)));
         self.flow.aliases.push((place, source));
     }
 

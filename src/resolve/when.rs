@@ -33,7 +33,7 @@ impl<'a> Resolver<'a> {
         let group = self.begin();
         let (mut cases, mut types, mut has_else) = (Cases::default(), Vec::new(), false);
         cases.before = subject.and_then(|subject| Some((subject.place?, self.flow.clone())));
-        let mut end = Flow { is_dead: true, ..self.flow.clone() };
+        let mut end = self.flow.unreachable();
         for branch in &when.branches {
             let mut guarded = Cases::default();
             let cases = if branch.guard.is_some() { &mut guarded } else { &mut cases };
@@ -85,7 +85,7 @@ impl<'a> Resolver<'a> {
 
     /// Continues where one of the conditions holds, and returns the flow in which none does.
     fn match_any(&mut self, conditions: &'a [WhenCondition], subject: Option<Value>, cases: &mut Cases) -> Flow {
-        let mut matched = Flow { is_dead: true, ..self.flow.clone() };
+        let mut matched = self.flow.unreachable();
         if conditions.is_empty() {
             return matched;
         }

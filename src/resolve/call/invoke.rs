@@ -9,8 +9,7 @@ use crate::resolve::value::{Expect, Value, ValueKind};
 impl<'a> Resolver<'a> {
     /// How well the call fits the variable's value, and whether that is through a member.
     pub(super) fn try_invoke(&mut self, call: &Call<'a>, variable: Candidate<'a>) -> Option<(Rank, bool)> {
-        let flow = self.flow.clone();
-        let result = self.tentatively(|this| {
+        self.tentatively(|this| {
             let (access, own) = this.callee_access(call, variable);
             let rank = this.try_candidate(&access, &own).rank;
             if rank < Rank::Invisible {
@@ -23,9 +22,7 @@ impl<'a> Resolver<'a> {
             let invocation = this.invocation(call, callee, variable.receiver.filter(|_| passes_receiver(&variable)))?;
             let selection = this.select(&invocation);
             Some((rank.min(selection.rank), selection.chosen().is_none_or(|invoke| invoke.receiver.is_none())))
-        });
-        self.flow = flow;
-        result
+        })
     }
 
     pub(super) fn apply_invoke(&mut self, call: &Call<'a>, variable: Candidate<'a>, expect: Expect) -> Value {

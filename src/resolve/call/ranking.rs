@@ -51,13 +51,11 @@ impl<'a> Resolver<'a> {
         let ((index, literal), member) = (call.only_literal()?, candidate.member()?);
         // Without this, lambdas that are nested n deep would be tried 2^n times.
         let result = self.lambda_results.get(&literal.span).copied().or_else(|| {
-            let flow = self.flow.clone();
             let result = self.tentatively(|this| {
                 let call = Call { group: this.copy_group(call.group), ..call.clone() };
                 this.fit(&call, candidate, member, true);
                 this.infer_last_result(call.group)
             });
-            self.flow = flow;
             self.lambda_results
                 .extend(result.filter(|ty| !ty.contains(Contents::VARIABLE)).map(|ty| (literal.span, ty)));
             result

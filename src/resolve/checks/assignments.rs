@@ -42,7 +42,7 @@ impl Resolver<'_> {
 
     /// The first frame inside the initializer around this place, if that is of the property's class.
     fn frames_in_initializer_of(&self, property: &Callable) -> Option<usize> {
-        let mut first = self.frames.len();
+        let mut first = self.frames.next_id();
         for level in self.scope.enclosing.iter() {
             match level {
                 Enclosing::Frame(id) => first = *id,

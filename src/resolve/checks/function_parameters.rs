@@ -47,7 +47,7 @@ impl<'a> Resolver<'a> {
             name,
             inlining,
             promise,
-            inner_frames: self.frames.len() + 1,
+            inner_frames: self.frames.next_id() + 1,
         });
         Some(self.function_parameters.len() as u32 - 1)
     }
