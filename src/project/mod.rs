@@ -28,7 +28,7 @@ use crate::finding::Advisory;
 pub use error::ProjectError;
 pub use load::{LoadOptions, load};
 pub use plugin_defects::PluginDefect;
-pub use plugins::SERIALIZATION_PLUGIN;
+pub use plugins::{COMPOSE_PLUGIN, SERIALIZATION_PLUGIN};
 
 /// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -118,6 +118,11 @@ impl SourceSet {
     /// Beside the module's: those of a leaf's compilation, or of a shared source set's metadata compilation.
     pub fn compiler_args(&self) -> &[String] {
         self.leaf.as_ref().map_or(&self.metadata_args, |leaf| &leaf.compiler_args)
+    }
+
+    /// Its friends and dependencies, in the order in which the compiler searches them.
+    pub fn classpath(&self) -> impl Iterator<Item = &Dependency> {
+        self.friends.iter().chain(&self.dependencies)
     }
 
     /// The files and folders among its dependencies and friends.

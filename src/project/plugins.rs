@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+pub const COMPOSE_PLUGIN: &str = "androidx.compose.compiler.plugins.kotlin";
 pub const SERIALIZATION_PLUGIN: &str = "org.jetbrains.kotlinx.serialization";
 
 /// How each of Kotlin's own plugins names its jar, after any `kotlin-` or `kotlinx-`, and its id.
@@ -9,7 +10,7 @@ const IDS_BY_JAR_PREFIX: [(&str, &str); 10] = [
     ("allopen-compiler-plugin", "org.jetbrains.kotlin.allopen"),
     ("assignment-compiler-plugin", "org.jetbrains.kotlin.assignment"),
     ("atomicfu-compiler-plugin", "org.jetbrains.kotlinx.atomicfu"),
-    ("compose-compiler-plugin", "androidx.compose.compiler.plugins.kotlin"),
+    ("compose-compiler-plugin", COMPOSE_PLUGIN),
     ("lombok-compiler-plugin", "org.jetbrains.kotlin.lombok"),
     ("noarg-compiler-plugin", "org.jetbrains.kotlin.noarg"),
     ("parcelize-compiler", "org.jetbrains.kotlin.parcelize"),

@@ -39,17 +39,21 @@ impl<'a> Resolver<'a> {
         self.test(value, holds, fails, true)
     }
 
+    /// `left && right` or `left || right`. The comments are for `&&`; for `||`, true and false change places.
     pub(super) fn logical(&mut self, is_and: bool, left: &'a Expr, right: &'a Expr) -> Value {
         let (goes_on, stops) = (Assumption::Is(is_and), Assumption::Is(!is_and));
         let left = self.condition(left);
-        let stopped = self.branch(&left, goes_on, stops);
+        // The right side runs only where the left is true.
+        let left_stopped = self.branch(&left, goes_on, stops);
         let right = self.condition(right);
-        let evaluated = self.flow.clone();
-        let through = self.branch(&right, stops, goes_on);
-        self.merge(stopped.clone());
-        let either = std::mem::replace(&mut self.flow, evaluated);
-        self.merge(stopped);
-        self.test(&left, through.gained_since(&self.flow), either.gained_since(&self.flow), !is_and)
+        let after_right = self.flow.clone();
+        // The whole is true on one path, where both sides are, and false on two.
+        let both_went_on = self.branch(&right, stops, goes_on);
+        self.merge(left_stopped.clone());
+        let either_stopped = std::mem::replace(&mut self.flow, after_right);
+        // The code after it knows what all paths do. The rest is implied by the result.
+        self.merge(left_stopped);
+        self.test(&left, both_went_on.gained_since(&self.flow), either_stopped.gained_since(&self.flow), !is_and)
     }
 
     pub(super) fn equality(&mut self, kind: Comparison, left: &Value, right: &Value, negated: bool) -> Value {

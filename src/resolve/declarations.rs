@@ -115,7 +115,7 @@ impl<'a> Resolver<'a> {
             if callable.flags.contains(Flags::INLINE) {
                 this.enter_inline_body(callable);
             }
-            this.enter_composable_callable(callable);
+            this.plugins_enter_callable(callable);
             this.scope.can_suspend = callable.flags.contains(Flags::SUSPEND);
             this.detached(this.ast.decl(id).span, action)
         });

@@ -94,6 +94,7 @@ impl<'a> Resolver<'a> {
         let (receiver, argument) = if is_containment { (right, left) } else { (left, right) };
         let receiver = self.expr(receiver, Expect::Any);
         let mut call = self.call(Receiver::Value(receiver), function_name(op), op_span, Syntax::Operator);
+        // The compiler writes `a !in b` as `b.contains(a).not()`, and gives the operator's place to the `not`.
         call.is_written = op != BinaryOp::NotIn;
         call.args.push(self.argument(argument));
         if !is_containment && op != BinaryOp::Compare {
@@ -103,11 +104,11 @@ impl<'a> Resolver<'a> {
         Value::new(Type::boolean(), op_span)
     }
 
-    /// The `in` of a `when` branch.
-    pub(super) fn containment(&mut self, element: Value, range: &'a Expr, op_span: Span) -> Value {
+    /// The `in` or `!in` of a `when` branch.
+    pub(super) fn containment(&mut self, element: Value, range: &'a Expr, op_span: Span, negated: bool) -> Value {
         let range = self.expr(range, Expect::Any);
         let mut call = self.call(Receiver::Value(range), name!("contains"), op_span, Syntax::Operator);
-        call.is_written = op_span.end - op_span.start == "in".len() as u32;
+        call.is_written = !negated;
         call.args.push(Argument::of(element));
         self.perform(call, Expect::Any);
         Value::new(Type::boolean(), op_span)

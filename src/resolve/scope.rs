@@ -3,7 +3,7 @@
 use super::Resolver;
 use super::flow::Place;
 use super::locals::{Local, Locals};
-use super::plugins::Composing;
+use super::plugins::PluginScope;
 use super::value::{Value, ValueKind};
 use crate::decl::Visibility;
 use crate::list::List;
@@ -21,7 +21,7 @@ pub struct Scope<'a> {
     /// Tells apart the bodies that can run at other times than the code around them.
     pub body: u32,
     pub can_suspend: bool,
-    pub composing: Composing,
+    pub plugins: PluginScope,
     /// In an inline function that other modules can call, who they are: `Public` or `Protected`.
     pub inlined_for: Option<Visibility>,
     pub inline_function: Option<DeclId>,

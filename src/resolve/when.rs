@@ -116,7 +116,9 @@ impl<'a> Resolver<'a> {
                 if *negated { &mut cases.excluded_types } else { &mut cases.types }.push(ty);
                 self.type_test(&subject, ty, *negated)
             }
-            (WhenCondition::In { range, op_span }, Some(subject)) => self.containment(subject, range, *op_span),
+            (WhenCondition::In { range, op_span, negated }, Some(subject)) => {
+                self.containment(subject, range, *op_span, *negated)
+            }
             (_, None) => Value::new(Type::boolean(), Span::default()),
         }
     }

@@ -538,7 +538,7 @@ pub struct WhenBranch {
 pub enum WhenCondition {
     Expr(Expr),
     Is { ty: TypeRef, negated: bool },
-    In { range: Expr, op_span: Span },
+    In { range: Expr, op_span: Span, negated: bool },
 }
 
 #[derive(Debug, PartialEq, Eq)]

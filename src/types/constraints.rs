@@ -202,7 +202,8 @@ impl Solver<'_> {
         }
     }
 
-    /// Records a constraint and checks it against those on the variable's other side.
+    /// Records a constraint and *incorporates* it: from `A <: T` and `T <: B` follows `A <: B`, which is checked, and
+    /// may constrain other variables in turn. An equality counts as a bound on both sides.
     pub(super) fn add_constraint(&mut self, id: u32, bound: Bound, ty: Type) -> bool {
         let is_declared = self.store.is_declaring;
         let (variable, constraint) = (&mut self.store.variables[id as usize], Constraint { bound, ty, is_declared });
@@ -211,6 +212,8 @@ impl Solver<'_> {
         {
             return true;
         }
+        // A lower bound meets only the ceilings, which keeps a long `vararg` linear. What the loop itself adds is
+        // incorporated by the nested call.
         let earlier = if bound == Bound::Lower { variable.ceilings.len() } else { variable.constraints.len() };
         variable.push(constraint);
         self.store.trail.push(Change::Constrained(id));
@@ -219,6 +222,7 @@ impl Solver<'_> {
             let Variable { constraints, ceilings, .. } = &self.store.variables[id as usize];
             let other = constraints[if bound == Bound::Lower { ceilings[index] as usize } else { index }];
             if bound != Bound::Upper && other.bound != Bound::Lower {
+                // A declared bound that passes to another variable still says nothing about the call.
                 self.store.is_declaring = is_declared || (other.is_declared && variable_of(ty).is_some());
                 holds &= self.is_subtype(ty, other.ty);
             }

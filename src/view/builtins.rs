@@ -80,7 +80,6 @@ pub fn function_class(id: ClassId) -> Option<Class> {
 pub fn member_names(class: &Class) -> Vec<Name> {
     match class.kind {
         ClassKind::Enum => vec![name!("<init>"), name!("entries"), name!("values"), name!("valueOf")],
-        ClassKind::Object => vec![name!("<init>"), name!("serializer"), name!("generatedSerializer")],
         _ => vec![name!("<init>")],
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::index::{IndexedClassifier, set_index};
-use super::{Db, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, serialization, source};
+use super::{Db, Lookup, Provider, SourceDecl, ViewId, builtins, jvm, plugins, source};
 use crate::class_id;
 use crate::decl::{
     Callable, Class, ClassKind, Classifier, Flags, Modality, Origin, TypeAlias, TypeParamDecl, Visibility,
@@ -104,7 +104,7 @@ pub fn find(db: &dyn Db, view: ViewId, id: ClassId) -> Option<Found> {
     builtins::function_class(id).map(made_up).or_else(|| declarations(&lookup, id).next()).or_else(|| {
         let is_cloneable = id == class_id!("kotlin/Cloneable") && lookup.view.jdk.is_some();
         let cloneable = is_cloneable.then(|| Class::synthetic(id, ClassKind::Interface));
-        cloneable.or_else(|| serialization::companion(&lookup, id)).map(made_up)
+        cloneable.or_else(|| plugins::generated_class(&lookup, id)).map(made_up)
     })
 }
 

@@ -1,6 +1,6 @@
 //! Rules out most names that a class has no member for. The scope tower asks far more of those than of others.
 
-use super::{Db, Lookup, ViewId, builtins, jvm};
+use super::{Db, Lookup, ViewId, builtins, jvm, plugins};
 use crate::name::{ClassId, Name};
 
 const WORDS: usize = 16;
@@ -33,6 +33,7 @@ pub fn member_filter(db: &dyn Db, view: ViewId, id: ClassId) -> MemberFilter {
     let Some(info) = lookup.class(id) else { return filter };
     let mut names = lookup.declared_names(&info.class);
     names.extend(info.class.nested.iter().copied().chain(builtins::member_names(&info.class)));
+    names.extend(plugins::generated_names(&info.class));
     if info.has_java {
         names.extend(jvm::added_names(&info.class, &names));
     }

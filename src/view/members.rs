@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::classes::declarations;
 use super::overrides::{is_equivalent, same_signature, with_defaults_of};
-use super::{ClassInfo, Db, LibraryId, Lookup, SourceDecl, ViewId, builtins, jvm, serialization, source};
+use super::{ClassInfo, Db, LibraryId, Lookup, SourceDecl, ViewId, builtins, jvm, plugins, source};
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Visibility};
 use crate::name;
 use crate::name::{ClassId, Name};
@@ -130,7 +130,7 @@ impl<'a> Lookup<'a> {
                 Arc::make_mut(entry).annotations.deprecation = None;
             }
         }
-        if let Some(made_up) = builtins::member(class, name).or_else(|| serialization::serializer(self, class, name)) {
+        if let Some(made_up) = builtins::member(class, name).or_else(|| plugins::generated_member(self, class, name)) {
             // A class file holds an enum's `values` and `valueOf`, but with platform types.
             let is_static = |callable: &Callable| callable.flags.contains(Flags::STATIC);
             declared.retain(|own| is_static(own) != is_static(&made_up) || !is_equivalent(own, &made_up));

@@ -14,8 +14,8 @@ mod members;
 mod overrides;
 mod packages;
 mod plan;
+mod plugins;
 mod reuse;
-mod serialization;
 mod settings;
 pub mod source;
 

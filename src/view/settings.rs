@@ -4,7 +4,7 @@ mod warnings;
 
 use self::warnings::Warnings;
 use crate::kotlin::{Rule, Version};
-use crate::project::{self, Leaf, Module};
+use crate::project::{Leaf, Module};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -21,9 +21,8 @@ pub struct Settings {
     /// The results of the module's own functions must be used.
     pub marks_results: bool,
     pub warnings: Warnings,
-    pub has_serialization: bool,
     /// The ids of the compiler plugins.
-    pub plugins: Vec<String>,
+    plugins: Vec<String>,
 }
 
 impl Settings {
@@ -48,9 +47,12 @@ impl Settings {
             checks_results: results.map_or(is_stable, |mode| mode != "disable"),
             marks_results: results == Some("full"),
             warnings: Warnings::new(&arguments),
-            has_serialization: module.plugins.iter().any(|plugin| plugin == project::SERIALIZATION_PLUGIN),
             plugins: module.plugins.clone(),
         }
+    }
+
+    pub fn has_plugin(&self, id: &str) -> bool {
+        self.plugins.iter().any(|plugin| plugin == id)
     }
 
     /// Whether a check that became an error in this language version is one.

@@ -85,8 +85,7 @@ impl Checker {
             }
         };
         let sets = view.own_sets.iter().map(|set| self.model(*set));
-        let mut jars = sets
-            .map(|set| (set, set.friends.iter().chain(&set.dependencies).filter_map(describe).unique().collect_vec()));
+        let mut jars = sets.map(|set| (set, set.classpath().filter_map(describe).unique().collect_vec()));
         let Some((set, jars)) = jars.rfind(|(_, jars)| !jars.is_empty()) else { return };
         let more = jars.len().checked_sub(MAX_JARS + 1).map(|count| format!(", and {} more", count + 1));
         cause.symbols = format!("jar in {} {}", module.name, set.name);

@@ -52,7 +52,7 @@ impl<'a> Resolver<'a> {
             if is_getter { Targets::PROPERTY_GETTER } else { Targets::PROPERTY_SETTER },
         );
         accessor.param.iter().for_each(|param| self.annotate_part(&param.annotations, Targets::VALUE_PARAMETER));
-        self.enter_composable_accessor(accessor);
+        self.plugins_enter_accessor(accessor);
     }
 
     /// Enters the scope of the annotations before `inner`.

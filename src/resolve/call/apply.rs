@@ -46,7 +46,7 @@ impl<'a> Resolver<'a> {
                     self.record(call.span, Fact::Broken);
                 }
                 if let Some((call, first)) = self.after_choosing_by_lambda(&call, &selection) {
-                    self.fit(&call, &first, first.member().expect("only members are ranked"), true);
+                    self.commit_to(&call, &first, first.member().expect("only members are ranked"));
                     self.finish(call.group, Type::unit(), Expect::Any);
                     return Value::unknown(Gap::Error, call.span);
                 }
@@ -74,7 +74,7 @@ impl<'a> Resolver<'a> {
         let callable = &*member.callable;
         let returns = self.return_type(member);
         let problems = self.outcome.problems.len();
-        let fit = self.fit(call, candidate, member, true);
+        let fit = self.commit_to(call, candidate, member);
         if call.follows_error(true) {
             self.outcome.problems.truncate(problems);
         }
@@ -136,11 +136,7 @@ impl<'a> Resolver<'a> {
         returns: Type,
     ) {
         let callable = &member.callable;
-        // In an annotation these are array literals.
-        if callable.package == name!("kotlin")
-            && (callable.name.ends_with("rrayOf") || callable.name == name!("emptyArray"))
-            && self.is_in_annotation()
-        {
+        if builds_array(callable) && self.is_in_annotation() {
             return;
         }
         match call.gap() {
@@ -194,4 +190,14 @@ impl<'a> Resolver<'a> {
         self.places.unstable.extend(flags.contains(Flags::EXPECT).then_some(place));
         Some(place)
     }
+}
+
+/// In an annotation, K2's `FirArrayOfCallTransformer` turns a call of one of these into an array literal.
+fn builds_array(callable: &Callable) -> bool {
+    const ELEMENTS: [&str; 12] =
+        ["boolean", "byte", "short", "int", "long", "float", "double", "char", "ubyte", "ushort", "uint", "ulong"];
+    let name = callable.name.as_str();
+    callable.package == name!("kotlin")
+        && (matches!(name, "arrayOf" | "emptyArray")
+            || name.strip_suffix("ArrayOf").is_some_and(|element| ELEMENTS.contains(&element)))
 }

@@ -66,7 +66,7 @@ impl<'a> Resolver<'a> {
         match constructor {
             // Java's annotations have methods instead of parameters.
             Some(member) if !member.is_from_java => {
-                self.fit(&call, &Candidate::of(Target::Member(member)), member, true);
+                self.commit_to(&call, &Candidate::of(Target::Member(member)), member);
                 self.finish(call.group, Type::unit(), Expect::Any);
             }
             _ => _ = self.abandon(&call, Gap::Error),

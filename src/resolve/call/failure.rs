@@ -177,7 +177,7 @@ impl<'a> Resolver<'a> {
         if matches!(call.receiver, Receiver::Super(..)) && callable.modality == Modality::Abstract {
             self.error(span, OfUse::AbstractSuperCall, format!("`{callable}` is abstract"));
         }
-        self.check_composable_call(callable, span);
+        self.plugins_check_call(callable, span);
         let is_context = callable.name == name!("coroutineContext") && callable.package == name!("kotlin.coroutines");
         if (callable.flags.contains(Flags::SUSPEND) || is_context) && !self.scope.can_suspend {
             self.error(

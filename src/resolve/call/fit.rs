@@ -31,6 +31,21 @@ pub enum Conversion {
     Adapted,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Attempt {
+    /// Stops at the first mismatch, and records nothing.
+    Trial,
+    /// Goes on after a mismatch, reports each one, and queues the lambdas.
+    Commit,
+}
+
+impl Attempt {
+    /// Only the arguments of a chosen candidate are told how they are passed.
+    fn of(postponement: Option<Postponement>) -> Self {
+        if postponement.is_some() { Self::Commit } else { Self::Trial }
+    }
+}
+
 impl Fit {
     pub fn of_rank(rank: Rank) -> Self {
         Self {
@@ -58,7 +73,11 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn try_fit(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, member: &'a Member) -> Fit {
-        self.tentatively(|this| this.fit(call, candidate, member, false))
+        self.tentatively(|this| this.fit(call, candidate, member, Attempt::Trial))
+    }
+
+    pub(super) fn commit_to(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, member: &'a Member) -> Fit {
+        self.fit(call, candidate, member, Attempt::Commit)
     }
 
     /// The substitution of a candidate whose own type parameters are `own`.
@@ -99,9 +118,8 @@ impl<'a> Resolver<'a> {
         (substitution, holds)
     }
 
-    /// With `commit`, it goes on after a mismatch, reports each one, and queues the lambdas.
-    pub(super) fn fit(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, member: &'a Member, commit: bool) -> Fit {
-        let callable = &*member.callable;
+    fn fit(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, member: &'a Member, attempt: Attempt) -> Fit {
+        let (callable, commit) = (&*member.callable, attempt == Attempt::Commit);
         let mapping = Mapping::new(&call.args, &callable.params);
         let is_shaped =
             mapping.is_complete() && (call.type_args.is_empty() || call.type_args.len() == callable.type_params.len());
@@ -217,8 +235,8 @@ impl<'a> Resolver<'a> {
             }
             ArgumentKind::Name(_) => self.fit_postponed(arg, expected, commit).then_some(Conversion::None),
             ArgumentKind::Reference(reference) => match sam(self) {
-                Some(function) => self.fit_reference(reference, function, commit.is_some()).map(|_| Conversion::Sam),
-                None => self.fit_reference(reference, expected, commit.is_some()),
+                Some(function) => self.fit_reference(reference, function, Attempt::of(commit)).map(|_| Conversion::Sam),
+                None => self.fit_reference(reference, expected, Attempt::of(commit)),
             },
             ArgumentKind::Literal(literal) => {
                 let (expected, conversion) =
@@ -232,7 +250,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn fit_postponed(&mut self, arg: &Argument<'a>, expected: Type, commit: Option<Postponement>) -> bool {
         match &arg.kind {
             ArgumentKind::Value(value) => self.solver.try_subtype(value.ty, expected),
-            ArgumentKind::Reference(reference) => self.fit_reference(reference, expected, commit.is_some()).is_some(),
+            ArgumentKind::Reference(reference) => {
+                self.fit_reference(reference, expected, Attempt::of(commit)).is_some()
+            }
             ArgumentKind::Literal(literal) => self.fit_literal(literal, expected, commit),
             // It has no say in which overload is chosen.
             ArgumentKind::Name(name) => {

@@ -53,7 +53,7 @@ impl<'a> Resolver<'a> {
         let result = self.lambda_results.get(&literal.span).copied().or_else(|| {
             let result = self.tentatively(|this| {
                 let call = Call { group: this.copy_group(call.group), ..call.clone() };
-                this.fit(&call, candidate, member, true);
+                this.commit_to(&call, candidate, member);
                 this.infer_last_result(call.group)
             });
             self.lambda_results

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::Continue;
 use std::rc::Rc;
 
-use super::fit::{Conversion, Fit};
+use super::fit::{Attempt, Conversion, Fit};
 use super::search::passes_receiver;
 use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
 use crate::decl::{Callable, CallableKind, ClassKind, Flags};
@@ -96,23 +96,23 @@ impl<'a> Resolver<'a> {
         &mut self,
         reference: &Rc<Reference<'a>>,
         expected: Type,
-        commit: bool,
+        attempt: Attempt,
     ) -> Option<Conversion> {
         let gap = reference.gap.or_else(|| expected.is_unknown().then(|| expected.gap())?);
         let found = if reference.gap.is_some() { Match::Ambiguous } else { self.match_reference(reference, expected) };
         match (found, gap) {
             (Match::One(candidate, unbound), _) => {
-                self.apply_reference(reference, &candidate, unbound, expected, commit)
+                self.apply_reference(reference, &candidate, unbound, expected, attempt)
             }
             (Match::Ambiguous, Some(gap)) => {
                 self.solver.is_subtype(Type::unknown(gap), expected);
-                if commit {
+                if attempt == Attempt::Commit {
                     self.give_up(reference.name.span, reference.name.name, gap);
                 }
                 Some(Conversion::None)
             }
             (Match::Ambiguous, None) => {
-                if commit {
+                if attempt == Attempt::Commit {
                     self.postpone_reference(reference.clone(), expected);
                 }
                 Some(Conversion::None)
@@ -122,7 +122,7 @@ impl<'a> Resolver<'a> {
                 if gap.is_some() || crate::types::variable_of(expected).is_some() || reference.levels.is_empty() =>
             {
                 self.solver.is_subtype(Type::unknown(Gap::Error), expected);
-                if commit {
+                if attempt == Attempt::Commit {
                     self.report_reference(reference);
                 }
                 Some(Conversion::None)
@@ -136,7 +136,7 @@ impl<'a> Resolver<'a> {
         let expected = self.solver.resolved(expected);
         match (self.match_reference(reference, expected), expected.gap()) {
             (Match::One(candidate, unbound), _) => {
-                self.apply_reference(reference, &candidate, unbound, expected, true);
+                self.apply_reference(reference, &candidate, unbound, expected, Attempt::Commit);
                 return;
             }
             (_, Some(gap)) => self.give_up(reference.name.span, reference.name.name, gap),
@@ -206,10 +206,10 @@ impl<'a> Resolver<'a> {
         candidate: &Candidate<'a>,
         unbound: Option<Type>,
         expected: Type,
-        commit: bool,
+        attempt: Attempt,
     ) -> Option<Conversion> {
         let (fit, member) = (self.fit_referent(candidate, unbound, expected)?, candidate.member()?);
-        if commit {
+        if attempt == Attempt::Commit {
             let Ident { name, span } = reference.name;
             let call = Call { is_written: true, ..self.call(Receiver::None, name, span, Syntax::Function) };
             let returns = self.return_type(member);

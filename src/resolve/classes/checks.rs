@@ -55,7 +55,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn check_class(&mut self, id: DeclId, body: &'a ClassDecl, header: &Class, scopes: &ClassScopes<'a>) {
         self.check_class_exposure(id, body, header);
         self.check_supertypes(id, body, header);
-        self.check_serializable_class(id, body, header, scopes);
+        self.plugins_check_class(id, body, header, scopes);
         self.check_actual_class(id);
         if let Some(info) = self.declared_class(id) {
             self.check_inherited_members(id, info);

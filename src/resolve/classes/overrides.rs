@@ -85,7 +85,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn check_override(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
         self.check_parameter_names(id, callable, class);
-        self.check_composable_override(id, callable, class);
+        self.plugins_check_override(id, callable, class);
         if id.is_local() && callable.returns.is_some_and(|ty| self.has_same_supertypes_on_platform(ty)) {
             let mut bases = self.overridden(class, callable);
             bases.retain(|base| base.callable.returns.is_some_and(|ty| self.has_same_supertypes_on_platform(ty)));

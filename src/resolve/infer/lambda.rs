@@ -221,7 +221,7 @@ impl<'a> Resolver<'a> {
         let call = if is_blind { Postponement { is_inlined: true, promise: Some(Times::ONCE), ..call } } else { call };
         self.scope.can_suspend &= call.is_inlined;
         self.scope.can_suspend |= function.kind.colour == Colour::Suspend || is_blind;
-        self.enter_composable_lambda((!returns.is_unknown()).then_some(function.kind.colour), call.is_inlined);
+        self.plugins_enter_lambda((!returns.is_unknown()).then_some(function.kind.colour), call.is_inlined);
         let assigned = if let Syntax::Lambda(lambda) = literal.syntax { &lambda.assigned[..] } else { &[] };
         if call.invocation != Invocation::Surely {
             self.forget_variables(assigned);

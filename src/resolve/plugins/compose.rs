@@ -5,12 +5,11 @@ use crate::class_id;
 use crate::decl::{Callable, Modality, Origin};
 use crate::diagnostic::OfDeclaration;
 use crate::name::ClassId;
+use crate::project::COMPOSE_PLUGIN;
 use crate::resolve::{Fact, Resolver, Unknown};
 use crate::syntax::ast::{Accessor, DeclId, Span};
 use crate::types::{Colour, FunctionKind, Gap};
 use crate::view::{ClassInfo, LibraryId, is_equivalent};
-
-const PLUGIN: &str = "androidx.compose.compiler.plugins.kotlin";
 
 /// Which composable functions the code in a place may call.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -36,19 +35,18 @@ impl Composing {
 }
 
 impl<'a> Resolver<'a> {
-    pub(in crate::resolve) fn enter_composable_callable(&mut self, callable: &Callable) {
-        self.scope.composing = Composing::under(&callable.annotations.classes);
+    pub(super) fn enter_composable_callable(&mut self, callable: &Callable) {
+        self.scope.plugins.composing = Composing::under(&callable.annotations.classes);
     }
 
-    pub(in crate::resolve) fn enter_composable_accessor(&mut self, accessor: &Accessor) {
+    pub(super) fn enter_composable_accessor(&mut self, accessor: &Accessor) {
         if !accessor.annotations.is_empty() {
-            self.scope.composing = Composing::under(&self.annotation_classes(&accessor.annotations));
+            self.scope.plugins.composing = Composing::under(&self.annotation_classes(&accessor.annotations));
         }
     }
 
-    /// `colour` is absent if the call that takes the lambda is not resolved.
-    pub(in crate::resolve) fn enter_composable_lambda(&mut self, colour: Option<Colour>, is_inlined: bool) {
-        self.scope.composing = match (colour, self.scope.composing) {
+    pub(super) fn enter_composable_lambda(&mut self, colour: Option<Colour>, is_inlined: bool) {
+        self.scope.plugins.composing = match (colour, self.scope.plugins.composing) {
             (Some(Colour::Composable), _) => Composing::All,
             (None, _) | (_, Composing::Unchecked) => Composing::Unchecked,
             (_, around) if is_inlined => around,
@@ -56,9 +54,9 @@ impl<'a> Resolver<'a> {
         };
     }
 
-    pub(in crate::resolve) fn check_composable_call(&mut self, callee: &Callable, span: Span) {
+    pub(super) fn check_composable_call(&mut self, callee: &Callable, span: Span) {
         self.doubt_appliers(callee, span);
-        if matches!(self.scope.composing, Composing::Unchecked | Composing::All) {
+        if matches!(self.scope.plugins.composing, Composing::Unchecked | Composing::All) {
             return;
         }
         let annotations = [&callee.annotations.classes[..], &callee.annotations.of_getter].concat();
@@ -72,7 +70,7 @@ impl<'a> Resolver<'a> {
         if own == Composing::Unchecked || !self.has_compose() {
             return;
         }
-        if self.scope.composing == Composing::NotInlined {
+        if self.scope.plugins.composing == Composing::NotInlined {
             let message = format!("the composable `{}` is called in a lambda that is not inlined", callee.name);
             self.error(span, OfDeclaration::ComposableInvocation, message);
         } else if own != Composing::ReadOnly {
@@ -84,7 +82,7 @@ impl<'a> Resolver<'a> {
     /// The appliers that the plugin infers are not in a metadata klib, so it takes a function there to share its
     /// lambdas'. That is not modelled. It can warn only where one declaration meets the markers of two appliers.
     fn doubt_appliers(&mut self, callee: &Callable, span: Span) {
-        if self.scope.composing == Composing::Unchecked
+        if self.scope.plugins.composing == Composing::Unchecked
             || !self.lookup.view.reads_metadata
             || !self.warns(OfDeclaration::ComposeApplierCallMismatch)
         {
@@ -110,7 +108,7 @@ impl<'a> Resolver<'a> {
 
     /// The plugin records its version in the back end, so it takes what is in a metadata klib for an old compiler's
     /// work.
-    pub(in crate::resolve) fn check_composable_override(&mut self, id: DeclId, function: &Callable, class: &ClassInfo) {
+    pub(super) fn check_composable_override(&mut self, id: DeclId, function: &Callable, class: &ClassInfo) {
         let code = OfDeclaration::DeprecatedOpenComposableDefaultParameterValue;
         if function.colour() != Colour::Composable || !self.warns(code) || !self.has_compose() {
             return;
@@ -148,6 +146,6 @@ impl<'a> Resolver<'a> {
     }
 
     fn has_compose(&self) -> bool {
-        self.lookup.view.settings.plugins.iter().any(|plugin| plugin == PLUGIN)
+        self.lookup.view.settings.has_plugin(COMPOSE_PLUGIN)
     }
 }

@@ -1,6 +1,55 @@
-//! The checks of compiler plugins that read a dependency's declarations.
+//! The hooks through which compiler plugins check code, as with K2's `FirAdditionalCheckersExtension`. The rest of
+//! `resolve` calls only these, and each plugin has one file behind them.
+//!
+//! What a plugin declares is behind the hooks of `view/plugins`, and its function types are rows of
+//! [`Colour`](crate::types::Colour).
 
 mod compose;
 mod serialization;
 
-pub use self::compose::Composing;
+use self::compose::Composing;
+use super::Resolver;
+use super::classes::ClassScopes;
+use crate::decl::{Callable, Class};
+use crate::syntax::ast::{Accessor, ClassDecl, DeclId, Span};
+use crate::types::Colour;
+use crate::view::ClassInfo;
+
+/// What the plugins know of a place in a body.
+#[derive(Clone, Copy, Default)]
+pub struct PluginScope {
+    composing: Composing,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn plugins_enter_callable(&mut self, callable: &Callable) {
+        self.enter_composable_callable(callable);
+    }
+
+    pub(super) fn plugins_enter_accessor(&mut self, accessor: &Accessor) {
+        self.enter_composable_accessor(accessor);
+    }
+
+    /// `colour` is absent if the call that takes the lambda is not resolved.
+    pub(super) fn plugins_enter_lambda(&mut self, colour: Option<Colour>, is_inlined: bool) {
+        self.enter_composable_lambda(colour, is_inlined);
+    }
+
+    pub(super) fn plugins_check_call(&mut self, callee: &Callable, span: Span) {
+        self.check_composable_call(callee, span);
+    }
+
+    pub(super) fn plugins_check_override(&mut self, id: DeclId, member: &Callable, class: &ClassInfo) {
+        self.check_composable_override(id, member, class);
+    }
+
+    pub(super) fn plugins_check_class(
+        &mut self,
+        id: DeclId,
+        body: &'a ClassDecl,
+        class: &Class,
+        scopes: &ClassScopes<'a>,
+    ) {
+        self.check_serializable_class(id, body, class, scopes);
+    }
+}

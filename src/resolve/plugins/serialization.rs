@@ -1,5 +1,5 @@
 //! The serialization plugin's `FirSerializationPluginClassChecker`: what a serializable class needs of the classes that
-//! it holds and extends. The members that the plugin adds are in `view/serialization.rs`.
+//! it holds and extends. The members that the plugin adds are in `view/plugins`.
 
 use crate::decl::{Class, ClassKind, Flags};
 use crate::diagnostic::OfDeclaration;
@@ -23,7 +23,7 @@ fn serializable() -> ClassId {
 }
 
 impl<'a> Resolver<'a> {
-    pub(in crate::resolve) fn check_serializable_class(
+    pub(super) fn check_serializable_class(
         &mut self,
         id: DeclId,
         body: &'a ClassDecl,

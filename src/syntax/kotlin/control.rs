@@ -116,8 +116,12 @@ impl Lowering {
                 WhenCondition::Is { ty: self.required_type(node), negated: node.has(K::NOT_IS) }
             }
             K::WHEN_CONDITION_IN_RANGE => {
-                let op_span = node.child(K::OPERATION_REFERENCE).unwrap_or(node).span();
-                WhenCondition::In { range: self.required_expr(node), op_span }
+                let operation = node.child(K::OPERATION_REFERENCE).unwrap_or(node);
+                WhenCondition::In {
+                    range: self.required_expr(node),
+                    op_span: operation.span(),
+                    negated: operation.has(K::NOT_IN),
+                }
             }
             _ => return None,
         })

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Key, Planner, Scheme};
 use crate::kotlin::Rule;
-use crate::project::{self, Dependency, Platform};
+use crate::project::{Dependency, Platform};
 use crate::view::{LibraryId, LibraryKey, Provider, SetId, View};
 
 impl Planner<'_> {
@@ -18,7 +18,7 @@ impl Planner<'_> {
         fragments: &[SetId],
     ) {
         view.reads_metadata = true;
-        let project::SourceSet { friends, dependencies, .. } = self.model(leaf);
+        let target = self.model(leaf);
         let is_jvm = view.platform == Some(Platform::Jvm);
         let readers = fragments.iter().copied().filter(|set| is_jvm && self.reads_jars(*set)).collect_vec();
         for set in fragments {
@@ -29,7 +29,7 @@ impl Planner<'_> {
             if readers.contains(set) {
                 // The compiler finds a jar's classes through its index of the target's classpath.
                 self.add_dependencies(view, *set, scheme, |this, jar| {
-                    !this.is_klib(jar) && (friends.contains(jar) || dependencies.contains(jar))
+                    !this.is_klib(jar) && target.classpath().contains(jar)
                 });
             }
         }
@@ -40,16 +40,14 @@ impl Planner<'_> {
 
     /// `JvmFrontendPipelinePhase` gives a shared set a provider for class files if its list has something else than klibs.
     fn reads_jars(&self, set: SetId) -> bool {
-        let model = self.model(set);
-        let (klibs, jars): (Vec<_>, Vec<_>) =
-            model.friends.iter().chain(&model.dependencies).partition(|entry| self.is_klib(entry));
+        let (klibs, jars): (Vec<_>, Vec<_>) = self.model(set).classpath().partition(|entry| self.is_klib(entry));
         !jars.is_empty() && self.compiler.has(if klibs.is_empty() { Rule::JarFallback } else { Rule::JarsBesideKlibs })
     }
 
     /// That provider takes Kotlin classes from the jars that `readers` list, but Java classes from the whole classpath,
     /// in its order.
     fn add_classpath(&self, view: &mut View, leaf: SetId, readers: &[SetId]) {
-        let entries = |set| self.model(set).friends.iter().chain(&self.model(set).dependencies);
+        let entries = |set| self.model(set).classpath();
         for entry in entries(leaf) {
             let Dependency::Path(path) = entry else { continue };
             let Some(id) = self.library(path).filter(|id| !view.providers.contains(&Provider::Library(*id))) else {
@@ -61,8 +59,7 @@ impl Planner<'_> {
     }
 
     fn add_other_java_classes(&mut self, view: &mut View, scheme: Scheme, leaf: SetId) {
-        let model = self.model(leaf);
-        for dependency in model.friends.iter().chain(&model.dependencies) {
+        for dependency in self.model(leaf).classpath() {
             if let Dependency::SourceSet { module, source_set } = dependency {
                 self.add_java_sources(view, scheme, self.sets[&(module.as_str(), source_set.as_str())]);
             }

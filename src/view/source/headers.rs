@@ -7,7 +7,7 @@ use crate::name::ClassId;
 use crate::project::Platform;
 use crate::syntax::ast::{self, ClassKeyword, DeclId, DeclKind, Modifiers};
 use crate::types::{Type, Variance};
-use crate::view::{FileId, serialization};
+use crate::view::{FileId, plugins};
 
 pub fn class_id_of(ast: &ast::File, file: FileId, id: DeclId) -> ClassId {
     let decl = ast.decl(id);
@@ -146,9 +146,7 @@ impl Reader<'_> {
             origin: self.origin(id),
             ..class
         };
-        if self.lookup.view.settings.has_serialization {
-            serialization::prepare(self.lookup, &mut class);
-        }
+        plugins::complete_header(self.lookup, &mut class);
         Some(class)
     }
 

@@ -1,15 +1,19 @@
 //! What the kotlinx.serialization plugin adds to a source class: a companion object with its `serializer()`. Its
 //! checks are in `resolve/plugins`.
 
-use super::Lookup;
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Param, TypeParamDecl};
 use crate::name::{ClassId, Name};
+use crate::project::SERIALIZATION_PLUGIN;
 use crate::types::{Type, TypeParam, Variance};
+use crate::view::Lookup;
 use crate::{class_id, name};
 
 /// Marks the class if the plugin works on it, and gives it a companion unless it has one or is an object.
 pub fn prepare(lookup: &Lookup<'_>, class: &mut Class) {
-    if class.kind != ClassKind::Annotation && lookup.is_serializable(class) {
+    if lookup.view.settings.has_plugin(SERIALIZATION_PLUGIN)
+        && class.kind != ClassKind::Annotation
+        && lookup.is_serializable(class)
+    {
         class.flags |= Flags::SERIALIZABLE;
         if class.kind != ClassKind::Object && class.companion.is_none() && !class.id.is_local() {
             class.companion = Some(name!("Companion"));
@@ -37,9 +41,13 @@ pub fn companion(lookup: &Lookup<'_>, id: ClassId) -> Option<Class> {
     is_generated.then(|| Class { flags: Flags::COMPANION, ..Class::synthetic(id, ClassKind::Object) })
 }
 
+pub fn member_names(class: &Class) -> impl Iterator<Item = Name> {
+    [name!("serializer"), name!("generatedSerializer")].into_iter().filter(|_| class.kind == ClassKind::Object)
+}
+
 /// It takes a serializer for each type parameter.
 pub fn serializer(lookup: &Lookup<'_>, object: &Class, name: Name) -> Option<Callable> {
-    if ![name!("serializer"), name!("generatedSerializer")].contains(&name) || object.kind != ClassKind::Object {
+    if !member_names(object).any(|own| own == name) {
         return None;
     }
     let host = if object.flags.contains(Flags::COMPANION) { lookup.header(object.id.outer()?)? } else { object };
