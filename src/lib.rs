@@ -3,6 +3,7 @@
 
 pub mod adoption;
 mod atomic;
+pub mod bytecode;
 pub mod check;
 pub mod cli;
 pub mod compare;

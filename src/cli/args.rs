@@ -55,6 +55,9 @@ pub enum Command {
         /// A klib, metadata jar, jar, class file or JDK
         artifact: PathBuf,
     },
+    /// Print the differences between two folders or jars of class files, as JSON
+    #[command(hide = true)]
+    CompareClasses { before: PathBuf, after: PathBuf },
     /// Explain a code of the report, or list all codes
     Explain {
         /// The code of a finding, an unchecked entry or an advisory

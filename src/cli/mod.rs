@@ -5,6 +5,7 @@ mod check;
 mod fix;
 mod model;
 mod progress;
+mod verify;
 mod watch;
 
 use std::error::Error;
@@ -52,6 +53,7 @@ fn run(cli: Cli) -> Outcome {
         Some(Command::Model(args)) => model::run(&args),
         Some(Command::Facts { project, target, today }) => facts(&project, &target, today),
         Some(Command::Inspect { artifact }) => inspect(&artifact),
+        Some(Command::CompareClasses { before, after }) => verify::compare_classes(&before, &after),
         Some(Command::Explain { code }) => explain(code.as_deref()),
         Some(Command::Completions { shell }) => completions(shell),
     }

@@ -1,0 +1,151 @@
+//! A class file as plain data, without the parts that cannot alter behaviour or linkage.
+
+use noak::AccessFlags;
+use noak::reader::attributes::AttributeContent as Content;
+
+use super::attributes::{self, Trait};
+use super::code::{Context, Instruction};
+use super::lines::{SourceMap, package_of};
+use super::pool::{Pool, decode};
+use super::{Kind, Parsed, Source, Symbol};
+
+pub struct Class {
+    /// The internal name, such as `app/Cart$Line`.
+    pub name: String,
+    /// Only a local class has a line: that of the code which makes it.
+    pub source: Source,
+    /// It is the body of a lambda, a reference or a suspending function, and no code names its types.
+    pub is_closure: bool,
+    pub traits: Vec<Trait>,
+    pub members: Vec<Member>,
+}
+
+pub struct Member {
+    pub symbol: Symbol,
+    pub flags: AccessFlags,
+    pub traits: Vec<Trait>,
+    pub code: Vec<Instruction>,
+}
+
+/// Where a local class stands in the class around it.
+pub struct Surroundings {
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+/// The names of the access flags from the lowest bit up (JVMS 4.1, 4.5 and 4.6), with `-` for one that means nothing.
+const CLASS_FLAGS: &str =
+    "public private protected static final - - - - interface abstract - synthetic annotation enum";
+const FIELD_FLAGS: &str = "public private protected static final - volatile transient - - - - synthetic - enum";
+const METHOD_FLAGS: &str =
+    "public private protected static final synchronized bridge varargs native - abstract strictfp synthetic";
+
+const CLOSURE_SUPERCLASS_PACKAGES: [&str; 2] = ["kotlin.jvm.internal", "kotlin.coroutines.jvm.internal"];
+
+impl Class {
+    /// `surroundings` is asked about the class that encloses a local one.
+    pub fn parse(bytes: &[u8], surroundings: impl FnOnce(&str) -> Parsed<Option<Surroundings>>) -> Parsed<Self> {
+        let file = noak::reader::Class::new(bytes)?;
+        let pool = Pool(file.pool());
+        let name = pool.class(file.this_class())?;
+        let superclass = file.super_class().map(|class| pool.class(class)).transpose()?.unwrap_or_default();
+        let mut traits = vec![(Kind::Signature, format!("extends {superclass}"))];
+        for interface in file.interfaces() {
+            traits.push((Kind::Signature, format!("implements {}", pool.class(interface?)?)));
+        }
+        let (mut own_file, mut outer, mut map, mut bootstraps) = (None, None, String::new(), Vec::new());
+        let mut flags = file.access_flags();
+        for (content, _) in attributes::contents(pool, file.attributes())? {
+            match content {
+                Content::SourceFile(it) => own_file = Some(pool.text(it.source_file())?),
+                Content::SourceDebugExtension(it) => map = decode(it.content()),
+                Content::EnclosingMethod(it) => outer = Some(pool.class(it.class())?),
+                Content::BootstrapMethods(it) => bootstraps = it.methods().into_iter().collect::<Result<_, _>>()?,
+                // Only this table can say that a nested class is private, protected or static.
+                Content::InnerClasses(it) => {
+                    let own = it.classes().into_iter().flatten().find(|it| it.inner_class() == file.this_class());
+                    flags = own.map_or(flags, |own| own.inner_access_flags());
+                }
+                other => traits.extend(attributes::traits(pool, &other)?),
+            }
+        }
+        traits.push(modifiers(flags, CLASS_FLAGS));
+        let around = outer.as_deref().map(surroundings).transpose()?.flatten();
+        let Surroundings { file: home, line } = around.unwrap_or(Surroundings { file: own_file.clone(), line: None });
+        let lines = SourceMap::new(&map, own_file.as_deref(), home.as_deref());
+        let context = Context { pool, lines: &lines, bootstraps: &bootstraps };
+        let fields = file
+            .fields()
+            .into_iter()
+            .map(|it| it.map(|it| (it.name(), it.descriptor(), it.access_flags(), it.attributes())));
+        let methods = file
+            .methods()
+            .into_iter()
+            .map(|it| it.map(|it| (it.name(), it.descriptor(), it.access_flags(), it.attributes())));
+        let mut members = Vec::new();
+        for member in fields.chain(methods) {
+            let (name, descriptor, flags, attributes) = member?;
+            let symbol = Symbol { name: pool.text(name)?, descriptor: pool.text(descriptor)? };
+            if !symbol.is_spill() {
+                members.push(Member::new(symbol, flags, attributes::contents(pool, attributes)?, &context)?);
+            }
+        }
+        Ok(Self {
+            source: Source { package: package_of(&name), file: home, line },
+            is_closure: outer.is_some() && CLOSURE_SUPERCLASS_PACKAGES.contains(&package_of(&superclass).as_str()),
+            name,
+            traits,
+            members,
+        })
+    }
+
+    pub fn line_that_names(&self, class: &str) -> Option<u32> {
+        self.members.iter().find_map(|member| {
+            let naming = member.code.iter().find(|it| it.owner.as_deref() == Some(class))?;
+            naming.position.line.or_else(|| member.first_line())
+        })
+    }
+
+    pub fn first_line(&self) -> Option<u32> {
+        self.source.line.or_else(|| self.members.iter().filter_map(Member::first_line).min())
+    }
+}
+
+impl Member {
+    fn new<'input>(
+        symbol: Symbol,
+        flags: AccessFlags,
+        contents: Vec<(Content<'input>, &[u8])>,
+        context: &Context<'_, 'input>,
+    ) -> Parsed<Self> {
+        let mut traits = vec![modifiers(flags, if symbol.is_method() { METHOD_FLAGS } else { FIELD_FLAGS })];
+        let mut code = Vec::new();
+        for (content, bytes) in contents {
+            match content {
+                Content::Code(it) => code = context.instructions(&it, bytes)?,
+                other => traits.extend(attributes::traits(context.pool, &other)?),
+            }
+        }
+        Ok(Self { symbol, flags, traits, code })
+    }
+
+    pub fn first_line(&self) -> Option<u32> {
+        self.code.iter().find_map(|instruction| instruction.position.line)
+    }
+}
+
+impl Symbol {
+    /// A field such as `L$0`, which keeps a local slot while a function is suspended.
+    pub(super) fn is_spill(&self) -> bool {
+        let parts = self.name.split_once('$').filter(|_| !self.is_method());
+        parts.is_some_and(|(sort, number)| {
+            sort.len() == 1 && "LIJFDZBCS".contains(sort) && number.parse::<u16>().is_ok()
+        })
+    }
+}
+
+fn modifiers(flags: AccessFlags, names: &str) -> Trait {
+    let set = names.split(' ').enumerate().filter(|(bit, name)| flags.bits() >> bit & 1 == 1 && *name != "-");
+    let words: Vec<_> = set.map(|(_, name)| name).collect();
+    (Kind::Modifiers, if words.is_empty() { "package-private".to_owned() } else { words.join(" ") })
+}
