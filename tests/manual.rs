@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 /// Each module with those that it may import, beside `name`, `list`, `atomic`, `kotlin` and `diagnostic`.
-const IMPORTS: [(&str, &str); 18] = [
+const IMPORTS: [(&str, &str); 20] = [
     ("finding", ""),
     ("syntax", ""),
+    // A second opinion is worth something only if it shares nothing with the check.
+    ("bytecode", ""),
     ("project", "finding"),
     // Declarations are made of types, and a class's shape has its declared type parameters.
     ("types", "decl"),
@@ -22,10 +24,11 @@ const IMPORTS: [(&str, &str); 18] = [
     ("fix", "compare decl resolve syntax types view"),
     ("check", "compare decl finding fix grade library project resolve syntax types view"),
     ("adoption", "finding report"),
-    ("report", "finding"),
+    ("verify", "bytecode finding project syntax"),
+    ("report", "bytecode finding verify"),
     ("live", "adoption check finding project"),
     ("lsp", "check finding fix live report syntax"),
-    ("cli", "adoption check finding fix library live lsp project report"),
+    ("cli", "adoption bytecode check finding fix library live lsp project report verify"),
     ("lib", ""),
 ];
 

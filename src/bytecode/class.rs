@@ -4,10 +4,11 @@ use noak::AccessFlags;
 use noak::reader::attributes::AttributeContent as Content;
 
 use super::attributes::{self, Trait};
-use super::code::{Context, Instruction};
+use super::code::Context;
 use super::lines::{SourceMap, package_of};
+use super::listing::Instruction;
 use super::pool::{Pool, decode};
-use super::{Kind, Parsed, Source, Symbol};
+use super::{Kind, Parsed, Source, Symbol, standard};
 
 pub struct Class {
     /// The internal name, such as `app/Cart$Line`.
@@ -90,6 +91,7 @@ impl Class {
                 members.push(Member::new(symbol, flags, attributes::contents(pool, attributes)?, &context)?);
             }
         }
+        excuse_comparators(&mut members);
         Ok(Self {
             source: Source { package: package_of(&name), file: home, line },
             is_closure: outer.is_some() && CLOSURE_SUPERCLASS_PACKAGES.contains(&package_of(&superclass).as_str()),
@@ -142,6 +144,15 @@ impl Symbol {
             sort.len() == 1 && "LIJFDZBCS".contains(sort) && number.parse::<u16>().is_ok()
         })
     }
+}
+
+/// A comparator's lambda gets the elements that are sorted, which have the type that its common declaration gives them.
+fn excuse_comparators(members: &mut [Member]) {
+    let prefix = format!("lambda L{};", standard::COMPARATOR);
+    let makers = members.iter().flat_map(|member| &member.code).filter(|it| it.meaning.starts_with(&prefix));
+    let bodies: Vec<_> = makers.filter_map(|it| it.symbol.clone()).collect();
+    let code = members.iter_mut().filter(|member| bodies.contains(&member.symbol)).flat_map(|member| &mut member.code);
+    code.filter(|it| it.text.starts_with("null check of ")).for_each(|check| check.kind = Kind::Incidental);
 }
 
 fn modifiers(flags: AccessFlags, names: &str) -> Trait {

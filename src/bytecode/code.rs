@@ -1,33 +1,17 @@
-//! Turns a method's code into the instructions that are compared.
-//!
-//! What only moves values between the stack and unnamed slots is left out. A load is known by its variable's name, so
-//! that another receiver or another order of arguments shows, and another numbering of slots does not.
+//! Decodes a method's code, with the names of its variables and the lines of its instructions.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use itertools::Itertools;
 use noak::reader::attributes::{AttributeContent as Content, BootstrapMethod, Code, RawInstruction as Raw};
 use noak::reader::cpool::{Index, InvokeDynamic, Item};
 
-use super::lines::{Position, SourceMap};
+use super::lines::SourceMap;
+use super::listing::{Instruction, Listing};
 use super::pairing::unnumbered;
 use super::pool::Pool;
-use super::{Kind, Parsed, Symbol};
-
-#[derive(Clone, Debug)]
-pub struct Instruction {
-    pub text: String,
-    /// The part of the text that decides what it computes.
-    pub meaning: String,
-    /// What a change of its meaning counts as.
-    pub kind: Kind,
-    pub owner: Option<String>,
-    pub symbol: Option<Symbol>,
-    pub offset: u32,
-    /// The offsets that it jumps to. A handler has the start and the end of each range that it guards.
-    pub targets: Vec<u32>,
-    pub position: Position,
-}
+use super::{Kind, Parsed};
 
 pub struct Context<'a, 'input> {
     pub pool: Pool<'a, 'input>,
@@ -43,31 +27,30 @@ struct Variable {
 
 /// Where the instructions start in a `Code` attribute (JVMS 4.7.3).
 const CODE_START: usize = 8;
-const INTRINSICS: &str = "kotlin/jvm/internal/Intrinsics";
-const BOXES: [&str; 9] = ["Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number"];
 
 impl<'input> Context<'_, 'input> {
     pub fn instructions(&self, code: &Code<'input>, attribute: &[u8]) -> Parsed<Vec<Instruction>> {
         let (line_starts, variables) = self.debug_tables(code)?;
         let mut handlers = code.exception_handlers().into_group_map_by(|handler| handler.handler().as_u32());
-        let mut listing = Listing::default();
+        let mut listing = Listing::new();
         for entry in code.raw_instructions() {
             let (offset, raw) = entry.map(|(offset, raw)| (offset.as_u32(), raw))?;
-            let started = &line_starts[..line_starts.partition_point(|(start, _)| *start <= offset)];
             listing.offset = offset;
-            listing.position = started.last().map(|(_, number)| self.lines.position(*number)).unwrap_or_default();
+            if let Some(number) = line_starts.get(&offset) {
+                listing.start_line(self.lines.position(*number));
+            }
             let entries = handlers.remove(&offset).unwrap_or_default();
             for (class, ranges) in &entries.iter().chunk_by(|handler| handler.catch_type()) {
                 let class = class.map(|class| self.pool.class(class)).transpose()?;
                 let handler = listing.push(Kind::Handler, format!("catch {}", class.as_deref().unwrap_or("any")));
                 handler.targets = ranges.flat_map(|it| [it.start().as_u32(), it.end().as_u32()]).collect();
             }
+            let name = |slot, at| variables.iter().find(|it| it.holds(slot, at)).map(|it| it.name.as_str());
             match Shape::of(&attribute[CODE_START + offset as usize..]) {
-                Shape::Load(slot) => listing.load(variables.iter().find(|it| it.holds(slot, offset))),
-                Shape::Store { slot, length } => {
-                    listing.store(variables.iter().find(|it| it.holds(slot, offset + length)))
-                }
-                Shape::Shuffle => {}
+                Shape::Load(slot) => listing.load(name(slot, offset)),
+                Shape::Store { slot, length } => listing.store(name(slot, offset + length)),
+                Shape::Drop => listing.drop_value(),
+                Shape::Shuffle => listing.shuffle(),
                 Shape::Jump(distance) => listing.jump(mnemonic(&raw), [distance]),
                 Shape::Other => self.operation(&raw, &mut listing)?,
             }
@@ -75,9 +58,8 @@ impl<'input> Context<'_, 'input> {
         Ok(listing.instructions)
     }
 
-    #[expect(clippy::type_complexity)]
-    fn debug_tables(&self, code: &Code<'input>) -> Parsed<(Vec<(u32, u32)>, Vec<Variable>)> {
-        let (mut line_starts, mut variables) = (Vec::new(), Vec::new());
+    fn debug_tables(&self, code: &Code<'input>) -> Parsed<(HashMap<u32, u32>, Vec<Variable>)> {
+        let (mut line_starts, mut variables) = (HashMap::new(), Vec::new());
         for attribute in code.attributes() {
             let attribute = attribute?;
             match self.pool.text(attribute.name())?.as_str() {
@@ -98,7 +80,6 @@ impl<'input> Context<'_, 'input> {
                 _ => {}
             }
         }
-        line_starts.sort_by_key(|(start, _)| *start);
         Ok((line_starts, variables))
     }
 
@@ -130,7 +111,7 @@ impl<'input> Context<'_, 'input> {
                 return Ok(());
             }
             Raw::LdC { index } | Raw::LdCW { index } | Raw::LdC2W { index } => {
-                listing.push(Kind::Code, format!("ldc {}", pool.constant(*index)?));
+                listing.constant(&pool.constant(*index)?);
                 return Ok(());
             }
             Raw::MultiANewArray { index, dimensions } => format!(" {} {dimensions}", pool.class(*index)?),
@@ -154,7 +135,7 @@ impl<'input> Context<'_, 'input> {
         let bootstrap = bootstrap.ok_or("a dynamic call has no bootstrap method")?;
         let arguments: Vec<_> = bootstrap.arguments().into_iter().try_collect()?;
         let constants: Vec<_> = arguments.iter().map(|argument| self.pool.constant(*argument)).try_collect()?;
-        let mut text = format!("invokedynamic {symbol} {}", constants.join(" "));
+        let text = format!("invokedynamic {symbol} {}", constants.join(" "));
         let mut implementation = None;
         for argument in arguments {
             if let Item::MethodHandle(handle) = self.pool.item(argument)? {
@@ -164,7 +145,6 @@ impl<'input> Context<'_, 'input> {
         let meaning = match &implementation {
             // The types that a lambda captures and takes follow from the code around it and in it.
             Some((owner, body)) if body.is_lambda() => {
-                text = unnumbered(&text);
                 let interface = symbol.descriptor.rsplit(')').next().unwrap_or_default();
                 unnumbered(&format!("lambda {interface}{} {owner}.{}", symbol.name, body.name))
             }
@@ -175,7 +155,7 @@ impl<'input> Context<'_, 'input> {
             }
             _ => text.clone(),
         };
-        let instruction = listing.push(Kind::Code, text);
+        let instruction = listing.push(Kind::Code, if implementation.is_some() { unnumbered(&text) } else { text });
         instruction.meaning = meaning;
         (instruction.owner, instruction.symbol) = implementation.unzip();
         Ok(())
@@ -186,6 +166,7 @@ impl<'input> Context<'_, 'input> {
 enum Shape {
     Load(u16),
     Store { slot: u16, length: u32 },
+    Drop,
     Shuffle,
     Jump(i32),
     Other,
@@ -200,7 +181,8 @@ impl Shape {
             [54..=58, slot, ..] => Self::Store { slot: slot.into(), length: 2 },
             [opcode @ 59..=78, ..] => Self::Store { slot: u16::from(opcode - 59) % 4, length: 1 },
             [196, 54..=58, high, low, ..] => Self::Store { slot: u16::from_be_bytes([high, low]), length: 4 },
-            [0 | 87..=95, ..] => Self::Shuffle,
+            [87 | 88, ..] => Self::Drop,
+            [0 | 89..=95, ..] => Self::Shuffle,
             [153..=168 | 198 | 199, high, low, ..] => Self::Jump(i16::from_be_bytes([high, low]).into()),
             [200 | 201, a, b, c, d, ..] => Self::Jump(i32::from_be_bytes([a, b, c, d])),
             _ => Self::Other,
@@ -212,98 +194,6 @@ impl Variable {
     fn holds(&self, slot: u16, offset: u32) -> bool {
         self.slot == slot && self.scope.contains(&offset)
     }
-
-    /// It tells a debugger that inlined code starts.
-    fn is_marker(&self) -> bool {
-        self.name.starts_with("$i$")
-    }
-}
-
-#[derive(Default)]
-struct Listing {
-    instructions: Vec<Instruction>,
-    offset: u32,
-    position: Position,
-    /// The last null check was that of an `as`, whose cast is still to come.
-    is_in_written_cast: bool,
-}
-
-impl Listing {
-    fn push(&mut self, kind: Kind, text: String) -> &mut Instruction {
-        let (offset, position, meaning) = (self.offset, self.position.clone(), text.clone());
-        self.is_in_written_cast &= text.starts_with("load ");
-        let instruction =
-            Instruction { text, meaning, kind, owner: None, symbol: None, offset, targets: Vec::new(), position };
-        self.instructions.push_mut(instruction)
-    }
-
-    fn take_last(&mut self, prefix: &str) -> Option<Instruction> {
-        self.instructions.pop_if(|last| last.text.starts_with(prefix))
-    }
-
-    fn load(&mut self, variable: Option<&Variable>) {
-        if let Some(variable) = variable.filter(|it| !it.is_marker()) {
-            // In a variable's name, `_u24` stands for `$`.
-            self.push(Kind::Code, format!("load {}", unnumbered(&variable.name.replace("_u24", "$"))));
-        }
-    }
-
-    fn store(&mut self, variable: Option<&Variable>) {
-        if variable.is_some_and(Variable::is_marker) {
-            self.take_last("iconst0");
-        }
-    }
-
-    fn jump(&mut self, text: String, distances: impl IntoIterator<Item = i32>) {
-        let offset = self.offset;
-        self.push(Kind::Code, text).targets = distances.into_iter().map(|it| offset.wrapping_add_signed(it)).collect();
-    }
-
-    fn switch(&mut self, default: i32, cases: impl Iterator<Item = (i32, i32)>) {
-        let (keys, distances): (Vec<_>, Vec<_>) = cases.unzip();
-        self.jump(format!("switch {keys:?}"), distances.into_iter().chain([default]));
-    }
-
-    fn cast(&mut self, class: &str) {
-        let kind = if self.is_in_written_cast { Kind::Code } else { Kind::Incidental };
-        self.push(kind, format!("checkcast {}", unnumbered(class)));
-    }
-
-    fn member(&mut self, mnemonic: &str, (owner, symbol): (String, Symbol), is_virtual: bool) {
-        if owner == INTRINSICS && symbol.name.starts_with("checkNotNull") {
-            return self.null_check(&symbol);
-        }
-        let kind = if is_boxing(&owner, &symbol) || symbol.is_spill() { Kind::Incidental } else { Kind::Code };
-        let text = unnumbered(&format!("{mnemonic} {owner}.{symbol}"));
-        let is_local = unnumbered(&owner) != owner;
-        let instruction = self.push(kind, text);
-        if is_virtual {
-            // The object decides which method runs, whichever of its supertypes the call names.
-            instruction.meaning = unnumbered(&format!("invoke {symbol}"));
-        } else if is_local && (symbol.name == "<init>" || symbol.name.starts_with('$')) {
-            // These pass on captured variables, whose types follow from the code around them.
-            instruction.meaning = unnumbered(&format!("{mnemonic} {owner}.{}", symbol.name));
-        }
-        (instruction.owner, instruction.symbol) = (Some(owner), Some(symbol));
-    }
-
-    /// The message only words the exception.
-    fn null_check(&mut self, check: &Symbol) {
-        let message = check.descriptor.contains("String").then(|| self.take_last("ldc \"")).flatten();
-        let checked = (check.name == "checkNotNullParameter").then(|| self.take_last("load ")).flatten();
-        let subject = checked.map(|load| load.text.replacen("load", " of", 1)).unwrap_or_default();
-        self.push(Kind::NullCheck, format!("null check{subject}"));
-        self.is_in_written_cast = message.is_some_and(|it| it.text.starts_with("ldc \"null cannot be cast"));
-    }
-}
-
-fn is_boxing(owner: &str, symbol: &Symbol) -> bool {
-    let is_box = owner.strip_prefix("java/lang/").is_some_and(|class| BOXES.contains(&class));
-    let wraps = symbol.name == "valueOf" && symbol.descriptor.find(')') == Some(2);
-    let unwraps = symbol.name.ends_with("Value") && symbol.descriptor.starts_with("()");
-    (is_box && (wraps || unwraps))
-        || owner == "kotlin/coroutines/jvm/internal/Boxing"
-        || matches!(symbol.name.as_str(), "box-impl" | "unbox-impl")
 }
 
 fn mnemonic(raw: &Raw) -> String {

@@ -7,8 +7,8 @@ use noak::AccessFlags;
 
 use super::attributes::Trait;
 use super::class::{Class, Member};
-use super::code::Instruction;
 use super::instructions::{self, Difference};
+use super::listing::Instruction;
 use super::pairing::{self, unnumbered};
 use super::{Change, Kind, Source};
 
@@ -88,9 +88,8 @@ impl Subject<'_> {
 
     /// The compiler made it from a lambda or from captured variables, so its signature links nothing else.
     fn has_private_types(&self) -> bool {
-        let is_local = unnumbered(&self.class.name) != self.class.name;
-        let captures = |name: &str| is_local && (name == "<init>" || name.starts_with('$'));
-        self.class.is_closure || self.member.is_some_and(|it| it.symbol.is_lambda() || captures(&it.symbol.name))
+        let symbol = self.member.map(|member| &member.symbol);
+        self.class.is_closure || symbol.is_some_and(|it| it.is_lambda() || it.captures_in(&self.class.name))
     }
 
     fn code(&self, difference: &Difference) -> Change {

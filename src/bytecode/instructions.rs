@@ -6,7 +6,7 @@ use itertools::Itertools;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Kind;
-use super::code::Instruction;
+use super::listing::Instruction;
 
 pub struct Difference<'a> {
     pub line: Option<u32>,
@@ -38,9 +38,9 @@ pub fn differences<'a>(before: &'a [Instruction], after: &'a [Instruction]) -> V
     essential.chain(incidental).collect()
 }
 
-/// A null check may load the variable that it checks.
+/// Loads only go along with whatever uses their values.
 fn kind_of<'a>(differing: impl Iterator<Item = &'a Instruction>) -> Kind {
-    differing.filter(|it| !it.text.starts_with("load ")).map(|it| it.kind).min().unwrap_or(Kind::Code)
+    differing.filter(|it| !it.is_load()).map(|it| it.kind).min().unwrap_or(Kind::Code)
 }
 
 /// Lines take part in the alignment, so that a difference cannot slide to a neighbouring line with like code.

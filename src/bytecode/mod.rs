@@ -9,9 +9,11 @@ mod code;
 mod declarations;
 mod instructions;
 mod lines;
+mod listing;
 mod output;
 mod pairing;
 mod pool;
+mod standard;
 
 use std::path::{Path, PathBuf};
 

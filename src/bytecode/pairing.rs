@@ -51,6 +51,11 @@ impl Symbol {
         self.name.contains("$lambda$")
     }
 
+    /// It passes captured variables to an anonymous class, or keeps one there.
+    pub(super) fn captures_in(&self, class: &str) -> bool {
+        (self.name == "<init>" || self.name.starts_with('$')) && unnumbered(class) != class
+    }
+
     /// Without the hash that a value class in the signature adds, as in `scale-8Feqmps$default`.
     pub fn unmangled_name(&self) -> String {
         self.name.split('$').map(|part| part.split('-').next().unwrap_or(part)).join("$")

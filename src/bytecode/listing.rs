@@ -1,0 +1,168 @@
+//! The instructions that are compared, and what each one counts as.
+//!
+//! What only moves values between the stack and unnamed slots is left out. A load is known by its variable's name, so
+//! that another receiver or another order of arguments shows, and another numbering of slots does not.
+
+use std::collections::HashSet;
+
+use super::lines::Position;
+use super::pairing::unnumbered;
+use super::{Kind, Symbol, standard};
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub text: String,
+    /// The part of the text that decides what it computes.
+    pub meaning: String,
+    /// What a change of its meaning counts as.
+    pub kind: Kind,
+    pub owner: Option<String>,
+    pub symbol: Option<Symbol>,
+    pub offset: u32,
+    /// The offsets that it jumps to. A handler has the start and the end of each range that it guards.
+    pub targets: Vec<u32>,
+    pub position: Position,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub instructions: Vec<Instruction>,
+    /// That of the next instruction.
+    pub offset: u32,
+    position: Position,
+    /// How many instructions there were when the current line last did more than push an operand.
+    settled: Option<usize>,
+    /// The last value is on the stack once, straight from a named variable.
+    is_just_loaded: bool,
+    /// The last null check was that of an `as`, whose cast is still to come.
+    is_in_written_cast: bool,
+    /// The loads of variables that hold the result of a [standard](standard::keeps_contract) method.
+    standard_loads: HashSet<String>,
+}
+
+/// The start of the names of the variables that tell a debugger where inlined code is.
+const INLINE_MARKER: &str = "$i$";
+
+impl Instruction {
+    pub fn is_load(&self) -> bool {
+        self.text.starts_with("load ")
+    }
+
+    fn is_operand(&self) -> bool {
+        let starts = ["load ", "ldc ", "getstatic ", "getfield ", "invokestatic kotlin/jvm/internal/Reflection."];
+        starts.iter().any(|start| self.text.starts_with(start))
+    }
+}
+
+impl Listing {
+    pub fn new() -> Self {
+        Self { settled: Some(0), ..Self::default() }
+    }
+
+    pub fn push(&mut self, kind: Kind, text: String) -> &mut Instruction {
+        let (offset, position, meaning) = (self.offset, self.position.clone(), text.clone());
+        let instruction =
+            Instruction { text, meaning, kind, owner: None, symbol: None, offset, targets: Vec::new(), position };
+        self.is_just_loaded = instruction.is_load();
+        self.is_in_written_cast &= instruction.is_load();
+        if !instruction.is_operand() {
+            self.settled = Some(self.instructions.len() + 1);
+        }
+        self.instructions.push_mut(instruction)
+    }
+
+    /// An implicit receiver and a class literal do not start a line, so they trail behind the statement before theirs.
+    pub fn start_line(&mut self, position: Position) {
+        let operands = self.settled.and_then(|settled| self.instructions.get_mut(settled..)).unwrap_or_default();
+        operands.iter_mut().for_each(|operand| operand.position = position.clone());
+        (self.position, self.settled) = (position, None);
+    }
+
+    pub fn shuffle(&mut self) {
+        self.is_just_loaded = false;
+    }
+
+    pub fn drop_value(&mut self) {
+        self.shuffle();
+        self.settled = Some(self.instructions.len());
+    }
+
+    pub fn load(&mut self, variable: Option<&str>) {
+        match variable.filter(|name| !name.starts_with(INLINE_MARKER)) {
+            Some(name) => _ = self.push(Kind::Code, load_of(name)),
+            None => self.shuffle(),
+        }
+    }
+
+    pub fn store(&mut self, variable: Option<&str>) {
+        match variable {
+            Some(name) if name.starts_with(INLINE_MARKER) => _ = self.instructions.pop_if(|it| it.text == "iconst0"),
+            Some(name) if self.is_standard_value() => _ = self.standard_loads.insert(load_of(name)),
+            Some(name) => _ = self.standard_loads.remove(&load_of(name)),
+            None => {}
+        }
+        self.drop_value();
+    }
+
+    /// A constant may be the message of a null check, and lie above the value to be checked.
+    pub fn constant(&mut self, value: &str) {
+        let was_just_loaded = self.is_just_loaded;
+        self.push(Kind::Code, format!("ldc {value}"));
+        self.is_just_loaded = was_just_loaded;
+    }
+
+    pub fn jump(&mut self, text: String, distances: impl IntoIterator<Item = i32>) {
+        let offset = self.offset;
+        self.push(Kind::Code, text).targets = distances.into_iter().map(|it| offset.wrapping_add_signed(it)).collect();
+    }
+
+    pub fn switch(&mut self, default: i32, cases: impl Iterator<Item = (i32, i32)>) {
+        let (keys, distances): (Vec<_>, Vec<_>) = cases.unzip();
+        self.jump(format!("switch {keys:?}"), distances.into_iter().chain([default]));
+    }
+
+    pub fn cast(&mut self, class: &str) {
+        let kind = if self.is_in_written_cast { Kind::Code } else { Kind::Incidental };
+        self.push(kind, format!("checkcast {}", unnumbered(class)));
+    }
+
+    pub fn member(&mut self, mnemonic: &str, (owner, symbol): (String, Symbol), is_virtual: bool) {
+        if standard::is_null_check(&owner, &symbol) {
+            return self.null_check(symbol.descriptor.contains("String"));
+        }
+        let is_incidental = standard::is_boxing(&owner, &symbol) || symbol.is_spill();
+        let kind = if is_incidental { Kind::Incidental } else { Kind::Code };
+        let instruction = self.push(kind, unnumbered(&format!("{mnemonic} {owner}.{symbol}")));
+        if is_virtual {
+            // The object decides which method runs, whichever of its supertypes the call names.
+            instruction.meaning = unnumbered(&format!("invoke {symbol}"));
+        } else if symbol.captures_in(&owner) {
+            instruction.meaning = unnumbered(&format!("{mnemonic} {owner}.{}", symbol.name));
+        }
+        (instruction.owner, instruction.symbol) = (Some(owner), Some(symbol));
+    }
+
+    /// The message only words the exception, so it is dropped.
+    fn null_check(&mut self, has_message: bool) {
+        let message = self.instructions.pop_if(|last| has_message && last.text.starts_with("ldc \""));
+        let is_written_cast = message.is_some_and(|it| it.text.starts_with("ldc \"null cannot be cast"));
+        let kind = if self.is_standard_value() { Kind::Incidental } else { Kind::NullCheck };
+        let load = self.instructions.pop_if(|last| self.is_just_loaded && last.is_load());
+        let subject = load.map(|load| load.text.replacen("load", " of", 1)).unwrap_or_default();
+        self.push(kind, format!("null check{subject}"));
+        self.is_in_written_cast = is_written_cast;
+    }
+
+    fn is_standard_value(&self) -> bool {
+        let last = self.instructions.iter().rfind(|it| it.kind != Kind::Incidental);
+        last.is_some_and(|last| match (&last.owner, &last.symbol) {
+            (Some(owner), Some(method)) => standard::keeps_contract(owner, method),
+            _ => self.standard_loads.contains(&last.text),
+        })
+    }
+}
+
+/// In a variable's name, `_u24` stands for `$`.
+fn load_of(variable: &str) -> String {
+    format!("load {}", unnumbered(&variable.replace("_u24", "$")))
+}

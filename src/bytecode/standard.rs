@@ -1,0 +1,38 @@
+//! The methods of the JDK and of Kotlin's runtime that the comparison knows by name.
+
+use super::Symbol;
+
+const BOXES: [&str; 9] = ["Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number"];
+
+/// The classes that `expect` classes of the standard library are aliases of, apart from exceptions.
+const ALIASED: [&str; 9] = [
+    "java/lang/Appendable",
+    "java/lang/AutoCloseable",
+    "java/lang/StringBuilder",
+    "java/util/ArrayList",
+    COMPARATOR,
+    "java/util/HashMap",
+    "java/util/HashSet",
+    "java/util/LinkedHashMap",
+    "java/util/LinkedHashSet",
+];
+pub const COMPARATOR: &str = "java/util/Comparator";
+
+/// Java promises nothing about null, so the compiler checks the result when it sees the Java method. These methods
+/// keep what their common declarations in the standard library promise, so that check never fails.
+pub fn keeps_contract(owner: &str, method: &Symbol) -> bool {
+    ALIASED.contains(&owner) || (method.name == "toString" && method.descriptor == "()Ljava/lang/String;")
+}
+
+pub fn is_null_check(owner: &str, method: &Symbol) -> bool {
+    owner == "kotlin/jvm/internal/Intrinsics" && method.name.starts_with("checkNotNull")
+}
+
+pub fn is_boxing(owner: &str, method: &Symbol) -> bool {
+    let is_box = owner.strip_prefix("java/lang/").is_some_and(|class| BOXES.contains(&class));
+    let wraps = method.name == "valueOf" && method.descriptor.find(')') == Some(2);
+    let unwraps = method.name.ends_with("Value") && method.descriptor.starts_with("()");
+    (is_box && (wraps || unwraps))
+        || owner == "kotlin/coroutines/jvm/internal/Boxing"
+        || matches!(method.name.as_str(), "box-impl" | "unbox-impl")
+}
