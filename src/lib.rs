@@ -22,5 +22,6 @@ pub mod project;
 pub mod report;
 pub mod resolve;
 pub mod syntax;
+pub mod trace;
 pub mod types;
 pub mod view;

@@ -2,5 +2,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    kmp_sepcheck::cli::main()
+    kmp_sepcheck::trace::around(kmp_sepcheck::cli::main)
 }

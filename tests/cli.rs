@@ -9,6 +9,8 @@ mod formats;
 #[path = "cli/live.rs"]
 mod live;
 mod support;
+#[path = "cli/trace.rs"]
+mod trace;
 
 use std::fs;
 use std::path::{Path, PathBuf};

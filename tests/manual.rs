@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 /// Each module with those that it may import, beside `name`, `list`, `atomic`, `kotlin` and `diagnostic`.
-const IMPORTS: [(&str, &str); 20] = [
+const IMPORTS: &[(&str, &str)] = &[
     ("finding", ""),
     ("syntax", ""),
     // A second opinion is worth something only if it shares nothing with the check.
@@ -29,6 +29,7 @@ const IMPORTS: [(&str, &str); 20] = [
     ("live", "adoption check finding project"),
     ("lsp", "check finding fix live report syntax"),
     ("cli", "adoption bytecode check finding fix library live lsp project report verify"),
+    ("trace", "resolve"),
     ("lib", ""),
 ];
 

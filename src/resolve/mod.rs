@@ -27,8 +27,12 @@ mod usage;
 mod value;
 mod when;
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::call::traced_offsets;
+pub use self::call::{TRACE_TARGET, TracedLine};
 use self::checks::{FunctionParameter, Inference, Mentions};
 pub use self::classes::{problems_on_platform, visibility_of_member};
 use self::flow::{Flow, Implications, Place, Places};
@@ -97,6 +101,8 @@ struct Resolver<'a> {
     /// The assignments that initializers make to their class's properties, and whether each surely runs.
     initializations: Vec<(DeclId, bool)>,
     outcome: Outcome,
+    /// The offsets at which calls are traced. It is empty unless the user asks, and during a trial.
+    traced: Range<u32>,
 }
 
 impl<'a> Resolver<'a> {
@@ -128,6 +134,7 @@ impl<'a> Resolver<'a> {
             uninformed: Vec::new(),
             initializations: Vec::new(),
             outcome: Outcome::default(),
+            traced: traced_offsets(lookup, file),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Trying something out and undoing it. K2 has no counterpart: it gives each `Candidate` a copy of the constraint system,
 //! and analyses nothing else until one is chosen. Here one store serves all candidates, so a trial is rolled back.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use super::Resolver;
 use super::flow::Flow;
@@ -21,6 +21,7 @@ struct Snapshot {
     uninformed: usize,
     initializations: usize,
     outcome: Length,
+    traced: Range<u32>,
 }
 
 impl Resolver<'_> {
@@ -46,6 +47,7 @@ impl Resolver<'_> {
             uninformed,
             initializations,
             outcome,
+            traced,
             // What is resolved, and where.
             lookup: _,
             ast: _,
@@ -77,6 +79,7 @@ impl Resolver<'_> {
             uninformed: uninformed.len(),
             initializations: initializations.len(),
             outcome: outcome.length(),
+            traced: std::mem::take(traced),
         }
     }
 
@@ -92,6 +95,7 @@ impl Resolver<'_> {
         self.uninformed.truncate(snapshot.uninformed);
         self.initializations.truncate(snapshot.initializations);
         self.outcome.truncate(snapshot.outcome);
+        self.traced = snapshot.traced;
     }
 }
 

@@ -110,6 +110,8 @@ pub struct View {
     pub repeated_friends: Vec<SetId>,
     /// The sets that are compiled together with this one.
     pub own_sets: Vec<SetId>,
+    /// Its target's name, unless it is of a metadata compilation.
+    pub target: Option<Name>,
     /// `None` for a metadata compilation. Android counts as the JVM.
     pub platform: Option<Platform>,
     /// The platform's own default import. A metadata compilation has it if all its targets do.

@@ -212,6 +212,7 @@ impl<'p> Planner<'p> {
             friend_libraries: Vec::new(),
             repeated_friends: self.repeated_friends(&own_sets),
             own_sets: own_sets.clone(),
+            target: leaf.map(|leaf| leaf.target.as_str().into()),
             platform: leaf.map(|leaf| if leaf.platform == Platform::Android { Platform::Jvm } else { leaf.platform }),
             platform_package: leaf
                 .map_or_else(|| self.common_package(set), |leaf| Some(platform_package(leaf.platform))),

@@ -20,6 +20,8 @@ pub struct Fit {
     /// What each argument was checked against, as declared, and how it was converted.
     pub expected: SmallVec<[Option<(Type, Conversion)>; 3]>,
     pub defaults: usize,
+    /// The first argument whose type does not fit, and what its parameter wants.
+    pub mismatch: Option<(usize, Type)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +56,7 @@ impl Fit {
             params: SmallVec::new(),
             expected: SmallVec::new(),
             defaults: 0,
+            mismatch: None,
         }
     }
 
@@ -163,7 +166,7 @@ impl<'a> Resolver<'a> {
                 }
                 Some(conversion) => fit.expected[position] = declared.map(|ty| (ty, conversion)),
                 None if commit => self.report_argument(arg, expected),
-                None => return Fit { rank: Rank::WrongTypes, ..fit },
+                None => return Fit { rank: Rank::WrongTypes, mismatch: Some(position).zip(declared), ..fit },
             }
         }
         fit.lower(self.usability(call, candidate, callable));

@@ -10,10 +10,12 @@ mod ranking;
 mod reference;
 mod search;
 mod tower;
+mod trace;
 
 use std::rc::Rc;
 
 pub use self::reference::Reference;
+pub use self::trace::{TRACE_TARGET, TracedLine, traced_offsets};
 use super::Resolver;
 use super::infer::{FunctionLiteral, Group};
 use super::value::{Expect, Value};

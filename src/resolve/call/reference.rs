@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use super::fit::{Attempt, Conversion, Fit};
 use super::search::passes_receiver;
+use super::tower::Level;
+use super::trace::{Tried, Winner};
 use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
 use crate::decl::{Callable, CallableKind, ClassKind, Flags};
 use crate::diagnostic::OfUse;
@@ -17,12 +19,14 @@ use crate::view::Member;
 
 pub struct Reference<'a> {
     name: Ident,
-    levels: Vec<Level<'a>>,
+    levels: Vec<Referents<'a>>,
     /// The receiver's type is not known.
     gap: Option<Gap>,
 }
 
-struct Level<'a> {
+/// The candidates of one level.
+struct Referents<'a> {
+    level: Level,
     candidates: Vec<Candidate<'a>>,
     /// The type before `::`, if the receiver is the first parameter.
     unbound: Option<Type>,
@@ -59,7 +63,7 @@ impl<'a> Resolver<'a> {
                 if class.and_then(|class| self.lookup.header(class)).is_none_or(|class| class.kind != ClassKind::Object)
                 {
                     // Statics come before the instance's members, and the companion's after them.
-                    let is_static = |level: &Level| {
+                    let is_static = |level: &Referents| {
                         level.candidates.iter().all(|it| it.dispatch.is_none() && it.receiver.is_none())
                     };
                     let of_companion = reference
@@ -75,9 +79,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn add_levels(&mut self, reference: &mut Reference<'a>, receiver: &Receiver, unbound: Option<Type>) {
-        self.walk(receiver, reference.name, true, &mut |this, level| {
+        self.walk(receiver, reference.name, true, &mut |this, level, found| {
             let mut candidates = Vec::new();
-            for candidate in level.iter().filter(|candidate| !passes_receiver(candidate)) {
+            for candidate in found.iter().filter(|candidate| !passes_receiver(candidate)) {
                 match candidate.target {
                     Target::Member(_) => candidates.push(*candidate),
                     Target::Class(class) => candidates.extend(
@@ -86,7 +90,7 @@ impl<'a> Resolver<'a> {
                     Target::Variable(_) => {}
                 }
             }
-            reference.levels.push(Level { candidates, unbound });
+            reference.levels.push(Referents { level, candidates, unbound });
             Continue(())
         });
     }
@@ -100,6 +104,9 @@ impl<'a> Resolver<'a> {
     ) -> Option<Conversion> {
         let gap = reference.gap.or_else(|| expected.is_unknown().then(|| expected.gap())?);
         let found = if reference.gap.is_some() { Match::Ambiguous } else { self.match_reference(reference, expected) };
+        if attempt == Attempt::Commit && !matches!(found, Match::Ambiguous) {
+            self.trace_match(reference, expected, &found);
+        }
         match (found, gap) {
             (Match::One(candidate, unbound), _) => {
                 self.apply_reference(reference, &candidate, unbound, expected, attempt)
@@ -134,7 +141,9 @@ impl<'a> Resolver<'a> {
     /// Resolves a reference that has waited.
     pub(in crate::resolve) fn settle_reference(&mut self, reference: &Reference<'a>, expected: Type) {
         let expected = self.solver.resolved(expected);
-        match (self.match_reference(reference, expected), expected.gap()) {
+        let found = self.match_reference(reference, expected);
+        self.trace_match(reference, expected, &found);
+        match (found, expected.gap()) {
             (Match::One(candidate, unbound), _) => {
                 self.apply_reference(reference, &candidate, unbound, expected, Attempt::Commit);
                 return;
@@ -178,7 +187,7 @@ impl<'a> Resolver<'a> {
 
     fn match_reference(&mut self, reference: &Reference<'a>, expected: Type) -> Match<'a> {
         let mut fallback = Match::None;
-        for Level { candidates, unbound } in &reference.levels {
+        for Referents { candidates, unbound, .. } in &reference.levels {
             let fits = candidates
                 .iter()
                 .filter_map(|it| Some((*it, self.tentatively(|this| this.fit_referent(it, *unbound, expected))?)));
@@ -198,6 +207,26 @@ impl<'a> Resolver<'a> {
             }
         }
         fallback
+    }
+
+    fn trace_match(&mut self, reference: &Reference<'a>, expected: Type, found: &Match<'a>) {
+        if !self.is_traced(reference.name.span) {
+            return;
+        }
+        let mut levels = Vec::new();
+        for Referents { level, candidates, unbound } in &reference.levels {
+            let tried = candidates.iter().map(|candidate| {
+                let fit = self.tentatively(|this| this.fit_referent(candidate, *unbound, expected));
+                Tried::new(*candidate, fit.map_or(Rank::WrongTypes, |fit| fit.rank))
+            });
+            levels.push((*level, tried.collect()));
+        }
+        let winner = match found {
+            Match::One(candidate, _) => Winner::One(*candidate),
+            Match::Ambiguous => Winner::Ambiguous,
+            Match::None => Winner::None,
+        };
+        self.trace_reference(reference.name, expected, &levels, winner);
     }
 
     fn apply_reference(

@@ -3,6 +3,8 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::fit::Fit;
+use super::tower::Level;
+use super::trace::{Log, Tried};
 use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
 use crate::decl::CallableKind;
 use crate::name::ClassId;
@@ -61,6 +63,8 @@ struct Search<'c, 'a> {
     class: Option<ClassId>,
     /// Extensions of unrelated classes matter only for the wording of an error.
     skips_unrelated: bool,
+    /// Kept only for a call that is traced.
+    log: Option<Log<'a>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -68,7 +72,9 @@ impl<'a> Resolver<'a> {
         if let Receiver::Value(receiver) = &call.receiver {
             match receiver.ty.kind() {
                 TypeKind::Unknown(gap) if receiver.ty.gap() != Some(Gap::Error) => {
-                    return Selection { rank: Rank::Missing, choice: Choice::Unknown(*gap), class: None };
+                    let selection = Selection { rank: Rank::Missing, choice: Choice::Unknown(*gap), class: None };
+                    self.trace_call(call, &Log::new(), &selection);
+                    return selection;
                 }
                 TypeKind::Dynamic => {
                     let extension = Some(self.search(call, true).decide(self)).filter(Selection::is_success);
@@ -98,15 +104,15 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn select_among(&mut self, call: &Call<'a>, candidates: &[Candidate<'a>]) -> Selection<'a> {
-        let mut search = Search::new(call, false);
-        let _ = search.consider(self, candidates);
+        let mut search = Search::new(self, call, false);
+        let _ = search.consider(self, Level::Constructors, candidates);
         search.decide(self)
     }
 
     fn search<'c>(&mut self, call: &'c Call<'a>, skips_unrelated: bool) -> Search<'c, 'a> {
-        let mut search = Search::new(call, skips_unrelated);
-        self.walk(&call.receiver, Ident { name: call.name, span: call.span }, false, &mut |this, level| {
-            search.consider(this, level)
+        let mut search = Search::new(self, call, skips_unrelated);
+        self.walk(&call.receiver, Ident { name: call.name, span: call.span }, false, &mut |this, level, candidates| {
+            search.consider(this, level, candidates)
         });
         if !search.rank.is_success() && search.invoke.is_none_or(|(rank, _)| !rank.is_success()) {
             for variable in std::mem::take(&mut search.deferred) {
@@ -147,7 +153,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Whether the receiver's class rules the extension out, which is much cheaper to see than to try it.
-    fn is_unrelated(&self, member: &Member, candidate: &Candidate<'a>) -> bool {
+    pub(super) fn is_unrelated(&self, member: &Member, candidate: &Candidate<'a>) -> bool {
         let Some((wanted, actual)) = member.callable.receiver.zip(candidate.receiver) else { return false };
         let Some((wanted, class)) = wanted.upper().class_id().zip(actual.ty.class_id()) else { return false };
         !actual.ty.is_bottom()
@@ -156,7 +162,7 @@ impl<'a> Resolver<'a> {
 }
 
 impl<'c, 'a> Search<'c, 'a> {
-    fn new(call: &'c Call<'a>, skips_unrelated: bool) -> Self {
+    fn new(resolver: &Resolver<'a>, call: &'c Call<'a>, skips_unrelated: bool) -> Self {
         Self {
             call,
             rank: Rank::Missing,
@@ -165,13 +171,23 @@ impl<'c, 'a> Search<'c, 'a> {
             deferred: Vec::new(),
             class: None,
             skips_unrelated,
+            log: resolver.is_traced(call.span).then(Log::new),
         }
     }
 
-    fn consider(&mut self, resolver: &mut Resolver<'a>, level: &[Candidate<'a>]) -> ControlFlow<()> {
+    fn note(&mut self, tried: impl FnOnce() -> Tried<'a>) {
+        if let Some((_, level)) = self.log.as_mut().and_then(|log| log.last_mut()) {
+            level.push(tried());
+        }
+    }
+
+    fn consider(&mut self, resolver: &mut Resolver<'a>, level: Level, candidates: &[Candidate<'a>]) -> ControlFlow<()> {
+        if let Some(log) = &mut self.log {
+            log.push((level, Vec::new()));
+        }
         let floor = self.rank;
         let wants_variable = self.call.syntax == Syntax::Variable;
-        for candidate in level {
+        for candidate in candidates {
             match candidate.target {
                 Target::Class(class) if !wants_variable => {
                     self.class = self.class.or(Some(class));
@@ -189,7 +205,9 @@ impl<'c, 'a> Search<'c, 'a> {
                     }
                 }
                 _ if is_variable(candidate) != wants_variable || passes_receiver(candidate) => {}
-                Target::Member(member) if self.skips_unrelated && resolver.is_unrelated(member, candidate) => {}
+                Target::Member(member) if self.skips_unrelated && resolver.is_unrelated(member, candidate) => {
+                    self.note(|| Tried::new(*candidate, Rank::WrongReceiver))
+                }
                 target => {
                     if let Target::Class(class) = target {
                         self.class = self.class.or(Some(class));
@@ -203,7 +221,8 @@ impl<'c, 'a> Search<'c, 'a> {
             self.invoke = None;
             return Break(());
         }
-        for variable in level.iter().filter(|candidate| self.call.syntax == Syntax::Function && is_variable(candidate))
+        for variable in
+            candidates.iter().filter(|candidate| self.call.syntax == Syntax::Function && is_variable(candidate))
         {
             match variable.member() {
                 Some(member) if resolver.is_unrelated(member, variable) => {}
@@ -218,6 +237,7 @@ impl<'c, 'a> Search<'c, 'a> {
 
     /// `floor` is the rank of the closer levels, whose successes win over equal ones.
     fn keep(&mut self, resolver: &mut Resolver<'a>, candidate: Candidate<'a>, fit: Fit, floor: Rank) {
+        self.note(|| Tried { mismatch: fit.mismatch, ..Tried::new(candidate, fit.rank) });
         if fit.rank > Rank::WrongShape && resolver.lookup.view.reads_metadata {
             resolver.outcome.candidates.extend(candidate.member().map(|it| (self.call.span, it.callable.clone())));
         }
@@ -231,14 +251,25 @@ impl<'c, 'a> Search<'c, 'a> {
     }
 
     fn consider_invoke(&mut self, resolver: &mut Resolver<'a>, variable: Candidate<'a>) -> ControlFlow<()> {
-        let Some((rank, is_member)) = resolver.try_invoke(self.call, variable) else { return Continue(()) };
+        let tried = resolver.try_invoke(self.call, variable);
+        self.note(|| Tried { is_invoked: true, ..Tried::new(variable, tried.map_or(Rank::Missing, |(rank, _)| rank)) });
+        let Some((rank, is_member)) = tried else { return Continue(()) };
         if self.invoke.is_none_or(|(best, _)| rank > best) {
             self.invoke = Some((rank, variable));
         }
         if rank == Rank::Resolved && is_member { Break(()) } else { Continue(()) }
     }
 
-    fn decide(self, resolver: &mut Resolver<'a>) -> Selection<'a> {
+    fn decide(mut self, resolver: &mut Resolver<'a>) -> Selection<'a> {
+        let (call, log) = (self.call, self.log.take());
+        let selection = self.selection(resolver);
+        if let Some(log) = log {
+            resolver.trace_call(call, &log, &selection);
+        }
+        selection
+    }
+
+    fn selection(self, resolver: &mut Resolver<'a>) -> Selection<'a> {
         let Self { call, rank, best, invoke, class, .. } = self;
         if let Some((rank, variable)) = invoke.filter(|(own, _)| *own > rank) {
             return Selection { rank, choice: Choice::Invoke(variable), class };
@@ -261,7 +292,7 @@ impl Call<'_> {
     }
 }
 
-fn is_variable(candidate: &Candidate) -> bool {
+pub(super) fn is_variable(candidate: &Candidate) -> bool {
     candidate
         .member()
         .is_none_or(|member| matches!(member.callable.kind, CallableKind::Property | CallableKind::EnumEntry))

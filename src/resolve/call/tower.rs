@@ -17,7 +17,25 @@ use crate::syntax::ast::{Ident, Span};
 use crate::types::Type;
 use crate::view::{ClassifierMatch, ImportedCallables, Lookup, Member};
 
-pub type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Resolver<'a>, &[Candidate<'a>]) -> ControlFlow<()>;
+pub type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Resolver<'a>, Level, &[Candidate<'a>]) -> ControlFlow<()>;
+
+/// Where the candidates of one level come from.
+#[derive(Clone, Copy)]
+pub enum Level {
+    Local,
+    /// Of a receiver of this type.
+    Members(Type),
+    /// Of the supertypes, after `super`.
+    Inherited,
+    Statics(ClassId),
+    /// The extensions with `@HidesMembers`.
+    Hiding,
+    /// With the rank of the imports.
+    Imported(u32),
+    Package(Name),
+    /// What `this(...)`, `super(...)` or a supertype's entry can call.
+    Constructors,
+}
 
 struct Tower<'v, 'a> {
     resolver: &'v mut Resolver<'a>,
@@ -49,11 +67,11 @@ impl<'a> Tower<'_, 'a> {
         self.resolver.lookup
     }
 
-    fn end_level(&mut self) -> ControlFlow<()> {
+    fn end_level(&mut self, level: Level) -> ControlFlow<()> {
         if self.level.is_empty() {
             return Continue(());
         }
-        let flow = (self.visit)(self.resolver, &self.level);
+        let flow = (self.visit)(self.resolver, level, &self.level);
         self.level.clear();
         flow
     }
@@ -103,7 +121,7 @@ impl<'a> Tower<'_, 'a> {
                 let hiding = imported.members().filter(|member| member.callable.flags.contains(Flags::HIDES_MEMBERS));
                 self.offer(hiding, None, Some(receiver));
             }
-            self.end_level()?;
+            self.end_level(Level::Hiding)?;
         }
         self.members(receiver, None)?;
         self.locals(Some(receiver))?;
@@ -128,7 +146,7 @@ impl<'a> Tower<'_, 'a> {
                 .into_iter()
                 .for_each(|owner| self.offer_members(dispatch, owner, receiver)),
         }
-        self.end_level()
+        self.end_level(Level::Members(ty))
     }
 
     fn offer_members(&mut self, dispatch: Value, owner: Type, receiver: Option<Value>) {
@@ -147,7 +165,7 @@ impl<'a> Tower<'_, 'a> {
         for local in self.resolver.scope.locals.named(name).iter() {
             let block = if let Local::Function { block, .. } = local { Some(*block) } else { None };
             if block.is_none() || block != current {
-                self.end_level()?;
+                self.end_level(Level::Local)?;
             }
             current = block;
             let of = |target| Candidate { receiver, ..Candidate::of(target) };
@@ -160,7 +178,7 @@ impl<'a> Tower<'_, 'a> {
                 _ => {}
             }
         }
-        self.end_level()
+        self.end_level(Level::Local)
     }
 
     fn statics(&mut self, class: ClassId) -> ControlFlow<()> {
@@ -176,7 +194,7 @@ impl<'a> Tower<'_, 'a> {
                 self.lookup().nested_classifier(info.class.id, self.name).map(|id| Candidate::of(Target::Class(id))),
             );
         }
-        self.end_level()
+        self.end_level(Level::Statics(class))
     }
 
     fn imports(&mut self) -> Rc<[ImportedCallables<'a>]> {
@@ -199,7 +217,7 @@ impl<'a> Tower<'_, 'a> {
                 self.offer(imported.members(), dispatch.map(|object| (object, object.declared)), receiver);
             }
             self.level.extend(class.filter(|(own, _)| *own == rank).map(|(_, id)| Candidate::of(Target::Class(id))));
-            self.end_level()?;
+            self.end_level(Level::Imported(rank))?;
         }
         Continue(())
     }
@@ -208,7 +226,7 @@ impl<'a> Tower<'_, 'a> {
         self.offer(self.lookup().package_callables(package, self.name), None, None);
         let class = self.lookup().package_classifier(package, self.name);
         self.level.extend(class.map(|id| Candidate::of(Target::Class(id))));
-        self.end_level()
+        self.end_level(Level::Package(package))
     }
 
     fn on_class(&mut self, class: ClassId) -> ControlFlow<()> {
@@ -224,7 +242,7 @@ impl<'a> Tower<'_, 'a> {
         if self.level.iter().any(is_concrete) {
             self.level.retain(|candidate| is_concrete(candidate));
         }
-        self.end_level()
+        self.end_level(Level::Inherited)
     }
 }
 
