@@ -77,7 +77,7 @@ impl Comparison<'_, '_> {
             today: declared.as_ref().map(Declared::meaning),
             separate: self.separate.declared_at(problem.span.start).as_ref().map(Declared::meaning),
             subject: Subject::Error(declared),
-            identity: problem.message.clone(),
+            identity: problem.message.to_string(),
         });
     }
 

@@ -1,5 +1,7 @@
 //! What the compiler and its plugins report on declarations.
 
+use super::message::messages;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum OfDeclaration {
@@ -67,6 +69,59 @@ pub enum OfDeclaration {
     ComposeApplierCallMismatch,
     DeprecatedOpenComposableDefaultParameterValue,
     NonreadonlyCallInReadonlyComposable,
+}
+
+messages! {
+    OnDeclaration:
+    WrongTarget(annotation) keyed("@Target", annotation) => "the `@Target` of {annotation} does not allow it here",
+    NotRepeatable(annotation) => "{annotation} is not repeatable",
+    UnmatchedActual(actual, expect) keyed(actual, "expect", expect) => "{actual} does not match the `expect` {expect}",
+    OtherTypeThanExpected(name, ty, expected) keyed(name, ty, "expect", expected) =>
+        "{name} has the type {ty}, and its `expect` {expected}",
+    LacksExpectedSupertype(class, supertype) => "{class} lacks the expected supertype {supertype}",
+    LacksExpectedMember(class, member) => "{class} lacks the expected {member}",
+    FinalActual(class) keyed(class, "expect") => "{class} is final, and its `expect` is open",
+    OnlyJavaField(class, property) keyed("actual", class, property) =>
+        "the `actual` {class} has only a Java field for the expected {property}",
+    InheritsDefaults(class, base, fixed) keyed("actual", class, base, fixed) =>
+        "the `actual` {class} may not inherit the default arguments of {base}. {fixed}",
+    ExposesInternal(name, class) => "{name} exposes the internal class {class}",
+    ExposesProtected(name, class) => "{name} exposes the protected class {class}",
+    NotImplemented(class, member) => "{class} does not implement {member}",
+    InheritedTwice(class, member) => "{class} inherits {member} from several supertypes, and must override it",
+    WrongInheritedType(member, ty, wanted) => "the inherited {member} is a {ty}, but must be a {wanted}",
+    NoAbstractFunction(class) keyed("fun interface", class) => "the `fun interface` {class} has no abstract function",
+    HidesMember(name, base) keyed(name, base, "override") => "{name} hides {base}, and needs `override`",
+    OverridesNothing(member) => "{member} overrides nothing",
+    Final(declaration) => "{declaration} is final",
+    WrongOverrideType(name, ty, wanted) => "{name} has the type {ty}, but overrides a {wanted}",
+    OverridesDeprecated(name) => "{name} overrides a deprecated member",
+    RenamedParameter(name, inherited) => "the parameter {name} is named {inherited} in the supertype",
+    LessVisible(name, base) => "{name} is less visible than the platform's {base}",
+    WrongFieldType(field, property) => "the field's {field} is not the property's {property}",
+    WrongOperatorType(name, ty, wanted) => "the operator {name} returns {ty} instead of {wanted}",
+    WrongAccessorType(accessor, property) => "the accessor has the type {accessor}, and its property {property}",
+    WrongAnnotationMember(class) => "an annotation cannot hold a {class}",
+    ShadowedExtension(class, name) => "a member of {class} shadows the extension {name}",
+    InconsistentSupertypes(class, one, other) => "{class} inherits both {one} and {other}",
+    ThrowsNoCancellation(function) keyed("@Throws", function, "CancellationException") =>
+        "the `@Throws` of the suspending {function} lacks `CancellationException`",
+    OtherThrows(function) keyed("@Throws", function) =>
+        "the `@Throws` of {function} differs from that of the member that it overrides",
+    NonExternalSupertype(class, supertype, fixed) =>
+        "the external {class} extends {supertype}, which counts as not external. {fixed}",
+    NotExportable(name, ty) => "the exported {name} uses {ty}, which is not exportable",
+    ComposableNotInlined(callee) => "the composable {callee} is called in a lambda that is not inlined",
+    NotReadOnly(callee) keyed(callee, "@ReadOnlyComposable") =>
+        "{callee} is not a `@ReadOnlyComposable`, as its caller is",
+    OverridesComposableDefault(function) =>
+        "{function} overrides an open composable function with a default argument from a metadata klib",
+    UnserializableParent(class) =>
+        "the superclass {class} is not serializable and has no constructor without parameters",
+    JvmTransient(property) keyed("@Transient", property) =>
+        "the JVM's `@Transient` does not keep {property} from being serialized",
+    NoSerializer(class) => "{class} has no serializer",
+    WrongSerializer(serializer, served, class) => "{serializer} serializes {served}, not {class}",
 }
 
 impl OfDeclaration {

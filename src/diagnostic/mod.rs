@@ -1,14 +1,16 @@
 //! The names under which the compiler and kmp-sepcheck report things.
 
 mod declarations;
+mod message;
 mod notices;
 mod pairing;
 mod uses;
 
-pub use declarations::OfDeclaration;
+pub use declarations::{OfDeclaration, OnDeclaration};
+pub use message::{Message, Quoted};
 pub use notices::{AdvisoryCode, UncheckedCode};
 pub use pairing::OfPairing;
-pub use uses::OfUse;
+pub use uses::{OfUse, OnUse};
 
 use crate::kotlin::{Rule, Version};
 

@@ -5,7 +5,7 @@ use super::call::{Argument, Call, Candidate, Target};
 use super::operators::function_name;
 use super::scope::Variable;
 use super::value::{Expect, Value};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::name::Name;
 use crate::syntax::ast::{Access, BinaryOp, Expr, ExprKind, Span};
@@ -71,11 +71,7 @@ impl<'a> Resolver<'a> {
                     this.require(&new, old.declared, OfUse::AssignmentTypeMismatch);
                     if matches!(variable.map(|it| it.target), Some(Target::Variable(id)) if !this.variables[id].is_var)
                     {
-                        this.error(
-                            old.span,
-                            OfUse::ValReassignment,
-                            format!("`{}` cannot be assigned", access.name.name),
-                        );
+                        this.error(old.span, OfUse::ValReassignment, OnUse::NotAssignable(access.name.name.into()));
                     }
                     this.store(variable, &old, &new);
                 }
@@ -95,7 +91,7 @@ impl<'a> Resolver<'a> {
             _ => {
                 let old = self.expr(target, Expect::Any);
                 if update(self, old).is_some_and(|new| !new.ty.is_unknown()) {
-                    self.error(target.span, OfUse::VariableExpected, "only a variable can be assigned".to_owned());
+                    self.error(target.span, OfUse::VariableExpected, OnUse::NotVariable);
                 }
                 old
             }

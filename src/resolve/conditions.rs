@@ -4,7 +4,7 @@ use super::Resolver;
 use super::flow::{Assumption, Case, Casts, Implications};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{Callable, ClassKind, Condition, Effect, Flags, Operand, Returns};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::ClassId;
 use crate::syntax::ast::{Expr, Span, TypeRef, TypeRefKind};
 use crate::types::{Substitution, Type, TypeArg, TypeKind, TypeParam};
@@ -176,7 +176,7 @@ impl<'a> Resolver<'a> {
             };
             let known = self.solver.class_types(subject);
             if !known.is_empty() && !known.iter().any(tells) {
-                let message = format!("the arguments of `{}` do not follow from a `{subject}`", id.relative());
+                let message = OnUse::ErasedArguments(id.relative().into(), subject.into());
                 self.error(span, OfUse::NoTypeArgumentsOnRhs, message);
             }
         }

@@ -13,7 +13,7 @@ use super::value::Expect;
 use super::{Problem, Resolver};
 use crate::decl::annotations::Targets;
 use crate::decl::{Callable, ClassKind, Flags};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::Name;
 use crate::syntax::ast::{Body, ClassKeyword, ConstructorDecl, DeclId, DeclKind, FunctionDecl, ParamDecl, Span};
 use crate::types::{Contents, Type};
@@ -198,8 +198,7 @@ impl<'a> Resolver<'a> {
 
     fn check_end_is_unreachable(&mut self, returns: Type, span: Span) {
         if !self.flow.is_dead && !returns.is_unknown() && returns.with_nullable(false) != Type::unit() {
-            let (brace, message) =
-                (Span { start: span.end - 1, ..span }, format!("the body may end without a `{returns}`"));
+            let (brace, message) = (Span { start: span.end - 1, ..span }, OnUse::MissingReturn(returns.into()));
             self.error(brace, OfUse::NoReturnInFunctionWithBlockBody, message);
         }
     }

@@ -5,7 +5,7 @@ use super::conditions::Comparison;
 use super::flow::Assumption;
 use super::scope::{Implicit, Role};
 use super::value::{Expect, Value, ValueKind};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::Name;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Span, UnaryOp};
 use crate::types::{Contents, Gap, IntegerTypes, Type, TypeKind};
@@ -39,7 +39,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn require(&mut self, value: &Value, ty: Type, code: OfUse) {
         if !self.solver.try_subtype(value.ty, ty) {
             let (actual, expected) = (self.solver.resolved(value.ty), self.solver.resolved(ty));
-            self.error(value.span, code, format!("`{actual}` is not a `{expected}`"));
+            self.error(value.span, code, OnUse::NotSubtype(actual.into(), expected.into()));
         }
     }
 
@@ -152,7 +152,7 @@ impl<'a> Resolver<'a> {
             let gap = self.unknown_receiver();
             match gap {
                 Some(gap) => self.give_up(span, name!("this"), gap),
-                None => self.error(span, OfUse::NoThis, "there is no such `this` here".to_owned()),
+                None => self.error(span, OfUse::NoThis, OnUse::NoThis),
             }
             return Value::unknown(gap.unwrap_or(Gap::Error), span);
         };
@@ -187,7 +187,7 @@ impl<'a> Resolver<'a> {
             Ok(ty) => TypeArg::invariant(self.solver.not_null(ty)),
             Err(value) => {
                 if value.ty.is_marked_nullable() {
-                    let message = format!("a `{}` may be null, which has no class", value.ty);
+                    let message = OnUse::NullableClassLiteral(value.ty.into());
                     self.error(value.span, OfUse::ExpressionOfNullableTypeInClassLiteralLhs, message);
                 }
                 TypeArg::Type(Variance::Out, self.solver.without_captured(value.ty))

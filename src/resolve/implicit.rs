@@ -7,7 +7,7 @@ use super::jumps::Frame;
 use super::value::Expect;
 use super::{Exposure, Fact, Outcome, Resolver};
 use crate::decl::{Callable, Visibility};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::ClassId;
 use crate::syntax::ast::{Body, DeclId, DeclKind, Modifiers};
 use crate::types::{Gap, Type};
@@ -137,7 +137,7 @@ impl<'a> Resolver<'a> {
                         DeclKind::Property(_) => OfUse::ImplicitNothingPropertyType,
                         _ => OfUse::ImplicitNothingReturnType,
                     };
-                    this.error(decl.name.span, code, "the type `Nothing` must be written".to_owned());
+                    this.error(decl.name.span, code, OnUse::ImplicitNothing);
                 }
             });
         }

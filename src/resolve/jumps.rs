@@ -6,7 +6,7 @@ use super::infer::{Pending, Postponement};
 use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
 use super::{Fact, Resolver};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::name::Name;
 use crate::syntax::ast::{Expr, Loop, LoopKind, Span};
@@ -67,7 +67,7 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         if target.is_some_and(|id| self.is_cut_off(self.frames[id].body, id + 1)) {
-            self.error(span, OfUse::ReturnNotAllowed, "`return` cannot leave a lambda that is not inlined".to_owned());
+            self.error(span, OfUse::ReturnNotAllowed, OnUse::ReturnLeavesLambda);
         }
         match (target, value) {
             (Some(id), Some(value)) => self.result(id, value),
@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
             _ => None,
         });
         if target.is_some_and(|id| self.is_cut_off(self.loops[id].body, self.loops[id].inner_frames)) {
-            let message = "a jump cannot leave a lambda that is not inlined".to_owned();
+            let message = OnUse::JumpLeavesLambda;
             self.error(span, OfUse::BreakOrContinueJumpsAcrossFunctionBoundary, message);
         }
         if let Some(exits) = target.map(|id| &mut self.loops[id]) {

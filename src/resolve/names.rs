@@ -5,7 +5,7 @@ use super::call::{Call, Receiver, Syntax, Target};
 use super::flow::Assumption;
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::ClassKind;
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Access, Expr, ExprKind, Span, TypeRef};
 use crate::types::{Args, Gap, Type, TypeArg, variable_of};
@@ -154,7 +154,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn read_variable(&mut self, id: usize, span: Span) -> Value {
         self.outcome.plain_references += 1;
         if !self.flow.is_dead && self.flow.unassigned.contains(&id) {
-            self.error(span, OfUse::UninitializedVariable, "the variable may have no value here".to_owned());
+            self.error(span, OfUse::UninitializedVariable, OnUse::Unassigned);
         }
         let value = self.variable_value(id, span);
         self.check_class_exists(value.declared, span);
@@ -175,11 +175,7 @@ impl<'a> Resolver<'a> {
                     self.check_class_markers(companion, span);
                 }
                 object.unwrap_or_else(|| {
-                    self.error(
-                        span,
-                        OfUse::NoCompanionObject,
-                        format!("`{}` has no companion object", class.relative()),
-                    );
+                    self.error(span, OfUse::NoCompanionObject, OnUse::NoCompanion(class.relative().into()));
                     Value::unknown(Gap::Error, span)
                 })
             }

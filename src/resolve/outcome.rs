@@ -6,7 +6,7 @@ use super::Resolver;
 use super::scope::Enclosing;
 use super::value::Value;
 use crate::decl::Callable;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Message};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::Span;
 use crate::types::{Gap, Type};
@@ -76,7 +76,7 @@ pub enum Exposure {
 pub struct Problem {
     pub span: Span,
     pub code: Diagnostic,
-    pub message: String,
+    pub message: Message,
     /// Only a metadata compilation reports it. A target makes the same check against the platform's classes.
     pub is_deferred: bool,
 }
@@ -196,7 +196,7 @@ impl Resolver<'_> {
     }
 
     /// Reports an error, or a warning if it counts as one.
-    pub(super) fn error(&mut self, span: Span, code: impl Into<Diagnostic>, message: String) {
+    pub(super) fn error(&mut self, span: Span, code: impl Into<Diagnostic>, message: impl Into<Message>) {
         let code = code.into();
         if code.is_warning() && !self.warns(code) {
             return;
@@ -208,7 +208,7 @@ impl Resolver<'_> {
         });
         if !is_suppressed {
             self.note_suppressions(span);
-            self.outcome.problems.push(Problem { span, code, message, is_deferred: false });
+            self.outcome.problems.push(Problem { span, code, message: message.into(), is_deferred: false });
         }
     }
 

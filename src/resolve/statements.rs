@@ -4,7 +4,7 @@ use super::call::{Call, Receiver, Syntax};
 use super::value::{Expect, Value, ValueKind};
 use super::{Exposure, Fact, Resolver};
 use crate::decl::annotations::Targets;
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::syntax::ast::{
     Binding, DeclId, DeclKind, Expr, Ident, Modifiers, Pattern, PropertyDecl, Span, Stmt, TypeRef,
@@ -41,7 +41,7 @@ impl<'a> Resolver<'a> {
             Stmt::Decl(id) if matches!(self.ast.decl(*id).kind, DeclKind::Property(_)) => self.ast.decl(*id).name.span,
             Stmt::Decl(_) => return,
         };
-        self.error(span, OfUse::UnreachableCode, "this code cannot be reached".to_owned());
+        self.error(span, OfUse::UnreachableCode, OnUse::Unreachable);
     }
 
     fn local_declaration(&mut self, id: DeclId) {

@@ -4,7 +4,7 @@ use super::Resolver;
 use super::scope::Enclosing;
 use super::value::{Value, ValueKind};
 use crate::decl::{Callable, ClassKind, Flags, Visibility};
-use crate::diagnostic::{Diagnostic, OfDeclaration, OfUse};
+use crate::diagnostic::{Diagnostic, OfDeclaration, OfUse, OnUse};
 use crate::name::ClassId;
 use crate::project::Platform;
 use crate::syntax::ast::{Import, Span};
@@ -68,7 +68,7 @@ impl Resolver<'_> {
     pub(super) fn check_classifier(&mut self, id: ClassId, span: Span) {
         self.record(span, super::Fact::Class(id));
         if !self.reader.is_visible(id) {
-            self.error(span, OfUse::InvisibleReference, format!("`{}` is not visible here", id.relative()));
+            self.error(span, OfUse::InvisibleReference, OnUse::Invisible(id.relative().into()));
         }
         self.check_class_markers(id, span);
     }
@@ -84,7 +84,7 @@ impl Resolver<'_> {
             && closer.iter().any(|other| self.dsl_markers(other.ty).iter().any(|marker| markers.contains(marker)))
         {
             self.record(span, super::Fact::Broken);
-            self.error(span, OfUse::DslScopeViolation, format!("the receiver `{}` must be explicit here", receiver.ty));
+            self.error(span, OfUse::DslScopeViolation, OnUse::HiddenReceiver(receiver.ty.into()));
         }
     }
 
@@ -110,19 +110,17 @@ impl Resolver<'_> {
                 && property.receiver.is_none()
                 && property.owner.is_none_or(is_of_object)
         }) {
-            self.error(span, code, format!("`{}` is not a constant", property.name));
+            self.error(span, code, OnUse::NotConstant(property.name.into()));
         }
     }
 
     pub(super) fn check_import(&mut self, import: &Import) {
         match self.lookup.missing_segment(import) {
-            Some(segment) => {
-                self.error(segment.span, OfUse::UnresolvedImport, format!("`{}` is not declared", segment.name))
-            }
+            Some(segment) => self.error(segment.span, OfUse::UnresolvedImport, OnUse::Undeclared(segment.name.into())),
             None if let Some(last) = import.path.last()
                 && self.lookup.imports_only_invisible(self.reader.file, import) =>
             {
-                self.error(last.span, OfUse::InvisibleReference, format!("`{}` is not visible here", last.name));
+                self.error(last.span, OfUse::InvisibleReference, OnUse::Invisible(last.name.into()));
             }
             None => {
                 self.outcome.plain_references += 1;
@@ -137,14 +135,10 @@ impl Resolver<'_> {
         for event in events.drain(..) {
             match event {
                 TypeEvent::Unresolved(name) => {
-                    self.error(name.span, OfUse::UnresolvedReference, format!("`{}` is not declared", name.name))
+                    self.error(name.span, OfUse::UnresolvedReference, OnUse::Undeclared(name.name.into()))
                 }
                 TypeEvent::Ambiguous(name) => {
-                    self.error(
-                        name.span,
-                        OfUse::OverloadResolutionAmbiguity,
-                        format!("several imports offer `{}`", name.name),
-                    );
+                    self.error(name.span, OfUse::OverloadResolutionAmbiguity, OnUse::AmbiguousImport(name.name.into()));
                 }
                 TypeEvent::Classifier { span, id, arguments } => {
                     arguments.inspect(|count| self.check_arity(id, *count, span));
@@ -169,11 +163,7 @@ impl Resolver<'_> {
         // Those of outer classes may come from the scope.
         let own = params.iter().filter(|decl| decl.param.owner == id.0).count();
         if !(own..=params.len()).contains(&count) {
-            self.error(
-                span,
-                OfUse::WrongNumberOfTypeArguments,
-                format!("`{}` has other type parameters", id.relative()),
-            );
+            self.error(span, OfUse::WrongNumberOfTypeArguments, OnUse::OtherTypeParameters(id.relative().into()));
         }
     }
 
@@ -194,7 +184,7 @@ impl Resolver<'_> {
             let TypeArg::Type(Variance::Invariant, argument) = *arg else { continue };
             for bound in decl.bounds.iter().map(|bound| substitution.apply(*bound)) {
                 if !self.solver.could_be_subtype(argument, bound) {
-                    self.error(span, code, format!("`{argument}` is not a `{bound}`"));
+                    self.error(span, code, OnUse::NotSubtype(argument.into(), bound.into()));
                 }
             }
         }

@@ -5,7 +5,7 @@ use super::conditions::Comparison;
 use super::flow::{Assumption, Case, Flow, Place};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{ClassKind, Flags, Modality};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::ClassId;
 use crate::syntax::ast::{Span, When, WhenCondition};
 use crate::types::{Gap, Type};
@@ -70,11 +70,7 @@ impl<'a> Resolver<'a> {
         let Some(last) = when.branches.last() else { return };
         match &last.conditions[..] {
             [] if last.guard.is_none() && self.covers_all(subject.upper(), cases) => {
-                self.error(
-                    last.span,
-                    OfUse::RedundantElseInWhen,
-                    format!("the other branches cover every `{subject}`"),
-                );
+                self.error(last.span, OfUse::RedundantElseInWhen, OnUse::NeedlessElse(subject.into()));
             }
             [WhenCondition::Is { ty, .. }] if is_exhaustive && when.branches.len() > 1 => {
                 self.outcome.problems.retain(|it| it.span != ty.span || it.code != OfUse::UselessIsCheck.into());
@@ -159,7 +155,7 @@ impl<'a> Resolver<'a> {
         let is_required = is_closed || matches!(expect, Expect::Any | Expect::Type(_));
         if is_required {
             let keyword = Span { start: span.start, end: span.start + "when".len() as u32 };
-            self.error(keyword, OfUse::NoElseInWhen, format!("`when` over `{subject}` needs an `else` branch"));
+            self.error(keyword, OfUse::NoElseInWhen, OnUse::MissingElse(subject.into()));
         }
         is_required
     }

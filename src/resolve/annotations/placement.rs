@@ -3,7 +3,7 @@
 
 use crate::decl::annotations::Targets;
 use crate::decl::{Class, Flags};
-use crate::diagnostic::{OfDeclaration, OfUse};
+use crate::diagnostic::{OfDeclaration, OfUse, OnDeclaration, OnUse};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::syntax::ast::{
@@ -125,9 +125,9 @@ impl<'a> Resolver<'a> {
                 Some(_) => OfDeclaration::WrongAnnotationTargetWithUseSiteTarget,
                 None => OfDeclaration::WrongAnnotationTarget,
             };
-            self.error(span, code, format!("the `@Target` of `{name}` does not allow it here"));
+            self.error(span, code, OnDeclaration::WrongTarget(name.into()));
         } else if is_repeated && !is_repeatable(class) {
-            self.error(span, OfDeclaration::RepeatedAnnotation, format!("`{name}` is not repeatable"));
+            self.error(span, OfDeclaration::RepeatedAnnotation, OnDeclaration::NotRepeatable(name.into()));
         }
         if place == Targets::EXPRESSION {
             self.defer_since(before);
@@ -142,14 +142,14 @@ impl<'a> Resolver<'a> {
         let (span, name) = (annotation.ty.span, class.id.relative());
         match self.lookup.members(class.id, name!("<init>")).first() {
             None if class.flags.contains(Flags::EXPECT) => {
-                let message = format!("the `expect` of `{name}` declares no constructor");
+                let message = OnUse::ExpectWithoutConstructor(name.into());
                 self.error(span, OfUse::NoImplicitDefaultConstructorOnExpectClass, message);
             }
             Some(constructor)
                 if let Some(param) =
                     constructor.callable.params.iter().find(|it| !it.has_default && it.vararg_element.is_none()) =>
             {
-                self.error(span, OfUse::NoValueForParameter, format!("`{name}` needs a value for `{}`", param.name));
+                self.error(span, OfUse::NoValueForParameter, OnUse::MissingArguments(name.into(), param.name.into()));
             }
             _ => {}
         }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::search::{Choice, Selection};
 use super::{Call, Candidate, Rank, Receiver, Target};
 use crate::decl::{Callable, CallableKind, Flags, Modality, Operand, Visibility};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::resolve::flow::Place;
 use crate::resolve::value::{Expect, Value, ValueKind};
@@ -22,7 +22,7 @@ impl<'a> Resolver<'a> {
             && let retried = self.select(&retry)
             && retried.is_success()
         {
-            let message = format!("the value may change, so it is not cast to `{}`", cast.ty);
+            let message = OnUse::Unstable(cast.ty.into());
             self.error(receiver.span, OfUse::SmartcastImpossible, message);
             return self.conclude(retry, retried, expect);
         }
@@ -85,7 +85,7 @@ impl<'a> Resolver<'a> {
             self.excuse_uninferred(call.group);
         }
         if returns == Type::unknown(Gap::CallsItself) {
-            let message = format!("`{}` calls itself, so its type cannot be inferred", callable.name);
+            let message = OnUse::TypeNeedsItself(callable.name.into());
             self.error(call.span, OfUse::TypecheckerHasRunIntoRecursiveProblem, message);
         }
         if !call.follows_error(true) {

@@ -1,13 +1,11 @@
 //! The errors of calls, under the compiler's names and at its positions.
 
-use itertools::Itertools;
-
 use super::fit::Fit;
 use super::mapping::Mapping;
 use super::search::{Choice, Selection};
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Receiver, Syntax};
 use crate::decl::{Callable, ClassKind, Flags, Modality};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse, Quoted};
 use crate::name;
 use crate::resolve::value::ValueKind;
 use crate::resolve::{Fact, Resolver};
@@ -27,11 +25,11 @@ impl Call<'_> {
         if self.syntax == Syntax::Operator && !self.is_written { self.dot } else { self.span }
     }
 
-    fn subject(&self) -> String {
+    fn subject(&self) -> Quoted {
         match &self.receiver {
-            Receiver::Value(value) => format!("`{}` on `{}`", self.name, value.ty),
-            Receiver::Class(class) => format!("`{}.{}`", class.relative(), self.name),
-            _ => format!("`{}`", self.name),
+            Receiver::Value(value) => Quoted::On { member: self.name.to_string(), receiver: value.ty.to_string() },
+            Receiver::Class(class) => [class.relative(), &self.name].join(".").into(),
+            _ => self.name.into(),
         }
     }
 }
@@ -43,30 +41,29 @@ impl<'a> Resolver<'a> {
         let class = selection.class.and_then(|class| self.lookup.actual_class(class)).map(|info| &info.class);
         let (code, message) = match (&selection.choice, class) {
             (Choice::Several(candidates), _) => {
-                let callables =
-                    candidates.iter().filter_map(Candidate::member).map(|member| format!("`{}`", member.callable));
-                let listed = callables.take(MAX_LISTED_CANDIDATES).join(", ");
+                let callables = candidates.iter().filter_map(Candidate::member).map(|member| &member.callable);
+                let listed = Quoted::list(callables.take(MAX_LISTED_CANDIDATES));
                 match selection.rank {
                     rank if rank.is_success() => {
-                        (OfUse::OverloadResolutionAmbiguity, format!("{subject} is ambiguous between {listed}"))
+                        (OfUse::OverloadResolutionAmbiguity, OnUse::Ambiguous(subject, listed))
                     }
-                    Rank::UnsafeCall => (OfUse::UnsafeCall, format!("the receiver of {subject} may be null")),
-                    _ => (OfUse::NoneApplicable, format!("no overload of {subject} fits")),
+                    Rank::UnsafeCall => (OfUse::UnsafeCall, OnUse::MayBeCalledOnNull(subject)),
+                    _ => (OfUse::NoneApplicable, OnUse::NoOverloadFits(subject)),
                 }
             }
             (_, Some(class)) if class.kind == ClassKind::Interface => {
-                (OfUse::InterfaceAsFunction, format!("the interface {subject} has no constructor"))
+                (OfUse::InterfaceAsFunction, OnUse::InterfaceCalled(subject))
             }
             (_, Some(class)) if class.flags.contains(Flags::EXPECT) => {
-                (OfUse::ExpectClassAsFunction, format!("the `expect` class {subject} has no constructor"))
+                (OfUse::ExpectClassAsFunction, OnUse::ExpectClassCalled(subject))
             }
-            (_, Some(_)) => (OfUse::ResolutionToClassifier, format!("{subject} has no constructor here")),
+            (_, Some(_)) => (OfUse::ResolutionToClassifier, OnUse::NoConstructor(subject)),
             _ if call.syntax == Syntax::Variable
                 && self.select(&Call { syntax: Syntax::Function, ..call.clone() }).rank > Rank::Missing =>
             {
-                (OfUse::FunctionCallExpected, format!("{subject} is not declared, only functions of that name"))
+                (OfUse::FunctionCallExpected, OnUse::OnlyFunctions(subject))
             }
-            _ => (OfUse::UnresolvedReference, format!("{subject} is not declared")),
+            _ => (OfUse::UnresolvedReference, OnUse::Undeclared(subject)),
         };
         self.error(
             call.error_span(),
@@ -89,55 +86,58 @@ impl<'a> Resolver<'a> {
             return self.error(
                 span,
                 call.missing.unwrap_or(OfUse::UnresolvedReferenceWrongReceiver),
-                format!("{} is not declared", call.subject()),
+                OnUse::Undeclared(call.subject()),
             );
         }
         if let Some(receiver) = candidate.receiver.or(candidate.dispatch).filter(|_| receivers == Rank::UnsafeCall) {
-            self.error(call.dot, OfUse::UnsafeCall, format!("the receiver is a `{}`, which may be null", receiver.ty));
+            self.error(call.dot, OfUse::UnsafeCall, OnUse::NullableReceiver(receiver.ty.into()));
         }
         for (arg, _) in call.args.iter().zip(&mapping.params).filter(|(_, param)| param.is_none()) {
             match arg.name {
                 Some(name) => self.error(
                     name.span,
                     OfUse::NamedParameterNotFound,
-                    format!("`{callable}` has no parameter `{}`", name.name),
+                    OnUse::UnknownParameter(callable.into(), name.name.into()),
                 ),
-                None => self.error(arg.span, OfUse::TooManyArguments, format!("`{callable}` takes fewer arguments")),
+                None => self.error(arg.span, OfUse::TooManyArguments, OnUse::TooManyArguments(callable.into())),
             }
         }
         if let Some(spread) = mapping.stray_spread {
-            self.error(spread, OfUse::NonVarargSpread, format!("`{callable}` has no `vararg` to spread into"));
+            self.error(spread, OfUse::NonVarargSpread, OnUse::NothingToSpreadInto(callable.into()));
         }
         if !mapping.missing.is_empty() {
             self.error(
                 span,
                 OfUse::NoValueForParameter,
-                format!("`{callable}` needs a value for `{}`", mapping.missing.iter().join("`, `")),
+                OnUse::MissingArguments(callable.into(), Quoted::list(&mapping.missing)),
             );
         }
         if !call.type_args.is_empty() && call.type_args.len() != callable.type_params.len() {
-            self.error(span, OfUse::WrongNumberOfTypeArguments, format!("`{callable}` has other type parameters"));
+            self.error(span, OfUse::WrongNumberOfTypeArguments, OnUse::OtherTypeParameters(callable.into()));
         } else if !is_bounded {
-            self.error(
-                span,
-                OfUse::UpperBoundViolated,
-                format!("a type argument is outside the bounds of `{callable}`"),
-            );
+            self.error(span, OfUse::UpperBoundViolated, OnUse::OutOfBounds(callable.into()));
         }
     }
 
     pub(super) fn report_argument(&mut self, arg: &Argument<'a>, expected: Type) {
         let expected = self.solver.resolved(expected);
-        let wanted =
-            if expected.contains(Contents::VARIABLE) { "the parameter".to_owned() } else { format!("`{expected}`") };
+        let wanted = (!expected.contains(Contents::VARIABLE)).then(|| expected.into());
         let code =
             if expected.contains(Contents::CAPTURED) { OfUse::MemberProjectedOut } else { OfUse::ArgumentTypeMismatch };
         match &arg.kind {
             ArgumentKind::Value(value) => {
-                self.error(arg.span, code, format!("`{}` does not fit {wanted}", self.solver.resolved(value.ty)))
+                let own = self.solver.resolved(value.ty).into();
+                self.error(
+                    arg.span,
+                    code,
+                    match wanted {
+                        Some(wanted) => OnUse::ValueDoesNotFit(own, wanted),
+                        None => OnUse::ValueDoesNotFitParameter(own),
+                    },
+                )
             }
             ArgumentKind::Literal(_) | ArgumentKind::Name(_) => {
-                self.error(arg.span, code, format!("this function does not fit {wanted}"))
+                self.error(arg.span, code, wanted.map_or(OnUse::FunctionDoesNotFitParameter, OnUse::FunctionDoesNotFit))
             }
             ArgumentKind::Reference(reference) => return self.report_reference(reference),
         }
@@ -146,7 +146,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn report_unrelated_inputs(&mut self, call: &Call<'a>) {
         self.record(call.span, Fact::Broken);
-        let message = format!("no operand of {} has a type that covers the others", call.subject());
+        let message = OnUse::UnrelatedInputs(call.subject());
         self.error(call.error_span(), OfUse::TypeInferenceOnlyInputTypesError, message);
     }
 
@@ -160,12 +160,12 @@ impl<'a> Resolver<'a> {
     ) {
         let span = call.error_span();
         match rank {
-            Rank::Invisible => self.error(span, OfUse::InvisibleReference, format!("`{callable}` is not visible here")),
+            Rank::Invisible => self.error(span, OfUse::InvisibleReference, OnUse::Invisible(callable.into())),
             Rank::LacksModifier if call.syntax == Syntax::Infix => {
-                self.error(span, OfUse::InfixModifierRequired, format!("`{callable}` is not `infix`"))
+                self.error(span, OfUse::InfixModifierRequired, OnUse::NotInfix(callable.into()))
             }
             Rank::LacksModifier => {
-                self.error(span, OfUse::OperatorModifierRequired, format!("`{callable}` is not an `operator`"))
+                self.error(span, OfUse::OperatorModifierRequired, OnUse::NotOperator(callable.into()))
             }
             _ if !rank.is_success() => return,
             _ => {}
@@ -175,16 +175,12 @@ impl<'a> Resolver<'a> {
             self.check_callee(call, candidate, callable, &fit.params);
         }
         if matches!(call.receiver, Receiver::Super(..)) && callable.modality == Modality::Abstract {
-            self.error(span, OfUse::AbstractSuperCall, format!("`{callable}` is abstract"));
+            self.error(span, OfUse::AbstractSuperCall, OnUse::Abstract(callable.into()));
         }
         self.plugins_check_call(callable, span);
         let is_context = callable.name == name!("coroutineContext") && callable.package == name!("kotlin.coroutines");
         if (callable.flags.contains(Flags::SUSPEND) || is_context) && !self.scope.can_suspend {
-            self.error(
-                span,
-                OfUse::IllegalSuspendFunctionCall,
-                format!("`{}` suspends, and this code cannot", callable.name),
-            );
+            self.error(span, OfUse::IllegalSuspendFunctionCall, OnUse::Suspends(callable.name.into()));
         }
         for receiver in [candidate.dispatch, candidate.receiver]
             .iter()

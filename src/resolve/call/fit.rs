@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::mapping::Mapping;
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Syntax, Target};
 use crate::decl::{Callable, CallableKind, Flags, Inlining, Modality};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
 use crate::resolve::value::Value;
@@ -145,7 +145,7 @@ impl<'a> Resolver<'a> {
         let has_contexts =
             callable.contexts.iter().all(|context| self.implicit_value(fit.substitution.apply(*context)).is_some());
         if !has_contexts && commit {
-            self.error(call.span, OfUse::NoContextArgument, format!("`{callable}` lacks a context argument"));
+            self.error(call.span, OfUse::NoContextArgument, OnUse::MissingContext(callable.into()));
         }
         fit.lower(if is_bounded && has_contexts { Rank::Resolved } else { Rank::WrongTypes });
         for (position, arg) in call.args.iter().enumerate() {

@@ -9,7 +9,7 @@ use super::tower::Level;
 use super::trace::{Tried, Winner};
 use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
 use crate::decl::{Callable, CallableKind, ClassKind, Flags};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::ClassId;
 use crate::resolve::value::Value;
 use crate::resolve::{Fact, Resolver};
@@ -51,7 +51,7 @@ impl<'a> Resolver<'a> {
                     && candidates.peek().is_some()
                     && candidates.all(|it| it.member().is_some_and(|member| excludes_null(&member.callable)))
                 {
-                    let message = format!("the receiver is a `{}`, which may be null", value.ty);
+                    let message = OnUse::NullableReceiver(value.ty.into());
                     self.error(name.span, OfUse::UnsafeCallableReference, message);
                 }
             }
@@ -154,7 +154,7 @@ impl<'a> Resolver<'a> {
                 self.error(
                     reference.name.span,
                     OfUse::OverloadResolutionAmbiguity,
-                    format!("`{}` has several overloads that fit", reference.name.name),
+                    OnUse::AmbiguousReference(reference.name.name.into()),
                 );
             }
             (Match::None, None) => self.report_reference(reference),
@@ -179,9 +179,9 @@ impl<'a> Resolver<'a> {
             true => self.error(
                 span,
                 if count > 1 { OfUse::NoneApplicable } else { OfUse::InapplicableCandidate },
-                format!("no overload of `{name}` fits"),
+                OnUse::NoOverloadFits(name.into()),
             ),
-            false => self.error(span, OfUse::UnresolvedReference, format!("`{name}` is not declared")),
+            false => self.error(span, OfUse::UnresolvedReference, OnUse::Undeclared(name.into())),
         }
     }
 

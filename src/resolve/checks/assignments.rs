@@ -2,7 +2,7 @@
 //! `FirPropertyInitializationAnalyzer`.
 
 use crate::decl::{Callable, Flags};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::resolve::Resolver;
 use crate::resolve::scope::Enclosing;
 use crate::resolve::value::Value;
@@ -14,7 +14,7 @@ impl Resolver<'_> {
         for (flag, code) in [(Flags::SETTER_WARNS, OfUse::Deprecation), (Flags::SETTER_FAILS, OfUse::DeprecationError)]
         {
             if property.flags.contains(flag) {
-                self.error(span, code, format!("the setter of `{}` is deprecated", property.name));
+                self.error(span, code, OnUse::DeprecatedSetter(property.name.into()));
             }
         }
         let inner_frames = self.frames_in_initializer_of(property);
@@ -25,14 +25,14 @@ impl Resolver<'_> {
             self.initializations.push((source.decl, is_sure));
         }
         match (property.flags.contains(Flags::VAR), inner_frames, property.setter_visibility()) {
-            (false, None, _) => self.error(span, OfUse::ValReassignment, format!("`{property}` cannot be assigned")),
+            (false, None, _) => self.error(span, OfUse::ValReassignment, OnUse::NotAssignable(property.into())),
             (false, Some(first), _) if self.may_repeat_since(first) => {
                 self.report_repeated_initialization(span, OfUse::CapturedMemberValInitialization);
             }
             (true, _, Some(visibility)) => {
                 self.check_inline_access(&Callable { visibility, ..property.clone() }, span);
                 if !self.can_assign(property, dispatch.as_ref()) {
-                    let message = format!("the setter of `{}` is not visible here", property.name);
+                    let message = OnUse::InvisibleSetter(property.name.into());
                     self.error(span, OfUse::InvisibleSetter, message);
                 }
             }
@@ -58,7 +58,7 @@ impl Resolver<'_> {
     }
 
     pub(in crate::resolve) fn report_repeated_initialization(&mut self, span: Span, code: OfUse) {
-        self.error(span, code, "a lambda that may run again cannot initialize a `val`".to_owned());
+        self.error(span, code, OnUse::RepeatedInitialization);
     }
 
     /// Finds the file's properties that are assigned only in lambdas which may not run.
@@ -73,7 +73,7 @@ impl Resolver<'_> {
                 && property.delegate.is_none()
                 && property.getter.as_ref().is_none_or(|getter| getter.body.is_none())
             {
-                let message = format!("`{}` is assigned only in a lambda that may not run", decl.name.name);
+                let message = OnUse::UnsureInitialization(decl.name.name.into());
                 self.error(decl.name.span, OfUse::MustBeInitialized, message);
             }
         }

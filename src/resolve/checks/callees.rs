@@ -2,7 +2,7 @@
 //! calls and optional expectations, and `FirJvmProtectedInSuperClassCompanionCallChecker`.
 
 use crate::decl::{Annotations, Callable, CallableKind, ClassKind, Flags, Modality, Origin, Visibility};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::kotlin::Rule;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
@@ -40,7 +40,7 @@ impl<'a> Resolver<'a> {
         }
         let is_left_out = |index: usize| callable.params[index].has_default && !params.contains(&Some(index));
         if matches!(call.receiver, Receiver::Super(..)) && (0..callable.params.len()).any(is_left_out) {
-            let message = format!("a `super` call must give every argument of `{callable}`");
+            let message = OnUse::DefaultsInSuperCall(callable.into());
             self.error(span, OfUse::SuperCallWithDefaultParameters, message);
         }
         if self.minds_warnings() {
@@ -53,7 +53,7 @@ impl<'a> Resolver<'a> {
         if let Some(own) = self.scope.inline_function.filter(|_| callable.kind == CallableKind::Function)
             && SourceDecl::of(callable.origin).is_some_and(|it| (it.file, it.decl) == (self.reader.file, own))
         {
-            self.error(span, OfUse::RecursionInInline, format!("the inline function `{}` calls itself", callable.name));
+            self.error(span, OfUse::RecursionInInline, OnUse::RecursiveInline(callable.name.into()));
         }
     }
 
@@ -61,16 +61,12 @@ impl<'a> Resolver<'a> {
         let Some(class) = constructor.owner.and_then(|id| self.lookup.header(id)) else { return };
         let is_neighbour = constructor.flags.contains(Flags::JAVA) && constructor.package == self.ast.package;
         if class.kind == ClassKind::Class && class.modality == Modality::Abstract {
-            self.error(
-                span,
-                OfUse::CreatingAnInstanceOfAbstractClass,
-                format!("`{}` is abstract", class.id.relative()),
-            );
+            self.error(span, OfUse::CreatingAnInstanceOfAbstractClass, OnUse::Abstract(class.id.relative().into()));
         } else if constructor.visibility == Visibility::Protected
             && !is_neighbour
             && self.scope.classes().all(|around| around != class.id)
         {
-            let message = format!("`{constructor}` is protected, so only a `super` call can use it");
+            let message = OnUse::ProtectedConstructor(constructor.into());
             self.error(span, OfUse::ProtectedConstructorNotInSuperCall, message);
         }
         self.check_not_optional(class.id, span);
@@ -81,7 +77,7 @@ impl<'a> Resolver<'a> {
             class.flags.contains(Flags::EXPECT)
                 && class.annotations.classes.contains(&class_id!("kotlin/OptionalExpectation"))
         }) {
-            let message = format!("`{}` exists only on some platforms, so it can only annotate", id.relative());
+            let message = OnUse::OptionalClass(id.relative().into());
             self.error(span, OfUse::OptionalDeclarationOutsideOfAnnotationEntry, message);
         }
     }
@@ -96,7 +92,7 @@ impl<'a> Resolver<'a> {
             && lookup.is_own(class.origin)
             && SourceDecl::of(class.origin).is_some_and(is_shared)
         {
-            let message = format!("the compiler crashes on the `internal` `{}` of a subclass in tests", callable.name);
+            let message = OnUse::InheritedInternal(callable.name.into());
             self.error(span, OfUse::InheritedInternal, message);
         }
     }
@@ -119,7 +115,7 @@ impl<'a> Resolver<'a> {
             || has(class_id!("kotlin.jvm/JvmField"))
             || (has(class_id!("kotlin.jvm/JvmStatic")) && !is_lost);
         if !is_static && self.scope.classes().all(|around| around != host) {
-            let message = format!("`{callable}` is protected in a companion, and is not seen as `@JvmStatic`");
+            let message = OnUse::ProtectedInCompanion(callable.into());
             self.error(span, OfUse::SubclassCantCallCompanionProtectedNonStatic, message);
         }
     }

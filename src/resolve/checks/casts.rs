@@ -2,7 +2,7 @@
 //! `FirJsNoRuntimeUsageCheckers`.
 
 use crate::class_id;
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::kotlin::Version;
 use crate::resolve::Resolver;
 use crate::resolve::value::Value;
@@ -13,7 +13,7 @@ impl Resolver<'_> {
     /// `span` is that of the written type, and `start` that of the test.
     pub(in crate::resolve) fn check_type_test(&mut self, value: &Value, ty: Type, start: Span, span: Span) {
         if self.is_erased(value.ty, ty) {
-            let message = format!("the arguments of `{ty}` do not follow from a `{}`", value.ty);
+            let message = OnUse::ErasedArguments(ty.into(), value.ty.into());
             return self.error(span, OfUse::CannotCheckForErased, message);
         }
         let is_enforced = self.lookup.view.settings.enforces(Version::language(2, 4));
@@ -28,13 +28,13 @@ impl Resolver<'_> {
                 (false, true) => OfUse::ImpossibleIsCheckError,
                 (false, false) => OfUse::ImpossibleIsCheckWarning,
             };
-            return self.error(start, code, format!("a `{own}` is never a `{ty}`"));
+            return self.error(start, code, OnUse::NeverInstance(own.into(), ty.into()));
         }
         if self.warns(OfUse::UselessIsCheck)
             && self.bounds(value.ty).and(self.bounds(ty)).is_some()
             && self.solver.could_be_subtype(value.ty.upper(), ty)
         {
-            self.error(start, OfUse::UselessIsCheck, format!("a `{}` is always a `{ty}`", value.ty));
+            self.error(start, OfUse::UselessIsCheck, OnUse::AlwaysInstance(value.ty.into(), ty.into()));
         }
     }
 
@@ -45,7 +45,7 @@ impl Resolver<'_> {
         }
         let same = if is_safe { ty.nullable_like(own.upper()) } else { ty };
         if self.solver.could_be_subtype(own.upper(), same.lower()) && self.solver.could_be_subtype(same, own.upper()) {
-            self.error(span, OfUse::UselessCast, format!("the value is a `{ty}` without the cast"));
+            self.error(span, OfUse::UselessCast, OnUse::NeedlessCast(ty.into()));
         } else if self.are_disjoint(value.declared, ty) || self.are_disjoint(own, ty) {
             let code = match self.can_be_null(own) && self.can_be_null(ty) {
                 _ if is_js_value(own) => OfUse::CastOfJsValueNeverSucceeds,
@@ -54,9 +54,9 @@ impl Resolver<'_> {
                 false if own.is_number() && ty.is_number() => OfUse::NumericCastNeverSucceedsButCanBeReplacedWithToCall,
                 false => OfUse::CastNeverSucceeds,
             };
-            self.error(span, code, format!("a `{own}` is never a `{ty}`"));
+            self.error(span, code, OnUse::NeverInstance(own.into(), ty.into()));
         } else if self.is_erased(own, ty) {
-            self.error(span, OfUse::UncheckedCast, format!("the arguments of `{ty}` do not follow from a `{own}`"));
+            self.error(span, OfUse::UncheckedCast, OnUse::ErasedArguments(ty.into(), own.into()));
         }
     }
 
@@ -83,7 +83,7 @@ impl Resolver<'_> {
     pub(in crate::resolve) fn check_runtime_type(&mut self, ty: Type, span: Span, code: OfUse) {
         let class = ty.class_id().and_then(|id| self.lookup.header(id));
         if class.is_some_and(|class| class.annotations.classes.contains(&class_id!("kotlin.js/JsNoRuntime"))) {
-            self.error(span, code, format!("`{ty}` does not exist at run time, so nothing can be tested for it"));
+            self.error(span, code, OnUse::AbsentAtRunTime(ty.into()));
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use crate::class_id;
 use crate::decl::{Callable, CallableKind, Flags};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::kotlin::{Rule, Version};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
@@ -54,7 +54,7 @@ impl Resolver<'_> {
     }
 
     fn report_missing(&mut self, missing: ClassId, span: Span, code: OfUse) {
-        self.error(span, code, format!("this needs `{missing}`, which is not among the dependencies"));
+        self.error(span, code, OnUse::MissingClass(missing.into()));
     }
 
     /// `params` are those that get an argument.
@@ -121,7 +121,7 @@ impl Resolver<'_> {
             && let Some(missing) = self.lookup.missing_supertypes(class).next()
         {
             let class = class.display_name();
-            self.error(span, code, format!("`{class}` extends `{missing}`, which is not among the dependencies"));
+            self.error(span, code, OnUse::MissingSupertype(class.into(), missing.into()));
         }
     }
 }

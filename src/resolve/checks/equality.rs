@@ -1,7 +1,7 @@
 //! Comparisons that can never hold. Follows `FirEqualityCompatibilityChecker`.
 
 use super::compatibility::Bounds;
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::resolve::Resolver;
 use crate::resolve::conditions::Comparison;
 use crate::resolve::value::Value;
@@ -27,8 +27,8 @@ impl Resolver<'_> {
                     OfUse::DeprecatedIdentityEquals
                     | OfUse::ImplicitBoxingInIdentityEquals
                     | OfUse::ForbiddenIdentityEqualsWarning
-                    | OfUse::ForbiddenIdentityEquals => format!("`{own}` and `{other}` have no identity to compare"),
-                    _ => format!("a `{own}` never equals a `{other}`"),
+                    | OfUse::ForbiddenIdentityEquals => OnUse::NoIdentity(own.into(), other.into()),
+                    _ => OnUse::NeverEqual(own.into(), other.into()),
                 };
                 return self.error(span, code, message);
             }

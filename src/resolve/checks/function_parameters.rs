@@ -2,7 +2,7 @@
 //! `FirInlineBodyResolvableExpressionChecker` and `FirCallsEffectAnalyzer`.
 
 use crate::decl::{Callable, Effect, Inlining, Operand};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::name::Name;
 use crate::resolve::Resolver;
@@ -80,20 +80,20 @@ impl<'a> Resolver<'a> {
         let FunctionParameter { name, inlining: own, promise, inner_frames } = self.function_parameters[id as usize];
         let around: Vec<Postponement> = self.lambdas_since(inner_frames).collect();
         if own != Inlining::None && inlining == Inlining::None {
-            let message = format!("the inlined `{name}` is passed to a parameter that is not inlined");
+            let message = OnUse::InlinedEscapes(name.into());
             self.error(value.span, OfUse::UsageIsNotInlinable, message);
         } else if own == Inlining::Whole && (inlining != own || around.iter().any(|lambda| !lambda.is_inlined)) {
-            let message = format!("`{name}` may `return`, and is called from code that is not inlined");
+            let message = OnUse::ReturnEscapes(name.into());
             self.error(value.span, OfUse::NonLocalReturnNotAllowed, message);
         }
         let Some((promised, effect)) = promise else { return };
         let mut steps = around.iter().map(Postponement::times).chain([times]);
         if steps.clone().any(|times| times.is_none()) {
             for span in [effect, value.span] {
-                self.error(span, OfUse::LeakedInPlaceLambda, format!("`{name}` may be called after the function ends"));
+                self.error(span, OfUse::LeakedInPlaceLambda, OnUse::LambdaLeaks(name.into()));
             }
         } else if steps.any(|times| times.is_some_and(|times| !times.keeps(promised))) {
-            let message = format!("`{name}` is not known to be called as often as the contract says");
+            let message = OnUse::BrokenPromise(name.into());
             self.error(effect, OfUse::WrongInvocationKind, message);
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, Flags, Visibility};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::syntax::ast::Span;
@@ -19,26 +19,26 @@ impl Resolver<'_> {
 
     pub(in crate::resolve) fn check_inline_access(&mut self, callable: &Callable, span: Span) {
         let Some(own) = self.scope.inlined_for.filter(|_| !self.is_in_annotation()) else { return };
-        let (code, visibility) = match self.audience(callable) {
+        let (code, message): (_, fn(_) -> _) = match self.audience(callable) {
             None if callable.flags.contains(Flags::INLINE) => {
-                (OfUse::NonPublicInlineCallFromPublicInline, "not public")
+                (OfUse::NonPublicInlineCallFromPublicInline, OnUse::NotPublicInInline)
             }
-            None => (OfUse::NonPublicCallFromPublicInline, "not public"),
+            None => (OfUse::NonPublicCallFromPublicInline, OnUse::NotPublicInInline),
             Some(Visibility::Protected) if own == Visibility::Public && callable.kind != CallableKind::Constructor => {
                 // An object in the body may use what it inherits.
                 if self.scope.classes().any(|class| class.is_local()) {
                     return;
                 }
-                (OfUse::ProtectedCallFromPublicInlineError, "protected")
+                (OfUse::ProtectedCallFromPublicInlineError, OnUse::ProtectedInInline)
             }
             Some(_) => return,
         };
-        self.error(span, code, format!("`{callable}` is {visibility}, so a public inline function cannot use it"));
+        self.error(span, code, message(callable.into()));
     }
 
     pub(in crate::resolve) fn check_inline_object(&mut self, object: ClassId, span: Span) {
         if self.scope.inlined_for.is_some() && !self.is_in_annotation() && self.class_audience(Some(object)).is_none() {
-            let message = format!("`{}` is not public, so a public inline function cannot use it", object.relative());
+            let message = OnUse::NotPublicInInline(object.relative().into());
             self.error(span, OfUse::LessVisibleTypeAccessInInlineError, message);
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, DeprecationLevel, Flags};
-use crate::diagnostic::{Diagnostic, OfUse};
+use crate::diagnostic::{Diagnostic, OfUse, OnUse, Quoted};
 use crate::kotlin::Version;
 use crate::name::ClassId;
 use crate::resolve::scope::Enclosing;
@@ -15,13 +15,13 @@ const USAGE: [OfUse; 2] = [OfUse::OptInUsage, OfUse::OptInUsageError];
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn check_callable(&mut self, callable: &Callable, is_target: bool, span: Span) {
         if !(is_target && callable.flags.contains(Flags::DEPRECATED_GETTER)) {
-            self.check_deprecation(&callable.annotations, span, false, &|| callable.to_string());
+            self.check_deprecation(&callable.annotations, span, false, &|| callable.into());
         }
         self.check_opt_in(&callable.annotations, span);
         if callable.kind == CallableKind::Constructor
             && let Some(class) = callable.owner.and_then(|owner| self.lookup.header(owner))
         {
-            self.check_deprecation(&class.annotations, span, false, &|| class.id.relative().to_owned());
+            self.check_deprecation(&class.annotations, span, false, &|| class.id.relative().into());
         }
         callable.annotations.aliases.iter().for_each(|alias| self.check_alias_opt_in(*alias, span));
         let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
@@ -34,7 +34,7 @@ impl<'a> Resolver<'a> {
         if self.lookup.view.settings.enforces(Version::language(2, 5)) {
             let owners = std::iter::successors(self.lookup.import_owner(import), |id| id.outer());
             for class in owners.filter_map(|id| self.lookup.header(id)) {
-                self.check_deprecation(&class.annotations, first.span, false, &|| class.id.relative().to_owned());
+                self.check_deprecation(&class.annotations, first.span, false, &|| class.id.relative().into());
             }
         }
     }
@@ -59,27 +59,27 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn check_class_markers(&mut self, id: ClassId, span: Span) {
         let alias = self.lookup.alias(id);
         if let Some(alias) = alias {
-            self.check_deprecation(&alias.annotations, span, false, &|| id.relative().to_owned());
+            self.check_deprecation(&alias.annotations, span, false, &|| id.relative().into());
             self.check_opt_in(&alias.annotations, span);
         }
         let named = alias.map_or(Some(id), |alias| self.lookup.expand(alias.expanded).class_id());
         let Some(class) = named.and_then(|id| self.lookup.header(id)) else { return };
-        self.check_deprecation(&class.annotations, span, alias.is_some(), &|| class.id.relative().to_owned());
+        self.check_deprecation(&class.annotations, span, alias.is_some(), &|| class.id.relative().into());
         self.class_markers(class.id).for_each(|marker| self.require_opt_in(marker, span, USAGE));
     }
 
-    fn check_deprecation(&mut self, marks: &Annotations, span: Span, is_aliased: bool, subject: &dyn Fn() -> String) {
+    fn check_deprecation(&mut self, marks: &Annotations, span: Span, is_aliased: bool, subject: &dyn Fn() -> Quoted) {
         match marks.deprecation_at(self.lookup.view.settings.api_version) {
             None => {}
             Some(DeprecationLevel::Warning) => {
                 let code = if is_aliased { OfUse::TypealiasExpansionDeprecation } else { OfUse::Deprecation };
                 if self.warns(code) {
-                    self.error(span, code, format!("`{}` is deprecated", subject()));
+                    self.error(span, code, OnUse::Deprecated(subject()));
                 }
             }
             Some(_) => {
                 let code = if is_aliased { OfUse::TypealiasExpansionDeprecationError } else { OfUse::DeprecationError };
-                self.error(span, code, format!("`{}` is deprecated with an error", subject()));
+                self.error(span, code, OnUse::DeprecatedWithError(subject()));
             }
         }
     }
@@ -123,7 +123,7 @@ impl<'a> Resolver<'a> {
             && !self.lookup.view.settings.opt_ins.contains(&marker.to_string())
         {
             let code = if is_error { error } else { warning };
-            self.error(span, code, format!("this needs an opt-in to `{marker}`"));
+            self.error(span, code, OnUse::NeedsOptIn(marker.into()));
         }
     }
 }

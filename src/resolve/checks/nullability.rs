@@ -2,7 +2,7 @@
 //! `FirUnnecessarySafeCallChecker` and its siblings, and `RedundantCallOfConversionMethodChecker`.
 
 use crate::decl::Callable;
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::resolve::Resolver;
 use crate::resolve::call::Candidate;
@@ -19,7 +19,7 @@ impl Resolver<'_> {
     /// `code` is the warning if a value that is guarded against null cannot be null.
     pub(in crate::resolve) fn check_nullable(&mut self, ty: Type, span: Span, code: OfUse) {
         if self.warns(code) && self.bounds(ty).is_some() && !self.can_be_null(ty) {
-            self.error(span, code, format!("a `{}` is never null", self.solver.resolved(ty)));
+            self.error(span, code, OnUse::NeverNull(self.solver.resolved(ty).into()));
         }
     }
 
@@ -32,7 +32,7 @@ impl Resolver<'_> {
                 if (ty == Type::string() || ty == Type::char() || is_number())
                     && callable.name.strip_prefix("to") == ty.class_id().map(|id| id.relative())
                 {
-                    self.error(span, OfUse::RedundantCallOfConversionMethod, format!("the value is a `{ty}` already"));
+                    self.error(span, OfUse::RedundantCallOfConversionMethod, OnUse::NeedlessConversion(ty.into()));
                 }
             }
             (None, Some(value))

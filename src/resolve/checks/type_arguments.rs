@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::class_id;
 use crate::decl::{Callable, ClassKind, TypeParamDecl};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::kotlin::Version;
 use crate::resolve::scope::{Enclosing, Scope};
 use crate::resolve::{Fact, Resolver};
@@ -64,7 +64,7 @@ impl<'a> Resolver<'a> {
         }
         let Some(variable) = variable_of(argument) else { return };
         if self.uninformed.contains(&variable) {
-            let message = format!("nothing tells what `{}` of `{}` is", decl.param.name, callee.name);
+            let message = OnUse::NotInferred(decl.param.name.into(), callee.name.into());
             self.record(span, Fact::Broken);
             return self.error(span, OfUse::CannotInferParameterType, message);
         }
@@ -86,21 +86,20 @@ impl<'a> Resolver<'a> {
     }
 
     fn check_reified(&mut self, callee: &Callable, ty: Type, span: Span) {
-        let subject = || format!("the reified type argument of `{}`", callee.name);
         match ty.kind() {
             TypeKind::Intersection(_) => {
                 let code = match self.lookup.view.settings.enforces(Version::language(2, 3)) {
                     true => OfUse::TypeIntersectionAsReifiedError,
                     false => OfUse::TypeIntersectionAsReifiedWarning,
                 };
-                self.error(span, code, format!("{} is the intersection `{ty}`", subject()));
+                self.error(span, code, OnUse::ReifiedIntersection(callee.name.into(), ty.into()));
             }
             TypeKind::Param(param) => {
                 if !self.scope.enclosing.iter().any(|level| matches!(level, Enclosing::Reified(own) if own == param)) {
                     self.error(
                         span,
                         OfUse::TypeParameterAsReified,
-                        format!("{} is `{ty}`, which is erased", subject()),
+                        OnUse::ReifiedErased(callee.name.into(), ty.into()),
                     );
                 }
             }
@@ -112,7 +111,11 @@ impl<'a> Resolver<'a> {
                     .for_each(|element| self.check_reified(callee, element, span));
             }
             _ if ty == Type::nothing() => {
-                self.error(span, OfUse::ReifiedTypeForbiddenSubstitution, format!("{} is `{ty}`", subject()));
+                self.error(
+                    span,
+                    OfUse::ReifiedTypeForbiddenSubstitution,
+                    OnUse::ReifiedForbidden(callee.name.into(), ty.into()),
+                );
             }
             _ => self.check_runtime_type(ty, span, OfUse::JsNoRuntimeInterfaceAsReifiedTypeArgument),
         }
@@ -129,7 +132,7 @@ impl<'a> Resolver<'a> {
             true => OfUse::InferredTypeVariableIntoPossibleEmptyIntersection,
             false => OfUse::InferredTypeVariableIntoEmptyIntersectionWarning,
         };
-        self.error(span, code, format!("a type argument must be both a `{}` and a `{}`", left.ty, right.ty));
+        self.error(span, code, OnUse::EmptyIntersection(left.ty.into(), right.ty.into()));
     }
 
     /// Whether no operand has brought the type in.
@@ -140,7 +143,7 @@ impl<'a> Resolver<'a> {
 
     fn check_visible(&mut self, ty: Type, span: Span, code: OfUse) {
         if let Some(class) = self.solver.resolved(ty).class_id().filter(|id| !self.reader.is_visible(*id)) {
-            self.error(span, code, format!("the inferred type `{class}` is not visible here"));
+            self.error(span, code, OnUse::InvisibleInferred(class.into()));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Values that are dropped. Follows `FirUnusedReturnValueChecker` and `FirUnusedExpressionChecker`.
 
 use crate::decl::{Callable, Flags};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::resolve::value::Expect;
 use crate::resolve::{Fact, Resolver, Site};
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Span, Stmt, UnaryOp};
@@ -16,7 +16,7 @@ impl Resolver<'_> {
         let is_coerced = expect == Expect::Unit;
         // As a statement, it would be unused under both schemes.
         if is_coerced && self.has_no_effect(expr) {
-            return self.error(expr.span, OfUse::UnusedExpression, "the lambda drops this value".to_owned());
+            return self.error(expr.span, OfUse::UnusedExpression, OnUse::DroppedValue);
         }
         let code = if is_coerced { OfUse::ReturnValueNotUsedCoercion } else { OfUse::ReturnValueNotUsed };
         if self.lookup.view.settings.checks_results
@@ -98,7 +98,7 @@ fn must_be_used(callee: &Callable, result: Type) -> bool {
         && result.gap().is_none()
 }
 
-fn unused_result(callee: &Callable) -> String {
+fn unused_result(callee: &Callable) -> OnUse {
     let class = callee.owner.filter(|_| callee.name == "<init>");
-    format!("the result of `{}` must be used", class.map_or(callee.name.as_str(), |class| class.short_name()))
+    OnUse::UnusedResult(class.map_or(callee.name.as_str(), |class| class.short_name()).into())
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::{ClassId, Name};
 use crate::resolve::Resolver;
 use crate::syntax::ast::{DeclId, Modifiers};
@@ -27,8 +27,7 @@ impl<'a> Resolver<'a> {
         let own = Member::from(Arc::new(actual.clone()));
         let Some(expected) = namesakes.iter().find(|expected| own.has_signature_of(expected)) else {
             if let Some(closest) = namesakes.first() {
-                let message =
-                    format!("`{}` does not match the `expect` `{}`", actual.brief(), closest.callable.brief());
+                let message = OnDeclaration::UnmatchedActual(actual.brief().into(), closest.callable.brief().into());
                 self.error(decl.name.span, OfDeclaration::ActualWithoutExpect, message);
             }
             return;
@@ -38,7 +37,7 @@ impl<'a> Resolver<'a> {
                 && actual.kind != CallableKind::Constructor
                 && !this.are_same_type(own, expected.bindings.apply(wanted))
             {
-                let message = format!("`{}` has the type `{own}`, and its `expect` `{wanted}`", actual.name);
+                let message = OnDeclaration::OtherTypeThanExpected(actual.name.into(), own.into(), wanted.into());
                 this.error(decl.name.span, OfDeclaration::ExpectActualIncompatibleReturnType, message);
             }
         });
@@ -60,11 +59,11 @@ impl<'a> Resolver<'a> {
                 base.is_some_and(|base| !actual.shape.is_incomplete && actual.shape.ancestor(base).is_none())
             };
             if let Some(supertype) = expected.supertypes.iter().find(is_lost) {
-                let message = format!("`{}` lacks the expected supertype `{supertype}`", class.relative());
+                let message = OnDeclaration::LacksExpectedSupertype(class.relative().into(), supertype.into());
                 this.error(decl.name.span, OfDeclaration::ExpectActualIncompatibleSupertypes, message);
             }
             if (expected.modality, actual.class.modality) == (Modality::Open, Modality::Final) {
-                let message = format!("`{}` is final, and its `expect` is open", class.relative());
+                let message = OnDeclaration::FinalActual(class.relative().into());
                 this.error(decl.name.span, OfDeclaration::ExpectActualIncompatibleModality, message);
             }
             let is_unmatched = |wanted: &Member| {
@@ -74,7 +73,8 @@ impl<'a> Resolver<'a> {
             };
             let names = this.lookup.declared_names(&expected).into_iter().filter(|_| !actual.shape.is_incomplete);
             if let Some(missing) = names.flat_map(|name| this.expected_members(&expected, name)).find(is_unmatched) {
-                let message = format!("`{}` lacks the expected `{}`", class.relative(), missing.callable.brief());
+                let message =
+                    OnDeclaration::LacksExpectedMember(class.relative().into(), missing.callable.brief().into());
                 this.error(decl.name.span, OfDeclaration::NoActualClassMemberForExpectedClass, message);
             }
         });

@@ -2,7 +2,7 @@
 //! visible than its `expect`. It follows K2's `FirExposedVisibilityDeclarationChecker`.
 
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, TypeParamDecl, Visibility};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::kotlin::Version;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
@@ -107,8 +107,12 @@ impl<'a> Resolver<'a> {
             outer.chain([own(self)]).any(|it| it == limit || it == Visibility::Private)
         };
         if let Some((class, limit)) = self.restricted_class(ty, &|limit| !is_confined(limit)) {
-            let limit = if limit == Visibility::Internal { "internal" } else { "protected" };
-            let message = format!("`{}` exposes the {limit} class `{}`", self.ast.decl(id).name.name, class.relative());
+            let exposes = if limit == Visibility::Internal {
+                OnDeclaration::ExposesInternal
+            } else {
+                OnDeclaration::ExposesProtected
+            };
+            let message = exposes(self.ast.decl(id).name.name.into(), class.relative().into());
             self.error(span, code, message);
         }
     }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use crate::class_id;
 use crate::decl::{CallableKind, Class, ClassKind, Flags, Modality};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::Name;
 use crate::resolve::Resolver;
 use crate::syntax::ast::{DeclId, Span};
@@ -65,10 +65,10 @@ impl<'a> Resolver<'a> {
         let in_class = |member: &&Member| self.is_in_class(member);
         let (missing, present): (Vec<_>, Vec<_>) =
             group.iter().partition(|it| it.callable.modality == Modality::Abstract);
-        let (own, name) = (class.id.display_name(), group[0].callable.name);
+        let (own, name) = (&class.id.display_name(), group[0].callable.name);
         let (lacks, conflicts) = (
-            format!("`{own}` does not implement `{name}`"),
-            format!("`{own}` inherits `{name}` from several supertypes, and must override it"),
+            OnDeclaration::NotImplemented(own.into(), name.into()),
+            OnDeclaration::InheritedTwice(own.into(), name.into()),
         );
         match present[..] {
             _ if missing.iter().any(in_class) && is_concrete(class) => {
@@ -100,7 +100,7 @@ impl<'a> Resolver<'a> {
                 self.error(
                     span,
                     code,
-                    format!("the inherited `{}` is a `{own}`, but must be a `{wanted}`", member.callable.name),
+                    OnDeclaration::WrongInheritedType(member.callable.name.into(), own.into(), wanted.into()),
                 );
             }
         }
@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
 
     fn check_fun_interface(&mut self, span: Span, class: &Class) {
         if self.first_abstract_name(class).is_none() {
-            let message = format!("the `fun interface` `{}` has no abstract function", class.id.display_name());
+            let message = OnDeclaration::NoAbstractFunction(class.id.display_name().into());
             self.error(span, OfDeclaration::FunInterfaceWrongCountOfAbstractMembers, message);
         }
     }
@@ -121,7 +121,7 @@ impl<'a> Resolver<'a> {
             && supertypes.any(|ty| ty.is_unknown() && ty.gap() == Some(Gap::Error))
             && let Some(name) = self.first_abstract_name(&info.class)
         {
-            let message = format!("`{}` does not implement `{name}`", info.class.id.display_name());
+            let message = OnDeclaration::NotImplemented(info.class.id.display_name().into(), name.into());
             self.error(span, OfDeclaration::AbstractMemberNotImplemented, message);
         }
     }

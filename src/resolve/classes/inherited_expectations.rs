@@ -3,7 +3,7 @@
 
 use crate::class_id;
 use crate::decl::{Callable, CallableKind, Flags, Visibility};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration, Quoted};
 use crate::kotlin::Rule;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
@@ -42,11 +42,7 @@ impl Resolver<'_> {
             .peekable();
         let is_field = |it: &Member| it.callable.flags.contains(Flags::JAVA) && !it.is_synthetic;
         if property.visibility != Visibility::Private && own.peek().is_some() && own.all(is_field) {
-            let message = format!(
-                "the `actual` `{}` has only a Java field for the expected `{}`",
-                class.relative(),
-                property.name
-            );
+            let message = OnDeclaration::OnlyJavaField(class.relative().into(), property.name.into());
             let span = self.ast.decl(id).name.span;
             self.at_declaration(id, |this| {
                 this.error(span, OfDeclaration::NoActualClassMemberForExpectedClass, message)
@@ -76,12 +72,8 @@ impl Resolver<'_> {
             Some(member) => (member, OfDeclaration::ActualFunctionWithDefaultArguments),
             None => (id, OfDeclaration::ExpectActualIncompatibleClassScope),
         };
-        let message = format!(
-            "the `actual` `{}` may not inherit the default arguments of `{}`. {}",
-            class.relative(),
-            base.brief(),
-            defect.fixed()
-        );
+        let message =
+            OnDeclaration::InheritsDefaults(class.relative().into(), base.brief().into(), Quoted::Defect(defect));
         self.at_declaration(place, |this| this.error(this.ast.decl(place).name.span, code, message));
     }
 }

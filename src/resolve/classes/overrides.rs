@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::class_id;
 use crate::decl::{Callable, CallableKind, ClassKind, Flags, Modality, Origin, Visibility, jvm};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::{ClassId, Name};
 use crate::resolve::Resolver;
 use crate::syntax::ast::{DeclId, DeclKind, Span};
@@ -64,7 +64,7 @@ impl<'a> Resolver<'a> {
             |base: &&Member| matches!(base.callable.visibility, Visibility::Public | Visibility::Protected);
         let bases = self.overridden(class, callable);
         if let Some(base) = bases.iter().find(is_visible).filter(|_| !self.may_omit_override(&bases, 0)) {
-            let message = format!("`{}` hides `{}`, and needs `override`", callable.name, base.callable.brief());
+            let message = OnDeclaration::HidesMember(callable.name.into(), base.callable.brief().into());
             self.error(self.ast.decl(id).name.span, OfDeclaration::VirtualMemberHidden, message);
         }
     }
@@ -94,10 +94,18 @@ impl<'a> Resolver<'a> {
         self.deferred_unless_expect(callable.flags, |this| {
             let (span, bases) = (this.ast.decl(id).name.span, this.overridden(class, callable));
             if bases.is_empty() && this.bases_with_signature(class, callable).is_empty() {
-                this.error(span, OfDeclaration::NothingToOverride, format!("`{}` overrides nothing", callable.brief()));
+                this.error(
+                    span,
+                    OfDeclaration::NothingToOverride,
+                    OnDeclaration::OverridesNothing(callable.brief().into()),
+                );
             }
             if let Some(base) = bases.iter().find(|base| this.is_final(&base.callable, class)) {
-                this.error(span, OfDeclaration::OverridingFinalMember, format!("`{}` is final", base.callable.brief()));
+                this.error(
+                    span,
+                    OfDeclaration::OverridingFinalMember,
+                    OnDeclaration::Final(base.callable.brief().into()),
+                );
             }
             this.check_overriding_type(span, callable, &bases);
             this.check_overridden_markers(span, callable, &bases);
@@ -128,7 +136,7 @@ impl<'a> Resolver<'a> {
                     _ if callable.flags.contains(Flags::VAR) => OfDeclaration::VarTypeMismatchOnOverride,
                     _ => OfDeclaration::PropertyTypeMismatchOnOverride,
                 };
-                let message = format!("`{}` has the type `{own}`, but overrides a `{wanted}`", callable.name);
+                let message = OnDeclaration::WrongOverrideType(callable.name.into(), own.into(), wanted.into());
                 return self.error(span, code, message);
             }
         }
@@ -153,7 +161,7 @@ impl<'a> Resolver<'a> {
         let api = self.lookup.view.settings.api_version;
         let is_deprecated = |callable: &Callable| callable.annotations.deprecation_at(api).is_some();
         if !bases.is_empty() && !is_deprecated(callable) && bases.iter().all(|base| is_deprecated(&base.callable)) {
-            let message = format!("`{}` overrides a deprecated member", callable.name);
+            let message = OnDeclaration::OverridesDeprecated(callable.name.into());
             self.error(span, OfDeclaration::OverrideDeprecation, message);
         }
     }
@@ -169,8 +177,7 @@ impl<'a> Resolver<'a> {
         for base in self.overridden(class, callable).iter().filter(|base| has_names(&base.callable)) {
             for (written, param) in function.params.iter().zip(&base.callable.params) {
                 if written.name.name != param.name {
-                    let message =
-                        format!("the parameter `{}` is named `{}` in the supertype", written.name.name, param.name);
+                    let message = OnDeclaration::RenamedParameter(written.name.name.into(), param.name.into());
                     self.scoped(|this| {
                         this.allow(&written.annotations);
                         this.error(written.name.span, code, message);

@@ -3,7 +3,7 @@
 
 use super::visibility_of_member;
 use crate::decl::{Callable, Visibility};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::project::Platform;
 use crate::resolve::{Problem, Resolver, return_type};
 use crate::syntax::ast::{DeclId, DeclKind, Modifiers};
@@ -62,8 +62,7 @@ impl Resolver<'_> {
             if visibility_of_member(&Lookup::new(own.db, own.id), written) != Visibility::Public
                 && let Some(base) = bases.iter().find(|base| base.callable.visibility == Visibility::Public)
             {
-                let message =
-                    format!("`{}` is less visible than the platform's `{}`", callable.name, base.callable.brief());
+                let message = OnDeclaration::LessVisible(callable.name.into(), base.callable.brief().into());
                 this.error(decl.name.span, OfDeclaration::CannotWeakenAccessPrivilege, message);
             }
         });

@@ -4,7 +4,7 @@
 
 use crate::class_id;
 use crate::decl::{Callable, Class, ClassKind, Flags, Visibility};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::resolve::Resolver;
 use crate::syntax::ast::{DeclId, DeclKind, Modifiers, ParamDecl, PropertyDecl};
 use crate::types::Type;
@@ -22,7 +22,7 @@ impl<'a> Resolver<'a> {
                 self.check_accessor_types(property, returns);
                 let field = property.field.as_ref().and_then(|_| self.explicit_field_type(callable));
                 if let Some(field) = field.filter(|field| !self.solver.could_be_subtype(*field, returns)) {
-                    let message = format!("the field's `{field}` is not the property's `{returns}`");
+                    let message = OnDeclaration::WrongFieldType(field.into(), returns.into());
                     self.error(decl.name.span, OfDeclaration::InconsistentBackingFieldType, message);
                 }
             }
@@ -42,7 +42,7 @@ impl<'a> Resolver<'a> {
             _ => None,
         };
         if let Some(wanted) = wanted.filter(|wanted| !self.solver.could_be_subtype(returns, *wanted)) {
-            let message = format!("the operator `{}` returns `{returns}` instead of `{wanted}`", operator.name);
+            let message = OnDeclaration::WrongOperatorType(operator.name.into(), returns.into(), wanted.into());
             self.error(self.ast.decl(id).name.span, OfDeclaration::InapplicableOperatorModifier, message);
         }
     }
@@ -56,7 +56,7 @@ impl<'a> Resolver<'a> {
             let Some(written) = written else { continue };
             let own = self.written_type(written);
             if !self.are_same_type(own, ty) {
-                self.error(written.span, code, format!("the accessor has the type `{own}`, and its property `{ty}`"));
+                self.error(written.span, code, OnDeclaration::WrongAccessorType(own.into(), ty.into()));
             }
         }
     }
@@ -71,7 +71,7 @@ impl<'a> Resolver<'a> {
                     && !matches!(class.id.package(), "kotlin" | "kotlin.reflect")
             };
             if let Some((class, ty)) = self.class_of(element).filter(is_invalid).zip(written.ty.as_ref()) {
-                let message = format!("an annotation cannot hold a `{}`", class.id.relative());
+                let message = OnDeclaration::WrongAnnotationMember(class.id.relative().into());
                 self.error(ty.span, OfDeclaration::InvalidTypeOfAnnotationMember, message);
             }
         }
@@ -103,7 +103,7 @@ impl<'a> Resolver<'a> {
                 })
         };
         if lookup.members(class, extension.name).iter().any(shadows) {
-            let message = format!("a member of `{}` shadows the extension `{}`", class.relative(), extension.name);
+            let message = OnDeclaration::ShadowedExtension(class.relative().into(), extension.name.into());
             self.error(decl.name.span, code, message);
         }
     }

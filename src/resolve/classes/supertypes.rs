@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::written_supertypes;
 use crate::decl::{Class, ClassKind, Modality, TypeParamDecl};
-use crate::diagnostic::{OfDeclaration, OfUse};
+use crate::diagnostic::{OfDeclaration, OfUse, OnDeclaration};
 use crate::name::ClassId;
 use crate::project::Platform;
 use crate::resolve::{Fact, Resolver};
@@ -29,7 +29,7 @@ impl<'a> Resolver<'a> {
                     this.error(
                         written.ty.span,
                         OfDeclaration::FinalSupertype,
-                        format!("`{}` is final", base.relative()),
+                        OnDeclaration::Final(base.relative().into()),
                     );
                 }
             }
@@ -83,7 +83,8 @@ impl<'a> Resolver<'a> {
                     self.solver.as_instance_of(left, *id).zip(self.solver.as_instance_of(right, *id))
                     && !self.are_same_type(own, other)
                 {
-                    let message = format!("`{}` inherits both `{own}` and `{other}`", class.id.display_name());
+                    let message =
+                        OnDeclaration::InconsistentSupertypes(class.id.display_name().into(), own.into(), other.into());
                     return self.error(span, OfDeclaration::InconsistentTypeParameterValues, message);
                 }
             }

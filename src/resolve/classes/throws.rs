@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use crate::class_id;
 use crate::decl::{Callable, Flags};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::syntax::ast::{DeclId, Span};
@@ -30,7 +30,7 @@ impl Resolver<'_> {
             && !thrown.is_empty()
             && !thrown.iter().any(|class| CANCELLATION_AND_ITS_SUPERCLASSES.contains(&class.0.as_str()))
         {
-            let message = format!("the `@Throws` of the suspending `{}` lacks `CancellationException`", function.name);
+            let message = OnDeclaration::ThrowsNoCancellation(function.name.into());
             self.error(self.span_of_throws(id), OfDeclaration::MissingExceptionInThrowsOnSuspend, message);
         }
     }
@@ -41,8 +41,7 @@ impl Resolver<'_> {
         let thrown = thrown_by(function);
         if !thrown.is_empty() && self.inherited_throws(&self.lookup.adopt(function)).is_some_and(|base| base != thrown)
         {
-            let message =
-                format!("the `@Throws` of `{}` differs from that of the member that it overrides", function.name);
+            let message = OnDeclaration::OtherThrows(function.name.into());
             self.at_declaration(id, |this| {
                 this.error(this.span_of_throws(id), OfDeclaration::IncompatibleThrowsOverride, message)
             });

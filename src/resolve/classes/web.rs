@@ -3,7 +3,7 @@
 
 use crate::class_id;
 use crate::decl::{CallableKind, Class, ClassKind, Flags, Visibility};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration, Quoted};
 use crate::kotlin::Rule;
 use crate::name::ClassId;
 use crate::resolve::{Resolver, return_type};
@@ -45,10 +45,10 @@ impl<'a> Resolver<'a> {
         if let Some(supertype) =
             class.supertypes.iter().find(is_any_only_there).filter(|_| !class.flags.contains(Flags::EXPECT))
         {
-            let message = format!(
-                "the external `{}` extends `{supertype}`, which counts as not external. {}",
-                class.id.relative(),
-                Rule::RejectsJsAnySupertype.fixed()
+            let message = OnDeclaration::NonExternalSupertype(
+                class.id.relative().into(),
+                supertype.into(),
+                Quoted::Defect(Rule::RejectsJsAnySupertype),
             );
             let span = self.ast.decl(id).name.span;
             self.at_declaration(id, |this| {
@@ -71,7 +71,7 @@ impl<'a> Resolver<'a> {
         let params = params.map(|(written, param)| (written.name.span, param.ty));
         for (span, ty) in params.chain(result.map(|ty| (self.start_of(id), ty))) {
             if !self.is_exportable(ty) {
-                let message = format!("the exported `{}` uses `{ty}`, which is not exportable", callable.name);
+                let message = OnDeclaration::NotExportable(callable.name.into(), ty.into());
                 self.at_declaration(id, |this| this.error(span, code, message));
             }
         }

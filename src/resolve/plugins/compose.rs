@@ -3,7 +3,7 @@
 
 use crate::class_id;
 use crate::decl::{Callable, Modality, Origin};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::ClassId;
 use crate::project::COMPOSE_PLUGIN;
 use crate::resolve::{Fact, Resolver, Unknown};
@@ -71,10 +71,10 @@ impl<'a> Resolver<'a> {
             return;
         }
         if self.scope.plugins.composing == Composing::NotInlined {
-            let message = format!("the composable `{}` is called in a lambda that is not inlined", callee.name);
+            let message = OnDeclaration::ComposableNotInlined(callee.name.into());
             self.error(span, OfDeclaration::ComposableInvocation, message);
         } else if own != Composing::ReadOnly {
-            let message = format!("`{}` is not a `@ReadOnlyComposable`, as its caller is", callee.name);
+            let message = OnDeclaration::NotReadOnly(callee.name.into());
             self.error(span, OfDeclaration::NonreadonlyCallInReadonlyComposable, message);
         }
     }
@@ -125,10 +125,7 @@ impl<'a> Resolver<'a> {
             base.modality == Modality::Open && self.is_from_metadata_klib(base) && declares_default(base)
         };
         if self.overridden(class, function).iter().any(|base| is_suspect(&base.callable)) {
-            let message = format!(
-                "`{}` overrides an open composable function with a default argument from a metadata klib",
-                function.name
-            );
+            let message = OnDeclaration::OverridesComposableDefault(function.name.into());
             self.error(self.start_of(id), code, message);
         }
     }

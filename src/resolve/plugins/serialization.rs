@@ -2,7 +2,7 @@
 //! it holds and extends. The members that the plugin adds are in `view/plugins`.
 
 use crate::decl::{Class, ClassKind, Flags};
-use crate::diagnostic::OfDeclaration;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::resolve::classes::ClassScopes;
@@ -41,10 +41,7 @@ impl<'a> Resolver<'a> {
             return;
         }
         if let Some(parent) = self.parent_without_constructor(class) {
-            let message = format!(
-                "the superclass `{}` is not serializable and has no constructor without parameters",
-                parent.relative()
-            );
+            let message = OnDeclaration::UnserializableParent(parent.relative().into());
             let span = annotation.map_or(self.start_of(id), |it| it.ty.span);
             return self.error(span, OfDeclaration::NonSerializableParentMustHaveNoargCtor, message);
         }
@@ -77,11 +74,7 @@ impl<'a> Resolver<'a> {
             {
                 self.scoped(|this| {
                     this.allow(&member.annotations);
-                    this.error(
-                        written.ty.span,
-                        code,
-                        format!("the JVM's `@Transient` does not keep `{}` from being serialized", member.name.name),
-                    );
+                    this.error(written.ty.span, code, OnDeclaration::JvmTransient(member.name.name.into()));
                 });
             }
         }
@@ -124,7 +117,7 @@ impl<'a> Resolver<'a> {
             return;
         }
         if !self.has_serializer(class) {
-            let message = format!("`{}` has no serializer", class.id.display_name());
+            let message = OnDeclaration::NoSerializer(class.id.display_name().into());
             return self.error(span, OfDeclaration::SerializerNotFound, message);
         }
         // A serializer of the class's own may need none for the arguments.
@@ -142,8 +135,11 @@ impl<'a> Resolver<'a> {
             self.served_class(serializer).zip(ty.class_id()).filter(|(served, own)| served != own)
             && !AT_RUN_TIME.contains(&serializer.0.as_str())
         {
-            let message =
-                format!("`{}` serializes `{}`, not `{}`", serializer.relative(), served.relative(), own.relative());
+            let message = OnDeclaration::WrongSerializer(
+                serializer.relative().into(),
+                served.relative().into(),
+                own.relative().into(),
+            );
             self.error(span, OfDeclaration::SerializerTypeIncompatible, message);
         }
     }

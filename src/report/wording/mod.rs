@@ -1,0 +1,3 @@
+//! The sentences of a report. Everything before this module passes data.
+
+mod errors;
