@@ -1,4 +1,6 @@
-//! Annotations in use: their arguments, and what they allow in the code that they mark.
+//! Annotations in use: their arguments, and what they allow in the code that they mark. Follows
+//! `FirAnnotationArgumentsTransformer`: the arguments are checked as those of a constructor call. `@OptIn` and
+//! `@Suppress` hold for all that the marked code contains.
 
 mod placement;
 

@@ -1,4 +1,6 @@
-//! Assignments: plain, indexed and augmented, and increments.
+//! Assignments: plain, indexed and augmented, and increments. Follows
+//! `FirExpressionsResolveTransformer.transformAugmentedAssignment`: `a += b` is tried both as `a.plusAssign(b)` and as
+//! `a = a.plus(b)`. An assignment replaces the variable's smart casts by those of the new value.
 
 use super::Resolver;
 use super::call::{Argument, Call, Candidate, Target};

@@ -1,4 +1,5 @@
-//! `if`, `try` and `?:`, and the type of an expression with several branches.
+//! `if`, `try` and `?:`, and the type of an expression with several branches. Follows `FirSyntheticCallGenerator`: the
+//! branches are inferred as the arguments of a made-up `fun <K> select(vararg branches: K): K`.
 
 use super::Resolver;
 use super::flow::{Assumption, Implications};

@@ -1,4 +1,6 @@
-//! Classes: the scopes that they open, their headers, and local classes.
+//! Classes: the scopes that they open, their headers, and local classes. Follows
+//! `BodyResolveContext.withScopesForClass`: a member sees `this`, the companions and the static scopes. A header sees
+//! no `this`, and only initializers see the constructor's parameters.
 
 mod actuals;
 mod checks;

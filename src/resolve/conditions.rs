@@ -1,4 +1,6 @@
-//! The expressions that tell something about types: tests, casts, comparisons, logic and contracts.
+//! The expressions that tell something about types: tests, casts, comparisons, logic and contracts. Follows
+//! `FirDataFlowAnalyzer`: a condition carries implications, such as "if this is true, `x` is a `String`", which become
+//! smart casts in the branch that assumes it.
 
 use super::Resolver;
 use super::flow::{Assumption, Case, Casts, Implications};

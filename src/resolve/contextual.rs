@@ -1,4 +1,5 @@
-//! Bare names that are found through the type that is expected of them. Follows `ContextSensitiveResolutionUtils`.
+//! Bare names that are found through the type that is expected of them. Follows `ContextSensitiveResolutionUtils`: a
+//! name that the scope does not explain is looked up in that type's class, as an enum entry is.
 
 use super::Resolver;
 use super::call::{Rank, Receiver};

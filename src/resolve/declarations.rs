@@ -1,4 +1,5 @@
-//! Walks a file's declarations, and resolves functions and constructors.
+//! Walks a file's declarations, and resolves functions and constructors. Follows `FirDeclarationsResolveTransformer`: a
+//! body is resolved with the receiver, contexts and parameters in scope, against the written return type.
 
 use std::sync::Arc;
 

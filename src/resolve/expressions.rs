@@ -1,4 +1,6 @@
-//! The entry point for expressions, and those that need no file of their own.
+//! The entry point for expressions, and those that need no file of their own. Follows
+//! `FirExpressionsResolveTransformer`: the expected type goes down the tree, and each expression's own type comes back
+//! up.
 
 use super::Resolver;
 use super::conditions::Comparison;

@@ -1,4 +1,6 @@
 //! What is known at a point of the control flow: smart casts, unassigned variables, and whether it can be reached.
+//! Follows `LogicSystem` and `PersistentFlow`: where paths meet, only what holds on all of them stays. K2 builds a
+//! graph for this. We follow the tree, and a loop forgets the variables that it assigns.
 
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;

@@ -1,4 +1,5 @@
-//! The types of functions and properties that do not write one. They are inferred on demand, in their own view.
+//! The types of functions and properties that do not write one. They are inferred on demand, in their own view. Follows
+//! `ReturnTypeCalculatorWithJump`: a use resolves the body of the declaration first, and a cycle is an error.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Loops, and the jumps out of loops, functions and lambdas.
+//! Loops, and the jumps out of loops, functions and lambdas. Follows the edges of `ControlFlowGraphBuilder`: a jump
+//! takes its flow to its target and leaves the code after it dead. It may cross a lambda only if that is inlined.
 
 use super::call::Call;
 use super::flow::{Assumption, Flow};

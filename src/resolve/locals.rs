@@ -1,4 +1,5 @@
-//! The local declarations in scope. Clones share their common part, and a long body does not slow a lookup.
+//! The local declarations in scope. Clones share their common part, and a long body does not slow a lookup. It stands
+//! for K2's list of `FirLocalScope`s: a later declaration hides an earlier one.
 
 use std::rc::Rc;
 

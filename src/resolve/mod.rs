@@ -1,4 +1,5 @@
-//! Resolves code in one view, as the compiler's front end does. It knows nothing of schemes or findings.
+//! Resolves code in one view, as K2's `FirBodyResolveTransformer` and its checkers do, in one walk over the tree. It
+//! knows nothing of schemes or findings. `docs/resolver.md` is the guide to it.
 
 mod annotations;
 mod assignment;

@@ -1,4 +1,6 @@
-//! Names and what stands before a dot: variables, objects, classes, packages and `super`.
+//! Names and what stands before a dot: variables, objects, classes, packages and `super`. Follows
+//! `FirCallResolver.resolveVariableAccessAndSelectCandidate` and `QualifiedNameResolution`: a name is a value if one
+//! fits, else a class, else a package.
 
 use super::Resolver;
 use super::call::{Call, Receiver, Syntax, Target};

@@ -1,4 +1,6 @@
-//! The operators that are calls by convention.
+//! The operators that are calls by convention. Follows `AbstractRawFirBuilder`: `a + b` is `a.plus(b)`, `a in b` is
+//! `b.contains(a)`, and `a < b` calls `compareTo`. Arithmetic on literals stays a literal, as in
+//! `IntegerLiteralAndOperatorApproximationTransformer`.
 
 use super::Resolver;
 use super::call::{Argument, Call, Receiver, Syntax};

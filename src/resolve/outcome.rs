@@ -1,4 +1,5 @@
-//! What resolution found out: the meaning of each site, the errors, and what it could not tell.
+//! What resolution found out: the meaning of each site, the errors, and what it could not tell. K2 has no counterpart:
+//! it writes these into the tree, and errors to a `DiagnosticReporter`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
-//! Properties: initializers, accessors, backing fields and delegates.
+//! Properties: initializers, accessors, backing fields and delegates. Follows `FirDeclarationsResolveTransformer` and
+//! `FirDelegatedPropertyInferenceSession`: a delegate is inferred together with its `provideDelegate`, `getValue` and
+//! `setValue`.
 
 use itertools::Itertools;
 

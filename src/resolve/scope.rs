@@ -1,4 +1,5 @@
-//! What is in scope at a place in a body.
+//! What is in scope at a place in a body. Follows `BodyResolveContext` and `FirTowerDataContext`: each class, function,
+//! lambda and block adds to the scope around it, and the innermost comes first.
 
 use super::Resolver;
 use super::flow::Place;

@@ -1,4 +1,6 @@
-//! Blocks, local variables and destructuring.
+//! Blocks, local variables and destructuring. Follows `FirDeclarationsResolveTransformer`: a variable is in scope after
+//! its initializer, and has that type unless one is written. Destructuring calls `componentN`, or reads properties by
+//! name.
 
 use super::call::{Call, Receiver, Syntax};
 use super::value::{Expect, Value, ValueKind};

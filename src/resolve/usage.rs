@@ -1,4 +1,7 @@
-//! Whether code may use a declaration: visibility, DSL markers, constants, imports and written types.
+//! Whether code may use a declaration: visibility, DSL markers, constants, imports and written types. Follows
+//! `FirVisibilityChecker`, `CheckDslScopeViolation`, `FirImportsChecker` and `FirUpperBoundViolatedTypeChecker`.
+//! Visibility depends on the module, the enclosing classes and the receiver; a DSL marker hides each outer receiver
+//! that shares it with a closer one.
 
 use super::Resolver;
 use super::scope::Enclosing;

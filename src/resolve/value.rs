@@ -1,4 +1,5 @@
-//! What an expression evaluates to, and what its context expects of it.
+//! What an expression evaluates to, and what its context expects of it. K2 keeps the first on each `FirExpression`, and
+//! passes the second down as a `ResolutionMode`.
 
 use super::flow::Place;
 use crate::name::Name;

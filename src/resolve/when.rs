@@ -1,4 +1,6 @@
-//! `when` and its exhaustiveness.
+//! `when` and its exhaustiveness. Follows `FirControlFlowStatementsResolveTransformer` and
+//! `FirWhenExhaustivenessComputer`: each branch knows that the earlier ones did not match. The branches must cover
+//! every entry, sealed subclass, Boolean value and null that the subject can be.
 
 use super::Resolver;
 use super::conditions::Comparison;

@@ -1,4 +1,6 @@
-//! Turns the types that inference works with into types that an expression or a declaration may have.
+//! Turns the types that inference works with into types that an expression or a declaration may have. Follows
+//! `AbstractTypeApproximator`: a captured type becomes its bound and a literal becomes a number type. A declaration
+//! that other code can see also loses intersections.
 
 use super::join::uncaptured;
 use super::{ClassType, Contents, Solver, Type, TypeArg, TypeKind, Types, Variance};

@@ -1,5 +1,6 @@
-//! The constraint system. One store serves a whole body: a candidate is tried and rolled back, and a call that is
-//! not complete yet leaves its variables open for the enclosing call.
+//! The constraint system. One store serves a whole body: a candidate is tried and rolled back, and a call that is not
+//! complete yet leaves its variables open for the enclosing call. Follows `NewConstraintSystemImpl` and
+//! `ConstraintIncorporator`: each lower bound of a variable must fit each upper one.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;

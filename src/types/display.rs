@@ -1,4 +1,5 @@
-//! Types as Kotlin writes them. `{}` uses short class names and `{:#}` fully qualified ones.
+//! Types as Kotlin writes them. `{}` uses short class names and `{:#}` fully qualified ones. K2's counterpart is
+//! `ConeTypeRenderer`, whose spelling we do not follow.
 
 use std::fmt::{self, Display, Formatter};
 

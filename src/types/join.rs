@@ -1,4 +1,5 @@
-//! Common supertypes and intersections.
+//! Common supertypes and intersections. Follows `NewCommonSuperTypeCalculator` and `ConeTypeIntersector`: the join is
+//! the intersection of the closest classes that all types extend, with their arguments joined in turn.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! The types that the language itself relies on.
+//! The types that the language itself relies on. Follows `StandardTypes` and `FunctionTypeKind`: a function type is a
+//! class such as `Function2`, of a family that depends on its colour.
 
 use std::sync::LazyLock;
 

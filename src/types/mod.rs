@@ -1,4 +1,5 @@
-//! Types and the relations between them. Nothing here knows syntax or scopes.
+//! Types and the relations between them. Nothing here knows syntax or scopes. K2 shares this layer with other front
+//! ends through `TypeSystemContext`.
 
 mod approximate;
 mod constraints;

@@ -1,4 +1,5 @@
-//! The context in which types are related: the class hierarchy, the bounds in scope and the inference variables.
+//! The context in which types are related: the class hierarchy, the bounds in scope and the inference variables. It is
+//! K2's `ConeInferenceContext` and `ConstraintStorage` in one.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};

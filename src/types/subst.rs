@@ -1,4 +1,5 @@
-//! Rewriting types: substitution of type parameters and general traversals.
+//! Rewriting types: substitution of type parameters and general traversals. Follows `ConeSubstitutor`: `T?` makes its
+//! replacement nullable, and a type without parameters is left as it is.
 
 use smallvec::SmallVec;
 

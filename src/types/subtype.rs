@@ -1,4 +1,6 @@
-//! Subtyping. Where an inference variable takes part, a check adds the constraints that make it hold.
+//! Subtyping. Where an inference variable takes part, a check adds the constraints that make it hold. Follows
+//! `AbstractTypeChecker` and `TypeCheckerStateForConstraintSystem`: the subtype is seen as an instance of the
+//! supertype's class, and the arguments are compared by their variance.
 
 use super::constraints::Bound;
 use super::{ClassType, Contents, Solver, Type, TypeArg, TypeKind, Variance};

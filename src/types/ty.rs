@@ -1,4 +1,5 @@
-//! The representation of types. They are interned, so a [`Type`] is a pointer that compares by address.
+//! The representation of types. They are interned, so a [`Type`] is a pointer that compares by address. It is K2's
+//! `ConeKotlinType`. The unknown type stands for `ConeErrorType`, and also for what we could not work out.
 
 use std::cell::RefCell;
 use std::fmt;

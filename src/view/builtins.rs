@@ -1,4 +1,5 @@
-//! Declarations that the compiler makes up and no library stores.
+//! Declarations that the compiler makes up and no library stores. Follows `FirSyntheticFunctionInterfaceProviderBase`
+//! for function types, and `EnumClassUtils` for an enum's `values`, `valueOf` and `entries`.
 
 use crate::decl::{
     Annotations, Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Param, TypeParamDecl, Visibility,

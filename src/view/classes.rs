@@ -1,4 +1,5 @@
-//! Finding classes in a view, and their hierarchies.
+//! Finding classes in a view, and their hierarchies. Follows `FirCachingCompositeSymbolProvider` and
+//! `lookupSuperTypes`: providers are asked in order, and an `actual` hides its `expect`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! What a call of a class's name can mean: its constructors, those behind an alias, or a SAM constructor.
+//! What a call of a class's name can mean: its constructors, those behind an alias, or a SAM constructor. Follows
+//! `ConstructorProcessing`, `TypeAliasConstructorsSubstitutingScope` and `FirSamResolver`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The salsa database and its inputs.
+//! The salsa database and its inputs. K2 has no counterpart, since it resolves everything once, phase by phase.
 
 use std::sync::Arc;
 

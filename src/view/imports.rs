@@ -1,4 +1,6 @@
 //! What a simple name means at the top of a file: explicit imports, the package, star imports, then the defaults.
+//! Follows `FirImportResolveTransformer` and `createImportingScopes`. Two classes on one level are ambiguous, while
+//! callables overload.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

@@ -1,4 +1,5 @@
-//! Which names source files declare. It holds no positions, so it survives edits inside bodies.
+//! Which names source files declare. It holds no positions, so it survives edits inside bodies. It is the table that
+//! K2's `FirProviderImpl` keeps.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;

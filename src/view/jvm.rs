@@ -1,4 +1,6 @@
-//! Where Kotlin's built-in classes and the JDK's meet: extra supertypes and members, and Java's getters.
+//! Where Kotlin's built-in classes and the JDK's meet: extra supertypes and members, and Java's getters. Follows
+//! `JvmMappedScope` and `FirSyntheticPropertiesScope`: a built-in class shows some listed members of its Java class,
+//! and `getName()` can be read as `name`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! The tables of files, libraries and views that declarations refer to by number.
+//! The tables of files, libraries and views that declarations refer to by number. A view is what K2 describes with a
+//! `FirModuleData`; the tables have no counterpart.
 
 use std::ops::Index;
 use std::path::PathBuf;

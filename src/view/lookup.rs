@@ -1,4 +1,5 @@
-//! The one interface through which code reaches a view. It also holds the classes that are local to a body.
+//! The one interface through which code reaches a view. It also holds the classes that are local to a body. It is what
+//! a `FirSession` and its `FirSymbolProvider` are to K2: the first provider that has a class wins.
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;

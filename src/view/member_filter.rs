@@ -1,4 +1,5 @@
-//! Rules out most names that a class has no member for. The scope tower asks far more of those than of others.
+//! Rules out most names that a class has no member for. The scope tower asks far more of those than of others. It is
+//! only for speed, and K2 has no counterpart.
 
 use super::{Db, Lookup, ViewId, builtins, jvm, plugins};
 use crate::name::{ClassId, Name};

@@ -1,4 +1,6 @@
-//! The members of a class: what it declares, and what it inherits and does not override.
+//! The members of a class: what it declares, and what it inherits and does not override. Follows
+//! `FirClassUseSiteMemberScope` and `FirTypeIntersectionScope`: a declared member hides the inherited ones with its
+//! signature, and those that several supertypes share count as one.
 
 use std::sync::Arc;
 

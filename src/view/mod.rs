@@ -1,4 +1,5 @@
-//! What one source set sees, on one target, under one scheme. Nothing here knows bodies.
+//! What one source set sees, on one target, under one scheme. Nothing here knows bodies. A view is K2's `FirSession`
+//! for that source set.
 
 mod builtins;
 mod classes;

@@ -1,4 +1,6 @@
-//! When two callables have one signature: an override and its base, an `actual` and its `expect`, or twins.
+//! When two callables have one signature: an override and its base, an `actual` and its `expect`, or twins. Follows
+//! `FirStandardOverrideChecker`: receivers, parameters and bounds must be equal once the type parameters are matched by
+//! position. The return type does not count.
 
 use crate::decl::Callable;
 use crate::types::{Substitution, Type, TypeArg, TypeKind};

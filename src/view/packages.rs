@@ -1,4 +1,6 @@
 //! The top-level callables of a package, with each `expect` paired to its `actual`, and how calls are linked to them.
+//! The first follows `FirPackageMemberScope`. Linking follows `FirCommonDeclarationsMappingSymbolProvider`: a common
+//! callable is replaced by the platform's first one with its signature.
 
 use std::sync::Arc;
 

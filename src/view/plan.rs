@@ -1,4 +1,6 @@
 //! Derives the views of both schemes from the project model. This is the only place that knows what a scheme is.
+//! Follows `SessionConstructionUtils`: today every source set of a compilation reads the target's libraries, and with
+//! the flag a shared one reads its own.
 
 mod providers;
 

@@ -1,4 +1,5 @@
-//! With the flag, a shared set sees the same libraries on every target, so its code can be resolved once for all.
+//! With the flag, a shared set sees the same libraries on every target, so its code can be resolved once for all. It is
+//! only for speed, and K2 has no counterpart.
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use rustc_hash::FxHashSet;

@@ -1,4 +1,5 @@
-//! The compiler's version, arguments and plugins, as far as they change what it accepts.
+//! The compiler's version, arguments and plugins, as far as they change what it accepts. It is K2's
+//! `LanguageVersionSettings`.
 
 mod warnings;
 

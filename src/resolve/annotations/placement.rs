@@ -1,5 +1,6 @@
 //! Every place in which an annotation can be written, and whether it may stand there. It follows K2's
-//! `FirAnnotationChecker`, `FirTypeAnnotationChecker` and `FirExpressionAnnotationChecker`.
+//! `FirAnnotationChecker`, `FirTypeAnnotationChecker` and `FirExpressionAnnotationChecker`. The place must be among the
+//! class's `@Target`s, and only a repeatable annotation may stand there twice.
 
 use crate::decl::annotations::Targets;
 use crate::decl::{Class, Flags};

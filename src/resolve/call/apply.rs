@@ -1,4 +1,6 @@
-//! Applies the chosen candidate: records the call, infers its type, and updates the flow.
+//! Applies the chosen candidate: records the call, infers its type, and updates the flow. Follows `FirCallCompleter`
+//! and `FirCallCompletionResultsWriterTransformer`: the call's type is the callee's, with the inferred type arguments
+//! put in.
 
 use smallvec::SmallVec;
 

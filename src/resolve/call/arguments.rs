@@ -1,4 +1,6 @@
-//! Turns the written forms of a call into a [`Call`].
+//! Turns the written forms of a call into a [`Call`]. That is K2's `CallInfo`. As with `ConeResolutionAtom`, an
+//! ordinary argument is resolved before the callee is chosen, while lambdas and references wait for their parameter's
+//! type.
 
 use std::rc::Rc;
 

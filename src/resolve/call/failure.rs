@@ -1,4 +1,5 @@
-//! The errors of calls, under the compiler's names and at its positions.
+//! The errors of calls, under the compiler's names and at its positions. Follows `coneDiagnosticToFirDiagnostic`: one
+//! best candidate gives an error for each mismatch, and several give one for the whole call.
 
 use super::fit::Fit;
 use super::mapping::Mapping;

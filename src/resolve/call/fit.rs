@@ -1,4 +1,6 @@
-//! Checks one candidate against a call. The same code tries it and, once it is chosen, applies it.
+//! Checks one candidate against a call. The same code tries it and, once it is chosen, applies it. Follows K2's
+//! `ResolutionStages` and `ArgumentCheckingProcessor`: arguments are mapped to parameters, then receivers, contexts and
+//! argument types are checked. The worst result is the candidate's rank.
 
 use smallvec::SmallVec;
 

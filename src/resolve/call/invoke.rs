@@ -1,4 +1,5 @@
-//! Calling a value through its `invoke`.
+//! Calling a value through its `invoke`. Follows `FirInvokeResolveTowerExtension`: `f(x)` can mean the variable `f` and
+//! then `invoke(x)` on its value, and ranks as the worse of those two steps.
 
 use super::search::passes_receiver;
 use super::{Argument, Call, Candidate, Rank, Receiver, Syntax};

@@ -1,4 +1,5 @@
-//! Which parameter each argument goes to.
+//! Which parameter each argument goes to. Follows `FirArgumentsToParametersMapper`: by position until a named argument
+//! is out of order, by name after that, and a trailing lambda to the last parameter.
 
 use smallvec::{SmallVec, smallvec};
 

@@ -1,4 +1,6 @@
-//! Calls and variable accesses: finding candidates, choosing one, and applying it.
+//! Calls and variable accesses: finding candidates, choosing one, and applying it. Follows `FirCallResolver`. `tower`
+//! offers candidates, `fit` tries each, `search` keeps the best level, `ranking` chooses within it, and `apply` commits
+//! to the winner.
 
 mod apply;
 mod arguments;

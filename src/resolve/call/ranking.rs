@@ -1,4 +1,6 @@
-//! Chooses the most specific of several applicable candidates.
+//! Chooses the most specific of several applicable candidates. Follows `ConeOverloadConflictResolver`: one is as
+//! specific as another if it could pass all its parameters on to it. Ties go to the one that is not generic, has no
+//! `vararg`, or uses fewer defaults. `FirOverloadByLambdaReturnTypeResolver` is the last resort.
 
 use std::rc::Rc;
 

@@ -1,4 +1,6 @@
-//! Callable references, whose overload is chosen by the type that is expected of them.
+//! Callable references, whose overload is chosen by the type that is expected of them. Follows
+//! `FirCallResolver.resolveCallableReference` and `CheckCallableReferenceExpectedType`: a candidate's function type
+//! must fit that type, if need be by leaving out defaults or dropping the result.
 
 use std::ops::ControlFlow::Continue;
 use std::rc::Rc;

@@ -1,4 +1,6 @@
-//! Walks the tower until a level has an applicable candidate, and keeps the best failures for the error.
+//! Walks the tower until a level has an applicable candidate, and keeps the best failures for the error. Follows
+//! `FirTowerResolver` and `CandidateCollector`: a closer level wins over a further one, however well the further one's
+//! candidates fit.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 

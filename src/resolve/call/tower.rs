@@ -1,4 +1,6 @@
-//! The scope tower: the declarations that a name can mean, level by level, closest first.
+//! The scope tower: the declarations that a name can mean, level by level, closest first. Follows `FirTowerResolveTask`
+//! and `TowerGroup`. Without a receiver the order is locals, implicit receivers, imports. With one, its members come
+//! first, and then extensions in that same order.
 
 use std::ops::ControlFlow::{self, Continue};
 use std::rc::Rc;

@@ -1,5 +1,5 @@
 //! Assigning a property, and initializing one from a lambda. Follows `FirReassignmentAndInvisibleSetterChecker` and
-//! `FirPropertyInitializationAnalyzer`.
+//! `FirPropertyInitializationAnalyzer`. A `val` is assigned exactly once, and a `var` only where its setter is visible.
 
 use crate::decl::{Callable, Flags};
 use crate::diagnostic::{OfUse, OnUse};

@@ -1,5 +1,5 @@
 //! `is` and `as`: impossible, needless and erased ones. Follows `FirCastOperatorsChecker` and
-//! `FirJsNoRuntimeUsageCheckers`.
+//! `FirJsNoRuntimeUsageCheckers`. A type argument can be tested only if it follows from the value's known type.
 
 use crate::class_id;
 use crate::diagnostic::{OfUse, OnUse};

@@ -1,4 +1,5 @@
-//! Whether two types can have a value in common. Follows `FirTypeCompatibilityHelpers`.
+//! Whether two types can have a value in common. Follows `FirTypeCompatibilityHelpers`. They cannot if one is a final
+//! class that does not extend the other, or if both are unrelated classes.
 
 use smallvec::SmallVec;
 

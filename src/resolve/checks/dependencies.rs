@@ -1,5 +1,6 @@
 //! Classes that a dependency mentions and the code cannot see. Follows `FirMissingDependencyClassChecker` and
-//! `FirMissingDependencySupertypeInQualifiedAccessExpressionsChecker`.
+//! `FirMissingDependencySupertypeInQualifiedAccessExpressionsChecker`. The types that a call involves, and their
+//! supertypes, must all be in view.
 
 use crate::class_id;
 use crate::decl::{Callable, CallableKind, Flags};

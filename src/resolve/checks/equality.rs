@@ -1,4 +1,5 @@
-//! Comparisons that can never hold. Follows `FirEqualityCompatibilityChecker`.
+//! Comparisons that can never hold. Follows `FirEqualityCompatibilityChecker`. Types without a common value give an
+//! error or a warning, depending on whether they are enums, built-in or value classes.
 
 use super::compatibility::Bounds;
 use crate::diagnostic::{OfUse, OnUse};

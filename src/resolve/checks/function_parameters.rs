@@ -1,5 +1,6 @@
 //! What a function may do with a lambda that it inlines, or that its contract says it calls in place. Follows
-//! `FirInlineBodyResolvableExpressionChecker` and `FirCallsEffectAnalyzer`.
+//! `FirInlineBodyResolvableExpressionChecker` and `FirCallsEffectAnalyzer`. It may call the lambda, or pass it to a
+//! parameter that promises as much.
 
 use crate::decl::{Callable, Effect, Inlining, Operand};
 use crate::diagnostic::{OfUse, OnUse};

@@ -1,4 +1,5 @@
 //! What the body of a public inline function may use. Follows `FirInlineDeclarationChecker.InlineFunctionBodyContext`.
+//! Its body is copied into other modules, so it may use only what they can see, or what is `@PublishedApi`.
 
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, Flags, Visibility};

@@ -1,4 +1,5 @@
-//! Deprecation and opt-in. Follows `FirDeprecationChecker` and `FirOptInUsageBaseChecker`.
+//! Deprecation and opt-in. Follows `FirDeprecationChecker` and `FirOptInUsageBaseChecker`. Each use of a marked
+//! declaration is reported at the marker's level, unless the code around it has opted in.
 
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, DeprecationLevel, Flags};

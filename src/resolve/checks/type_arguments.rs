@@ -1,5 +1,6 @@
 //! What inference has chosen, once a whole declaration is complete. Follows `FirReifiedChecker`,
-//! `FirWhenReturnTypeChecker` and `EmptyIntersectionTypeChecker`.
+//! `FirWhenReturnTypeChecker` and `EmptyIntersectionTypeChecker`. A reified argument must be a single class that exists
+//! at run time, or itself reified.
 
 use std::sync::Arc;
 

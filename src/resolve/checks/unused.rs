@@ -1,4 +1,5 @@
-//! Values that are dropped. Follows `FirUnusedReturnValueChecker` and `FirUnusedExpressionChecker`.
+//! Values that are dropped. Follows `FirUnusedReturnValueChecker` and `FirUnusedExpressionChecker`. A statement may not
+//! drop the result of a function that is marked as needing it used.
 
 use crate::decl::{Callable, Flags};
 use crate::diagnostic::{OfUse, OnUse};

@@ -1,5 +1,6 @@
 //! The members that a class inherits without overriding them. It follows K2's `FirNotImplementedOverrideChecker`,
-//! `FirImplementationMismatchChecker` and `FirFunInterfaceDeclarationChecker`.
+//! `FirImplementationMismatchChecker` and `FirFunInterfaceDeclarationChecker`. A concrete class needs exactly one
+//! implementation of each, with a type that fits all the others.
 
 use itertools::Itertools;
 

@@ -1,5 +1,6 @@
 //! A member against what it overrides. It follows K2's `FirOverrideChecker`, and for the names of parameters its
-//! `FirFunctionParameterChecker`.
+//! `FirFunctionParameterChecker`. An `override` needs an open member with its signature, and a type that fits that
+//! member's.
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 //! A class's supertypes, and the bounds of type parameters. It follows K2's `FirSupertypesChecker`,
 //! `FirMissingDependencySupertypeInDeclarationsChecker` and, for `@SubclassOptInRequired`,
-//! `FirOptInUsageTypeRefChecker`.
+//! `FirOptInUsageTypeRefChecker`. Each must be open and in view, and a generic one must be inherited with one list of
+//! arguments.
 
 use std::sync::Arc;
 

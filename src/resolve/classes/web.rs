@@ -1,5 +1,6 @@
 //! External and exported declarations. It follows K2's `FirJsInheritanceClassChecker` and
-//! `FirJsExportDeclarationChecker`.
+//! `FirJsExportDeclarationChecker`. An external class extends only external ones, and an exported signature has only
+//! types that JavaScript knows.
 
 use crate::class_id;
 use crate::decl::{CallableKind, Class, ClassKind, Flags, Visibility};

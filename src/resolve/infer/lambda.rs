@@ -1,4 +1,6 @@
-//! Lambdas and anonymous functions: their shape as an argument, and their bodies.
+//! Lambdas and anonymous functions: their shape as an argument, and their bodies. Follows `PostponedArgumentsAnalyzer`:
+//! only its shape counts in choosing an overload, and its body waits until its parameters' types are known. In a
+//! builder's lambda the outer variables stay open and collect constraints, as in `FirPCLAInferenceSession`.
 
 use std::rc::Rc;
 

@@ -1,4 +1,6 @@
-//! Completes calls: fixes their type variables and analyses their lambdas, in the compiler's order.
+//! Completes calls: fixes their type variables and analyses their lambdas, in the compiler's order. Follows
+//! `FirCallCompleter` and `ConstraintSystemCompleter`: a lambda is analysed as soon as its inputs are known, and a
+//! variable is fixed only when no lambda can go on.
 
 mod lambda;
 mod mode;

@@ -1,4 +1,6 @@
-//! Whether a call that is an argument can be completed without the call around it.
+//! Whether a call that is an argument can be completed without the call around it. Follows `computeCompletionMode`: it
+//! can if every variable in its result has a constraint on the side that its position needs, since the outer call could
+//! then change nothing.
 
 use super::Group;
 use crate::resolve::Resolver;

@@ -1,4 +1,5 @@
-//! Which type variable to fix next.
+//! Which type variable to fix next. Follows `VariableFixationFinder` and `VariableReadinessCalculator`: the one of
+//! which most is known goes first, and of equals the earliest.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,4 +1,5 @@
-//! Fills a view with the sources and libraries that it reads, in the order in which the compiler searches them.
+//! Fills a view with the sources and libraries that it reads, in the order in which the compiler searches them. Follows
+//! `FirAbstractSessionFactory`: the source set and its parents come first, then friends, then dependencies.
 
 use std::path::Path;
 

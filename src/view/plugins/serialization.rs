@@ -1,5 +1,5 @@
-//! What the kotlinx.serialization plugin adds to a source class: a companion object with its `serializer()`. Its
-//! checks are in `resolve/plugins`.
+//! What the kotlinx.serialization plugin adds to a source class. Follows its `SerializationFirResolveExtension`: a
+//! serializable class gets a companion object with a `serializer()`.
 
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Param, TypeParamDecl};
 use crate::name::{ClassId, Name};

@@ -1,4 +1,5 @@
-//! Reads the annotations that change resolution. Their arguments are literals or entries, so syntax is enough.
+//! Reads the annotations that change resolution. Their arguments are literals or entries, so syntax is enough. K2 also
+//! resolves these before all else, in `FirCompilerRequiredAnnotationsResolveTransformer`.
 
 use super::{Reader, TypeEvent, TypeScope};
 use crate::decl::{Annotations, FileClass, Flags};

@@ -1,4 +1,5 @@
-//! The signatures of source functions, properties and constructors.
+//! The signatures of source functions, properties and constructors. Follows `FirTypeResolveTransformer`. What a data
+//! class gets without writing it follows `DataClassMembersGenerator`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Reads the `contract { }` block that opens a function's body.
+//! Reads the `contract { }` block that opens a function's body. Follows `ConeEffectExtractor`, but reads the syntax
+//! alone: `returns() implies` gives a smart cast, and `callsInPlace` says how often a lambda runs.
 
 use super::{Reader, TypeScope};
 use crate::decl::{Condition, Effect, Operand, Returns};

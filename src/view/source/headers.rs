@@ -1,4 +1,6 @@
-//! The headers of source classes and type aliases.
+//! The headers of source classes and type aliases. Follows `FirSupertypeResolverVisitor` and `FirStatusResolver`:
+//! supertypes are resolved before anything that a class inherits is in scope, and a modifier that is not written gets
+//! its default.
 
 use super::{Reader, TypeLevel, TypeScope};
 use crate::class_id;

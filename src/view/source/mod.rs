@@ -1,4 +1,5 @@
-//! Turns the declarations of source files into the declaration model.
+//! Turns the declarations of source files into the declaration model. It stands for the phases of K2's
+//! `FirResolvePhase` that come before bodies, each run for a declaration when it is first needed.
 
 mod annotations;
 mod callables;

@@ -1,4 +1,5 @@
-//! Which type a simple name means at a place in a file.
+//! Which type a simple name means at a place in a file. Follows the scopes of `FirTypeResolveTransformer`: type
+//! parameters and nested classes from the inside out, and then the file's imports.
 
 use super::{Reader, class_id_of};
 use crate::decl::{ClassKind, Flags};

@@ -1,4 +1,6 @@
-//! Resolves written types, in Kotlin and in Java.
+//! Resolves written types, in Kotlin and in Java. Follows `FirTypeResolverImpl`: the first segment is looked up in
+//! scope, or else starts a package. An alias is expanded, and a Java type is flexible unless an annotation says
+//! otherwise.
 
 use super::{Named, Reader, TypeLevel, TypeScope};
 use crate::decl::jvm::{self, Nullability};
