@@ -24,4 +24,5 @@ pub mod resolve;
 pub mod syntax;
 pub mod trace;
 pub mod types;
+pub mod verify;
 pub mod view;

@@ -58,6 +58,9 @@ pub enum Command {
     /// Print the differences between two folders or jars of class files, as JSON
     #[command(hide = true)]
     CompareClasses { before: PathBuf, after: PathBuf },
+    /// Print those differences for several compilations, each with the findings that explain it
+    #[command(hide = true)]
+    ExplainClasses { request: PathBuf },
     /// Explain a code of the report, or list all codes
     Explain {
         /// The code of a finding, an unchecked entry or an advisory

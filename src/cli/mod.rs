@@ -54,6 +54,7 @@ fn run(cli: Cli) -> Outcome {
         Some(Command::Facts { project, target, today }) => facts(&project, &target, today),
         Some(Command::Inspect { artifact }) => inspect(&artifact),
         Some(Command::CompareClasses { before, after }) => verify::compare_classes(&before, &after),
+        Some(Command::ExplainClasses { request }) => verify::explain_classes(&request),
         Some(Command::Explain { code }) => explain(code.as_deref()),
         Some(Command::Completions { shell }) => completions(shell),
     }
