@@ -1,17 +1,17 @@
 //! Holds kmp-sepcheck to the compiler's verdict on each file in `tests/cases`.
 
 mod casefile;
-#[path = "casefile/score.rs"]
-mod score;
+mod support;
 
 use std::fs;
 use std::path::Path;
 
 use datatest_stable::{Result, Utf8Path};
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use casefile::{Case, sepcheck};
+use support::ask;
 
 const ROOT: &str = "tests/cases";
 const KNOWN_FAILURES: &str = "known-failures.txt";
@@ -28,22 +28,20 @@ datatest_stable::harness! {
 
 fn from_source(path: &Utf8Path, text: String) -> Result<()> {
     let case = Case::parse(&text);
-    judge(path, "", &disagreements(&case, &case.model(), &text)?)
+    judge(path, "", &disagreements(&case, &case.model())?)
 }
 
 fn from_binaries(path: &Utf8Path, text: String) -> Result<()> {
     let case = Case::parse(&text);
     let model = case.model_with_binaries();
-    judge(path, " --binary", &disagreements(&case, &model, &text)?)
+    judge(path, " --binary", &disagreements(&case, &model)?)
 }
 
 fn facts(path: &Utf8Path, text: String) -> Result<()> {
     let case = Case::parse(&text);
     let project = case.write(&case.model());
-    let target = case.header("targets").next().unwrap_or("jvm");
-    let output = sepcheck(project.path()).args(["facts", "--today", "--target", target]).output()?;
-    let recorded = fs::read_to_string(project.path().join("facts.tsv"))?;
-    let disagreements = score::fact_disagreements(&recorded, &String::from_utf8(output.stdout)?);
+    let output = sepcheck(project.path()).args(["facts", "--today", "--target", &case.targets[0]]).output()?;
+    let disagreements: Vec<String> = ask(json!(["score-facts", text, String::from_utf8(output.stdout)?]));
     judge(path, " --facts", &disagreements)
 }
 
@@ -61,17 +59,11 @@ fn lists_only_cases(_: &Utf8Path) -> Result<()> {
 
 /// A pattern for the cases that have libraries, and in whose libraries the flag changes nothing.
 fn binary_cases() -> String {
-    let suits = |text: &str| {
-        let modules = text.lines().filter_map(|line| Some(line.strip_prefix("module ")?.split_once(':')?.0));
-        let libraries = modules.dropping_back(1).map(|name| format!("{name}/")).collect_vec();
-        let is_in_library = |line: &&str| libraries.iter().any(|library| line.starts_with(library));
-        !libraries.is_empty() && !score::verdict(text).iter().any(is_in_library)
-    };
     let is_case = |path: &Path| path.extension().is_some_and(|extension| extension == "case");
     let entries = BINARY_FOLDERS.iter().flat_map(|folder| fs::read_dir(Path::new(ROOT).join(folder)).unwrap());
     let paths = entries
         .map(|entry| entry.unwrap().path())
-        .filter(|path| is_case(path) && suits(&fs::read_to_string(path).unwrap()));
+        .filter(|path| is_case(path) && Case::parse(&fs::read_to_string(path).unwrap()).suits_binaries);
     format!("^({})$", paths.map(|path| case_name(&path)).join("|"))
 }
 
@@ -79,14 +71,15 @@ fn case_name(path: &Path) -> String {
     path.strip_prefix(ROOT).unwrap().iter().map(|part| part.display()).join("/")
 }
 
-fn disagreements(case: &Case, model: &Value, text: &str) -> Result<Vec<String>> {
+fn disagreements(case: &Case, model: &Value) -> Result<Vec<String>> {
     let project = case.write(model);
-    let modules = case.header("switch").map(|module| format!("--module=:{module}"));
+    let modules = case.switch.iter().map(|module| format!("--module={module}"));
     let output = sepcheck(project.path()).args(["--format", "json", "--all"]).args(modules).output()?;
     if !matches!(output.status.code(), Some(0 | 1 | 3)) {
         return Ok(vec![format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr))]);
     }
-    Ok(score::disagreements(model, &score::verdict(text), &serde_json::from_slice(&output.stdout)?))
+    let verdict = case.verdict.as_ref().ok_or("the case has no expected section")?;
+    Ok(ask(json!(["score", project.path(), verdict, serde_json::from_slice::<Value>(&output.stdout)?])))
 }
 
 /// `run` is how a list of known failures tells this run of the case from its others.

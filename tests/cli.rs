@@ -2,7 +2,6 @@
 
 #[path = "cli/adoption.rs"]
 mod adoption;
-#[allow(dead_code, reason = "the case tests use the rest")]
 mod casefile;
 #[path = "cli/formats.rs"]
 mod formats;

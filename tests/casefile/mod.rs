@@ -1,46 +1,43 @@
 //! Writes out a case, a small project in one text. `tests/cases/README.md` describes the format.
 
-mod referee;
-
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
+use crate::support::ask;
+
+#[allow(dead_code, reason = "each test program uses a different part")]
+#[derive(Deserialize)]
 pub struct Case {
+    #[serde(skip)]
     text: String,
     /// Paths and texts.
     pub files: Vec<(String, String)>,
+    pub targets: Vec<String>,
+    /// The modules in which the flag is turned on, or none for all.
+    pub switch: Vec<String>,
+    /// The lines of the expected section.
+    pub verdict: Option<Vec<String>>,
+    /// It has libraries, and the flag changes nothing in them.
+    pub suits_binaries: bool,
 }
 
+#[allow(dead_code, reason = "each test program uses a different part")]
 impl Case {
-    /// Ignores the expected section.
     pub fn parse(text: &str) -> Self {
-        let mut files: Vec<(String, String)> = Vec::new();
-        for line in text.lines().take_while(|&line| line != "-- expected") {
-            if let Some(path) = line.strip_prefix("-- ") {
-                files.push((path.trim().into(), String::new()));
-            } else if let Some((_, text)) = files.last_mut() {
-                text.extend([line, "\n"]);
-            }
-        }
-        Self { text: text.into(), files }
+        Self { text: text.into(), ..ask(json!(["case", text])) }
     }
 
     /// The content of the case's `kmp-project.json`.
     pub fn model(&self) -> Value {
-        referee::model(&self.text, false)
+        ask(json!(["model", self.text]))
     }
 
     /// The model of the last module alone, which gets the others as the klibs and jars that the real compiler makes.
     pub fn model_with_binaries(&self) -> Value {
-        referee::model(&self.text, true)
-    }
-
-    /// The values of a header line such as `switch: lib app`.
-    pub fn header(&self, key: &str) -> impl Iterator<Item = &str> {
-        let lines = self.text.lines().take_while(|line| !line.starts_with("-- "));
-        lines.filter_map(move |line| line.strip_prefix(key)?.strip_prefix(':')).flat_map(str::split_whitespace)
+        ask(json!(["model-with-binaries", self.text]))
     }
 
     /// Writes the sources and the model to a new temporary folder.

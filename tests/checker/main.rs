@@ -1,6 +1,5 @@
 //! Grades, fixes and hard input, through the program.
 
-#[allow(dead_code, reason = "the case tests use the rest")]
 #[path = "../casefile/mod.rs"]
 mod casefile;
 mod fixes;
@@ -8,9 +7,6 @@ mod grades;
 mod hard_input;
 mod incremental;
 mod scope;
-#[allow(dead_code, reason = "the case tests use the rest")]
-#[path = "../casefile/score.rs"]
-mod score;
 mod scoring;
 #[path = "../support/mod.rs"]
 mod support;

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::casefile::Case;
-use super::score::disagreements;
+use super::project;
+use super::support::ask;
 
+const PROJECT: &str = "module lib:\nmodule app: lib\n-- lib/commonMain/Lib.kt\n-- app/commonMain/App.kt\n";
 const NO_PLACE: [&str; 1] = ["-:0:0 new-error [jvm] [AMBIGUOUS_ACTUALS] Several."];
 const FAILED_METADATA: [&str; 3] = [
     "-:0:0 new-error [jvm] it needs :lib commonMain: lib/commonMain/Lib.kt:7 [NAME] Wrong.",
@@ -18,8 +19,8 @@ fn finding(line: u32, code: &str, severity: &str, target: &str) -> Value {
 }
 
 fn score(verdict: &[&str], findings: &[Value]) -> Vec<String> {
-    let report = serde_json::from_value(json!({ "findings": findings, "unchecked": [] })).unwrap();
-    disagreements(&Case::parse("module lib:\nmodule app: lib\n").model(), verdict, &report)
+    let project = project(PROJECT);
+    ask(json!(["score", project.path(), verdict, { "findings": findings, "unchecked": [] }]))
 }
 
 #[test]
@@ -51,4 +52,35 @@ fn a_pairing_is_not_judged_behind_an_error_of_its_compilation() {
     assert!(!is_false("lib/commonMain/Lib.kt:7:8 new-error [jvm] [NAME] Wrong."));
     assert!(is_false("lib/commonMain/Lib.kt:7:8 new-error [js] [NAME] Wrong."));
     assert!(is_false("app/commonMain/App.kt:7:8 new-error [jvm] [NAME] Wrong."));
+}
+
+#[test]
+fn changed_code_takes_a_telling_finding_in_its_lines() {
+    let changed = ["lib/commonMain/Lib.kt:3:5 changed-code [jvm] code of size()I: iconst_1 -> iconst_2"];
+    let missed = "missed lib/commonMain/Lib.kt:3 changed-code [jvm]";
+    assert_eq!(score(&changed, &[finding(4, "some-shift", "warning", "jvm")]), [""; 0]);
+    assert_eq!(score(&changed, &[finding(5, "overload-shift", "note", "jvm")]), [""; 0]);
+    let beside = [changed[0], "lib/commonMain/Lib.kt:4:8 overload-shift [jvm] a() -> b()"];
+    assert_eq!(score(&beside, &[finding(4, "overload-shift", "warning", "jvm")]), [missed]);
+    assert_eq!(score(&changed, &[finding(4, "local-inference-change", "note", "jvm")]), [missed]);
+    assert_eq!(
+        score(&changed, &[finding(2, "some-shift", "warning", "jvm")]),
+        [missed, "false lib/commonMain/Lib.kt:2 some-shift [jvm]"]
+    );
+    assert_eq!(
+        score(&changed, &[finding(4, "new-error", "error", "jvm")]),
+        ["false lib/commonMain/Lib.kt:4 new-error [jvm]"]
+    );
+}
+
+#[test]
+fn a_silent_change_is_judged_only_by_bytecode() {
+    let is_false = |verdict: &[&str], target| {
+        score(verdict, &[finding(3, "some-shift", "warning", target)]).iter().any(|line| line.starts_with("false"))
+    };
+    assert!(is_false(&[], "jvm"));
+    assert!(!is_false(&[], "js"));
+    assert!(!is_false(&["lib/commonMain/Lib.kt:7:8 new-error [jvm] [NAME] Wrong."], "jvm"));
+    assert!(is_false(&["app/commonMain/App.kt:7:8 new-error [jvm] [NAME] Wrong."], "jvm"));
+    assert!(!is_false(&["lib/commonMain/Lib.kt:3:8 overload-shift [jvm] a() -> b()"], "jvm"));
 }

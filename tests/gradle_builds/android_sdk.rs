@@ -3,13 +3,12 @@
 use std::fs::{self, File};
 use std::path::PathBuf;
 
-use zip::{ZipArchive, ZipWriter};
+use serde_json::json;
+use zip::ZipWriter;
 
 use crate::support;
 
 const API: u32 = 34;
-/// How `ct.sym` marks the classes of Java 17, which that API level follows.
-const JAVA_RELEASE: char = 'H';
 const BUILD_TOOLS: [&str; 3] = ["34.0.0", "35.0.0", "36.0.0"];
 /// The plugin looks for them, and a compilation runs none.
 const TOOLS: &str = "aapt aapt2 aidl dexdump split-select zipalign llvm-rs-cc bcc_compat lld-bin/lld \
@@ -32,7 +31,8 @@ pub fn stand_in() -> PathBuf {
             format!("ro.build.version.sdk={API}\nro.build.version.release=14\nro.build.version.codename=REL\n");
         write(format!("{platform}/build.prop"), release);
         write(format!("{platform}/framework.aidl"), String::new());
-        write_api_jar(File::create(create(format!("{platform}/android.jar"))).unwrap());
+        let api_jar: PathBuf = support::ask(json!(["android-jar", API]));
+        fs::copy(api_jar, create(format!("{platform}/android.jar"))).unwrap();
         for version in BUILD_TOOLS {
             write(format!("build-tools/{version}/source.properties"), format!("Pkg.Revision={version}\n"));
             TOOLS.split(' ').for_each(|tool| write(format!("build-tools/{version}/{tool}"), String::new()));
@@ -40,23 +40,4 @@ pub fn stand_in() -> PathBuf {
             ZipWriter::new(stubs.unwrap()).finish().unwrap();
         }
     })
-}
-
-/// The published framework jar lacks `java.*`, so the JDK's stubs are added.
-fn write_api_jar(file: File) {
-    let mut jar = ZipWriter::new(file);
-    let mut copy = |from: PathBuf, rename: &dyn Fn(&str) -> Option<String>| {
-        let mut archive = ZipArchive::new(File::open(from).unwrap()).unwrap();
-        for index in 0..archive.len() {
-            if let Some(name) = rename(&archive.name_for_index(index).unwrap().unwrap()) {
-                jar.raw_copy_file_rename(archive.by_index_raw(index).unwrap(), name).unwrap();
-            }
-        }
-    };
-    copy(support::maven("com.google.android:android:4.1.1.4:jar"), &|name| Some(name.to_owned()));
-    copy(support::jdk21().join("lib/ct.sym"), &|name| {
-        let (releases, class) = name.strip_suffix(".sig")?.split_once("/java.base/")?;
-        (releases.contains(JAVA_RELEASE) && class.starts_with("java/")).then(|| format!("{class}.class"))
-    });
-    jar.finish().unwrap();
 }

@@ -1,6 +1,5 @@
 //! Files as people save them, the limits, faults and generated input.
 
-#[allow(dead_code, reason = "the case tests use the rest")]
 #[path = "../casefile/mod.rs"]
 mod casefile;
 mod faults;

@@ -1,4 +1,4 @@
-"""Pinned downloads, in the cache that `tests/support` also uses."""
+"""Pinned downloads, in a cache outside the source tree."""
 
 import fcntl
 import os
@@ -87,6 +87,18 @@ def jdk() -> Path:
 def conda(name: str, package: str) -> Path:
     """An environment with a conda-forge package in it."""
     return cached(name, lambda path: call("micromamba", "create", "-y", "-q", "-c", "conda-forge", package, "-p", path))
+
+
+def npm_package(name: str, version: str) -> Path:
+    """The files of a package, without its dependencies."""
+
+    def unpack(path: Path) -> None:
+        path.mkdir()
+        with tempfile.TemporaryDirectory() as scratch:
+            call("npm", "pack", "--silent", "--pack-destination", scratch, f"{name}@{version}")
+            call("tar", "-xzf", next(Path(scratch).iterdir()), "-C", path)
+
+    return cached(f"{name}-{version}", unpack) / "package"
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:

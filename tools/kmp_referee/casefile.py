@@ -5,12 +5,15 @@ import itertools
 import json
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import android, multiplatform
-from .artifacts import KOTLIN, Artifact
-from .build import PLUGINS, Build, Fact
+from .artifacts import CACHE, KOTLIN, Artifact, locked
+from .build import PLUGINS, Build, Fact, both_schemes
+from .compiler import PROBE_DIGEST
 from .project import Dependency, Key, Module, Project, SourceSet
 from .releases import GROUP, NATIVE_TARGETS, native_libraries, platform_libraries
 
@@ -42,6 +45,16 @@ class Case:
     files: dict[str, str] = field(default_factory=dict)
     # None until the case has been recorded.
     expected: list[str] | None = None
+
+    def suits_binaries(self) -> bool:
+        """Whether it has libraries, and the flag changes nothing in them."""
+        libraries = list(self.modules)[:-1]
+        changes_library = any(line.split("/")[0] in libraries for line in self.expected or [])
+        return bool(libraries) and not changes_library and not self.switch
+
+    def facts(self) -> list[Fact]:
+        cells = (row.split("\t") for row in self.files[FACTS_FILE].splitlines())
+        return [Fact("", int(line), 0, kind, "written", "", value) for line, kind, value in cells]
 
 
 def read(path: Path) -> Case:
@@ -220,3 +233,11 @@ def publish_libraries(project: Project) -> Project:
     published = Project.of_modules(project.root, [application], project.model["kotlinVersion"])
     published.save()
     return published
+
+
+@contextmanager
+def builds(case: Case) -> Iterator[tuple[Build, Build]]:
+    """The case under both schemes. What the compiler makes of it stays in the cache."""
+    folder = CACHE / "cases" / f"{fingerprint(case)}-{PROBE_DIGEST}"
+    with locked(folder):
+        yield both_schemes(expand(case, folder / "project"), folder, case.switch)

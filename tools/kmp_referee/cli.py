@@ -7,24 +7,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import __doc__ as description
-from . import agree, casefile, corpus, fixes, harmless, models, versions
+from . import agree, bytecode, casefile, corpus, fixes, harmless, server, versions
 from .artifacts import KOTLIN
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE, VIEWS
+from .generator import survey as generated
 from .pairing import survey
 from .project import Project
 from .published import FAMILIES
 from .releases import MEASURED, NATIVE_TARGETS
 from .score import Score, score
+from .tool import ToolError
 from .verdict import judge
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 CASES = REPOSITORY / "tests/cases"
-
-
-def verdict_of(project: Project, modules: list[str]) -> list[str]:
-    with tempfile.TemporaryDirectory() as out:
-        return judge(*both_schemes(project, Path(out), modules))
 
 
 def find_cases(paths: list[Path]) -> list[Path]:
@@ -37,14 +34,14 @@ def find_cases(paths: list[Path]) -> list[Path]:
 
 
 def record(options: Namespace) -> int:
+    tool = built_oracle(options)
     for path in find_cases(options.cases):
         case = casefile.read(path)
-        with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
-            project = casefile.expand(case, Path(root))
-            today, separate = both_schemes(project, Path(out), case.switch)
-            verdict = judge(today, separate)
-            if casefile.FACTS_FILE in case.files:
-                shared = {project.relative(file) for file in project.shared_files(case.targets[0])}
+        with casefile.builds(case) as (today, separate):
+            kept = case.expected if options.bytecode else None
+            verdict = bytecode.complete(judge(today, separate) if kept is None else kept, today, separate, tool)
+            if casefile.FACTS_FILE in case.files and kept is None:
+                shared = {today.project.relative(file) for file in today.project.shared_files(case.targets[0])}
                 casefile.write_facts(path, agree.comparable(today.facts(case.targets[0]), shared))
         casefile.write_verdict(path, verdict)
         print(path, *(verdict or ["no change"]), sep="\n  ", flush=True)
@@ -62,8 +59,11 @@ def print_verdict(options: Namespace) -> int:
     project = Project(options.folder)
     if unknown := [name for name in options.module if name not in project.modules]:
         raise SystemExit(f"not among the modules: {', '.join(unknown)}")
-    for line in verdict_of(project, options.module):
-        print(line)
+    tool = built_oracle(options)
+    with tempfile.TemporaryDirectory() as out:
+        builds = both_schemes(project, Path(out), options.module)
+        for line in bytecode.complete(judge(*builds), *builds, tool):
+            print(line)
     return 0
 
 
@@ -75,19 +75,20 @@ def print_facts(options: Namespace) -> int:
     return 0
 
 
-def score_one(path: Path, tool: Path, binary: bool, kotlin: str | None) -> Score | None:
-    """With `binary`, a case counts only if it has libraries that compile and that the flag does not change."""
+def score_one(path: Path, options: Namespace) -> Score | None:
+    """With `--binary`, a case counts only if it has libraries that compile and that the flag does not change."""
+    tool, binary, kotlin = built_tool(options), options.binary, options.kotlin
     if path.is_dir():
         return score(tool, Project(path), (path / VERDICT_FILE).read_text().splitlines())
     case = casefile.read(path)
     if kotlin and kotlin != case.kotlin:
         case.kotlin = kotlin
-        case.expected = versions.cached_verdict(case)
+        verdict = versions.cached_verdict(case)
+        with casefile.builds(case) as builds:
+            case.expected = bytecode.complete(verdict, *builds, built_oracle(options))
     if case.expected is None:
         raise SystemExit(f"{path} has no expected section; run `tools/referee record` on it")
-    *libraries, _ = case.modules
-    changes_library = any(line.split("/")[0] in libraries for line in case.expected)
-    if binary and (not libraries or changes_library or case.switch):
+    if binary and not case.suits_binaries():
         return None
     with tempfile.TemporaryDirectory() as root:
         project = casefile.expand(case, Path(root))
@@ -98,10 +99,10 @@ def score_one(path: Path, tool: Path, binary: bool, kotlin: str | None) -> Score
 
 
 def score_cases(options: Namespace) -> int:
-    total, tool = Score(), built_tool(options)
+    total = Score()
     is_exact: dict[Path, list[bool]] = {}
     for path in find_cases(options.cases):
-        if (result := score_one(path, tool, options.binary, options.kotlin)) is not None:
+        if (result := score_one(path, options)) is not None:
             total.add(result)
             is_exact.setdefault(path.parent, []).append(not result.disagreements())
             if result.disagreements():
@@ -118,6 +119,7 @@ def run_corpus(options: Namespace) -> int:
     libraries = corpus.select(options.libraries, options.set_aside, family, options.kotlin)
     settings = corpus.Options(
         tool=options.tool if options.prepare else built_tool(options),
+        oracle=options.tool if options.prepare else built_oracle(options),
         targets=[options.target] if options.target else FAMILIES[family],
         views=[options.view] if options.view else list(VIEWS),
         cached_only=options.cached,
@@ -154,8 +156,25 @@ def run_pairing(options: Namespace) -> int:
     return survey.run(survey.Options(tool, options.kotlin, options.seed, options.only, options.cached, options.prepare))
 
 
+def run_generator(options: Namespace) -> int:
+    tool, oracle = (options.tool,) * 2 if options.prepare else (built_tool(options), built_oracle(options))
+    settings = generated.Options(
+        tool, oracle, options.seed, options.programs, options.kotlin, options.cached, options.top, options.list
+    )
+    if options.case:
+        return generated.print_case(options.case, settings)
+    return (generated.prepare if options.prepare else generated.run)(settings)
+
+
 def built_tool(options: Namespace) -> Path:
-    tool: Path = options.tool
+    return built(options.tool)
+
+
+def built_oracle(options: Namespace) -> Path:
+    return built(options.oracle or options.tool)
+
+
+def built(tool: Path) -> Path:
     if not tool.is_file():
         raise SystemExit(f"{tool} is not built; run `cargo build --release`, or name a program with --tool")
     return tool.resolve()
@@ -182,12 +201,20 @@ def main() -> int:
             command.add_argument("--tool", type=Path, default=release, help="another program than the release build")
         return command
 
+    def add_judging(name: str, run: Callable[[Namespace], int], summary: str) -> ArgumentParser:
+        command = add(name, run, summary, runs_tool=True)
+        command.add_argument(
+            "--oracle", type=Path, help="the kmp-sepcheck that compares classes, if not that of --tool"
+        )
+        return command
+
     binary_help = "every module but the last as compiled artifacts"
 
-    command = add("record", record, "rewrite the expected section of case files")
+    command = add_judging("record", record, "rewrite the expected section of case files")
     command.add_argument("cases", type=Path, nargs="*", default=[CASES])
+    command.add_argument("--bytecode", action="store_true", help="keep all rows but those of changed code")
 
-    command = add("score", score_cases, "compare kmp-sepcheck's findings with recorded verdicts", runs_tool=True)
+    command = add_judging("score", score_cases, "compare kmp-sepcheck's findings with recorded verdicts")
     command.add_argument("cases", type=Path, nargs="*", default=[CASES])
     command.add_argument("--binary", action="store_true", help=binary_help)
     command.add_argument("--kotlin", help="ask this version's compiler instead, and predict for it")
@@ -207,9 +234,9 @@ def main() -> int:
     command.add_argument("folder", type=Path)
     command.add_argument("--binary", action="store_true", help=binary_help)
 
-    add("models", lambda _: models.serve(), "give the Rust tests the model of each case on the standard input")
+    add("serve", lambda _: server.serve(), "answer the Rust tests' questions about cases, scores and artifacts")
 
-    command = add("judge", print_verdict, "print what the flag changes in a folder with a kmp-project.json")
+    command = add_judging("judge", print_verdict, "print what the flag changes in a folder with a kmp-project.json")
     command.add_argument("folder", type=Path)
     command.add_argument("--module", action="append", default=[], help="turn the flag on only here; repeatable")
 
@@ -218,7 +245,7 @@ def main() -> int:
     command.add_argument("target")
     command.add_argument("--today", action="store_true", help="under today's scheme instead of the separate one")
 
-    command = add("corpus", run_corpus, "measure agreement with the compiler on published libraries", runs_tool=True)
+    command = add_judging("corpus", run_corpus, "measure agreement with the compiler on published libraries")
     command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
     command.add_argument("--family", choices=FAMILIES, default="main", help="main is the JVM and JS")
     command.add_argument("--target", choices=[target for targets in FAMILIES.values() for target in targets])
@@ -243,9 +270,19 @@ def main() -> int:
     command.add_argument("--cached", action="store_true", help="leave out what the compiler has not answered yet")
     command.add_argument("--prepare", action="store_true", help="only fill the cache")
 
+    command = add_judging("generate", run_generator, "score kmp-sepcheck on programs that are drawn at random")
+    command.add_argument("--seed", type=int, default=1)
+    command.add_argument("--programs", type=at_least(1), default=2000, help="how many that compile today")
+    command.add_argument("--kotlin", default=KOTLIN, help="the compiler's version")
+    command.add_argument("--list", action="store_true", help="list every disagreement")
+    command.add_argument("--top", type=at_least(0), default=30, help="how many groups to show without --list")
+    command.add_argument("--case", metavar="NAME", help="only print a program (p12) or a use (p12/Use3) as a case file")
+    command.add_argument("--cached", action="store_true", help="leave out what the compiler has not answered yet")
+    command.add_argument("--prepare", action="store_true", help="only fill the cache")
+
     options = parser.parse_args()
     try:
         status: int = options.run(options)
-    except (FileNotFoundError, BlockedError) as failure:
+    except (FileNotFoundError, BlockedError, ToolError) as failure:
         raise SystemExit(failure) from None
     return status

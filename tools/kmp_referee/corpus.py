@@ -4,14 +4,13 @@ import hashlib
 import itertools
 import json
 import sys
-import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from . import agree, published
+from . import agree, bytecode, published
 from .agree import Agreement, Disagreement
 from .artifacts import CACHE, KOTLIN, locked, remove
 from .build import both_schemes, parse_facts
@@ -19,7 +18,9 @@ from .compiler import PROBE_DIGEST
 from .mutate import mutate
 from .project import Project
 from .published import Library
-from .score import Score, ToolError, run_tool, score
+from .rows import rows
+from .score import Score, score
+from .tool import ToolError, run_tool
 from .verdict import judge
 
 CORPUS = CACHE / "corpus"
@@ -31,6 +32,7 @@ MOVES_PER_MUTANT = 12
 @dataclass
 class Options:
     tool: Path
+    oracle: Path
     targets: list[str]
     views: list[str]
     # Leave out what the compiler has not answered yet.
@@ -151,8 +153,12 @@ def measure(libraries: list[Library], options: Options) -> int:
                 )
         lines += entry.shared_lines() if is_measured else 0
         if options.findings and (verdict := entry.verdict(options.cached_only)) is not None:
-            result = score(options.tool, entry.project, verdict.splitlines())
-            listed = result.disagreements() if options.list_all and not entry.library.set_aside else []
+            complete = bytecode.complete(
+                verdict.splitlines(), entry.builds["today"], entry.builds["separate"], options.oracle
+            )
+            result = score(options.tool, entry.project, complete)
+            is_listed = options.list_all and not entry.library.set_aside
+            listed = with_sources(result, entry.library.folder, complete) if is_listed else []
             print(f"{name:14} {result}", *listed, sep="\n  ", flush=True)
             findings.add(result)
     print_disagreements(places, options)
@@ -163,6 +169,16 @@ def measure(libraries: list[Library], options: Options) -> int:
         print(f"  {findings}")
     is_enough = bool(totals) and all(agreement.percent >= options.minimum for agreement in totals.values())
     return 0 if is_enough and not findings.false else 1
+
+
+def with_sources(result: Score, folder: str, verdict: list[str]) -> Iterator[str]:
+    """The disagreements, each with its source line and what the compiler said of it."""
+    for word, sites in (("missed", result.missed), ("false", result.false)):
+        for site in sites:
+            source = source_lines(f"{folder}/{site.path}")[site.line - 1 : site.line] if site.line else []
+            yield f"{word} {site}  {''.join(source).strip()}"
+            yield from (f"    {row.detail}" for row in rows(verdict) if row.site == site)
+    yield from result.faults
 
 
 def score_mutants(libraries: list[Library], seeds: range, tool: Path) -> int:
@@ -176,7 +192,8 @@ def score_mutants(libraries: list[Library], seeds: range, tool: Path) -> int:
         if any("fails either way" in line for line in verdict):
             print(f"{folder.name:16} is left out, because the move broke today's build", flush=True)
             continue
-        result = score(tool, Project(folder), verdict)
+        project = Project(folder)
+        result = score(tool, project, bytecode.complete(verdict, *both_schemes(project, folder / "compiler"), tool))
         print(f"{folder.name:16} {result}", *result.disagreements(), sep="\n  ", flush=True)
         total.add(result)
     print(f"In all: {total}")
@@ -187,8 +204,8 @@ def judge_mutant(library: Library, folder: Path, seed: int) -> bool:
     remove(folder)
     if (mutant := mutate(Entry(library).project, folder, seed, MOVES_PER_MUTANT)) is None:
         return False
-    with tempfile.TemporaryDirectory() as out:
-        (folder / VERDICT_FILE).write_text("".join(line + "\n" for line in judge(*both_schemes(mutant, Path(out)))))
+    verdict = judge(*both_schemes(mutant, folder / "compiler"))
+    (folder / VERDICT_FILE).write_text("".join(line + "\n" for line in verdict))
     return True
 
 

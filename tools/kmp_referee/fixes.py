@@ -4,10 +4,12 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from . import casefile
+from . import bytecode, casefile
 from .build import both_schemes
 from .project import Project
-from .score import expected, run_tool, score
+from .rows import rows
+from .score import required, score
+from .tool import run_tool
 from .verdict import judge
 
 
@@ -21,7 +23,7 @@ class Verified(NamedTuple):
 def verify(path: Path, tool: Path) -> Verified | None:
     """None if the case has no finding to fix. The compiler is asked only if a file changed."""
     case = casefile.read(path)
-    before = [site for site in expected(case.expected or [])[0] if site.code != "fixed-error"]
+    before = [site for site in required(rows(case.expected or [])) if site.code != "fixed-error"]
     if not before:
         return None
     with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
@@ -31,8 +33,8 @@ def verify(path: Path, tool: Path) -> Verified | None:
         if texts(project) == original:
             return Verified(len(before), len(before), [])
         today, separate = both_schemes(project, Path(out))
-        verdict = judge(today, separate)
-        after = [site for site in expected(verdict)[0] if site.code != "fixed-error"]
+        verdict = bytecode.complete(judge(today, separate), today, separate, tool)
+        after = [site for site in required(rows(verdict)) if site.code != "fixed-error"]
         failed_before = any("fixed-error" in line or "fails either way" in line for line in case.expected or [])
         faults = [] if failed_before else [f"today's build fails: {failure}" for failure in today.failures()]
         faults += [] if len(after) < len(before) else ["the compiler still reports as much"]

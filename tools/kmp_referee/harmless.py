@@ -10,7 +10,7 @@ from .artifacts import jdk
 from .build import Build, both_schemes
 from .project import Key
 from .releases import standard_library
-from .score import run_tool
+from .tool import run_tool
 
 SHIFTS = Path(__file__).parent.parent / "harmless/Shifts.kt"
 # A class that is `Closeable` only on the JVM, which moves `use` to another overload.

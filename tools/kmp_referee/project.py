@@ -83,6 +83,10 @@ class Project:
         roots = self.sets[key].get("roots", [])
         return sorted(file for root in roots for file in (self.root / root).rglob(f"*.{suffix}"))
 
+    def sources(self, leaf: Key) -> list[str]:
+        """The Kotlin files that a leaf compiles, relative to the root."""
+        return [self.relative(file) for key in self.closure(leaf) for file in self.files(key)]
+
     def shared_files(self, target: str | None = None) -> set[Path]:
         return {file for leaf in self.leaves(target) for key in self.closure(leaf)[:-1] for file in self.files(key)}
 

@@ -2,33 +2,34 @@
 
 import json
 import re
-import subprocess
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from .project import Key, Project
-from .verdict import METADATA, NO_PLACE
+from .rows import (
+    CHANGED_CODE,
+    ERRORS,
+    FAILS_EITHER_WAY,
+    FAILURES,
+    METADATA,
+    NO_PLACE,
+    NOT_JUDGED,
+    SHIFTS,
+    Row,
+    Site,
+    remarked,
+    rows,
+    with_bytecode,
+)
+from .tool import ToolError, run_tool
 
-NOT_JUDGED = re.compile(r"# (\S+) (\S+) was not judged")
 PLACED_CAUSE = re.compile(r"it needs (\S+) (\S+): \S+:\d+ ")
-VERDICT = re.compile(r"(?P<path>.+?):(?P<line>\d+):\d+ (?P<code>\S+) \[(?P<targets>[^]]*)] (?P<detail>.*)")
-FAILURES = ("unresolved-reference", "new-error")
-CHANGES = ("overload-shift", "link-shift", "inference-change", "local-inference-change", "fixed-error")
-ERRORS = (*FAILURES, "fixed-error")
+LOCAL = "local-inference-change"
+# A finding with any other code predicts an error, or else a change that only bytecode shows.
+VERDICT_CODES = (*ERRORS, *SHIFTS, LOCAL)
 PAIRING_DIAGNOSTICS = ("AMBIGUOUS_ACTUALS", "EXPECT_ACTUAL_IR_MISMATCH", "NO_ACTUAL_FOR_EXPECT", "EXCEPTION")
-TIMEOUT_SECONDS = 300
-
-
-class Site(NamedTuple):
-    path: str
-    line: int
-    code: str
-    target: str
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line} {self.code} [{self.target}]"
 
 
 class Finding(TypedDict):
@@ -39,16 +40,21 @@ class Finding(TypedDict):
     module: str
     targets: list[str]
     diagnostic: NotRequired[str]
+    switched: NotRequired[bool]
 
 
-class ToolError(Exception):
-    """kmp-sepcheck gave no answer."""
+class Report(TypedDict):
+    findings: list[Finding]
+    unchecked: list[dict[str, str]]
 
 
 @dataclass
 class Score:
-    due: int = 0
+    # What had to be reported.
+    due: list[Site] = field(default_factory=list)
     missed: list[Site] = field(default_factory=list)
+    # The findings that the compiler could confirm or refute.
+    judged: list[Site] = field(default_factory=list)
     false: list[Site] = field(default_factory=list)
     # What the tool left unchecked, or why it failed.
     faults: list[str] = field(default_factory=list)
@@ -56,6 +62,7 @@ class Score:
     def add(self, other: "Score") -> None:
         self.due += other.due
         self.missed += other.missed
+        self.judged += other.judged
         self.false += other.false
         self.faults += other.faults
 
@@ -63,58 +70,91 @@ class Score:
         return [f"missed {site}" for site in self.missed] + [f"false {site}" for site in self.false] + self.faults
 
     def __str__(self) -> str:
-        found = f"{self.due - len(self.missed)} of {self.due} findings found"
+        found = f"{len(self.due) - len(self.missed)} of {len(self.due)} findings found"
         return f"{found}; {len(self.false)} false; {len(self.faults)} unchecked or failed"
 
 
-def run_tool(tool: Path, *arguments: str | Path) -> str:
-    command = [tool, *arguments]
+def check(tool: Path, project: Project, modules: Iterable[str], *options: str) -> Report:
+    chosen = [f"--module={module}" for module in modules]
+    output = run_tool(tool, "--project", project.root, "--format", "json", "--all", *chosen, *options)
     try:
-        result = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False)
-    except subprocess.TimeoutExpired as timeout:
-        raise ToolError(f"no answer in {TIMEOUT_SECONDS} s") from timeout
-    if result.returncode not in (0, 1, 3):
-        raise ToolError(f"exit status {result.returncode}: {result.stderr.strip()[:200]}")
-    return result.stdout
+        report: Report = json.loads(output)
+    except json.JSONDecodeError as failure:
+        raise ToolError(failure) from None
+    return report
 
 
 def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[str] = ()) -> Score:
-    required, allowed = expected(verdict)
-    chosen = [f"--module={module}" for module in modules]
     try:
-        arguments = ["--project", str(project.root), "--format", "json", "--all", "--show-unknown", *chosen]
-        report = json.loads(run_tool(tool, *arguments))
-        if report != json.loads(run_tool(tool, *arguments, "--exhaustive")):
+        report = check(tool, project, modules, "--show-unknown")
+        if report != check(tool, project, modules, "--show-unknown", "--exhaustive"):
             raise ToolError("reusing outcomes across targets changes the report")
-    except (ToolError, json.JSONDecodeError) as failure:
-        return Score(len(required), sorted(required), faults=[f"failed: {failure}"])
+    except ToolError as failure:
+        due = sorted(required(rows(verdict)))
+        return Score(due, list(due), faults=[f"failed: {failure}"])
+    return compare(project, verdict, report)
+
+
+def compare(project: Project, verdict: list[str], report: Report) -> Score:
+    table = rows(verdict)
     coming = [finding for finding in report["findings"] if not finding.get("switched")]
     found = {site for finding in coming for site in sites(finding)}
-    is_blind = blind_spots(project, verdict, allowed)
-    allowed |= hidden_pairings(project, coming, allowed)
-    errors = [site for site in found if site.code in FAILURES]
-    for site, detail in rows(verdict):
-        if site.path == NO_PLACE and site.code in FAILURES:
-            meeting = {error for error in errors if error.target in (site.target, METADATA)}
-            found |= {site} if meeting else set()
-            # Where the compiler names the place, it has a line of its own, and errors elsewhere are false.
-            allowed |= set() if PLACED_CAUSE.match(detail) else meeting
-    false = [site for site in sorted(found - allowed) if site.code != "local-inference-change" and not is_blind(site)]
-    unchecked = [] if any("fails either way" in line for line in verdict) else report["unchecked"]
-    return Score(len(required), sorted(required - found), false, [f"unchecked {entry}" for entry in unchecked])
+    # Changed code has a row because no other row explains it, so the findings of those rows do not either.
+    further = found - {row.site for row in table}
+    met = {
+        row.site for row in table for site in (further if row.site.code == CHANGED_CODE else found) if meets(site, row)
+    }
+    confirmed = {site for site in found if any(confirms(row, site) for row in table)}
+    is_blind, hidden = blind_spots(project, verdict), hidden_pairings(project, coming, table)
+    judged = {
+        site for site in found if site.code != LOCAL and (site in confirmed or not (is_blind(site) or site in hidden))
+    }
+    due = required(table)
+    unchecked = [] if remarked(verdict, FAILS_EITHER_WAY) else [f"unchecked {entry}" for entry in report["unchecked"]]
+    return Score(sorted(due), sorted(due - met), sorted(judged), sorted(judged - confirmed), unchecked)
 
 
 def sites(finding: Finding) -> list[Site]:
     """The compiler's verdict has two codes for errors, however kmp-sepcheck tells their causes apart."""
-    is_other_error = finding["severity"] == "error" and finding["code"] not in (*FAILURES, *CHANGES)
+    is_other_error = finding["severity"] == "error" and finding["code"] not in VERDICT_CODES
     code = "new-error" if is_other_error else finding["code"]
     return [Site(finding["path"], finding["line"], code, target) for target in finding["targets"]]
 
 
-def hidden_pairings(project: Project, findings: list[Finding], allowed: set[Site]) -> set[Site]:
+def required(table: list[Row]) -> set[Site]:
+    """What must be reported. Local types and follow-on errors are optional."""
+    present = {row.site for row in table}
+
+    def is_optional(site: Site, detail: str) -> bool:
+        follows = site._replace(code="unresolved-reference") in present or detail.startswith("[CANNOT_INFER")
+        if site.path == NO_PLACE:
+            return site.code not in FAILURES
+        return site.code == LOCAL or (site.code == "new-error" and follows)
+
+    return {site for site, _, detail in table if not is_optional(site, detail)}
+
+
+def meets(finding: Site, row: Row) -> bool:
+    if row.site.code == CHANGED_CODE:
+        return row.covers(finding) and finding.code not in (LOCAL, "fixed-error")
+    if row.site.path == NO_PLACE and row.site.code in FAILURES:
+        return finding.code in FAILURES and finding.target in (row.site.target, METADATA)
+    return finding == row.site
+
+
+def confirms(row: Row, finding: Site) -> bool:
+    if row.site.code == CHANGED_CODE:  # It is known only of a compilation that succeeds.
+        return meets(finding, row) and finding.code not in FAILURES
+    if row.site.code in SHIFTS and finding.code not in VERDICT_CODES:  # The row stands for the changed code too.
+        return finding._replace(code=row.site.code) == row.site
+    # Where the compiler names the place of the cause, that has a row of its own, and errors elsewhere are false.
+    return meets(finding, row) and not PLACED_CAUSE.match(row.detail)
+
+
+def hidden_pairings(project: Project, findings: list[Finding], table: list[Row]) -> set[Site]:
     """The compiler pairs library classes only in a compilation that has no error with a place."""
     modules = {project.relative(file): key.module for key in project.sets for file in project.files(key)}
-    stopped = {(modules.get(site.path), site.target) for site in allowed if site.code in FAILURES}
+    stopped = {(modules.get(row.site.path), row.site.target) for row in table if row.site.code in FAILURES}
     return {
         site
         for finding in findings
@@ -123,44 +163,21 @@ def hidden_pairings(project: Project, findings: list[Finding], allowed: set[Site
     }
 
 
-def rows(verdict: list[str]) -> list[tuple[Site, str]]:
-    """Each line of the verdict on each of its targets, with its detail."""
-    return [
-        (Site(m["path"], int(m["line"]), m["code"], target), m["detail"])
-        for line in verdict
-        if (m := VERDICT.fullmatch(line))
-        for target in m["targets"].split()
-    ]
+def blind_spots(project: Project, verdict: list[str]) -> Callable[[Site], bool]:
+    """The compiler says nothing of a compilation that it could not start, nor of links or bytecode behind an error."""
 
+    def places(leaves: Iterable[Key]) -> set[tuple[str, str]]:
+        return {(path, project.target(leaf)) for leaf in leaves for path in project.sources(leaf)}
 
-def expected(verdict: list[str]) -> tuple[set[Site], set[Site]]:
-    """What must be reported and what may be: local types and follow-on errors are optional."""
-    allowed = {site for site, _ in rows(verdict)}
-
-    def is_optional(site: Site, detail: str) -> bool:
-        follows = site._replace(code="unresolved-reference") in allowed or detail.startswith("[CANNOT_INFER")
-        if site.path == NO_PLACE:
-            return site.code not in FAILURES
-        return site.code == "local-inference-change" or (site.code == "new-error" and follows)
-
-    return {site for site, detail in rows(verdict) if not is_optional(site, detail)}, allowed
-
-
-def blind_spots(project: Project, verdict: list[str], allowed: set[Site]) -> Callable[[Site], bool]:
-    """The compiler says nothing of a compilation that it could not start, nor of links on a target with errors."""
-    leaves = [Key(m[1], m[2]) for line in verdict if (m := NOT_JUDGED.match(line))]
-    unjudged = {
-        (project.relative(file), project.target(leaf))
-        for leaf in leaves
-        for key in project.closure(leaf)
-        for file in project.files(key)
-    }
-    failing = {site.target for site in allowed if site.code in ERRORS}
-    erring = {(site.path, site.line) for site in allowed if site.code in FAILURES}
-    failed = {Key(m[1], m[2]) for _, detail in rows(verdict) if (m := PLACED_CAUSE.match(detail))}
+    table = rows(verdict)
+    unjudged, compared = places(remarked(verdict, NOT_JUDGED)), places(with_bytecode(project, verdict))
+    failing = {row.site.target for row in table if row.site.code in ERRORS}
+    erring = {(row.site.path, row.site.line) for row in table if row.site.code in FAILURES}
+    failed = {Key(m[1], m[2]) for row in table if (m := PLACED_CAUSE.match(row.detail))}
     judged_as_metadata = {project.relative(file) for key in failed for file in project.files(key)}
     return lambda site: (
         (site.path, site.target) in unjudged
+        or (site.code not in VERDICT_CODES and (site.path, site.target) not in compared)
         or (site.code == "link-shift" and site.target in failing)
         or (site.target == METADATA and bool(unjudged) and site.path not in judged_as_metadata)
         or (site.target == METADATA and bool(unjudged) and (site.path, site.line) in erring)

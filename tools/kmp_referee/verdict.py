@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from .build import Build, Fact, Result
 from .compiler import CompilerError
+from .project import Project
+from .rows import METADATA, NO_PLACE
 
 CODES = {
     "call": "overload-shift",
@@ -17,10 +19,6 @@ CODES = {
     "reified": "inference-change",
     "local": "local-inference-change",
 }
-# The path of an error for which the compiler names no file, and of a compilation that a failed one holds up.
-NO_PLACE = "-"
-# Stands for a target in the errors of metadata compilations.
-METADATA = "metadata"
 OPEN_IN_PLATFORM_TYPES = re.compile(r"[!?]|Mutable|\b(in|out) | & Any")
 
 
@@ -31,6 +29,9 @@ class Change(NamedTuple):
     code: str
     detail: str
 
+    def relative_to(self, project: Project) -> "Change":
+        return self._replace(path=project.relative(self.path) if self.line else NO_PLACE)
+
 
 def judge(today: Build, separate: Build, target: str | None = None) -> list[str]:
     """A line for each change, with the targets that it affects, then a comment on what could not be judged."""
@@ -40,7 +41,7 @@ def judge(today: Build, separate: Build, target: str | None = None) -> list[str]
 
     def add(found: Iterable[Change], label: str) -> None:
         for change in sorted(set(found)):
-            changes[change._replace(path=project.relative(change.path) if change.line else NO_PLACE)].append(label)
+            changes[change.relative_to(project)].append(label)
 
     for leaf in project.leaves(target):
         before, after = today.result(leaf), separate.result(leaf)
@@ -51,10 +52,13 @@ def judge(today: Build, separate: Build, target: str | None = None) -> list[str]
             continue
         for error in sorted(set(before.errors) - set(only_in(before, after)), key=str):
             remarks.append(f"# {leaf} fails either way: {Path(error.path).name}:{error.line} {error.message}")
-        add([*error_changes(before, after), *fact_changes(before, after)], project.target(leaf))
+        add([*error_changes(before, after), *fact_changes(before.facts(), after.facts())], project.target(leaf))
     add(metadata_errors(separate), METADATA)
-    lines = [f"{c.path}:{c.line}:{c.column} {c.code} [{' '.join(on)}] {c.detail}" for c, on in sorted(changes.items())]
-    return lines + remarks
+    return written(changes) + remarks
+
+
+def written(changes: dict[Change, list[str]]) -> list[str]:
+    return [f"{c.path}:{c.line}:{c.column} {c.code} [{' '.join(on)}] {c.detail}" for c, on in sorted(changes.items())]
 
 
 def only_in(left: Result, right: Result) -> list[CompilerError]:
@@ -82,8 +86,8 @@ def error_changes(before: Result, after: Result) -> Iterator[Change]:
         yield Change(e.path, e.line, e.column, "fixed-error", e.message)
 
 
-def fact_changes(before: Result, after: Result) -> Iterator[Change]:
-    old, new = by_place(before.facts()), by_place(after.facts())
+def fact_changes(before: list[Fact], after: list[Fact]) -> Iterator[Change]:
+    old, new = by_place(before), by_place(after)
     for place in old.keys() & new.keys():
         path, line, column, kind = place
         if (path, line, column, "broken") in old or (path, line, column, "broken") in new:

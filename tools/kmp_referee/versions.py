@@ -1,16 +1,14 @@
 """Shows what the flag does differently from one Kotlin version to the next."""
 
 import sys
-import tempfile
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 from . import casefile
 from .artifacts import cached
-from .build import both_schemes
 from .compiler import PROBE_DIGEST
-from .score import VERDICT
+from .rows import ROW
 from .verdict import judge
 
 
@@ -37,18 +35,17 @@ def changes(case: casefile.Case, target: str) -> set[str]:
 
 
 def cached_verdict(case: casefile.Case, target: str | None = None) -> list[str]:
-    """What the compiler of `case.kotlin` says, whatever the case has recorded."""
+    """What the compiler of `case.kotlin` says, whatever the case has recorded, without the changes of bytecode."""
 
     def ask(file: Path) -> None:
-        with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as out:
-            verdict = judge(*both_schemes(casefile.expand(case, Path(root)), Path(out), case.switch), target)
-        file.write_text("".join(line + "\n" for line in verdict))
+        with casefile.builds(case) as builds:
+            file.write_text("".join(line + "\n" for line in judge(*builds, target)))
 
     name = f"verdicts/{casefile.fingerprint(case)}-{target or 'all'}-{PROBE_DIGEST}.txt"
     return cached(name, ask).read_text().splitlines()
 
 
 def summary(line: str) -> str:
-    if not (match := VERDICT.fullmatch(line)):
+    if not (match := ROW.fullmatch(line)):
         return line.removeprefix("# ")[:160]
     return f"{match['path']}:{match['line']} {match['code']}" + (f" {match['detail'][:160]}" * (match["line"] == "0"))

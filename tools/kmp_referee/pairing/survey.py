@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..score import ToolError, run_tool
+from ..tool import ToolError, run_tool
 from . import resolution, trials
 from .subjects import Subject, subjects
 from .trials import UnavailableError, Verdict

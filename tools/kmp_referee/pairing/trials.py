@@ -12,7 +12,7 @@ from ..casefile import common_libraries
 from ..compiler import CompilerError
 from ..project import Dependency, Key, Module, Project
 from ..releases import standard_library
-from ..score import run_tool
+from ..tool import run_tool
 from . import uses
 from .subjects import SAMPLE_SIZES, Classpaths, Subject
 from .uses import PublicClass

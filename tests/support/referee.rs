@@ -1,0 +1,28 @@
+//! Asks `tools/referee serve`, in one process that starts on first use and ends with the tests.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::{LazyLock, Mutex};
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+static SERVER: LazyLock<Mutex<Child>> = LazyLock::new(|| {
+    // The fuzzer's package lies one folder down.
+    let mut scripts = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|folder| folder.join("tools/referee"));
+    let mut python = Command::new("python3");
+    python.arg(scripts.find(|script| script.is_file()).expect("tools/referee")).arg("serve");
+    Mutex::new(python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap())
+});
+
+/// `request` is a list: a name from `QUESTIONS` in `tools/kmp_referee/server.py`, and its arguments.
+pub fn ask<Answer: DeserializeOwned>(request: Value) -> Answer {
+    let (mut server, mut line) = (SERVER.lock().unwrap(), String::new());
+    server.stdin.as_mut().unwrap().write_all(format!("{request}\n").as_bytes()).unwrap();
+    BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+    drop(server);
+    let mut reply: Value = serde_json::from_str(&line).expect("an answer from tools/referee");
+    assert!(reply["error"].is_null(), "{}", reply["error"]);
+    serde_json::from_value(reply["answer"].take()).unwrap()
+}

@@ -1,0 +1,143 @@
+"""Adds to a verdict the changes of JVM bytecode that its rows do not explain.
+
+`kmp-sepcheck explain-classes` compares the class files, and says which places in the sources reach each change.
+"""
+
+import json
+import re
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+from .build import Build
+from .rows import CHANGED_CODE, SHIFTS, rows, with_bytecode
+from .tool import run_tool
+from .verdict import Change, written
+
+WORD = re.compile(r"[@\w]+")
+# The ways in which a place is the change's own. By the others, the change follows from one elsewhere.
+OWN_LINKS = ("line", "declaration", "statement")
+LONGEST_DETAIL = 400
+
+
+class Compilation(NamedTuple):
+    target: str
+    # Relative to the project.
+    sources: list[str]
+    before: Path
+    after: Path
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    column: int
+    targets: list[str]
+
+
+class Source(TypedDict):
+    package: str
+    file: str | None
+    line: int | None
+
+
+class Cause(TypedDict):
+    finding: int
+    link: str
+
+
+class Difference(Source):
+    compilation: int
+    path: str | None
+    isOnLine: bool
+    member: dict[str, str] | None
+    kind: str
+    before: list[str]
+    after: list[str]
+    inlinedFrom: list[Source]
+    uses: list[dict[str, str]]
+    causes: list[Cause]
+
+
+def complete(verdict: list[str], today: Build, separate: Build, tool: Path) -> list[str]:
+    """The verdict with its rows of changed code, in place of those that it had."""
+    project = today.project
+    compilations = [
+        Compilation(project.target(leaf), project.sources(leaf), today.artifact(leaf), separate.artifact(leaf))
+        for leaf in with_bytecode(project, verdict)
+        if project.sources(leaf)
+    ]
+    others = [line for line in verdict if any(row.site.code != CHANGED_CODE for row in rows([line]))]
+    remarks = [line for line in verdict if line.startswith("#")]
+    return others + Oracle(tool, project.root, compilations).unexplained(others) + remarks
+
+
+class Oracle(NamedTuple):
+    tool: Path
+    root: Path
+    compilations: list[Compilation]
+    # No file uses another, so a row explains only the changes of its own.
+    has_independent_files: bool = False
+
+    def unexplained(self, verdict: list[str]) -> list[str]:
+        shifts = [
+            Place(it.site.path, it.site.line, it.column, [it.site.target])
+            for it in rows(verdict)
+            if it.site.code in SHIFTS
+        ]
+        found = self.differences(shifts)
+        left = {index: it for index, it in enumerate(found) if self.needs_row(it, shifts)}
+        left = {index: it for index, it in left.items() if not any(self.follows(it, other) for other in left.values())}
+        if not left:
+            return []
+        # Asking about every word of the files shows in which lines a finding would explain each change.
+        words = [word for path in {it["path"] for it in left.values()} if path for word in self.words(path)]
+        placed = self.differences(words)
+        changes: dict[Change, list[str]] = defaultdict(list)
+        for index, it in left.items():
+            lines = [words[cause["finding"]].line for cause in placed[index]["causes"] if cause["link"] in OWN_LINKS]
+            first, last = min(lines, default=0), max(lines, default=0)
+            change = Change(it["path"] or "", first, last, CHANGED_CODE, detail(it))
+            changes[change] = list(dict.fromkeys([*changes[change], self.compilations[it["compilation"]].target]))
+        return written(changes)
+
+    def differences(self, places: list[Place]) -> list[Difference]:
+        if not self.compilations:
+            return []
+        compilations = [
+            it._asdict() | {"sources": [self.root / path for path in it.sources]} for it in self.compilations
+        ]
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as request:
+            fields = {"root": self.root, "findings": [it._asdict() for it in places], "compilations": compilations}
+            json.dump(fields, request, default=str)
+            request.flush()
+            found: list[Difference] = json.loads(run_tool(self.tool, "explain-classes", request.name))
+        return found
+
+    def needs_row(self, difference: Difference, shifts: list[Place]) -> bool:
+        """A class without a source file is the facade of several files, and follows the classes that have one."""
+        causes = [shifts[cause["finding"]] for cause in difference["causes"]]
+        is_explained = any(cause.path == difference["path"] or not self.has_independent_files for cause in causes)
+        return difference["kind"] != "incidental" and difference["path"] is not None and not is_explained
+
+    def follows(self, effect: Difference, cause: Difference) -> bool:
+        """Whether the effect is only that of using a changed declaration, or of inlining changed code."""
+        if effect is cause or (self.has_independent_files and effect["path"] != cause["path"]):
+            return False
+        if cause["isOnLine"]:
+            return {"package": cause["package"], "file": cause["file"], "line": cause["line"]} in effect["inlinedFrom"]
+        return cause["kind"] == "signature" and cause["member"] in effect["uses"]
+
+    def words(self, path: str) -> list[Place]:
+        targets = [compilation.target for compilation in self.compilations]
+        lines = enumerate((self.root / path).read_text(errors="replace").split("\n"), 1)
+        return [
+            Place(path, number, word.start() + 1, targets) for number, line in lines for word in WORD.finditer(line)
+        ]
+
+
+def detail(difference: Difference) -> str:
+    subject = member["name"] if (member := difference["member"]) else "class"
+    before, after = (" + ".join(side) or "nothing" for side in (difference["before"], difference["after"]))
+    return " ".join(f"{difference['kind']} of {subject}: {before} -> {after}".split())[:LONGEST_DETAIL]
