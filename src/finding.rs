@@ -52,6 +52,8 @@ pub struct Finding {
     pub is_fixable: bool,
     /// Its module has the flag already, so this is what the flag has changed.
     pub is_switched: bool,
+    /// A `@Suppress` around it names its code. That accepts it, as a baseline would.
+    pub is_suppressed: bool,
 }
 
 /// What the findings of one change have in common.
@@ -86,6 +88,11 @@ pub enum Code {
     NewError,
     OverloadShift,
     LinkShift,
+    ClassShift,
+    AnnotationShift,
+    SignatureChange,
+    ComparisonChange,
+    NullCheckChange,
     InferenceChange,
     LocalInferenceChange,
     FixedError,
@@ -204,6 +211,11 @@ impl Code {
             Self::NewError => "new-error",
             Self::OverloadShift => "overload-shift",
             Self::LinkShift => "link-shift",
+            Self::ClassShift => "class-shift",
+            Self::AnnotationShift => "annotation-shift",
+            Self::SignatureChange => "signature-change",
+            Self::ComparisonChange => "comparison-change",
+            Self::NullCheckChange => "null-check-change",
             Self::InferenceChange => "inference-change",
             Self::LocalInferenceChange => "local-inference-change",
             Self::FixedError => "fixed-error",

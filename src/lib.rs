@@ -12,6 +12,7 @@ pub mod diagnostic;
 pub mod finding;
 pub mod fix;
 pub mod grade;
+pub mod identity;
 pub mod kotlin;
 pub mod library;
 mod list;

@@ -69,7 +69,7 @@ impl Config {
         report.unknowns.retain(|unknown| !is_excluded(&unknown.location.path));
         report.excluded += before - report.findings.len() - report.unchecked.len();
 
-        report.accepted.findings.extend(report.findings.extract_if(.., |finding| finding.is_switched));
+        report.accepted.findings.extend(report.findings.extract_if(.., |it| it.is_switched || it.is_suppressed));
         let is_accepted = |entry: &mut Unchecked| self.accept_unchecked.iter().any(|rule| rule.matches(entry));
         report.accepted.unchecked.extend(report.unchecked.extract_if(.., is_accepted));
     }

@@ -10,7 +10,7 @@ use super::chains::Uses;
 use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
 use super::pairing::Failure;
-use crate::compare::{Change, Difference, Doubt, Meaning};
+use crate::compare::{Change, Difference, Doubt, Meaning, Risk};
 use crate::diagnostic::{AdvisoryCode, UncheckedCode};
 use crate::finding::{
     Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Severity, Summary, Unchecked,
@@ -22,7 +22,7 @@ use crate::syntax::LineIndex;
 use crate::syntax::ast::{self, Span};
 use crate::view::{Compilation, FileId, Fragment, SetId, SourceDecl, SourceFile, ViewId, syntax};
 
-/// A source set in which fewer references resolve is unchecked.
+/// A source set in which fewer references resolve is unchecked as a whole, instead of line by line.
 const MIN_RESOLVED_PERCENT: usize = 98;
 
 const NEEDS_METADATA: &str = "With the flag, tests and dependants need this source set's metadata compilation, which \
@@ -36,7 +36,9 @@ pub struct Collector<'c> {
     report: Report,
     findings: BTreeMap<FindingKey<'c>, (Finding, Option<Fix>)>,
     uses: Uses,
-    unknowns: BTreeMap<(FileId, u32, &'c str), UnknownReference>,
+    unknowns: BTreeMap<(FileId, u32, String), UnknownReference>,
+    /// The doubts that show no sign of a change, by source set and target. Low coverage stands for all of them.
+    possible: BTreeMap<(SetId, &'c str), Vec<Unchecked>>,
     lines: FxHashMap<FileId, LineIndex>,
     counted: FxHashSet<FileId>,
     /// The references and the unresolved ones, by source set and target.
@@ -70,6 +72,7 @@ impl<'c> Collector<'c> {
             findings: BTreeMap::new(),
             uses: Uses::default(),
             unknowns: BTreeMap::new(),
+            possible: BTreeMap::new(),
             lines: FxHashMap::default(),
             counted: FxHashSet::default(),
             coverage: BTreeMap::new(),
@@ -119,11 +122,17 @@ impl<'c> Collector<'c> {
             let may_declare = |text: &str| text.contains(name) || text.contains('\0');
             if !lacks_file && !broken.iter().any(|file| may_declare(file.text(db))) {
                 self.add_change(job, change, verdict);
+            } else {
+                let reason = format!("`{name}` could change, but a file that may declare it was not read");
+                let entry = self.unchecked_line(job, change.span, reason);
+                self.report.unchecked.push(entry);
             }
         }
         self.uses.add(job.file, &difference.uses);
+        // Other code sees the same libraries under both schemes.
+        let doubts = difference.doubts.iter().filter(|it| job.role == Role::Shared || it.risk == Risk::Signalled);
+        doubts.for_each(|doubt| self.add_doubt(job, doubt));
         if job.role == Role::Shared {
-            difference.doubts.iter().for_each(|doubt| self.add_doubt(job, doubt));
             self.count(job, difference);
         }
     }
@@ -188,6 +197,7 @@ impl<'c> Collector<'c> {
             is_test: is_test(checker.set_name(job.fragment.set)),
             cause: verdict.cause.clone(),
             is_fixable: proposal.is_some(),
+            is_suppressed: change.is_suppressed,
             is_switched: job.role != Role::Metadata
                 && job.compilation.switches
                 && checker.project.modules[job.compilation.module].flag_is_on,
@@ -216,31 +226,28 @@ impl<'c> Collector<'c> {
         self.findings.insert(key, (finding, proposal));
     }
 
-    fn add_doubt(&mut self, job: &Job<'c>, doubt: &'c Doubt) {
-        let location = self.location(job.file, doubt.span);
-        if doubt.may_hide_change {
-            let module = &self.checker.project.modules[job.compilation.module].name;
-            self.report.unchecked.push(Unchecked {
-                target: Some(job.compilation.target.clone()),
-                path: Some(location.path.clone()),
-                line: Some(location.line),
-                ..Unchecked::new(
-                    UncheckedCode::UnknownReference,
-                    module,
-                    format!("`{}` could change, but {}", doubt.name, doubt.reason),
-                )
-            });
+    fn add_doubt(&mut self, job: &Job<'c>, doubt: &Doubt) {
+        let (location, reason) = (self.location(job.file, doubt.span), doubt.why.message());
+        let entry = self.unchecked_line(job, doubt.span, format!("`{}` could change, but {reason}", doubt.name));
+        match doubt.risk {
+            Risk::Signalled => self.report.unchecked.push(entry),
+            Risk::Possible => self.possible.entry((job.fragment.set, &job.compilation.target)).or_default().push(entry),
+            Risk::Excluded => {}
         }
-        let unknown = || UnknownReference {
-            location,
-            targets: Vec::new(),
-            name: doubt.name.to_string(),
-            reason: doubt.reason.clone(),
-        };
-        add_target(
-            &mut self.unknowns.entry((job.file, doubt.span.start, &doubt.reason)).or_insert_with(unknown).targets,
-            job,
-        );
+        let key = (job.file, doubt.span.start, reason.clone());
+        let unknown = UnknownReference { location, targets: Vec::new(), name: doubt.name.to_string(), reason };
+        add_target(&mut self.unknowns.entry(key).or_insert(unknown).targets, job);
+    }
+
+    fn unchecked_line(&mut self, job: &Job, span: Span, reason: String) -> Unchecked {
+        let Location { path, line, .. } = self.location(job.file, span);
+        let module = &self.checker.project.modules[job.compilation.module].name;
+        Unchecked {
+            target: Some(job.compilation.target.clone()),
+            path: Some(path),
+            line: Some(line),
+            ..Unchecked::new(UncheckedCode::UnknownReference, module, reason)
+        }
     }
 
     fn count(&mut self, job: &Job<'c>, difference: &Difference) {
@@ -274,7 +281,7 @@ impl<'c> Collector<'c> {
     }
 
     pub fn finish(self) -> (Report, Vec<Option<Fix>>) {
-        let Self { checker, mut report, findings, uses, unknowns, coverage, .. } = self;
+        let Self { checker, mut report, findings, uses, unknowns, coverage, mut possible, .. } = self;
         for ((set, target), (references, unresolved)) in coverage {
             if (references - unresolved) * 100 < references * MIN_RESOLVED_PERCENT {
                 let reason = format!(
@@ -286,6 +293,9 @@ impl<'c> Collector<'c> {
                     target: Some(target.to_owned()),
                     ..Unchecked::new(UncheckedCode::LowCoverage, module, reason)
                 });
+            } else {
+                let entries = possible.remove(&(set, target)).into_iter().flatten();
+                report.unchecked.extend(entries.unique_by(|entry| (entry.path.clone(), entry.line)));
             }
         }
         let position = |location: &Location| (location.path.clone(), location.line, location.column);

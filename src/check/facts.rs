@@ -3,8 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Checker, Job};
-use crate::compare::Renderer;
+use crate::compare::Declared;
 use crate::finding::{FactRow, Unchecked};
+use crate::identity::Renderer;
 use crate::resolve::{Exposure, Fact, resolve_file};
 use crate::syntax::LineIndex;
 use crate::view::{Db, FileId, Fragment, Layout, Lookup, ViewId};
@@ -67,13 +68,7 @@ fn rows(db: &dyn Db, file: FileId, view: ViewId, platform: ViewId) -> Vec<FactRo
     let rows = resolve_file(db, view, file).sites.into_iter().filter_map(|site| {
         let (kind, written, name, value) = match site.fact {
             Fact::Call { callee, is_written, .. } => {
-                let container = callee.owner.map_or_else(|| callee.package.to_string(), |class| class.to_string());
-                (
-                    "call",
-                    is_written,
-                    format!("{container}.{}", callee.name).trim_start_matches('.').to_owned(),
-                    renderer.callee(&callee),
-                )
+                ("call", is_written, Declared::Callable(callee.clone()).qualified_name(), renderer.callee(&callee))
             }
             Fact::Inferred { name, ty, exposure: Exposure::Local } => {
                 ("local", true, name.to_string(), renderer.ty(ty))

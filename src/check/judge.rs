@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Renderer, Subject};
+use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Subject};
 use crate::decl::{Callable, Flags, Origin};
 use crate::diagnostic::Diagnostic;
 use crate::finding::{Actor, Cause, Code, Severity};
 use crate::fix::{self, Fix};
 use crate::grade::{Grade, grade_link, grade_shift};
+use crate::identity::Renderer;
 use crate::kotlin::{Rule, Version};
 use crate::resolve::Exposure;
 use crate::types::Type;
@@ -153,9 +154,19 @@ impl Judge<'_> {
             }
             Subject::Link { old, twin, .. } => {
                 cause.title = format!("with the flag, `{}` is linked to a platform twin", old.brief());
-                judge(&mut cause, grade_link(&platform, &renderer, old, twin));
+                judge(&mut cause, grade_link(&platform, old, twin));
                 cause.actor = Actor::CompilerTeam;
                 cause.advice = "This looks like a compiler defect. Call a function that has no twin, or call this one from a platform source set.".to_owned();
+            }
+            Subject::Class { old, .. } => {
+                cause.evidence.push("Today a declaration that only platform code has hides the other one.".to_owned());
+                cause.actor = self.owner(old.origin());
+                cause.advice = "If the new meaning is right, import it by name, which wins under both schemes. Otherwise give today's declaration an `expect`, or move the use into a platform source set.".to_owned();
+            }
+            Subject::Effect(effect) => {
+                let (consequence, advice) = effect.consequence();
+                cause.evidence.push(consequence.to_owned());
+                cause.advice = advice.to_owned();
             }
             Subject::Type { exposure, reason, .. } => explain_type(*exposure, reason, &mut cause),
         }

@@ -1,27 +1,34 @@
-//! Turns a file's outcomes under the two schemes into what changes between them.
+//! Turns a file's outcomes under the two schemes into what changes between them. Each site is the same, changed or
+//! undecided.
 
+mod change;
 mod deferred;
+mod doubts;
+mod effects;
 mod errors;
+mod folding;
+mod inferred;
 mod lookups;
-mod render;
+mod side;
 mod sites;
+mod wording;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::change::{Change, Declared, Meaning, Reason, Subject};
+pub use self::doubts::{Doubt, Risk, Why};
+pub use self::effects::Effect;
 pub use self::lookups::*;
-pub use self::render::Renderer;
-use crate::decl::{Callable, Class, Origin, TypeAlias};
-use crate::diagnostic::Diagnostic;
-use crate::finding::{Code, Severity};
-use crate::name::Name;
-use crate::resolve::{Exposure, Fact, Outcome, Problem, Site, is_reported_in, resolve_file};
+use self::side::Side;
+use self::sites::Answer;
+use crate::finding::Code;
+use crate::identity::{Identity, Renderer};
+use crate::resolve::{Outcome, Problem, is_reported_in, resolve_file};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{DeclId, Span};
-use crate::types::Type;
 use crate::view::{Db, FileId, Fragment, Layout, Lookup, ViewId, stand_in};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -37,105 +44,11 @@ pub struct Difference {
     pub lookups: Lookups,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub struct Change {
-    pub span: Span,
-    pub code: Code,
-    pub severity: Severity,
-    pub message: String,
-    pub diagnostic: Option<Diagnostic>,
-    pub subject: Subject,
-    pub today: Option<Meaning>,
-    pub separate: Option<Meaning>,
-    /// The symbols that change. Changes of several targets are one finding if these are equal.
-    pub identity: String,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Subject {
-    /// With what the name means today.
-    Error(Option<Declared>),
-    Shift {
-        old: Arc<Callable>,
-        new: Arc<Callable>,
-    },
-    Receiver(Arc<Callable>),
-    Link {
-        old: Arc<Callable>,
-        twin: Arc<Callable>,
-        extent: Span,
-        result: Type,
-    },
-    /// A reified argument has no exposure.
-    Type {
-        before: Type,
-        after: Type,
-        exposure: Option<Exposure>,
-        reason: Reason,
-    },
-}
-
-/// Why an inferred type changes.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Reason {
-    Call(Name),
-    Supertypes,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Declared {
-    Callable(Arc<Callable>),
-    Class(Arc<Class>),
-    Alias(Arc<TypeAlias>),
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Meaning {
-    pub text: String,
-    pub origin: Origin,
-}
-
-impl Declared {
-    pub fn origin(&self) -> Origin {
-        match self {
-            Self::Callable(callable) => callable.origin,
-            Self::Class(class) => class.origin,
-            Self::Alias(alias) => alias.origin,
-        }
-    }
-
-    fn meaning(&self) -> Meaning {
-        let text = match self {
-            Self::Callable(callable) => callable.to_string(),
-            Self::Class(class) => class.to_string(),
-            Self::Alias(alias) => alias.to_string(),
-        };
-        Meaning { text, origin: self.origin() }
-    }
-}
-
-/// A reference that was not resolved.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Doubt {
-    pub span: Span,
-    pub name: Name,
-    pub reason: String,
-    /// There is a sign that the schemes differ here.
-    pub may_hide_change: bool,
-}
-
 /// A source set's two views, and those of its target, through which types are compared and calls are linked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pairing {
     pub fragment: Fragment,
     pub leaf: Fragment,
-}
-
-/// A file under one scheme.
-struct Side<'a> {
-    outcome: Rc<Outcome>,
-    lookup: Lookup<'a>,
-    platform: Lookup<'a>,
 }
 
 /// Resolves one file for several targets, and only once in each view.
@@ -155,6 +68,7 @@ struct Comparison<'c, 'a> {
     lines: OnceCell<LineIndex>,
     /// It is shared code that has no flag on the first side.
     is_shared: bool,
+    has_new_error: bool,
     difference: Difference,
 }
 
@@ -171,6 +85,7 @@ impl<'a> Comparer<'a> {
         let outcome = self.outcomes.entry(view).or_insert_with(|| {
             let mut outcome = resolve_file(db, view, self.file);
             outcome.sites.sort_by_key(|site| site.span.start);
+            outcome.lowerings.sort_by_key(|(span, _)| span.start);
             Rc::new(outcome)
         });
         let (mut outcome, platform) = (outcome.clone(), Lookup::new(db, platform));
@@ -180,7 +95,7 @@ impl<'a> Comparer<'a> {
         if !outcome.problems.iter().all(is_reported) {
             Rc::make_mut(&mut outcome).problems.retain(is_reported);
         }
-        Side { outcome, lookup: Lookup::new(db, view), platform }
+        Side { outcome, lookup: Lookup::new(db, view), platform, unresolved: FxHashSet::default() }
     }
 
     pub fn compare(&mut self, Pairing { fragment, leaf }: Pairing) -> Difference {
@@ -190,6 +105,7 @@ impl<'a> Comparer<'a> {
             true => self.drop_blind_spots(&mut sides[1], leaf.today),
             false => self.add_platform_problems(&mut sides),
         }
+        sides.iter_mut().for_each(Side::index_failures);
         let [today, separate] = sides;
         let mut comparison = Comparison {
             today: &today,
@@ -198,18 +114,18 @@ impl<'a> Comparer<'a> {
             text: self.text,
             lines: OnceCell::new(),
             is_shared: fragment != leaf && !today.lookup.view.reads_metadata,
+            has_new_error: false,
             difference: Difference { lines: self.lines, ..Difference::default() },
         };
         comparison.compare_errors();
         if !is_metadata {
             comparison.compare_sites();
+            comparison.compare_effects();
+            comparison.fold_consequences();
             comparison.collect_doubts();
             comparison.collect_lookups();
         }
-        let suppressed = || today.outcome.suppressed.iter().chain(&separate.outcome.suppressed);
-        comparison.difference.changes.retain(|change| {
-            !suppressed().any(|(offset, code)| *offset == change.span.start && code == change.code.name())
-        });
+        comparison.settle_doubts();
         comparison.difference
     }
 
@@ -227,37 +143,43 @@ impl<'a> Comparer<'a> {
     }
 }
 
-impl Side<'_> {
-    fn sites_at(&self, offset: u32) -> &[Site] {
-        let sites = &self.outcome.sites;
-        let first = sites.partition_point(|site| site.span.start < offset);
-        &sites[first..first + sites[first..].partition_point(|site| site.span.start == offset)]
+impl<'a> Comparison<'_, 'a> {
+    fn identity(&self) -> Identity<'_, 'a> {
+        Identity { today: &self.today.platform, separate: &self.separate.platform }
     }
 
-    fn meaning_at(&self, offset: u32) -> Option<Meaning> {
-        let inferred = self.sites_at(offset).iter().find_map(|site| match site.fact {
-            Fact::Inferred { name, ty, .. } => {
-                Some(Meaning { text: format!("{name}: {ty:#}"), origin: Origin::Synthetic })
-            }
-            _ => None,
+    fn conclude(&mut self, span: Span, answer: Answer) {
+        match answer {
+            Answer::Same => {}
+            Answer::Changed(subject) => self.add_silent_change(span, subject),
+            // Code with a new error is checked again once that is mended.
+            Answer::Undecided(_) if self.has_new_error => {}
+            Answer::Undecided(why) => self.doubt(span, why, Risk::Possible),
+        }
+    }
+
+    fn add_silent_change(&mut self, span: Span, subject: Subject) {
+        let (code, severity) = subject.class();
+        let [today, separate] = [self.today, self.separate].map(|side| Renderer::new(&side.platform, self.file));
+        let identity = subject.key(&today, &separate);
+        let [today, separate] = subject.meanings().map_or([None, None], |both| both.map(Some));
+        self.difference.spreads |= code == Code::ClassShift;
+        self.difference.changes.push(Change {
+            span,
+            code,
+            severity,
+            message: subject.message(),
+            diagnostic: None,
+            subject,
+            today,
+            separate,
+            identity,
+            is_suppressed: self.is_suppressed(span, code),
         });
-        inferred.or_else(|| self.declared_at(offset).as_ref().map(Declared::meaning))
     }
 
-    /// The declaration that the name at this offset means.
-    fn declared_at(&self, offset: u32) -> Option<Declared> {
-        let around = self.outcome.sites.iter().filter(|site| site.span.start <= offset && offset < site.span.end);
-        around.filter(|site| site.span.start == offset || matches!(site.fact, Fact::Class(_))).find_map(|site| {
-            match &site.fact {
-                Fact::Call { callee, .. } => Some(Declared::Callable(callee.clone())),
-                Fact::Class(id) => self
-                    .lookup
-                    .header(*id)
-                    .cloned()
-                    .map(Declared::Class)
-                    .or_else(|| self.lookup.alias(*id).cloned().map(Declared::Alias)),
-                _ => None,
-            }
-        })
+    fn is_suppressed(&self, span: Span, code: Code) -> bool {
+        let mut suppressed = self.today.outcome.suppressed.iter().chain(&self.separate.outcome.suppressed);
+        suppressed.any(|(offset, name)| *offset == span.start && name == code.name())
     }
 }

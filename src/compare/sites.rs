@@ -1,235 +1,154 @@
-//! The silent changes: callees, implicit receivers, links and inferred types.
+//! What each name means in the two views: its callee, receivers and link, or its class.
 
 use std::sync::Arc;
 
-use super::{Change, Comparison, Meaning, Reason, Renderer, Side, Subject};
-use crate::decl::{Callable, Origin};
-use crate::finding::{Code, Severity};
-use crate::name::Name;
-use crate::resolve::{Exposure, Fact, Site};
+use itertools::{EitherOrBoth, Itertools};
+
+use super::{Comparison, Declared, Side, Subject, Why};
+use crate::decl::{Callable, ClassKind};
+use crate::identity::{Use, actual};
+use crate::name::ClassId;
+use crate::resolve::{Fact, ReceiverFact, Site};
 use crate::syntax::ast::Span;
-use crate::types::{Contents, Type};
+use crate::types::Contents;
 use crate::view::SourceDecl;
 
-type Call<'s> = (&'s Arc<Callable>, [Option<u32>; 2]);
+/// Every site gets exactly one of these.
+pub(super) enum Answer {
+    Same,
+    Changed(Subject),
+    Undecided(Why),
+}
 
-impl<'c, 'a> Comparison<'c, 'a> {
+#[derive(Clone, Copy)]
+pub(super) struct Call<'s> {
+    pub callee: &'s Arc<Callable>,
+    receivers: [Option<ReceiverFact>; 2],
+}
+
+impl Comparison<'_, '_> {
     pub(super) fn compare_sites(&mut self) {
         let (today, separate) = (self.today, self.separate);
-        for old in today.outcome.sites.chunk_by(|left, right| left.span.start == right.span.start) {
-            let span = old[0].span;
-            let new = separate.sites_at(span.start);
-            let is_unsure = |side: &Side| side.outcome.unknowns.iter().any(|unknown| unknown.span.start == span.start);
-            if old.iter().chain(new).any(|site| site.fact == Fact::Broken) || is_unsure(today) || is_unsure(separate) {
+        let places =
+            today.places().merge_join_by(separate.places(), |old, new| old[0].span.start.cmp(&new[0].span.start));
+        for place in places {
+            let (EitherOrBoth::Both(sites, _) | EitherOrBoth::Left(sites) | EitherOrBoth::Right(sites)) = place;
+            let (span, (old, new)) = (sites[0].span, place.or(&[], &[]));
+            // What failed in either view is a new error, a fixed one or a doubt.
+            if today.fails_at(span.start) || separate.fails_at(span.start) {
                 continue;
             }
-            let inferred = calls(old)
-                .filter(|(callee, _)| callee.returns.is_none())
-                .filter_map(|(callee, _)| SourceDecl::of(callee.origin));
+            let inferred = calls(old).filter(|call| call.callee.returns.is_none());
+            let inferred = inferred.filter_map(|call| SourceDecl::of(call.callee.origin));
             self.difference.uses.extend(inferred.map(|source| (source.file, source.decl, span)));
-            self.compare_calls(span, old, new);
+            let meaning = self.compare_meanings(span, old, new);
+            self.conclude(span, meaning);
             self.compare_types(span, old, new);
         }
     }
 
-    fn renderers(&self) -> (Renderer<'c, 'a>, Renderer<'c, 'a>) {
-        (Renderer::new(&self.today.platform, self.file), Renderer::new(&self.separate.platform, self.file))
+    pub(super) fn same_callee(&self, old: Call, new: Call) -> bool {
+        let used = |call: Call<'_>| call.receivers[0].and_then(|receiver| receiver.class);
+        self.identity().same_callee(
+            Use { callee: old.callee, receiver: used(old) },
+            Use { callee: new.callee, receiver: used(new) },
+        )
     }
 
-    fn is_same_callee(&self, old: &Callable, new: &Callable) -> bool {
-        let is_plainly_same = old.name == new.name
-            && (old.owner.is_some() || old.package == new.package)
-            && old.owner.is_some() == new.owner.is_some()
-            && (old.owner == new.owner || old.kind != crate::decl::CallableKind::Constructor)
-            && old.kind == new.kind
-            && old.receiver == new.receiver
-            && old.params.iter().map(|param| param.ty).eq(new.params.iter().map(|param| param.ty));
-        let (today, separate) = self.renderers();
-        is_plainly_same || is_same_text(&today.callee(old), &separate.callee(new))
-    }
-
-    fn compare_calls(&mut self, span: Span, old: &[Site], new: &[Site]) {
-        let mut gone = None;
-        for (callee, receivers) in calls(old) {
-            match calls(new).find(|(other, _)| self.is_same_callee(callee, other)) {
-                Some((_, others))
-                    if receivers.iter().flatten().ne(others.iter().flatten())
-                        && has_any(receivers)
-                        && has_any(others) =>
-                {
-                    let message = format!("with the flag, `{}` is called on another implicit receiver", callee.name);
-                    self.add_call_change(
-                        span,
-                        Code::OverloadShift,
-                        message,
-                        [callee, callee],
-                        Subject::Receiver(callee.clone()),
-                    );
-                }
-                Some((other, _)) => {
-                    self.doubt_variable_warnings(span, callee, other);
-                    self.compare_link(span, old, callee, other);
-                }
-                None => gone = gone.or(Some(callee)),
+    fn compare_meanings(&mut self, span: Span, old: &[Site], new: &[Site]) -> Answer {
+        for call in calls(old) {
+            if let Some(other) = calls(new).find(|other| self.same_callee(call, *other)) {
+                self.doubt_variable_warnings(span, call.callee, other.callee);
+                let kept = self.compare_kept_call(old, call, other);
+                self.conclude(span, kept);
             }
         }
-        let Some(gone) = gone else { return };
-        let came = calls(new)
-            .map(|(callee, _)| callee)
-            .find(|callee| !calls(old).any(|(other, _)| self.is_same_callee(other, callee)));
-        if let Some(came) = came.filter(|came| !has_unknown(gone) && !has_unknown(came)) {
-            self.doubt_variable_warnings(span, gone, came);
-            self.doubt_tail_call(span, came);
-            let name =
-                gone.owner.filter(|_| gone.name == "<init>").map_or(gone.name.as_str(), |class| class.short_name());
-            self.add_call_change(
-                span,
-                Code::OverloadShift,
-                format!("with the flag, `{name}` resolves to another declaration"),
-                [gone, came],
-                Subject::Shift { old: gone.clone(), new: came.clone() },
-            );
+        let gone_call = calls(old).find(|call| !calls(new).any(|other| self.same_callee(*call, other)));
+        let new_call = calls(new).find(|call| !calls(old).any(|other| self.same_callee(other, *call)));
+        let gone_class = classes(old).find(|own| !classes(new).any(|other| self.identity().same_class(*own, other)));
+        let new_class = classes(new).find(|own| !classes(old).any(|other| self.identity().same_class(other, *own)));
+        if gone_call.is_none() && new_call.is_none() && gone_class.is_none() && new_class.is_none() {
+            return Answer::Same;
         }
+        // A convention such as `provideDelegate` can come or go beside a call that stays.
+        let meaning = |side: &Side, call: Option<Call>, class: Option<ClassId>, sites| {
+            let changed = call.map(|it| Declared::Callable(it.callee.clone())).or_else(|| {
+                // An alias of the project's own is the same declaration, and stands for another class.
+                let is_same_alias = gone_class == new_class;
+                side.classifier(if is_same_alias { actual(&side.lookup, class?) } else { class? })
+            });
+            changed.or_else(|| calls(sites).next().map(|it| Declared::Callable(it.callee.clone())))
+        };
+        match (meaning(self.today, gone_call, gone_class, old), meaning(self.separate, new_call, new_class, new)) {
+            (Some(Declared::Callable(old)), Some(Declared::Callable(new)))
+                if has_unknown(&old) || has_unknown(&new) =>
+            {
+                Answer::Undecided(Why::UnknownSignature)
+            }
+            (Some(Declared::Callable(old)), Some(Declared::Callable(new))) => {
+                self.doubt_variable_warnings(span, &old, &new);
+                self.doubt_tail_call(span, &new);
+                Answer::Changed(Subject::Shift { old, new })
+            }
+            (Some(old), Some(new)) => Answer::Changed(Subject::Class { old, new }),
+            _ => Answer::Undecided(Why::NoCounterpart),
+        }
+    }
+
+    fn compare_kept_call(&self, sites: &[Site], old: Call, new: Call) -> Answer {
+        let implicit = |call: Call<'_>| call.receivers.into_iter().flatten().filter_map(|it| it.introduced);
+        let is_moved =
+            implicit(old).next().is_some() && implicit(new).next().is_some() && implicit(old).ne(implicit(new));
+        if is_moved || self.has_other_object(old, new) {
+            return Answer::Changed(Subject::Receiver(old.callee.clone()));
+        }
+        self.twin(sites, old.callee, new.callee).map_or(Answer::Same, Answer::Changed)
+    }
+
+    /// Companions are introduced nowhere, so only their classes tell them apart.
+    fn has_other_object(&self, old: Call, new: Call) -> bool {
+        let object = |side: &Side, receiver: Option<ReceiverFact>| {
+            let class = actual(&side.platform, receiver.filter(|it| it.introduced.is_some())?.class?);
+            side.platform.header(class).filter(|it| it.kind == ClassKind::Object).map(|it| it.id)
+        };
+        (old.receivers.into_iter().zip(new.receivers)).filter(|(own, other)| own != other).any(|(own, other)| {
+            object(self.today, own).zip(object(self.separate, other)).is_some_and(|(own, other)| own != other)
+        })
     }
 
     /// The compiler links a dependency's top-level callable to the first platform declaration of its signature.
-    fn compare_link(&mut self, span: Span, sites: &[Site], old: &Arc<Callable>, new: &Arc<Callable>) {
+    fn twin(&self, sites: &[Site], old: &Arc<Callable>, new: &Arc<Callable>) -> Option<Subject> {
         let lookup = &self.separate.lookup;
         if !self.is_shared || new.owner.is_some() || !lookup.view.reads_metadata || lookup.is_own(new.origin) {
-            return;
+            return None;
         }
-        if let [linked, _, ..] = self.separate.platform.link_targets(new)[..]
-            && !is_same_declaration(old, linked)
-            && let Some(&Fact::Call { extent, result, .. }) =
-                sites.iter().map(|site| &site.fact).rfind(|fact| matches!(fact, Fact::Call { .. }))
-        {
-            self.add_call_change(
-                span,
-                Code::LinkShift,
-                format!("with the flag, `{}` is linked to a platform twin", old.name),
-                [old, linked],
-                Subject::Link { old: old.clone(), twin: linked.clone(), extent, result },
-            );
-        }
-    }
-
-    fn add_call_change(
-        &mut self,
-        span: Span,
-        code: Code,
-        message: String,
-        [old, new]: [&Callable; 2],
-        subject: Subject,
-    ) {
-        let (today, separate) = self.renderers();
-        let identity = format!("{} -> {}", today.callee(old), separate.callee(new));
-        let meaning = |callee: &Callable| Some(Meaning { text: callee.to_string(), origin: callee.origin });
-        let (today, separate) = (meaning(old), meaning(new));
-        self.difference.changes.push(Change {
-            span,
-            code,
-            severity: Severity::Warning,
-            message,
-            diagnostic: None,
-            subject,
-            today,
-            separate,
-            identity,
-        });
-    }
-
-    /// Looks in the declaration with this name for a call that has another callee, or whose callee has another type.
-    fn reason(&self, name: Span) -> Reason {
-        let ast = self.today.lookup.ast(self.file);
-        let extent =
-            ast.decls.iter().chain(&ast.locals).find(|decl| decl.name.span == name).map_or(name, |decl| decl.span);
-        let (today, separate) = self.renderers();
-        let inside = self
-            .today
-            .outcome
-            .sites
-            .iter()
-            .filter(|site| extent.start <= site.span.start && site.span.start < extent.end);
-        let differing = inside.filter_map(|site| {
-            let Fact::Call { callee, result, .. } = &site.fact else { return None };
-            let agrees = |other: &Site| match &other.fact {
-                Fact::Call { callee: new, result: new_result, .. } if self.is_same_callee(callee, new) => {
-                    match callee.returns.zip(new.returns) {
-                        Some((old, new)) => today.signature(old) == separate.signature(new),
-                        None => today.ty(*result) == separate.ty(*new_result),
-                    }
-                }
-                _ => false,
-            };
-            (!self.separate.sites_at(site.span.start).iter().any(agrees)).then_some(callee.name)
-        });
-        differing.map(Reason::Call).next().unwrap_or(Reason::Supertypes)
-    }
-
-    fn compare_types(&mut self, span: Span, old: &[Site], new: &[Site]) {
-        if types(old).count() != types(new).count() {
-            return;
-        }
-        for ((name, before, exposure), (_, after, _)) in types(old).zip(types(new)).filter(|(old, new)| old.1 != new.1)
-        {
-            let is_declaration = exposure.is_some_and(|exposure| exposure != Exposure::Local);
-            let (today, separate) = self.renderers();
-            let (old_text, new_text) = (today.ty(before), separate.ty(after));
-            let became_nullable = is_declaration && old_text.ends_with('!') && new_text.ends_with('?');
-            self.difference.spreads |= is_declaration && old_text != new_text;
-            if (is_same_text(&old_text, &new_text) && !became_nullable)
-                || before.contains(Contents::UNKNOWN)
-                || after.contains(Contents::UNKNOWN)
-            {
-                continue;
-            }
-            let (code, severity, subject) = match exposure {
-                None => (Code::InferenceChange, Severity::Warning, "the reified type argument"),
-                Some(Exposure::Public) => (Code::InferenceChange, Severity::Warning, "the type"),
-                Some(Exposure::Module) => (Code::InferenceChange, Severity::Note, "the type"),
-                Some(Exposure::Local) => (Code::LocalInferenceChange, Severity::Note, "the type"),
-            };
-            let meaning = |ty: Type| Some(Meaning { text: format!("{ty:#}"), origin: Origin::Synthetic });
-            self.difference.changes.push(Change {
-                span,
-                code,
-                severity,
-                message: format!("with the flag, {subject} of `{name}` changes from `{before}` to `{after}`"),
-                diagnostic: None,
-                subject: Subject::Type { before, after, exposure, reason: self.reason(span) },
-                today: meaning(before),
-                separate: meaning(after),
-                identity: format!("{name}: {old_text} -> {new_text}"),
-            });
-        }
+        let [linked, _, ..] = self.separate.platform.link_targets(new)[..] else { return None };
+        let (extent, result) = sites.iter().rev().find_map(|site| match site.fact {
+            Fact::Call { extent, result, .. } => Some((extent, result)),
+            _ => None,
+        })?;
+        (!is_same_declaration(old, linked)).then(|| Subject::Link {
+            old: old.clone(),
+            twin: linked.clone(),
+            extent,
+            result,
+        })
     }
 }
 
-fn calls(sites: &[Site]) -> impl Iterator<Item = Call<'_>> {
-    sites.iter().filter_map(|site| {
-        if let Fact::Call { callee, receivers, .. } = &site.fact { Some((callee, *receivers)) } else { None }
-    })
-}
-
-/// A reified argument has no exposure.
-fn types(sites: &[Site]) -> impl Iterator<Item = (Name, Type, Option<Exposure>)> {
-    sites.iter().filter_map(|site| match site.fact {
-        Fact::Inferred { name, ty, exposure } => Some((name, ty, Some(exposure))),
-        Fact::Reified { callee, ty, .. } => Some((callee, ty, None)),
+pub(super) fn calls(sites: &[Site]) -> impl Iterator<Item = Call<'_>> {
+    sites.iter().filter_map(|site| match &site.fact {
+        Fact::Call { callee, receivers, .. } => Some(Call { callee, receivers: *receivers }),
         _ => None,
     })
 }
 
-fn has_any(receivers: [Option<u32>; 2]) -> bool {
-    receivers != [None; 2]
+fn classes(sites: &[Site]) -> impl Iterator<Item = ClassId> {
+    sites.iter().filter_map(|site| if let Fact::Class(class) = site.fact { Some(class) } else { None })
 }
 
 fn has_unknown(callee: &Callable) -> bool {
-    callee
-        .receiver
-        .into_iter()
-        .chain(callee.params.iter().map(|param| param.ty))
-        .any(|ty| ty.contains(Contents::UNKNOWN))
+    callee.inputs().any(|ty| ty.contains(Contents::UNKNOWN))
 }
 
 fn is_same_declaration(left: &Callable, right: &Callable) -> bool {
@@ -237,13 +156,4 @@ fn is_same_declaration(left: &Callable, right: &Callable) -> bool {
         (Some(left), Some(right)) => (left.file, left.decl) == (right.file, right.decl),
         _ => (left.visibility, left.flags, &left.annotations) == (right.visibility, right.flags, &right.annotations),
     }
-}
-
-/// A Java platform type leaves nullability, mutability and variance open, so it matches each of them.
-fn is_same_text(left: &str, right: &str) -> bool {
-    let plain = |text: &str| {
-        let open = ["!", "?", "Mutable", " & Any"].iter().fold(text.to_owned(), |text, open| text.replace(open, ""));
-        open.replace("<in ", "<").replace("<out ", "<").replace(", in ", ", ").replace(", out ", ", ")
-    };
-    left == right || ((left.contains('!') || right.contains('!')) && plain(left) == plain(right))
 }

@@ -26,7 +26,7 @@ pub struct Annotations {
 
 bitflags! {
     /// The entries of `kotlin.annotation.AnnotationTarget`, by their names.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Targets: u16 {
         const CLASS = 1;
         const ANNOTATION_CLASS = 1 << 1;
@@ -60,6 +60,33 @@ impl Targets {
         listed.reduce(Self::union).unwrap_or(Self::all())
     }
 
+    /// Where an annotation that is written on a property can go.
+    pub fn around_property(annotation: &Class) -> Self {
+        let java = class_id!("java.lang.annotation/Target");
+        let of_java = annotation.annotations.listed(java).map(|name| match name.as_str() {
+            "FIELD" => Self::FIELD,
+            "PARAMETER" => Self::VALUE_PARAMETER,
+            "METHOD" => Self::PROPERTY_GETTER | Self::PROPERTY_SETTER,
+            _ => Self::empty(),
+        });
+        match annotation.flags.contains(Flags::JAVA) && annotation.annotations.has(java) {
+            true => of_java.collect(),
+            false => Self::allowed_by(annotation),
+        }
+    }
+
+    /// The use-site targets that name these parts of a property. The setter stands for its parameter.
+    pub fn use_sites(self) -> Vec<&'static str> {
+        let parts = [
+            (Self::VALUE_PARAMETER, "param"),
+            (Self::PROPERTY, "property"),
+            (Self::FIELD, "field"),
+            (Self::PROPERTY_GETTER, "get"),
+            (Self::PROPERTY_SETTER, "setparam"),
+        ];
+        parts.into_iter().filter(|(part, _)| self.contains(*part)).map(|(_, site)| site).collect()
+    }
+
     /// What `site` in `@site:Name` asks for.
     pub fn of_use_site(site: &str) -> Self {
         match site {
@@ -79,6 +106,9 @@ fn lists_values(annotation: ClassId) -> bool {
     matches!(
         annotation.0.as_str(),
         "kotlin.annotation/Target"
+            | "kotlin.annotation/Retention"
+            | "java.lang.annotation/Target"
+            | "java.lang.annotation/Retention"
             | "kotlin/SubclassOptInRequired"
             | "kotlin/Throws"
             | "kotlin/WasExperimental"
@@ -116,6 +146,12 @@ impl Annotations {
 
     pub fn listed_classes(&self, annotation: ClassId) -> impl Iterator<Item = ClassId> {
         self.listed(annotation).map(ClassId)
+    }
+
+    /// On an annotation class: its uses do not reach the compiler's output.
+    pub fn has_source_retention(&self) -> bool {
+        let retentions = [class_id!("kotlin.annotation/Retention"), class_id!("java.lang.annotation/Retention")];
+        retentions.into_iter().flat_map(|retention| self.listed(retention)).any(|value| value == "SOURCE")
     }
 
     pub fn deprecation_at(&self, api: Version) -> Option<DeprecationLevel> {

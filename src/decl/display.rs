@@ -105,13 +105,9 @@ fn write_type_params(f: &mut Formatter<'_>, params: &[TypeParamDecl], close: &st
 }
 
 fn write_modifiers(f: &mut Formatter<'_>, visibility: Visibility, modality: Modality, flags: Flags) -> fmt::Result {
-    f.write_str(match visibility {
-        Visibility::Public | Visibility::Local => "",
-        Visibility::Protected => "protected ",
-        Visibility::Internal => "internal ",
-        Visibility::Package => "package-private ",
-        Visibility::Private => "private ",
-    })?;
+    if !matches!(visibility, Visibility::Public | Visibility::Local) {
+        write!(f, "{} ", visibility.keyword())?;
+    }
     f.write_str(match modality {
         Modality::Final => "",
         Modality::Open => "open ",
@@ -119,6 +115,19 @@ fn write_modifiers(f: &mut Formatter<'_>, visibility: Visibility, modality: Moda
         Modality::Sealed => "sealed ",
     })?;
     MODIFIERS.iter().filter(|(flag, _)| flags.contains(*flag)).try_for_each(|(_, modifier)| f.write_str(modifier))
+}
+
+impl Visibility {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Public => "public",
+            Self::Protected => "protected",
+            Self::Internal => "internal",
+            Self::Package => "package-private",
+            Self::Private => "private",
+            Self::Local => "local",
+        }
+    }
 }
 
 impl Callable {

@@ -175,6 +175,12 @@ pub fn primitive_of_descriptor(descriptor: char) -> Option<Type> {
     Some(Type::simple(ClassId::new("kotlin", name)))
 }
 
+/// Whether it is `Array` or an array of one of the eight primitive classes.
+pub fn is_array(id: ClassId) -> bool {
+    let element = id.0.as_str().strip_prefix("kotlin/").and_then(|name| name.strip_suffix("Array"));
+    element.is_some_and(|element| element.is_empty() || PRIMITIVES.iter().any(|row| row.3 == element))
+}
+
 /// The descriptor of one of Kotlin's eight primitive classes.
 pub fn descriptor_of(kotlin: ClassId) -> Option<char> {
     let name = kotlin.0.as_str().strip_prefix("kotlin/")?;

@@ -233,6 +233,8 @@ bitflags! {
         const SETTER_FAILS = 1 << 34;
         /// Its deprecation is the getter's, and does not hold for assignments.
         const DEPRECATED_GETTER = 1 << 35;
+        /// The function that makes an instance of an interface from a lambda.
+        const SAM_CONSTRUCTOR = 1 << 36;
     }
 }
 

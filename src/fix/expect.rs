@@ -7,8 +7,9 @@ use itertools::Itertools;
 use self::header::{Platform, Writer};
 use super::names::Names;
 use super::{Edit, Fix, Site};
-use crate::compare::{Declared, Renderer};
+use crate::compare::Declared;
 use crate::decl::{Callable, CallableKind, Flags};
+use crate::identity::Identity;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{DeclKind, Span};
 use crate::view::{Db, FileId, Fragment, Layout, Lookup, Provider, SetId, SourceDecl, ViewId};
@@ -57,14 +58,13 @@ impl Sharing<'_> {
             Some(owner) => Some(common.header(owner).filter(|class| class.flags.contains(Flags::EXPECT))?),
             None => None,
         };
-        let actuals = self.on_every_target(|lookup, file| {
-            let renderer = Renderer::new(lookup, file);
+        let actuals = self.on_every_target(|lookup, _| {
             let candidates = wanted.owner.map_or_else(
                 || lookup.package_callables(wanted.package, wanted.name),
                 |owner| lookup.members(owner, wanted.name),
             );
             let found = candidates.iter().find(|it| {
-                it.callable.owner == wanted.owner && renderer.callee(&it.callable) == renderer.callee(wanted)
+                it.callable.owner == wanted.owner && Identity::within(lookup).same_signature(&it.callable, wanted)
             })?;
             Some(Declared::Callable(found.callable.clone()))
         })?;

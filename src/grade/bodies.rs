@@ -179,7 +179,7 @@ fn callee_at(outcome: &Outcome, access: &Access) -> Option<(Arc<Callable>, Type,
     let mut calls =
         outcome.sites.iter().filter(|site| site.span == access.name.span).filter_map(|site| match &site.fact {
             Fact::Call { callee, result, receivers, .. } => {
-                Some((callee.clone(), *result, receivers[1].or(receivers[0])))
+                Some((callee.clone(), *result, receivers.iter().rev().flatten().find_map(|it| it.introduced)))
             }
             _ => None,
         });

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use self::bodies::Implementation;
 use self::stdlib::Known;
-use crate::compare::Renderer;
 use crate::decl::behaviour::{Behaviour, Passed};
 use crate::decl::{Callable, CallableKind, Flags, Modality};
+use crate::identity::{Identity, Renderer};
 use crate::name;
 use crate::view::Lookup;
 
@@ -35,9 +35,7 @@ pub fn grade_shift<'a>(
         None => {}
     }
     let before = Implementation::new(platform, old.clone(), old.clone());
-    let Some(after) =
-        actual_of(platform, renderer, new).map(|actual| Implementation::new(platform, new.clone(), actual))
-    else {
+    let Some(after) = actual_of(platform, new).map(|actual| Implementation::new(platform, new.clone(), actual)) else {
         return Grade::Unproven("The new callee's code for this target was not found.".to_owned());
     };
     if after.throws() && !before.throws() {
@@ -54,9 +52,13 @@ pub fn grade_shift<'a>(
 }
 
 /// A twin is never harmless, since it exists to differ.
-pub fn grade_link(platform: &Lookup<'_>, renderer: &Renderer<'_, '_>, old: &Callable, twin: &Callable) -> Grade {
+pub fn grade_link(platform: &Lookup<'_>, old: &Callable, twin: &Callable) -> Grade {
     let subject = if platform.view.is_hidden(&twin.annotations) { "The hidden twin" } else { "The twin" };
-    match old.returns.zip(twin.returns).filter(|(old, twin)| renderer.signature(*old) != renderer.signature(*twin)) {
+    match old
+        .returns
+        .zip(twin.returns)
+        .filter(|(old, twin)| !Identity::within(platform).same_declared_type(*old, *twin))
+    {
         Some((old, twin)) => {
             Grade::Dangerous(format!("{subject} returns `{twin:#}` where the code expects `{old:#}`."))
         }
@@ -65,14 +67,16 @@ pub fn grade_link(platform: &Lookup<'_>, renderer: &Renderer<'_, '_>, old: &Call
 }
 
 /// The platform's declaration of a common callable.
-fn actual_of<'a>(platform: &'a Lookup<'a>, renderer: &Renderer<'_, 'a>, common: &Callable) -> Option<Arc<Callable>> {
+fn actual_of<'a>(platform: &'a Lookup<'a>, common: &Callable) -> Option<Arc<Callable>> {
     let name = if common.kind == CallableKind::Constructor { name!("<init>") } else { common.name };
     let candidates = match common.owner {
         Some(owner) => platform.members(platform.actual_class(owner)?.class.id, name),
         None => platform.package_callables(common.package, name),
     };
-    let signature = renderer.callee(common);
-    candidates.iter().map(|member| member.callable.clone()).find(|candidate| renderer.callee(candidate) == signature)
+    candidates
+        .iter()
+        .map(|member| member.callable.clone())
+        .find(|candidate| Identity::within(platform).same_signature(candidate, common))
 }
 
 /// Whether a call of `forwarder` does what the same call of `target` would.

@@ -115,6 +115,15 @@ impl Library {
         self.importable.iter().copied().chain(self.unexported.iter().copied())
     }
 
+    /// The classes of a klib, nested ones included.
+    pub fn stored_classes(&self) -> impl Iterator<Item = ClassId> {
+        self.packages
+            .keys()
+            .filter(|_| self.is_klib())
+            .filter_map(|name| self.package(name))
+            .flat_map(|it| it.class_ids())
+    }
+
     pub fn classifier(&self, id: ClassId) -> Option<Classifier> {
         match self.class(id) {
             Some(LoadedClass::Kotlin(class)) => Some(Classifier::Class(class.header.clone())),

@@ -29,6 +29,7 @@ pub fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Fin
         cause: Cause { symbols: name.into(), ..Cause::default() },
         is_fixable: false,
         is_switched: false,
+        is_suppressed: false,
     }
 }
 

@@ -71,7 +71,7 @@ impl<'a> Resolver<'a> {
         annotations.iter().find(|annotation| self.class_of_annotation(annotation) == Some(class))
     }
 
-    fn class_of_annotation(&mut self, annotation: &Annotation) -> Option<ClassId> {
+    pub(super) fn class_of_annotation(&mut self, annotation: &Annotation) -> Option<ClassId> {
         self.reader.quietly(|reader| reader.annotation_class(annotation, &self.scope.types))
     }
 

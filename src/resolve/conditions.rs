@@ -60,6 +60,9 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn equality(&mut self, kind: Comparison, left: &Value, right: &Value, negated: bool) -> Value {
         self.check_comparison(kind, left, right);
+        if kind != Comparison::Identity {
+            self.lower_comparison(false, left, right);
+        }
         let (mut equal, mut different) = (Casts::new(), Casts::new());
         let casts_operands = (left.place.is_some() || right.place.is_some())
             && (kind == Comparison::Identity || left.kind == ValueKind::Text || self.has_plain_equals(left.ty));

@@ -27,6 +27,7 @@ impl<'a> Resolver<'a> {
             let expected = if let Expect::Type(ty) = expect { Some(ty) } else { None };
             value = value.with_type(self.solver.settle_literals(value.ty, expected));
         }
+        self.note_platform_value(expr.span, value.ty);
         // A block stands for its last statement, where errors about its value belong.
         if matches!(expr.kind, ExprKind::Block(_)) { value } else { Value { span: expr.span, ..value } }
     }
@@ -35,6 +36,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn expr_of_type(&mut self, expr: &'a Expr, ty: Type, code: OfUse) -> Value {
         let value = self.expr(expr, Expect::Type(ty));
         self.require(&value, ty, code);
+        if code != OfUse::ConditionTypeMismatch {
+            self.lower_results(expr, ty);
+        }
         value
     }
 

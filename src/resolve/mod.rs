@@ -16,6 +16,7 @@ mod implicit;
 mod infer;
 mod jumps;
 mod locals;
+mod lowering;
 mod names;
 mod operators;
 mod outcome;
@@ -41,7 +42,8 @@ use self::implicit::LocalType;
 pub use self::implicit::return_type;
 use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
-pub use self::outcome::{Exposure, Fact, Outcome, Problem, Site, Unknown};
+pub use self::lowering::Lowering;
+pub use self::outcome::{Exposure, Fact, Outcome, Problem, ReceiverFact, Site, Unknown};
 use self::scope::{Scope, Variable};
 use self::trial::Table;
 pub use self::usage::is_reported_in;
@@ -93,6 +95,8 @@ struct Resolver<'a> {
     context: Option<Type>,
     mentions: FxHashMap<Type, Mentions>,
     searched_classes: FxHashSet<ClassId>,
+    /// The expressions whose types leave open whether they can be null.
+    platform_values: FxHashSet<Span>,
     function_parameters: Vec<FunctionParameter>,
     /// The variables that are assigned from another body than their own, each with that body and the value's type.
     captured_writes: Vec<(Place, u32, Type)>,
@@ -129,6 +133,7 @@ impl<'a> Resolver<'a> {
             context: None,
             mentions: FxHashMap::default(),
             searched_classes: FxHashSet::default(),
+            platform_values: FxHashSet::default(),
             function_parameters: Vec::new(),
             captured_writes: Vec::new(),
             inferences: Vec::new(),

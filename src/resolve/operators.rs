@@ -102,6 +102,9 @@ impl<'a> Resolver<'a> {
         if !is_containment && op != BinaryOp::Compare {
             return self.perform(call, expect);
         }
+        if let Some(right) = call.args[0].value().filter(|_| op == BinaryOp::Compare) {
+            self.lower_comparison(true, &receiver, &right);
+        }
         self.perform(call, Expect::Any);
         Value::new(Type::boolean(), op_span)
     }

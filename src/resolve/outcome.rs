@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use super::Resolver;
 use super::scope::Enclosing;
 use super::value::Value;
+use super::{Lowering, Resolver};
 use crate::decl::Callable;
 use crate::diagnostic::{Diagnostic, Message};
 use crate::name::{ClassId, Name};
@@ -15,6 +15,7 @@ use crate::types::{Gap, Type};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
     pub sites: Vec<Site>,
+    pub lowerings: Vec<(Span, Lowering)>,
     pub problems: Vec<Problem>,
     pub unknowns: Vec<Unknown>,
     /// The offsets of sites and errors, with each finding code that `@Suppress` names around them.
@@ -42,8 +43,8 @@ pub struct Site {
 pub enum Fact {
     Call {
         callee: Arc<Callable>,
-        /// Where the implicit dispatch and extension receivers are introduced.
-        receivers: [Option<u32>; 2],
+        /// The dispatch receiver and the extension receiver.
+        receivers: [Option<ReceiverFact>; 2],
         /// The compiler does not generate it for a convention or a property.
         is_written: bool,
         /// The whole expression, if the call is written with a name.
@@ -63,6 +64,14 @@ pub enum Fact {
         ty: Type,
         is_written: bool,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ReceiverFact {
+    /// For a dispatch receiver, the class in which the member was found.
+    pub class: Option<ClassId>,
+    /// Where an implicit receiver is introduced. A companion has no such place, and gives 0.
+    pub introduced: Option<u32>,
 }
 
 /// Who can see a declaration's type.
@@ -100,6 +109,7 @@ pub struct Unknown {
 #[derive(Clone, Copy)]
 pub(super) struct Length {
     sites: usize,
+    lowerings: usize,
     problems: usize,
     unknowns: usize,
     suppressed: usize,
@@ -113,10 +123,21 @@ impl Outcome {
     pub(super) fn length(&self) -> Length {
         // Every field is named, so that a new one is not forgotten. `receivers` outlasts a trial, since the compiler
         // has then looked those classes up too.
-        let Self { sites, problems, unknowns, suppressed, plain_references, types, candidates, tested, receivers: _ } =
-            self;
+        let Self {
+            sites,
+            lowerings,
+            problems,
+            unknowns,
+            suppressed,
+            plain_references,
+            types,
+            candidates,
+            tested,
+            receivers: _,
+        } = self;
         Length {
             sites: sites.len(),
+            lowerings: lowerings.len(),
             problems: problems.len(),
             unknowns: unknowns.len(),
             suppressed: suppressed.len(),
@@ -138,6 +159,7 @@ impl Outcome {
 
     pub(super) fn truncate(&mut self, length: Length) {
         self.sites.truncate(length.sites);
+        self.lowerings.truncate(length.lowerings);
         self.problems.truncate(length.problems);
         self.unknowns.truncate(length.unknowns);
         self.suppressed.truncate(length.suppressed);
@@ -149,6 +171,7 @@ impl Outcome {
 
     pub(super) fn append(&mut self, other: &Self) {
         self.sites.extend_from_slice(&other.sites);
+        self.lowerings.extend_from_slice(&other.lowerings);
         self.problems.extend_from_slice(&other.problems);
         self.unknowns.extend_from_slice(&other.unknowns);
         self.suppressed.extend_from_slice(&other.suppressed);
@@ -166,7 +189,7 @@ impl Resolver<'_> {
         self.outcome.sites.push(Site { span, fact });
     }
 
-    fn note_suppressions(&mut self, span: Span) {
+    pub(super) fn note_suppressions(&mut self, span: Span) {
         self.outcome.suppressed.extend(self.scope.suppressed_findings.iter().map(|code| (span.start, *code)));
     }
 

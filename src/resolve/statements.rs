@@ -156,6 +156,7 @@ impl<'a> Resolver<'a> {
             Some(written) => {
                 let ty = self.written_type(written);
                 self.require(&value, ty, mismatch);
+                self.lower_value(&value, ty);
                 ty
             }
             None => self.inferred_local(binding.name, value.ty),

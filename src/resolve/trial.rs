@@ -66,6 +66,7 @@ impl Resolver<'_> {
             lambda_results: _,
             mentions: _,
             searched_classes: _,
+            platform_values: _,
         } = self;
         Snapshot {
             solver: solver.mark(),

@@ -67,6 +67,7 @@ impl<'a> Lookup<'a> {
             owner: None,
             package: named.package().into(),
             visibility: class.visibility,
+            flags: Flags::SAM_CONSTRUCTOR,
             type_params: params.to_vec(),
             params: vec![Param::plain(name!("function"), self.sam_function_type(ty)?)],
             ..class.synthetic_member(CallableKind::Function, named.short_name().into(), ty)

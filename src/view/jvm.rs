@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use super::{ClassInfo, Lookup, Member};
+use crate::decl::jvm::is_array;
 use crate::decl::{self, Callable, CallableKind, Class, Flags, Visibility};
 use crate::name::{ClassId, Name};
 use crate::types::{Substitution, Type, TypeArg, TypeKind};
@@ -18,11 +19,6 @@ fn java_counterpart(lookup: &Lookup<'_>, id: ClassId) -> Option<ClassId> {
 /// Whether the JDK adds to a built-in.
 pub fn is_mapped(lookup: &Lookup<'_>, id: ClassId) -> bool {
     java_counterpart(lookup, id).is_some() || (lookup.view.jdk.is_some() && is_array(id))
-}
-
-fn is_array(id: ClassId) -> bool {
-    let primitives = ["", "Boolean", "Char", "Byte", "Short", "Int", "Long", "Float", "Double"];
-    id.package() == "kotlin" && id.relative().strip_suffix("Array").is_some_and(|element| primitives.contains(&element))
 }
 
 pub fn extra_supertypes(lookup: &Lookup<'_>, id: ClassId) -> Vec<Type> {

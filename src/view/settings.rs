@@ -21,6 +21,8 @@ pub struct Settings {
     pub checks_results: bool,
     /// The results of the module's own functions must be used.
     pub marks_results: bool,
+    /// An annotation on a constructor's `val` goes to the property or field as well as to the parameter.
+    pub annotates_beyond_parameter: bool,
     pub warnings: Warnings,
     /// The ids of the compiler plugins.
     plugins: Vec<String>,
@@ -47,6 +49,8 @@ impl Settings {
                 || arguments.has("-XXLanguage:+ContextSensitiveResolutionUsingExpectedType"),
             checks_results: results.map_or(is_stable, |mode| mode != "disable"),
             marks_results: results == Some("full"),
+            annotates_beyond_parameter: (arguments.values("-Xannotation-default-target").last())
+                .map_or(language_version >= Version::language(2, 4), |mode| mode == "param-property"),
             warnings: Warnings::new(&arguments),
             plugins: module.plugins.clone(),
         }

@@ -65,6 +65,7 @@ impl Checker {
             today: platform.map(meaning),
             separate: common.map(meaning),
             identity: class.to_string(),
+            is_suppressed: false,
         };
         (change, Verdict { severity: Severity::Error, cause, fix: None, declared_in: Vec::new() })
     }

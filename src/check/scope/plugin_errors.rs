@@ -127,6 +127,7 @@ fn error(module: &Module, defect: PluginDefect, location: Location, effect: Stri
         },
         is_fixable: false,
         is_switched: module.flag_is_on,
+        is_suppressed: false,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::resolve::flow::Place;
 use crate::resolve::value::{Expect, Value, ValueKind};
-use crate::resolve::{Fact, Resolver, Unknown};
+use crate::resolve::{Fact, ReceiverFact, Resolver, Unknown};
 use crate::types::{Gap, Substitution, Type, TypeKind, variable_of};
 use crate::view::Member;
 
@@ -146,9 +146,9 @@ impl<'a> Resolver<'a> {
             Some(gap) => self.outcome.unknowns.push(Unknown { span: call.span, name: call.name, gap }),
             None => {}
         }
-        let receivers = [candidate.dispatch, candidate.receiver].map(|receiver| match receiver?.kind {
-            ValueKind::Implicit(owner) => Some(owner),
-            _ => None,
+        let receivers = [(candidate.dispatch, candidate.owner), (candidate.receiver, None)].map(|(value, owner)| {
+            let introduced = if let ValueKind::Implicit(owner) = value?.kind { Some(owner) } else { None };
+            Some(ReceiverFact { class: owner.unwrap_or(value?.ty).class_id(), introduced })
         });
         self.record(
             call.span,

@@ -5,6 +5,7 @@
 use std::rc::Rc;
 
 use super::{Argument, ArgumentKind, Call, Candidate, Receiver, Syntax, Target};
+use crate::decl::Flags;
 use crate::diagnostic::OfUse;
 use crate::name;
 use crate::name::ClassId;
@@ -64,14 +65,16 @@ impl<'a> Resolver<'a> {
         }
         let mut call = self.call(Receiver::None, name!("<init>"), annotation.ty.span, Syntax::Function);
         self.add_arguments(&mut call, &[], &annotation.args);
-        let constructor = class.and_then(|class| self.lookup.constructors(class).first());
+        // Java's annotations have methods instead of parameters.
+        let is_java = |class| self.lookup.header(class).is_some_and(|it| it.flags.contains(Flags::JAVA));
+        let constructor =
+            class.filter(|class| !is_java(*class)).and_then(|class| self.lookup.constructors(class).first());
         match constructor {
-            // Java's annotations have methods instead of parameters.
-            Some(member) if !member.is_from_java => {
+            Some(member) => {
                 self.commit_to(&call, &Candidate::of(Target::Member(member)), member);
                 self.finish(call.group, Type::unit(), Expect::Any);
             }
-            _ => _ = self.abandon(&call, Gap::Error),
+            None => _ = self.abandon(&call, Gap::Error),
         }
     }
 

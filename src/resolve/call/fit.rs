@@ -144,6 +144,9 @@ impl<'a> Resolver<'a> {
         } else if fit.rank <= Rank::WrongShape {
             return fit;
         }
+        if let Some((value, declared)) = candidate.receiver.zip(callable.receiver).filter(|_| commit) {
+            self.lower_value(&value, fit.substitution.apply(declared));
+        }
         let has_contexts =
             callable.contexts.iter().all(|context| self.implicit_value(fit.substitution.apply(*context)).is_some());
         if !has_contexts && commit {
@@ -159,6 +162,9 @@ impl<'a> Resolver<'a> {
                 && expected.contains(Contents::VARIABLE)
             {
                 expected = Type::nullable_any();
+            }
+            if let Some((value, declared)) = arg.value().zip(declared).filter(|_| commit) {
+                self.lower_argument(&value, callable, declared);
             }
             match self.fit_argument(arg, expected, postponement) {
                 Some(Conversion::Sam) if commit => {

@@ -37,6 +37,7 @@ impl<'a> Resolver<'a> {
     fn check_callable_declaration(&mut self, id: DeclId, callable: &Callable) {
         self.check_callable_exposure(id, callable);
         self.check_signature(id, callable);
+        self.lower_declaration(id, callable);
         self.check_throws_on_suspend(id, callable);
         self.check_actual_callable(id, callable);
         let owner = self.ast.decl(id).parent.and_then(|class| self.declared_class(class));

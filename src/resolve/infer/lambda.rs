@@ -246,6 +246,7 @@ impl<'a> Resolver<'a> {
         self.pending.extend(pending);
         for result in &results {
             self.require(result, returns, OfUse::ReturnTypeMismatch);
+            self.lower_value(result, returns);
         }
         if wants_unit || has_empty_return || (known.is_none() && results.is_empty()) {
             self.require(&Value::new(Type::unit(), literal.span), returns, OfUse::ReturnTypeMismatch);

@@ -1,4 +1,5 @@
-//! The canonical text of callees and types: what `facts` prints, and what decides whether two of them differ.
+//! The lasting text of callees and types: what `facts` prints and baselines store. It leaves out bounds and owners, so
+//! it must never decide whether two of them differ.
 
 use itertools::Itertools;
 

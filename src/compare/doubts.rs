@@ -1,0 +1,191 @@
+//! The sites that were not decided. Each makes its line unchecked, unless nothing that it could mean differs between
+//! the views.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::errors::only_in;
+use super::{Comparison, Side};
+use crate::decl::{Callable, Effect, Inlining};
+use crate::diagnostic::OfUse;
+use crate::identity::Use;
+use crate::name::Name;
+use crate::resolve::{Fact, Problem, Unknown};
+use crate::syntax::ast::{Modifiers, Span};
+use crate::types::Gap;
+use crate::view::{ClassifierMatch, Lookup, SourceDecl, members_differ};
+
+const VARIABLE_WARNINGS: [OfUse; 4] = [
+    OfUse::AssignedValueIsNeverRead,
+    OfUse::CanBeVal,
+    OfUse::CanBeValDelayedInitialization,
+    OfUse::VariableInitializerIsRedundant,
+];
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Doubt {
+    pub span: Span,
+    pub name: Name,
+    pub why: Why,
+    pub risk: Risk,
+}
+
+/// Whether a doubt can hide a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Risk {
+    /// Whatever the site could mean is the same in both views.
+    Excluded,
+    Possible,
+    /// There is a sign that the views differ here.
+    Signalled,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Why {
+    Unknown(Gap),
+    FailsBothWays(Problem),
+    /// The error with the flag is in a line that is not fully resolved today.
+    UnsureError(Problem),
+    /// A call has no callee under one scheme, and no error says why.
+    NoCallee,
+    /// Only one scheme gives the place a meaning.
+    NoCounterpart,
+    UnknownSignature,
+    UnknownType(Gap),
+    VariableWarnings,
+    TailCall,
+}
+
+impl Comparison<'_, '_> {
+    pub(super) fn doubt(&mut self, span: Span, why: Why, risk: Risk) {
+        let name = self.text_of(span);
+        self.difference.doubts.push(Doubt { span, name, why, risk });
+    }
+
+    /// Judges each place where either view fails without that being a finding.
+    pub(super) fn collect_doubts(&mut self) {
+        let (today, separate) = (self.today, self.separate);
+        for (own, other) in [(today, separate), (separate, today)] {
+            let has_own_error = only_in(own, other).next().is_some();
+            for &Unknown { span, name, gap } in &own.outcome.unknowns {
+                let risk = match other.is_unresolved_at(span.start) {
+                    true => self.risk_of_name(name),
+                    false if follows_error(own, other, gap) => continue,
+                    false => Risk::Signalled,
+                };
+                self.difference.doubts.push(Doubt { span, name, why: Why::Unknown(gap), risk });
+            }
+            let broken = own.outcome.sites.iter().filter(|site| site.fact == Fact::Broken);
+            for span in broken.map(|site| site.span).filter(|span| !own.is_unresolved_at(span.start)) {
+                let risk = match other.fails_at(span.start) {
+                    _ if has_own_error || only_in(other, own).next().is_some() => continue,
+                    true => self.risk_of_name(self.text_of(span)),
+                    false => Risk::Signalled,
+                };
+                if risk > Risk::Excluded {
+                    self.doubt(span, Why::NoCallee, risk);
+                }
+            }
+        }
+        self.doubt_shared_errors();
+    }
+
+    /// Code compiles today, so what fails under both schemes is our blind spot or missing code.
+    fn doubt_shared_errors(&mut self) {
+        let (today, separate) = (self.today, self.separate);
+        let new: FxHashMap<u32, &Problem> = separate.outcome.errors().map(|it| (it.span.start, it)).collect();
+        for problem in today.outcome.errors().filter(|problem| separate.is_unresolved_at(problem.span.start)) {
+            // Code that we lack may be in a platform source set.
+            let is_alike = !problem.code.is_unresolved() && new.get(&problem.span.start) == Some(&problem);
+            let least = if is_alike { Risk::Excluded } else { Risk::Possible };
+            let risk = self.risk_of_name(self.text_of(problem.span)).max(least);
+            self.doubt(problem.span, Why::FailsBothWays(problem.clone()), risk);
+        }
+    }
+
+    /// Keeps the gravest doubt of each place, and counts the references.
+    pub(super) fn settle_doubts(&mut self) {
+        let (today, doubts) = (&self.today.outcome, &mut self.difference.doubts);
+        doubts.sort_by_key(|doubt| (doubt.span.start, std::cmp::Reverse(doubt.risk)));
+        doubts.dedup_by_key(|doubt| doubt.span.start);
+        let sites =
+            today.sites.iter().filter(|site| matches!(site.fact, Fact::Call { .. } | Fact::Class(_) | Fact::Broken));
+        self.difference.references =
+            (sites.count() + today.plain_references + today.errors().count()).max(doubts.len());
+    }
+
+    fn risk_of_name(&self, name: Name) -> Risk {
+        let (today, separate) = (&self.today.lookup, &self.separate.lookup);
+        if self.imports_differ(name) {
+            Risk::Signalled
+        } else if self.is_shared && members_differ(today.db, today.id, separate.id, name) {
+            Risk::Possible
+        } else {
+            Risk::Excluded
+        }
+    }
+
+    /// Whether the file's imports offer other callables or another class under the name.
+    fn imports_differ(&self, name: Name) -> bool {
+        let [today, separate] = [self.today, self.separate].map(|side| Lookup::new(side.lookup.db, side.lookup.id));
+        let [old, new] = [&today, &separate].map(|lookup| {
+            let imported = lookup.file_callables(self.file, name);
+            imported.iter().flat_map(|it| it.members()).map(|it| it.callable.clone()).collect_vec()
+        });
+        let is_kept = |old: &Callable| {
+            let used = |callee| Use { callee, receiver: None };
+            new.iter().any(|new| self.identity().same_callee(used(old), used(new)))
+        };
+        let has_same_class = match [&today, &separate].map(|lookup| lookup.file_classifier(self.file, name)) {
+            [Some(ClassifierMatch::One(old)), Some(ClassifierMatch::One(new))] => self.identity().same_class(old, new),
+            [old, new] => old == new,
+        };
+        old.len() != new.len() || !old.iter().all(|it| is_kept(it)) || !has_same_class
+    }
+
+    /// We do not follow what is read and written well enough for `-Wextra`. Its warnings on variables can be new only
+    /// where the new callee assigns in place, or tells more about a lambda than today's.
+    pub(super) fn doubt_variable_warnings(&mut self, span: Span, old: &Callable, new: &Callable) {
+        let warnings = &self.separate.lookup.view.settings.warnings;
+        if !VARIABLE_WARNINGS.iter().any(|warning| warnings.fails(*warning)) {
+            return;
+        }
+        let in_place = |callee: &Callable| {
+            let promises = callee.contract.iter().filter(|effect| matches!(effect, Effect::CallsInPlace { .. }));
+            let inlined = (0..callee.params.len()).filter(|index| callee.inlining(*index) == Inlining::Whole);
+            [promises.count(), inlined.count(), usize::from(callee.name.ends_with("Assign"))]
+        };
+        if in_place(new).into_iter().zip(in_place(old)).any(|(new, old)| new > old) {
+            let doubt = Doubt { span, name: old.name, why: Why::VariableWarnings, risk: Risk::Signalled };
+            self.difference.doubts.push(doubt);
+        }
+    }
+
+    /// Nor do we know whether a call that becomes recursive is in tail position.
+    pub(super) fn doubt_tail_call(&mut self, span: Span, new: &Callable) {
+        let lookup = &self.separate.lookup;
+        let own = SourceDecl::of(new.origin).filter(|it| it.file == self.file);
+        if let Some(decl) = own.map(|it| lookup.ast(it.file).decl(it.decl))
+            && decl.modifiers.contains(Modifiers::TAILREC)
+            && (decl.span.start..decl.span.end).contains(&span.start)
+            && lookup.view.settings.warnings.fails(OfUse::NonTailRecursiveCall)
+        {
+            self.doubt(span, Why::TailCall, Risk::Signalled);
+        }
+    }
+
+    fn text_of(&self, span: Span) -> Name {
+        let written = self.text.get(span.start as usize..span.end as usize).unwrap_or_default();
+        Name::from(written.lines().next().unwrap_or_default().trim_matches('`'))
+    }
+}
+
+/// What follows from an error of one scheme is covered by that error's finding, which may be in another file.
+fn follows_error(own: &Side, other: &Side, gap: Gap) -> bool {
+    let has = |code: OfUse| only_in(own, other).any(|problem| problem.code == code.into());
+    match gap {
+        Gap::NotInferred => has(OfUse::CannotInferParameterType),
+        Gap::CallsItself => has(OfUse::TypecheckerHasRunIntoRecursiveProblem),
+        _ => gap == Gap::Error,
+    }
+}

@@ -1,0 +1,175 @@
+//! What a type does to the code around it without any call: comparisons, hashes, signatures, annotations and null
+//! checks.
+
+use std::mem::discriminant;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::sites::{Answer, calls};
+use super::{Comparison, Side, Subject};
+use crate::decl::annotations::Targets;
+use crate::decl::{Callable, Flags, Visibility};
+use crate::name::{ClassId, Name};
+use crate::project::Platform;
+use crate::resolve::{Fact, Lowering, Site, resolve_declaration};
+use crate::syntax::ast::Span;
+use crate::types::{Contents, Type};
+use crate::view::{Lookup, SourceDecl};
+
+/// How many inferred types a platform type is followed through.
+const MAX_INFERRED_CHAIN: u32 = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// `operand` is the type with the flag, and `primitive` the class by which one scheme compares it.
+    Comparison {
+        is_order: bool,
+        operand: Type,
+        primitive: ClassId,
+        is_lost: bool,
+    },
+    Hash {
+        property: Name,
+        ty: Type,
+        is_lost: bool,
+    },
+    Vararg {
+        parameter: Name,
+        before: Type,
+        after: Type,
+    },
+    Visibility {
+        member: Name,
+        before: Visibility,
+        after: Visibility,
+    },
+    Landing {
+        annotation: ClassId,
+        before: Targets,
+        after: Targets,
+    },
+    /// `source` is the Java member from which the value comes.
+    NullCheck {
+        source: Arc<Callable>,
+        expected: Type,
+    },
+}
+
+impl Comparison<'_, '_> {
+    pub(super) fn compare_effects(&mut self) {
+        // In other code an effect can only follow from a changed declaration.
+        if !self.is_shared {
+            return;
+        }
+        let (today, separate) = (self.today, self.separate);
+        let place = |(span, lowering): &(Span, Lowering)| (span.start, span.end, discriminant(lowering));
+        for at_offset in today.outcome.lowerings.chunk_by(|left, right| left.0.start == right.0.start) {
+            for entry @ (span, old) in at_offset.iter().unique_by(|it| place(it)) {
+                let new = separate.lowerings_at(span.start).iter().find(|other| place(other) == place(entry));
+                if let Some(effect) = self.effect(*span, *old, new.map(|(_, new)| *new)) {
+                    self.difference.spreads |= matches!(effect, Effect::Vararg { .. } | Effect::Visibility { .. });
+                    self.conclude(*span, Answer::Changed(Subject::Effect(effect)));
+                }
+            }
+        }
+    }
+
+    /// Without a counterpart, the code around it has failed or changed, which is reported by itself.
+    fn effect(&self, span: Span, old: Lowering, new: Option<Lowering>) -> Option<Effect> {
+        use Lowering::*;
+        let platform = self.today.platform.view.platform;
+        match (old, new) {
+            (NullCheck { expected }, None) => Some(Effect::NullCheck { source: self.java_source(span)?, expected }),
+            (_, Some(new)) if old == new => None,
+            (Comparison { is_order, primitive: before, .. }, Some(Comparison { operand, primitive: after, .. })) => {
+                let primitive = before.xor(after)?;
+                let effect = Effect::Comparison { is_order, operand, primitive, is_lost: before.is_some() };
+                is_floating(primitive).then_some(effect)
+            }
+            // JavaScript hashes an array by its identity either way.
+            (Hash { of_elements: before, .. }, Some(Hash { property, ty, of_elements: after })) => (before != after
+                && platform != Some(Platform::Js))
+            .then_some(Effect::Hash { property, ty, is_lost: before }),
+            (Vararg { array: before, .. }, Some(Vararg { parameter, array: after })) => {
+                let is_known = !before.contains(Contents::UNKNOWN) && !after.contains(Contents::UNKNOWN);
+                (is_known && before.class_id() != after.class_id()).then_some(Effect::Vararg {
+                    parameter,
+                    before,
+                    after,
+                })
+            }
+            (Visibility { visibility: before, .. }, Some(Visibility { member, visibility: after })) => {
+                Some(Effect::Visibility { member, before, after })
+            }
+            (Landing { annotation: own, parts: before }, Some(Landing { annotation, parts: after })) => {
+                (before != after && self.identity().same_class(own, annotation) && is_noticed(self.today, own))
+                    .then_some(Effect::Landing { annotation, before, after })
+            }
+            _ => None,
+        }
+    }
+
+    /// The Java member behind an `expect` that can have given the value its platform type: the one that it comes
+    /// straight from, or else any in its declaration.
+    fn java_source(&self, value: Span) -> Option<Arc<Callable>> {
+        let (lookup, inside) = (&self.today.lookup, self.today.sites_in(value));
+        let gives_value = |site: &&Site| matches!(site.fact, Fact::Call { extent, .. } if extent.end == value.end);
+        let direct = inside.iter().rfind(gives_value).filter(|site| is_of_java(site)).map(std::slice::from_ref);
+        let around = || self.today.sites_in(self.today.declaration_around(self.file, value));
+        direct.unwrap_or_else(around).iter().find_map(|site| {
+            let is_standard = |it: &Site| calls(std::slice::from_ref(it)).any(|call| is_standard(call.callee));
+            let is_exempt = is_of_java(site) && self.separate.sites_at(site.span.start).iter().any(is_standard);
+            source_of_platform_type(lookup, site, 0).filter(|_| !is_exempt)
+        })
+    }
+}
+
+fn is_floating(class: ClassId) -> bool {
+    [Type::double(), Type::float()].contains(&Type::simple(class))
+}
+
+/// The compiler and its plugins also read annotations that it does not store.
+fn is_noticed(side: &Side, annotation: ClassId) -> bool {
+    side.platform.actual_class(annotation).is_some_and(|info| {
+        !info.class.annotations.has_source_retention()
+            || matches!(info.class.id.package(), "kotlin.jvm" | "kotlin.concurrent" | "kotlin.js" | "kotlin.native")
+    })
+}
+
+fn is_of_java(site: &Site) -> bool {
+    matches!(&site.fact, Fact::Call { callee, .. } if callee.flags.contains(Flags::JAVA))
+}
+
+/// The JDK classes behind the standard library's own `expect` classes keep the promises of those.
+fn is_standard(callee: &Callable) -> bool {
+    callee.package.split('.').next() == Some("kotlin")
+}
+
+fn source_of_platform_type(lookup: &Lookup<'_>, site: &Site, chain: u32) -> Option<Arc<Callable>> {
+    let Fact::Call { callee, result, .. } = &site.fact else { return None };
+    let is_foreign = |class: ClassId| {
+        lookup.header(class).is_some_and(|it| it.flags.contains(Flags::JAVA))
+            && !stands_for_standard_class(lookup, class)
+    };
+    let converted = result.class_id().filter(|_| callee.flags.contains(Flags::SAM_CONSTRUCTOR));
+    let mut interfaces = callee.params.iter().filter_map(|param| param.ty.class_id()).chain(converted);
+    // Java also hands values to a lambda that implements one of its interfaces.
+    if interfaces
+        .any(|class| is_foreign(class) && Lookup::new(lookup.db, lookup.id).single_abstract_function(class).is_some())
+        || (callee.owner.is_some_and(is_foreign) && result.contains(Contents::FLEXIBLE))
+    {
+        return Some(callee.clone());
+    }
+    let source = SourceDecl::of(callee.origin).filter(|it| !it.decl.is_local() && callee.returns.is_none())?;
+    if chain == MAX_INFERRED_CHAIN || !result.contains(Contents::FLEXIBLE) {
+        return None;
+    }
+    resolve_declaration(lookup.db, source).sites.iter().find_map(|it| source_of_platform_type(lookup, it, chain + 1))
+}
+
+fn stands_for_standard_class(lookup: &Lookup<'_>, class: ClassId) -> bool {
+    let aliases =
+        lookup.view.default_packages().filter_map(|it| lookup.package_classifier(it, class.short_name().into()));
+    aliases.filter_map(|alias| lookup.actual_class(alias)).any(|info| info.class.id == class)
+}

@@ -1,0 +1,58 @@
+//! Leaves out the changes that another finding of the same declaration stands for.
+
+use super::{Change, Comparison, Declared, Effect, Subject};
+use crate::decl::CallableKind;
+use crate::finding::Severity;
+use crate::resolve::Fact;
+use crate::syntax::ast::Span;
+
+impl Comparison<'_, '_> {
+    pub(super) fn fold_consequences(&mut self) {
+        let mut changes = std::mem::take(&mut self.difference.changes);
+        changes.sort_by_key(|change| change.span.start);
+        let is_folded = |change: &Change| {
+            if !self.can_be_folded(&change.subject) {
+                return false;
+            }
+            let around = self.today.declaration_around(self.file, change.span);
+            let inside = &changes[changes.partition_point(|it| it.span.start < around.start)..];
+            inside.iter().take_while(|it| it.span.start < around.end).any(|root| self.stands_for(root, change))
+        };
+        let mut kept = changes.iter().map(|change| !is_folded(change)).collect::<Vec<_>>().into_iter();
+        changes.retain(|_| kept.next() == Some(true));
+        self.difference.changes = changes;
+    }
+
+    fn can_be_folded(&self, subject: &Subject) -> bool {
+        match subject {
+            Subject::Class { .. } | Subject::Effect(_) => true,
+            Subject::Shift { old, new } => self.identity().same_parameters(old, new),
+            _ => false,
+        }
+    }
+
+    fn stands_for(&self, root: &Change, change: &Change) -> bool {
+        match (&root.subject, &change.subject) {
+            // A declaration that does not compile has no code yet, and mending it decides what that will be.
+            (Subject::Error(_), _) => root.severity == Severity::Error,
+            _ if root.is_suppressed => false,
+            (Subject::Shift { old, new }, Subject::Class { old: Declared::Class(class), .. }) => {
+                old.kind == CallableKind::Constructor && old.owner == Some(class.id) && new.owner != old.owner
+            }
+            // The verdict on a call covers the values that it takes and gives.
+            (Subject::Shift { .. }, Subject::Effect(Effect::NullCheck { .. })) => {
+                let call = self.extent(root.span);
+                call.start < change.span.end && change.span.start < call.end
+            }
+            _ => false,
+        }
+    }
+
+    fn extent(&self, name: Span) -> Span {
+        let extents = self.today.sites_at(name.start).iter().filter_map(|site| match site.fact {
+            Fact::Call { extent, .. } => Some(extent),
+            _ => None,
+        });
+        extents.max_by_key(|extent| extent.end).unwrap_or(name)
+    }
+}

@@ -1,0 +1,180 @@
+//! What the front end decides from types alone, without any call, and then fixes in the code that it hands on. An
+//! `actual` that is put in afterwards no longer has a say. It follows K2's `fir2ir`, and for annotations its
+//! `FirTypeResolveTransformer`.
+
+use super::value::Value;
+use super::{Resolver, visibility_of_member};
+use crate::decl::annotations::Targets;
+use crate::decl::{Callable, Flags, Visibility, jvm};
+use crate::name;
+use crate::name::{ClassId, Name};
+use crate::syntax::ast::{Annotation, BinaryOp, DeclId, DeclKind, Expr, ExprKind, Modifiers, PropertyDecl, Span, Stmt};
+use crate::types::{Type, TypeKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lowering {
+    /// `==`, or `<` and its kin. With a `primitive` class it uses that class's instruction, and else calls `equals` or
+    /// `compareTo`.
+    Comparison {
+        is_order: bool,
+        operand: Type,
+        primitive: Option<ClassId>,
+    },
+    /// What a data or value class hashes of a property: an array's elements, or what the value's `hashCode` gives.
+    Hash {
+        property: Name,
+        ty: Type,
+        of_elements: bool,
+    },
+    Vararg {
+        parameter: Name,
+        array: Type,
+    },
+    /// That of an override which writes none.
+    Visibility {
+        member: Name,
+        visibility: Visibility,
+    },
+    /// Which parts of a property get an annotation.
+    Landing {
+        annotation: ClassId,
+        parts: Targets,
+    },
+    /// A value of a Java platform type goes where null is not allowed, and is checked.
+    NullCheck {
+        expected: Type,
+    },
+}
+
+impl<'a> Resolver<'a> {
+    fn lower(&mut self, span: Span, lowering: Lowering) {
+        self.note_suppressions(span);
+        self.outcome.lowerings.push((span, lowering));
+    }
+
+    /// Follows `inferPrimitiveNumericComparisonInfo`.
+    pub(super) fn lower_comparison(&mut self, is_order: bool, left: &Value, right: &Value) {
+        let [operand, other] =
+            [left.ty, right.ty].map(|ty| self.solver.settle_literals(self.solver.resolved(ty), None));
+        if operand.is_unknown() || other.is_unknown() || operand.is_bottom() || other.is_bottom() {
+            return;
+        }
+        let numbers = [Type::double, Type::float, Type::long, Type::int, Type::short, Type::byte, Type::char];
+        let rank = |ty: Type| {
+            let classes = self.solver.class_types(ty);
+            numbers.iter().position(|number| classes.iter().any(|it| it.class_id() == number().class_id()))
+        };
+        let widest = rank(operand).and_then(|own| Some(own.min(rank(other)?)));
+        let primitive = widest.and_then(|rank| numbers[rank]().class_id());
+        self.lower(right.span, Lowering::Comparison { is_order, operand, primitive });
+    }
+
+    pub(super) fn note_platform_value(&mut self, span: Span, ty: Type) {
+        if may_hide_null(ty) {
+            self.platform_values.insert(span);
+        }
+    }
+
+    /// Each branch is checked on its own. Follows `Fir2IrImplicitCastInserter`.
+    pub(super) fn lower_results(&mut self, expr: &Expr, expected: Type) {
+        if self.platform_values.is_empty() {
+            return;
+        }
+        let branches: Vec<&Expr> = match &expr.kind {
+            ExprKind::If { then, otherwise, .. } => then.iter().chain(otherwise).map(Box::as_ref).collect(),
+            ExprKind::When(when) => when.branches.iter().map(|branch| &branch.body).collect(),
+            ExprKind::Try(attempt) => attempt.catches.iter().map(|(_, body)| body).chain([&attempt.body]).collect(),
+            ExprKind::Binary { op: BinaryOp::Elvis, right: inner, .. } | ExprKind::Annotated { inner, .. } => {
+                vec![inner]
+            }
+            ExprKind::Block(statements) if let Some(Stmt::Expr(last)) = statements.last() => vec![last],
+            _ if self.platform_values.contains(&expr.span) => return self.lower_null_check(expr.span, expected),
+            _ => return,
+        };
+        branches.into_iter().for_each(|branch| self.lower_results(branch, expected));
+    }
+
+    pub(super) fn lower_value(&mut self, value: &Value, expected: Type) {
+        if may_hide_null(value.ty) {
+            self.lower_null_check(value.span, self.solver.resolved(expected));
+        }
+    }
+
+    /// The parameter counts as it is declared, so a plain `T` takes null whatever it stands for.
+    pub(super) fn lower_argument(&mut self, value: &Value, callee: &Callable, declared: Type) {
+        if !may_hide_null(value.ty) {
+            return;
+        }
+        let own = |param| callee.type_params.iter().find(|decl| decl.param == param);
+        let expected = match declared.kind() {
+            TypeKind::Param(param) if !declared.is_marked_nullable() => {
+                let class = || callee.owner.and_then(|owner| self.lookup.header(owner));
+                let decl = own(*param).or_else(|| class()?.type_params.iter().find(|decl| decl.param == *param));
+                decl.and_then(|decl| decl.bounds.first().copied()).unwrap_or_else(Type::nullable_any)
+            }
+            _ => declared,
+        };
+        self.lower_null_check(value.span, expected);
+    }
+
+    fn lower_null_check(&mut self, span: Span, expected: Type) {
+        let is_open = matches!(expected.kind(), TypeKind::Variable(_) | TypeKind::Unknown(_));
+        if !is_open && expected != Type::unit() && !self.solver.is_nullable(expected.upper()) {
+            self.lower(span, Lowering::NullCheck { expected });
+        }
+    }
+
+    pub(super) fn lower_declaration(&mut self, id: DeclId, callable: &Callable) {
+        let decl = self.ast.decl(id);
+        for (written, param) in self.written_parameters(id).iter().zip(&callable.params) {
+            if param.vararg_element.is_some() {
+                self.lower(written.name.span, Lowering::Vararg { parameter: param.name, array: param.ty });
+            }
+        }
+        if callable.flags.contains(Flags::INHERITS_VISIBILITY) {
+            let visibility = visibility_of_member(self.lookup, callable);
+            self.lower(decl.name.span, Lowering::Visibility { member: callable.name, visibility });
+        }
+        let DeclKind::Property(property) = &decl.kind else { return };
+        decl.annotations.iter().for_each(|annotation| self.lower_annotation(annotation, property));
+        if let Some(ty) =
+            callable.returns.filter(|_| property.constructor_param.is_some() && self.generates_hash_code(id, callable))
+        {
+            let of_elements = ty.class_id().is_some_and(jvm::is_array);
+            self.lower(decl.name.span, Lowering::Hash { property: callable.name, ty, of_elements });
+        }
+    }
+
+    fn generates_hash_code(&self, id: DeclId, property: &Callable) -> bool {
+        let modifiers = self.ast.decl(id).parent.map(|class| self.ast.decl(class).modifiers).unwrap_or_default();
+        let writes_own = |class| self.lookup.declared(class, name!("hashCode")).iter().any(|it| it.params.is_empty());
+        modifiers.intersects(Modifiers::DATA | Modifiers::VALUE)
+            && property.owner.and_then(|owner| self.lookup.header(owner)).is_some_and(|class| !writes_own(class))
+    }
+
+    /// Follows `moveOrDeleteIrrelevantAnnotations`.
+    fn lower_annotation(&mut self, written: &Annotation, property: &PropertyDecl) {
+        let Some(class) = self.class_of_annotation(written).and_then(|id| self.lookup.header(id)) else { return };
+        let mut present = Targets::PROPERTY;
+        present.set(Targets::FIELD, !property.is_only_computed());
+        present.set(Targets::VALUE_PARAMETER, property.constructor_param.is_some());
+        let allowed = Targets::around_property(class);
+        let first = |order: &[Targets]| order.iter().copied().find(|it| (allowed & present).contains(*it));
+        let own = first(&[Targets::PROPERTY, Targets::FIELD]).unwrap_or(Targets::empty());
+        let parts = match (written.use_site, first(&[Targets::VALUE_PARAMETER])) {
+            (Some(site), _) if site == "all" => {
+                let setter = property.is_var && allowed.contains(Targets::VALUE_PARAMETER);
+                let setter = if setter { Targets::PROPERTY_SETTER } else { Targets::empty() };
+                allowed & (present | Targets::PROPERTY_GETTER) | setter
+            }
+            (Some(_), _) => return,
+            (None, Some(parameter)) if self.lookup.view.settings.annotates_beyond_parameter => parameter | own,
+            (None, parameter) => parameter.unwrap_or(own),
+        };
+        self.lower(written.ty.span, Lowering::Landing { annotation: class.id, parts });
+    }
+}
+
+fn may_hide_null(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::Flexible { lower, upper } if !lower.is_marked_nullable() && upper.is_marked_nullable())
+}
