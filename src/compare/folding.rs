@@ -39,10 +39,9 @@ impl Comparison<'_, '_> {
             (Subject::Shift { old, new }, Subject::Class { old: Declared::Class(class), .. }) => {
                 old.kind == CallableKind::Constructor && old.owner == Some(class.id) && new.owner != old.owner
             }
-            // The verdict on a call covers the values that it takes and gives.
+            // The verdict on a call covers the value that it gives.
             (Subject::Shift { .. }, Subject::Effect(Effect::NullCheck { .. })) => {
-                let call = self.extent(root.span);
-                call.start < change.span.end && change.span.start < call.end
+                change.span.start <= root.span.start && self.extent(root.span).end == change.span.end
             }
             _ => false,
         }

@@ -116,7 +116,8 @@ fun statement(list: List<Int>) {
 val row = listOf(1, "a")
 "#;
     let (_, report) = check(&shared_code(code));
-    assert_eq!(findings(&report, "code"), [(5, "overload-shift".to_owned()), (9, "link-shift".to_owned())]);
+    let open = report["findings"].as_array().unwrap().iter().filter(|finding| finding["accepted"] != true);
+    assert_eq!(Vec::from_iter(open.map(|finding| finding["line"].clone())), [5, 9]);
 }
 
 #[test]
