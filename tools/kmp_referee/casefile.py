@@ -144,8 +144,18 @@ def libraries(case: Case, targets: list[str], kind: str, *, is_shared: bool) -> 
     return platform_libraries(targets[0], case.kotlin, test=kind == "Test")
 
 
+def hierarchy(groups: dict[str, list[str]], targets: list[str]) -> multiplatform.Structure:
+    """The shared source sets of a module. Each depends on the last before it that has all its targets."""
+    variants = {target: {name for name, members in groups.items() if target in members} for target in targets}
+    structure = multiplatform.Structure({}, variants, set(groups), {})
+    for name, members in groups.items():
+        structure.parents[name] = structure.covering(set(members))[:1]
+    return structure
+
+
 def source_sets(case: Case, module: str, kind: str) -> list[SourceSet]:
     groups = {"common": case.targets, **case.shared}
+    structure = hierarchy(groups, case.targets)
 
     def references(owner: str, names: list[str]) -> list[Dependency]:
         return [{"module": f":{owner}", "sourceSet": f"{name}Main"} for name in names]
@@ -153,9 +163,9 @@ def source_sets(case: Case, module: str, kind: str) -> list[SourceSet]:
     result = []
     for name in [*groups, *case.targets]:
         is_leaf = name not in groups
-        above = [group for group, members in groups.items() if set(groups.get(name, [name])) <= set(members)]
+        above = structure.covering(set(groups.get(name, [name])))
         target = name if is_leaf else case.classpaths.get(name)
-        visible = [target] if target else above[::-1]  # Narrowest first, so that an actual hides its expect.
+        visible = [target] if target else above
         dependencies = [reference for other in case.modules[module] for reference in references(other, visible)]
         targets = [target] if target else groups[name]
         paths = [
@@ -169,7 +179,7 @@ def source_sets(case: Case, module: str, kind: str) -> list[SourceSet]:
         source_set: SourceSet = {
             "name": name + kind,
             "roots": [f"{module}/{name}{kind}"],
-            "dependsOn": [parent + kind for parent in (above if is_leaf else above[: above.index(name)])][-1:],
+            "dependsOn": [parent + kind for parent in (above[:1] if is_leaf else structure.parents[name])],
             "dependencies": dependencies,
             "friends": references(module, visible) if kind == "Test" else [],
         }
