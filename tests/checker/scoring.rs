@@ -80,6 +80,7 @@ fn a_silent_change_is_judged_only_by_bytecode() {
     };
     assert!(is_false(&[], "jvm"));
     assert!(!is_false(&[], "js"));
+    assert!(!is_false(&["lib/commonMain/Lib.kt:2:3 following-code [jvm] code of size: iconst_1 -> iconst_2"], "jvm"));
     assert!(!is_false(&["lib/commonMain/Lib.kt:7:8 new-error [jvm] [NAME] Wrong."], "jvm"));
     assert!(is_false(&["app/commonMain/App.kt:7:8 new-error [jvm] [NAME] Wrong."], "jvm"));
     assert!(!is_false(&["lib/commonMain/Lib.kt:3:8 overload-shift [jvm] a() -> b()"], "jvm"));

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from .build import Build
-from .rows import CHANGED_CODE, SHIFTS, rows, with_bytecode
+from .rows import BYTECODE, CHANGED_CODE, FOLLOWING_CODE, LOCAL, SHIFTS, Row, rows, with_bytecode
 from .tool import run_tool
 from .verdict import Change, written
 
@@ -50,6 +50,7 @@ class Cause(TypedDict):
 class Difference(Source):
     compilation: int
     path: str | None
+    declarationLine: int | None
     isOnLine: bool
     member: dict[str, str] | None
     kind: str
@@ -61,16 +62,16 @@ class Difference(Source):
 
 
 def complete(verdict: list[str], today: Build, separate: Build, tool: Path) -> list[str]:
-    """The verdict with its rows of changed code, in place of those that it had."""
+    """The verdict with its rows of bytecode, in place of those that it had."""
     project = today.project
     compilations = [
         Compilation(project.target(leaf), project.sources(leaf), today.artifact(leaf), separate.artifact(leaf))
         for leaf in with_bytecode(project, verdict)
         if project.sources(leaf)
     ]
-    others = [line for line in verdict if any(row.site.code != CHANGED_CODE for row in rows([line]))]
+    others = [line for line in verdict if any(row.site.code not in BYTECODE for row in rows([line]))]
     remarks = [line for line in verdict if line.startswith("#")]
-    return others + Oracle(tool, project.root, compilations).unexplained(others) + remarks
+    return others + Oracle(tool, project.root, compilations).rows(others) + remarks
 
 
 class Oracle(NamedTuple):
@@ -80,25 +81,35 @@ class Oracle(NamedTuple):
     # No file uses another, so a row explains only the changes of its own.
     has_independent_files: bool = False
 
-    def unexplained(self, verdict: list[str]) -> list[str]:
-        shifts = [
-            Place(it.site.path, it.site.line, it.column, [it.site.target])
-            for it in rows(verdict)
-            if it.site.code in SHIFTS
+    def rows(self, verdict: list[str]) -> list[str]:
+        """The rows of bytecode that go with the verdict."""
+        known = [row for row in rows(verdict) if row.site.code in (*SHIFTS, LOCAL)]
+        places = [Place(row.site.path, row.site.line, row.column, [row.site.target]) for row in known]
+        # A class without a source file is the facade of several files, and follows the classes that have one.
+        found = {
+            index: it for index, it in enumerate(self.differences(places)) if it["path"] and it["kind"] != "incidental"
+        }
+        unexplained = [
+            it for it in found.values() if not any(self.explains(known[c["finding"]], it) for c in it["causes"])
         ]
-        found = self.differences(shifts)
-        left = {index: it for index, it in enumerate(found) if self.needs_row(it, shifts)}
-        left = {index: it for index, it in left.items() if not any(self.follows(it, other) for other in left.values())}
-        if not left:
-            return []
-        # Asking about every word of the files shows in which lines a finding would explain each change.
-        words = [word for path in {it["path"] for it in left.values()} if path for word in self.words(path)]
+        shifted = {(row.site.path, row.site.line) for row in known if row.site.code in SHIFTS}
+        codes = {}
+        for index, it in found.items():
+            if it in unexplained and not any(self.follows(it, other) for other in unexplained):
+                codes[index] = CHANGED_CODE
+            elif (it["path"], it["line"] if it["isOnLine"] else it["declarationLine"] or it["line"]) not in shifted:
+                codes[index] = FOLLOWING_CODE
+        return self.written({index: (code, found[index]) for index, code in codes.items()}) if codes else []
+
+    def written(self, chosen: dict[int, tuple[str, Difference]]) -> list[str]:
+        """Asking about every word of the files shows in which lines a finding would explain each change."""
+        words = [word for path in {it["path"] for _, it in chosen.values()} if path for word in self.words(path)]
         placed = self.differences(words)
         changes: dict[Change, list[str]] = defaultdict(list)
-        for index, it in left.items():
+        for index, (code, it) in chosen.items():
             lines = [words[cause["finding"]].line for cause in placed[index]["causes"] if cause["link"] in OWN_LINKS]
             first, last = min(lines, default=0), max(lines, default=0)
-            change = Change(it["path"] or "", first, last, CHANGED_CODE, detail(it))
+            change = Change(it["path"] or "", first, last, code, detail(it))
             changes[change] = list(dict.fromkeys([*changes[change], self.compilations[it["compilation"]].target]))
         return written(changes)
 
@@ -115,11 +126,10 @@ class Oracle(NamedTuple):
             found: list[Difference] = json.loads(run_tool(self.tool, "explain-classes", request.name))
         return found
 
-    def needs_row(self, difference: Difference, shifts: list[Place]) -> bool:
-        """A class without a source file is the facade of several files, and follows the classes that have one."""
-        causes = [shifts[cause["finding"]] for cause in difference["causes"]]
-        is_explained = any(cause.path == difference["path"] or not self.has_independent_files for cause in causes)
-        return difference["kind"] != "incidental" and difference["path"] is not None and not is_explained
+    def explains(self, row: Row, difference: Difference) -> bool:
+        """A local function has a signature in bytecode. Whatever else follows from a local type needs a finding."""
+        is_related = row.site.path == difference["path"] or not self.has_independent_files
+        return is_related and (row.site.code != LOCAL or difference["kind"] == "signature")
 
     def follows(self, effect: Difference, cause: Difference) -> bool:
         """Whether the effect is only that of using a changed declaration, or of inlining changed code."""

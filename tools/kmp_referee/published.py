@@ -42,6 +42,7 @@ class Library:
     jvm_dependencies: list[str] = field(default_factory=list)
     opt_ins: list[str] = field(default_factory=list)
     arguments: list[str] = field(default_factory=list)
+    older_arguments: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
     newest: str | None = None
     set_aside: bool = False
@@ -91,6 +92,7 @@ def describe(library: Library, folder: Path) -> Project:
     modules: list[Module] = []
     opt_ins = OPT_INS + library.opt_ins + (NATIVE_OPT_INS if library.family == "native" else [])
     arguments = [f"-opt-in={marker}" for marker in opt_ins] + library.arguments
+    arguments += library.older_arguments if Release(library.compiler).is_before(KOTLIN) else []
     for root in roots:
         sets = source_sets(library, root, dict(zip(roots, modules, strict=False)), external)
         modules.append(

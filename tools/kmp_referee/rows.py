@@ -10,10 +10,14 @@ NO_PLACE = "-"
 # Stands for a target in the errors of metadata compilations.
 METADATA = "metadata"
 CHANGED_CODE = "changed-code"
+# Bytecode that changes as a result of what a row in another line says. It needs no finding, and may have one.
+FOLLOWING_CODE = "following-code"
+BYTECODE = (CHANGED_CODE, FOLLOWING_CODE)
 FAILURES = ("unresolved-reference", "new-error")
 ERRORS = (*FAILURES, "fixed-error")
 # The changes that the probe sees and that can alter bytecode.
 SHIFTS = ("overload-shift", "link-shift", "inference-change")
+LOCAL = "local-inference-change"
 ROW = re.compile(r"(?P<path>.+?):(?P<line>\d+):(?P<column>\d+) (?P<code>\S+) \[(?P<targets>[^]]*)] (?P<detail>.*)")
 NOT_JUDGED = re.compile(r"# (\S+) (\S+) was not judged")
 FAILS_EITHER_WAY = re.compile(r"# (\S+) (\S+) fails either way")

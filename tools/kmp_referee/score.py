@@ -13,6 +13,8 @@ from .rows import (
     ERRORS,
     FAILS_EITHER_WAY,
     FAILURES,
+    FOLLOWING_CODE,
+    LOCAL,
     METADATA,
     NO_PLACE,
     NOT_JUDGED,
@@ -26,7 +28,6 @@ from .rows import (
 from .tool import ToolError, run_tool
 
 PLACED_CAUSE = re.compile(r"it needs (\S+) (\S+): \S+:\d+ ")
-LOCAL = "local-inference-change"
 # A finding with any other code predicts an error, or else a change that only bytecode shows.
 VERDICT_CODES = (*ERRORS, *SHIFTS, LOCAL)
 PAIRING_DIAGNOSTICS = ("AMBIGUOUS_ACTUALS", "EXPECT_ACTUAL_IR_MISMATCH", "NO_ACTUAL_FOR_EXPECT", "EXCEPTION")
@@ -122,14 +123,14 @@ def sites(finding: Finding) -> list[Site]:
 
 
 def required(table: list[Row]) -> set[Site]:
-    """What must be reported. Local types and follow-on errors are optional."""
+    """What must be reported. Local types, and errors and code that follow from others, are optional."""
     present = {row.site for row in table}
 
     def is_optional(site: Site, detail: str) -> bool:
         follows = site._replace(code="unresolved-reference") in present or detail.startswith("[CANNOT_INFER")
         if site.path == NO_PLACE:
             return site.code not in FAILURES
-        return site.code == LOCAL or (site.code == "new-error" and follows)
+        return site.code in (LOCAL, FOLLOWING_CODE) or (site.code == "new-error" and follows)
 
     return {site for site, _, detail in table if not is_optional(site, detail)}
 
@@ -145,6 +146,8 @@ def meets(finding: Site, row: Row) -> bool:
 def confirms(row: Row, finding: Site) -> bool:
     if row.site.code == CHANGED_CODE:  # It is known only of a compilation that succeeds.
         return meets(finding, row) and finding.code not in FAILURES
+    if row.site.code == FOLLOWING_CODE:
+        return row.covers(finding) and finding.code not in VERDICT_CODES
     if row.site.code in SHIFTS and finding.code not in VERDICT_CODES:  # The row stands for the changed code too.
         return finding._replace(code=row.site.code) == row.site
     # Where the compiler names the place of the cause, that has a row of its own, and errors elsewhere are false.

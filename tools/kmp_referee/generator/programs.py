@@ -168,6 +168,8 @@ class Library:
 
     def within(self, table: str, inner: str) -> tuple[str, str]:
         name, outer = self.piece(table)
+        if table == "context" and not re.search(r"\b[ab]\b", inner):
+            outer = outer.replace("TYPE", "Token")  # A change of the parameters would hide one of the expression.
         return f"{table} {name}", outer.replace("HOLE", inner)
 
     def aimed_use(self) -> Use | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..bytecode import Compilation, Oracle
 from ..project import Project
-from ..rows import CHANGED_CODE, FAILURES, SHIFTS, Site, rows
+from ..rows import BYTECODE, CHANGED_CODE, FAILURES, SHIFTS, Site, rows
 from ..score import Report, Score, check, compare
 from .batch import SIZE, TARGET, Batch, Selection, is_use, program_of
 from .programs import Program
@@ -66,7 +66,7 @@ def units(batch: Batch, oracle: Path) -> Iterator[Unit]:
     placed = list(itertools.chain.from_iterable(verdicts.values()))
     compilation = Compilation(TARGET, [path for path in verdicts if is_use(path)], *batch.jars)
     changed: dict[str, list[str]] = defaultdict(list)
-    for line in Oracle(oracle, batch.root, [compilation], has_independent_files=True).unexplained(placed):
+    for line in Oracle(oracle, batch.root, [compilation], has_independent_files=True).rows(placed):
         changed[line.partition(":")[0]].append(line)
     for program in batch.programs:
         paths = [path for path in program.uses if path in verdicts]
@@ -163,7 +163,7 @@ def print_case(name: str, options: Options) -> int:
         raise SystemExit(f"{name} does not compile today, or is judged only with the rest of its program")
     verdict = [line for unit in chosen for line in unit.verdict]
     if any(row.site.code in FAILURES for row in rows(verdict)):
-        verdict = [line for line in verdict if rows([line])[0].site.code not in (CHANGED_CODE, "link-shift")]
+        verdict = [line for line in verdict if rows([line])[0].site.code not in (*BYTECODE, "link-shift")]
     print(f"# Generated from seed {options.seed}: {', '.join(chosen[0].program.parts)}.")
     print(batch.as_case(chosen[0].program, [path for unit in chosen for path in unit.paths]) + "-- expected")
     print(*(line + "\n" for line in verdict), sep="", end="")
