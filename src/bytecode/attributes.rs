@@ -14,9 +14,10 @@ use super::{Kind, Parsed};
 /// One statement about a declaration, such as one annotation. Declarations are compared as sets of these.
 pub type Trait = (Kind, String);
 
+const METADATA: &str = "kotlin/Metadata";
 /// They restate the rest of the class for the Kotlin compiler and for debuggers.
 const BOOKKEEPING: [&str; 3] =
-    ["kotlin/Metadata", "kotlin/jvm/internal/SourceDebugExtension", "kotlin/coroutines/jvm/internal/DebugMetadata"];
+    [METADATA, "kotlin/jvm/internal/SourceDebugExtension", "kotlin/coroutines/jvm/internal/DebugMetadata"];
 const NULLABILITY: [&str; 2] = ["org/jetbrains/annotations/NotNull", "org/jetbrains/annotations/Nullable"];
 
 /// The JVM ignores attributes that it does not know, and so does this.
@@ -56,8 +57,19 @@ pub fn traits<'input>(pool: Pool<'_, 'input>, content: &Content<'input>) -> Pars
     }
 }
 
+/// The arguments of `kotlin.Metadata`.
+pub fn metadata<'input>(pool: Pool<'_, 'input>, list: impl Listed<Annotation<'input>>) -> Parsed<String> {
+    for annotation in list {
+        let annotation = annotation?;
+        if class_of(&pool.text(annotation.type_())?) == METADATA {
+            return arguments(pool, annotation.pairs());
+        }
+    }
+    Ok(String::new())
+}
+
 /// A list in a class file, whose elements are decoded one by one.
-trait Listed<T>: IntoIterator<Item = Result<T, DecodeError>> {}
+pub trait Listed<T>: IntoIterator<Item = Result<T, DecodeError>> {}
 impl<T, List: IntoIterator<Item = Result<T, DecodeError>>> Listed<T> for List {}
 
 fn annotations<'input>(

@@ -19,6 +19,7 @@ pub struct Class {
     pub is_closure: bool,
     pub traits: Vec<Trait>,
     pub members: Vec<Member>,
+    pub metadata: String,
 }
 
 pub struct Member {
@@ -55,8 +56,11 @@ impl Class {
             traits.push((Kind::Signature, format!("implements {}", pool.class(interface?)?)));
         }
         let (mut own_file, mut outer, mut map, mut bootstraps) = (None, None, String::new(), Vec::new());
-        let mut flags = file.access_flags();
+        let (mut flags, mut metadata) = (file.access_flags(), String::new());
         for (content, _) in attributes::contents(pool, file.attributes())? {
+            if let Content::RuntimeVisibleAnnotations(it) = &content {
+                metadata = attributes::metadata(pool, it.annotations())?;
+            }
             match content {
                 Content::SourceFile(it) => own_file = Some(pool.text(it.source_file())?),
                 Content::SourceDebugExtension(it) => map = decode(it.content()),
@@ -74,7 +78,7 @@ impl Class {
         let around = outer.as_deref().map(surroundings).transpose()?.flatten();
         let Surroundings { file: home, line } = around.unwrap_or(Surroundings { file: own_file.clone(), line: None });
         let lines = SourceMap::new(&map, own_file.as_deref(), home.as_deref());
-        let context = Context { pool, lines: &lines, bootstraps: &bootstraps };
+        let context = Context { class: &name, pool, lines: &lines, bootstraps: &bootstraps };
         let fields = file
             .fields()
             .into_iter()
@@ -98,6 +102,7 @@ impl Class {
             name,
             traits,
             members,
+            metadata,
         })
     }
 

@@ -11,9 +11,10 @@ use super::lines::SourceMap;
 use super::listing::{Instruction, Listing};
 use super::pairing::unnumbered;
 use super::pool::Pool;
-use super::{Kind, Parsed};
+use super::{Kind, Parsed, jumps};
 
 pub struct Context<'a, 'input> {
+    pub class: &'a str,
     pub pool: Pool<'a, 'input>,
     pub lines: &'a SourceMap,
     pub bootstraps: &'a [BootstrapMethod<'input>],
@@ -55,7 +56,7 @@ impl<'input> Context<'_, 'input> {
                 Shape::Other => self.operation(&raw, &mut listing)?,
             }
         }
-        Ok(listing.instructions)
+        Ok(jumps::simplify(listing.instructions))
     }
 
     fn debug_tables(&self, code: &Code<'input>) -> Parsed<(HashMap<u32, u32>, Vec<Variable>)> {
@@ -111,7 +112,10 @@ impl<'input> Context<'_, 'input> {
                 return Ok(());
             }
             Raw::LdC { index } | Raw::LdCW { index } | Raw::LdC2W { index } => {
-                listing.constant(&pool.constant(*index)?);
+                // A suspending function names its own class, for stack traces.
+                let value = pool.constant(*index)?;
+                let is_class = !value.starts_with('"') || value.trim_matches('"').replace('.', "/") == self.class;
+                listing.constant(&if is_class { unnumbered(&value) } else { value });
                 return Ok(());
             }
             Raw::MultiANewArray { index, dimensions } => format!(" {} {dimensions}", pool.class(*index)?),

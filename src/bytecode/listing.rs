@@ -130,6 +130,11 @@ impl Listing {
         if standard::is_null_check(&owner, &symbol) {
             return self.null_check(symbol.descriptor.contains("String"));
         }
+        if standard::only_reads_varargs(&owner, &symbol)
+            && let Some(array) = self.last_filled_array()
+        {
+            "anewarray".clone_into(&mut array.meaning);
+        }
         let is_incidental = standard::is_boxing(&owner, &symbol) || symbol.is_spill();
         let kind = if is_incidental { Kind::Incidental } else { Kind::Code };
         let instruction = self.push(kind, unnumbered(&format!("{mnemonic} {owner}.{symbol}")));
@@ -151,6 +156,27 @@ impl Listing {
         let subject = load.map(|load| load.text.replacen("load", " of", 1)).unwrap_or_default();
         self.push(kind, format!("null check{subject}"));
         self.is_in_written_cast = is_written_cast;
+    }
+
+    /// Where the array is made whose last element was just stored. Each element may make arrays of its own.
+    fn last_filled_array(&mut self) -> Option<&mut Instruction> {
+        let mut stores = 0_usize;
+        for index in (1..self.instructions.len()).rev() {
+            let (size, own) = (&self.instructions[index - 1].text, &self.instructions[index]);
+            if own.text == "aastore" {
+                stores += 1;
+            } else if own.text.starts_with("anewarray ") {
+                let size =
+                    ["iconst", "bipush ", "sipush "].iter().find_map(|it| size.strip_prefix(it)?.parse().ok())?;
+                stores = stores.checked_sub(size)?;
+                if stores == 0 {
+                    return self.instructions.get_mut(index);
+                }
+            } else if stores == 0 && own.kind != Kind::Incidental {
+                return None;
+            }
+        }
+        None
     }
 
     fn is_standard_value(&self) -> bool {

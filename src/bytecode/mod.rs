@@ -8,6 +8,7 @@ mod class;
 mod code;
 mod declarations;
 mod instructions;
+mod jumps;
 mod lines;
 mod listing;
 mod output;
@@ -95,6 +96,9 @@ pub struct Comparison {
     pub classes: usize,
     /// In the order of the sources.
     pub changes: Vec<Change>,
+    /// The classes whose `kotlin.Metadata` differs, which only the Kotlin compiler and its reflection read.
+    #[serde(skip)]
+    pub restated: Vec<Source>,
 }
 
 /// Each output is a folder of class files or a jar.
@@ -104,5 +108,7 @@ pub fn compare(before: &Path, after: &Path) -> Result<Comparison, Unreadable> {
     let mut changes: Vec<Change> = pairs.iter().flat_map(declarations::changes).collect();
     changes.sort();
     changes.dedup();
-    Ok(Comparison { classes: before.count().max(after.count()), changes })
+    let both = pairs.iter().filter_map(|pair| pair.as_ref().both());
+    let restated = both.filter(|(old, new)| old.metadata != new.metadata).map(|(old, _)| old.source.clone()).collect();
+    Ok(Comparison { classes: before.count().max(after.count()), changes, restated })
 }

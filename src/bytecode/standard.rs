@@ -36,3 +36,10 @@ pub fn is_boxing(owner: &str, method: &Symbol) -> bool {
         || owner == "kotlin/coroutines/jvm/internal/Boxing"
         || matches!(method.name.as_str(), "box-impl" | "unbox-impl")
 }
+
+/// `listOf` and its like never show the class of the array that holds their arguments.
+pub fn only_reads_varargs(owner: &str, method: &Symbol) -> bool {
+    (owner.starts_with("kotlin/collections/") || owner.starts_with("kotlin/sequences/"))
+        && (method.name.ends_with("Of") || method.name.ends_with("OfNotNull"))
+        && method.descriptor.starts_with("([Ljava/lang/Object;)")
+}

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
-use super::model::{ModelArgs, ProjectArgs};
+use super::model::{GradleArgs, ModelArgs, ProjectArgs};
 use crate::check::Scope;
 use crate::kotlin::Version;
 use crate::live::Request;
-use crate::report::Format;
+use crate::report::{self, Format};
 
 const EXIT_STATUSES: &str = "\
 Exit status:
@@ -17,6 +17,13 @@ Exit status:
   1  Findings reach --fail-on
   2  It could not run
   3  No such findings, but something is unchecked";
+
+const VERIFY_STATUSES: &str = "\
+Exit status:
+  0  The builds do what the check predicts, which may be to fail
+  1  An error or a change has no finding, or a finding is not real
+  2  It could not run
+  3  Nothing disagrees, but something could not be built";
 
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true, after_help = EXIT_STATUSES)]
@@ -29,6 +36,9 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Compile with and without the flag, and hold the prediction to what really changes
+    #[command(after_help = VERIFY_STATUSES)]
+    Verify(VerifyArgs),
     /// Serve an editor, as a language server on standard input and output
     Lsp {
         #[command(flatten)]
@@ -144,6 +154,39 @@ pub struct CheckArgs {
     /// List every reference that was not resolved, with the reason
     #[arg(long)]
     pub show_unknown: bool,
+    /// When to colour the report
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
+    pub color: ColorChoice,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// The Gradle project
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub project: PathBuf,
+    #[command(flatten)]
+    pub gradle: GradleArgs,
+    /// Turn the flag on in this module alone, and compile only it and what it needs; repeatable
+    #[arg(long = "module", value_name = "NAME")]
+    pub modules: Vec<String>,
+    /// Compile only this target, by its name in the build; repeatable
+    #[arg(long = "target", value_name = "NAME")]
+    pub targets: Vec<String>,
+    /// Keep the two builds in this folder instead of the cache
+    #[arg(long, value_name = "DIR")]
+    pub build_dir: Option<PathBuf>,
+    /// Judge the builds that the last run left, to measure another check without Gradle
+    #[arg(long, hide = true)]
+    pub reuse_builds: bool,
+    /// The report's format
+    #[arg(long, value_enum, default_value_t = report::verify::Format::Terminal)]
+    pub format: report::verify::Format,
+    /// Write the report to this file instead of standard output
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Show notes and incidental changes in full, and fold no list
+    #[arg(long)]
+    pub all: bool,
     /// When to colour the report
     #[arg(long, value_enum, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
     pub color: ColorChoice,

@@ -64,25 +64,29 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
 
 /// Tells whether anybody still reads.
 pub(super) fn write(report: &Report, args: &CheckArgs) -> Outcome<bool> {
-    let color = match args.color {
-        ColorChoice::Auto => args.output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
-        ColorChoice::Always => true,
-        ColorChoice::Never => false,
-    };
     let options = report::Options {
         all: args.all,
         show_unknown: args.show_unknown,
-        color,
-        width: args.output.is_none().then(width).flatten(),
         repository_prefix: &repository_prefix(&args.subject.project.project).unwrap_or_default(),
+        ..style(args.color, args.output.as_deref())
     };
-    let text = report::render(report, args.format, options)?;
-    match &args.output {
-        Some(path) => {
-            Ok(fs::write(path, text).map(|()| true).map_err(|cause| format!("{}: {cause}", path.display()))?)
-        }
-        None => print(&text),
-    }
+    deliver(&report::render(report, args.format, options)?, args.output.as_deref())
+}
+
+/// The colour and the width for a report that goes to this file, or else to standard output.
+pub(super) fn style(color: ColorChoice, output: Option<&Path>) -> report::Options<'static> {
+    let color = match color {
+        ColorChoice::Auto => output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+        ColorChoice::Always => true,
+        ColorChoice::Never => false,
+    };
+    report::Options { color, width: output.is_none().then(width).flatten(), ..report::Options::default() }
+}
+
+/// Tells whether anybody still reads.
+pub(super) fn deliver(text: &str, output: Option<&Path>) -> Outcome<bool> {
+    let Some(path) = output else { return print(text) };
+    Ok(fs::write(path, text).map(|()| true).map_err(|cause| format!("{}: {cause}", path.display()))?)
 }
 
 /// Output to a pipe is not wrapped unless `COLUMNS` asks for it, so that it can be searched line by line.

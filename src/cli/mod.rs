@@ -49,6 +49,7 @@ fn run(cli: Cli) -> Outcome {
     match cli.command {
         None if cli.check.watch => watch::run(&cli.check),
         None => check::run(&cli.check),
+        Some(Command::Verify(args)) => verify::run(&args),
         Some(Command::Lsp { subject, all }) => lsp::serve(subject.request(), all).map(|()| Status::Clean),
         Some(Command::Model(args)) => model::run(&args),
         Some(Command::Facts { project, target, today }) => facts(&project, &target, today),

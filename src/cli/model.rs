@@ -17,26 +17,39 @@ pub struct ProjectArgs {
     /// Take the project model from this file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["gradle", "gradle_args", "refresh", "generate", "variant"])]
     model: Option<PathBuf>,
-    /// Run this Gradle instead of the project's wrapper
-    #[arg(long, value_name = "PATH")]
-    gradle: Option<PathBuf>,
-    /// Pass an argument to Gradle; repeatable
-    #[arg(long = "gradle-arg", value_name = "ARG", allow_hyphen_values = true)]
-    gradle_args: Vec<String>,
+    #[command(flatten)]
+    gradle: GradleArgs,
     /// Ask Gradle again, even if no build input has changed
     #[arg(long)]
     refresh: bool,
     /// Let Gradle run the tasks that generate sources and cinterop klibs first
     #[arg(long)]
     generate: bool,
+}
+
+#[derive(Args, Clone)]
+pub struct GradleArgs {
+    /// Run this Gradle instead of the project's wrapper
+    #[arg(long, value_name = "PATH")]
+    gradle: Option<PathBuf>,
+    /// Pass an argument to Gradle; repeatable
+    #[arg(long = "gradle-arg", value_name = "ARG", allow_hyphen_values = true)]
+    gradle_args: Vec<String>,
     /// The Android variant to check [default: debug]
     #[arg(long, value_name = "NAME")]
     variant: Option<String>,
 }
 
+impl GradleArgs {
+    pub(super) fn options(self, directory: PathBuf) -> LoadOptions {
+        let Self { gradle, gradle_args, variant } = self;
+        LoadOptions { directory, gradle, gradle_args, variant, ..LoadOptions::default() }
+    }
+}
+
 impl From<ProjectArgs> for LoadOptions {
-    fn from(ProjectArgs { project, model, gradle, gradle_args, refresh, generate, variant }: ProjectArgs) -> Self {
-        Self { directory: project, model, gradle, gradle_args, refresh, generate, variant }
+    fn from(ProjectArgs { project, model, gradle, refresh, generate }: ProjectArgs) -> Self {
+        Self { model, refresh, generate, ..gradle.options(project) }
     }
 }
 

@@ -17,10 +17,19 @@ impl Progress {
     pub fn new() -> Self {
         let mut bar = ProgressBar::hidden();
         if stderr().is_terminal() {
-            bar = ProgressBar::new_spinner().with_style(style("{spinner} {elapsed} {wide_msg}"));
+            bar = ProgressBar::new_spinner().with_style(style("{spinner} {elapsed} {prefix}{wide_msg}"));
             bar.enable_steady_tick(Duration::from_millis(100));
         }
         Self { bar: bar.with_finish(ProgressFinish::AndClear), start_counting: Once::new() }
+    }
+
+    /// Starts a stage that can take minutes, which a log shows too.
+    pub fn announce(&self, stage: &str) {
+        if self.bar.is_hidden() {
+            super::print_on_stderr(&format!("{stage}\n"));
+        }
+        self.bar.set_prefix(format!("{stage}  "));
+        self.bar.set_message("");
     }
 
     pub fn status(&self, message: &str) {

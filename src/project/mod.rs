@@ -26,6 +26,7 @@ use crate::diagnostic::UncheckedCode;
 use crate::finding::Advisory;
 
 pub use error::ProjectError;
+pub use gradle::compile::{Built, BuiltCompilation, CompileRequest, CompilerError, TaskFailure, TaskState, Workshop};
 pub use load::{LoadOptions, load};
 pub use plugin_defects::PluginDefect;
 pub use plugins::{COMPOSE_PLUGIN, SERIALIZATION_PLUGIN};

@@ -17,6 +17,7 @@ mod summary;
 mod terminal;
 #[cfg(test)]
 pub(crate) mod tests;
+pub mod verify;
 mod wording;
 
 use std::io;

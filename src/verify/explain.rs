@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::origin::{Origin, Sources, is_named};
-use super::outline::Sort;
+use super::outline::{Outline, Sort};
+use super::relative;
 use crate::bytecode::{Change, Kind};
 
 /// Where a finding stands.
@@ -81,22 +82,21 @@ impl Explained {
 
 /// All compilations are given at once, because a change in one can follow from a change in another.
 pub fn explain(root: &Path, compilations: Vec<Changed>, sites: &[Site]) -> Vec<Explained> {
-    let mut by_file: HashMap<PathBuf, Vec<usize>> = HashMap::new();
+    let mut by_file: HashMap<String, Vec<usize>> = HashMap::new();
     for (finding, site) in sites.iter().enumerate() {
-        by_file.entry(site.path.clone()).or_default().push(finding);
+        by_file.entry(relative(&site.path, root)).or_default().push(finding);
     }
     let (mut explained, mut origins) = (Vec::new(), Vec::new());
     for (compilation, Changed { target, sources, changes }) in compilations.into_iter().enumerate() {
         let mut sources = Sources::new(if changes.is_empty() { &[] } else { sources });
         for change in changes {
             let origin = sources.origin(&change);
-            let path = origin.as_ref().and_then(|origin| pathdiff::diff_paths(root.join(&origin.path), root));
+            let path = origin.as_ref().map(|origin| relative(&origin.path, root));
             let in_file = path.as_ref().and_then(|path| by_file.get(path)).into_iter().flatten().copied();
             let mut causes: Vec<_> = (in_file.filter(|finding| sites[*finding].targets.iter().any(|it| it == target)))
                 .filter_map(|finding| Some(Cause { link: link(&sites[finding], &change, origin.as_ref()?)?, finding }))
                 .collect();
             causes.sort();
-            let path = path.map(|path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
             let declaration_line = origin.as_ref().and_then(Origin::declaration_line);
             explained.push(Explained { compilation, path, declaration_line, change, causes });
             origins.push(origin);
@@ -112,7 +112,7 @@ fn link(site: &Site, change: &Change, origin: &Origin) -> Option<Link> {
     match code_line(change, origin) {
         Some(line) if line == site.line => Some(Link::Line),
         _ if homes.iter().any(|home| is_on_declaration(*home, change, origin)) => Some(Link::Declaration),
-        line => link_in_code(&homes, line?, origin),
+        line => link_in_code(&homes, line?, &origin.outline),
     }
 }
 
@@ -123,12 +123,13 @@ fn code_line(change: &Change, origin: &Origin) -> Option<u32> {
     change.source.line.filter(|_| is_code)
 }
 
-fn link_in_code(homes: &[usize], line: u32, origin: &Origin) -> Option<Link> {
-    let govern = |parts: &[usize]| parts.iter().any(|part| origin.outline.governs(*part, line));
+/// How a finding in one of `homes` reaches the code on another line of its file.
+pub(super) fn link_in_code(homes: &[usize], line: u32, outline: &Outline) -> Option<Link> {
+    let govern = |parts: &[usize]| parts.iter().any(|part| outline.governs(*part, line));
     if govern(homes) {
         return Some(Link::Statement);
     }
-    govern(&origin.outline.users_of_variables(homes)).then_some(Link::Variable)
+    govern(&outline.users_of_variables(homes)).then_some(Link::Variable)
 }
 
 fn is_on_declaration(home: usize, change: &Change, origin: &Origin) -> bool {
@@ -188,7 +189,7 @@ fn consequence(cause: &Explained, effect: &Explained, origin: Option<&Origin>) -
     // Code that follows from elsewhere has no finding of its own, and reaches as far as one would.
     let link = cause.causes.first().map(|it| it.link).filter(|link| *link >= Link::Inlined)?;
     let origin = origin.filter(|_| from.is_on_line && cause.path == effect.path)?;
-    link_in_code(&origin.outline.on_line(from.source.line?), code_line(to, origin)?, origin).map(|_| link)
+    link_in_code(&origin.outline.on_line(from.source.line?), code_line(to, origin)?, &origin.outline).map(|_| link)
 }
 
 fn uses_changed_member(from: &Change, to: &Change, origin: Option<&Origin>) -> bool {

@@ -8,7 +8,6 @@ use walkdir::WalkDir;
 
 use super::outline::{Outline, Sort};
 use crate::bytecode::{Change, Symbol};
-use crate::syntax;
 
 pub struct Origin {
     pub path: PathBuf,
@@ -43,7 +42,7 @@ impl Sources {
         let paths = self.by_name.get(change.source.file.as_ref()?)?;
         let origins = paths.iter().filter_map(|path| {
             if !self.outlines.contains_key(path) {
-                self.outlines.insert(path.clone(), Rc::new(Outline::new(&syntax::read(path).ok()?)));
+                self.outlines.insert(path.clone(), Rc::new(Outline::read(path)?));
             }
             Some(Origin::new(path, self.outlines[path].clone(), change))
         });

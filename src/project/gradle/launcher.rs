@@ -1,6 +1,7 @@
-//! Finds Gradle and runs the export.
+//! Finds Gradle and runs it, for the export or for a compilation.
 
 use std::collections::VecDeque;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -17,15 +18,19 @@ const SETTINGS_FILES: [&str; 3] = ["settings.gradle.kts", "settings.gradle", "se
 const BUILD_FILES: [&str; 3] = ["build.gradle.kts", "build.gradle", "build.gradle.dcl"];
 const KEPT_OUTPUT_LINES: usize = 200;
 
-/// The export's task reads the project while it runs, and needs every project configured. It must also not publish a
-/// build scan, which some builds do by default.
-const EXPORT_ARGUMENTS: [&str; 9] = [
+/// Our tasks read the project while they run, and need every project configured. A run must also not publish a build
+/// scan, which some builds do by default.
+const COMMON_ARGUMENTS: [&str; 7] = [
     "--no-configuration-cache",
+    // Gradle 9.7 has renamed the property.
     "-Dorg.gradle.unsafe.isolated-projects=false",
+    "-Dorg.gradle.isolated-projects=false",
     "--no-configure-on-demand",
     "--no-scan",
     "--console=plain",
     "--continue",
+];
+const EXPORT_ARGUMENTS: [&str; 3] = [
     // The flag turns this on, whatever the build says.
     "-Pkotlin.mpp.enableCInteropCommonization=true",
     ":kmpSepcheckPrepare",
@@ -78,28 +83,43 @@ impl Launcher {
             fs::write(&request, "").map_err(ProjectError::io(&request))?;
         }
 
-        let (exit, output) = self.run(&script, status).map_err(|cause| self.cannot_start(cause.to_string()))?;
-        let failure = || format!("{exit}\n{}", failure_report(&output)).trim_end().to_owned();
+        let own = [OsStr::new("--init-script"), script.as_os_str()].into_iter().chain(EXPORT_ARGUMENTS.map(OsStr::new));
+        let failure = self.run(&own.chain(self.arguments.iter().map(OsStr::new)).collect_vec(), status, &mut |_| {})?;
         if !scratch.path().join("started").exists() {
-            return Err(self.cannot_start(failure()));
+            return Err(self.cannot_start(failure));
         }
         // The root project is exported last. A task that only prepares for the export may have failed.
         let projects = read_projects(scratch.path())?;
         if !projects.iter().any(|project| project.path == ":") {
-            return Err(ProjectError::GradleFailed { directory: self.directory.clone(), cause: failure() });
+            return Err(ProjectError::GradleFailed { directory: self.directory.clone(), cause: failure });
         }
         Ok(Export { projects })
     }
 
-    /// Returns the last lines of both output streams.
-    fn run(&self, script: &Path, status: &dyn Fn(&str)) -> io::Result<(ExitStatus, Vec<String>)> {
+    /// `read` gets each line of both output streams. Returns what to tell the user if the run has not done its work.
+    pub fn run(
+        &self,
+        arguments: &[impl AsRef<OsStr>],
+        status: &dyn Fn(&str),
+        read: &mut dyn FnMut(&str),
+    ) -> Result<String, ProjectError> {
+        let (exit, output) =
+            self.spawn(arguments, status, read).map_err(|cause| self.cannot_start(cause.to_string()))?;
+        Ok(format!("{exit}\n{}", failure_report(&output)).trim_end().to_owned())
+    }
+
+    /// Returns the last lines of the output.
+    fn spawn(
+        &self,
+        arguments: &[impl AsRef<OsStr>],
+        status: &dyn Fn(&str),
+        read: &mut dyn FnMut(&str),
+    ) -> io::Result<(ExitStatus, Vec<String>)> {
         let (reader, writer) = io::pipe()?;
         let mut gradle = Command::new(&self.program)
             .current_dir(&self.directory)
-            .arg("--init-script")
-            .arg(script)
-            .args(EXPORT_ARGUMENTS)
-            .args(&self.arguments)
+            .args(COMMON_ARGUMENTS)
+            .args(arguments)
             .stdin(Stdio::null())
             .stdout(writer.try_clone()?)
             .stderr(writer)
@@ -108,6 +128,7 @@ impl Launcher {
         let mut tail = VecDeque::new();
         for line in BufReader::new(reader).split(b'\n').map_while(Result::ok) {
             let line = String::from_utf8_lossy(&line).trim_end().to_owned();
+            read(&line);
             if let Some(step) = line.strip_prefix("> ") {
                 status(&format!("Gradle: {step}"));
             }

@@ -5,6 +5,7 @@
 
 mod advisories;
 mod arguments;
+pub mod compile;
 mod defects;
 mod export;
 mod export_cache;

@@ -1,6 +1,6 @@
 //! The answer, the modules, each cause as a compiler-style diagnostic, what was not checked, and the summary.
 
-mod screen;
+pub(super) mod screen;
 mod sources;
 
 use std::io;

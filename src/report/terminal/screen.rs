@@ -12,19 +12,19 @@ use crate::report::{Options, printable};
 const MIN_TEXT_COLUMNS: usize = 30;
 const NARROW_INDENT: usize = 6;
 
-pub(super) struct Screen {
+pub struct Screen {
     pub buffer: Buffer,
     width: usize,
 }
 
 /// What a paragraph starts with: pieces of text, each in its style.
-pub(super) type Lead<'l> = &'l [(&'l str, ColorSpec)];
+pub type Lead<'l> = &'l [(&'l str, ColorSpec)];
 
-pub(super) fn plain() -> ColorSpec {
+pub fn plain() -> ColorSpec {
     ColorSpec::new()
 }
 
-pub(super) fn bold(color: Option<Color>) -> ColorSpec {
+pub fn bold(color: Option<Color>) -> ColorSpec {
     ColorSpec::new().set_bold(true).set_fg(color).clone()
 }
 

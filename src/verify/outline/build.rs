@@ -1,11 +1,22 @@
 //! Makes the outline of a file from its syntax tree.
 
+use std::path::Path;
+use std::thread;
+
 use super::{Declared, Outline, Part, Sort};
 use crate::syntax::ast::*;
-use crate::syntax::{LineIndex, parse_kotlin};
+use crate::syntax::{LineIndex, parse_kotlin, read};
+
+/// Parsing recurses as deeply as the code is nested.
+const STACK_BYTES: usize = 1 << 30;
 
 impl Outline {
-    pub fn new(text: &str) -> Self {
+    pub fn read(path: &Path) -> Option<Self> {
+        let text = read(path).ok()?;
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || Self::new(&text)).ok()?.join().ok()
+    }
+
+    fn new(text: &str) -> Self {
         let file = parse_kotlin(text);
         let mut builder = Builder { file: &file, text, lines: LineIndex::new(text), parts: Vec::new(), current: None };
         file.top_level.iter().for_each(|id| builder.declaration(*id, true));
