@@ -142,12 +142,12 @@ class Oracle(NamedTuple):
     def words(self, path: str) -> list[Place]:
         targets = [compilation.target for compilation in self.compilations]
         lines = enumerate((self.root / path).read_text(errors="replace").split("\n"), 1)
-        return [
-            Place(path, number, word.start() + 1, targets) for number, line in lines for word in WORD.finditer(line)
-        ]
+        code = ((number, line) for number, line in lines if not line.lstrip().startswith(("//", "/*", "*")))
+        return [Place(path, number, word.start() + 1, targets) for number, line in code for word in WORD.finditer(line)]
 
 
 def detail(difference: Difference) -> str:
     subject = member["name"] if (member := difference["member"]) else "class"
+    subject += f" in line {difference['line']}" if difference["isOnLine"] else ""
     before, after = (" + ".join(side) or "nothing" for side in (difference["before"], difference["after"]))
     return " ".join(f"{difference['kind']} of {subject}: {before} -> {after}".split())[:LONGEST_DETAIL]

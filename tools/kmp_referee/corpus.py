@@ -18,7 +18,7 @@ from .compiler import PROBE_DIGEST
 from .mutate import mutate
 from .project import Project
 from .published import Library
-from .rows import rows
+from .rows import CHANGED_CODE, Site, rows
 from .score import Score, score
 from .tool import ToolError, run_tool
 from .verdict import judge
@@ -173,11 +173,15 @@ def measure(libraries: list[Library], options: Options) -> int:
 
 def with_sources(result: Score, folder: str, verdict: list[str]) -> Iterator[str]:
     """The disagreements, each with its source line and what the compiler said of it."""
-    for word, sites in (("missed", result.missed), ("false", result.false)):
-        for site in sites:
-            source = source_lines(f"{folder}/{site.path}")[site.line - 1 : site.line] if site.line else []
-            yield f"{word} {site}  {''.join(source).strip()}"
-            yield from (f"    {row.detail}" for row in rows(verdict) if row.site == site)
+
+    def shown(word: str, site: Site, line: int) -> str:
+        source = source_lines(f"{folder}/{site.path}")[line - 1 : line] if line else []
+        return f"{word} {site._replace(line=line)}  {''.join(source).strip()}"
+
+    for site, column, detail in rows(verdict):
+        if site in result.missed:
+            yield shown("missed", site, column if site.code == CHANGED_CODE else site.line) + f"\n      {detail}"
+    yield from (shown("false", site, site.line) for site in result.false)
     yield from result.faults
 
 

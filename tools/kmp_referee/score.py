@@ -102,8 +102,10 @@ def compare(project: Project, verdict: list[str], report: Report) -> Score:
     found = {site for finding in coming for site in sites(finding)}
     # Changed code has a row because no other row explains it, so the findings of those rows do not either.
     further = found - {row.site for row in table}
-    met = {
-        row.site for row in table for site in (further if row.site.code == CHANGED_CODE else found) if meets(site, row)
+    unmet = {
+        row.site
+        for row in table
+        if not any(meets(site, row) for site in (further if row.site.code == CHANGED_CODE else found))
     }
     confirmed = {site for site in found if any(confirms(row, site) for row in table)}
     is_blind, hidden = blind_spots(project, verdict), hidden_pairings(project, coming, table)
@@ -112,7 +114,7 @@ def compare(project: Project, verdict: list[str], report: Report) -> Score:
     }
     due = required(table)
     unchecked = [] if remarked(verdict, FAILS_EITHER_WAY) else [f"unchecked {entry}" for entry in report["unchecked"]]
-    return Score(sorted(due), sorted(due - met), sorted(judged), sorted(judged - confirmed), unchecked)
+    return Score(sorted(due), sorted(due & unmet), sorted(judged), sorted(judged - confirmed), unchecked)
 
 
 def sites(finding: Finding) -> list[Site]:

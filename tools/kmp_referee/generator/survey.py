@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..bytecode import Compilation, Oracle
 from ..project import Project
-from ..rows import BYTECODE, CHANGED_CODE, FAILURES, SHIFTS, Site, rows
+from ..rows import BYTECODE, CHANGED_CODE, FAILURES, SHIFTS, rows
 from ..score import Report, Score, check, compare
 from .batch import SIZE, TARGET, Batch, Selection, is_use, program_of
 from .programs import Program
@@ -128,24 +128,17 @@ def print_groups(groups: dict[tuple[str, str], list[tuple[Unit, Score]]], option
     for (difference, use), members in ranked if options.list_all else ranked[: options.top]:
         print(f"{len(members):4}  {difference}, {use}")
         for unit, score in members if options.list_all else members[:1]:
-            details = {row.site: row.detail for row in rows(unit.verdict)}
             print(f"      {unit.name} ({' + '.join(unit.program.parts)})")
-            for word, sites in (("missed", score.missed), ("false", score.false)):
-                for site in sites:
-                    print(f"        {word} {site.code}: {source_line(unit, site)}")
-                    print(*([f"          {details[site]}\n"] if site in details else []), end="")
-            print(*(f"        {fault}\n" for fault in score.faults), sep="", end="")
-
-
-def source_line(unit: Unit, site: Site) -> str:
-    """For a change without a line, all of the use's code."""
-    lines = unit.program.uses[site.path].text.splitlines() if site.path in unit.program.uses else []
-    code = (
-        lines[site.line - 1 : site.line]
-        if site.line
-        else [it for it in lines if not it.startswith(("package", "import"))]
-    )
-    return " ".join(line.strip() for line in code)
+            for path in unit.paths:
+                lines = unit.program.uses[path].text.splitlines()
+                print("       ", *(line.strip() for line in lines if not line.startswith(("package ", "import "))))
+            for site, _, detail in rows(unit.verdict):
+                if site in score.missed:
+                    print(f"          missed {site.code} in line {site.line}: {detail}")
+            for site in score.false:
+                print(f"          false {site.code} in line {site.line}")
+            for fault in score.faults:
+                print(f"          {fault}")
 
 
 def prepare(options: Options) -> int:
