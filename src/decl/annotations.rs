@@ -20,6 +20,8 @@ pub struct Annotations {
     pub of_getter: Vec<ClassId>,
     /// For a type alias, the annotations on the type that it stands for.
     pub of_expansion: Vec<ClassId>,
+    /// For a function, the annotations on those types of its parameters and result that are `@Composable`.
+    pub of_composable_types: Vec<ClassId>,
     /// The type aliases through which a library's signature is written. Their opt-in markers count too.
     pub aliases: Vec<ClassId>,
 }

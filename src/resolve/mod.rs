@@ -58,6 +58,7 @@ pub fn resolve_file(db: &dyn Db, view: ViewId, file: FileId) -> Outcome {
     let lookup = Lookup::new(db, view);
     let mut resolver = Resolver::new(&lookup, file);
     resolver.file();
+    resolver.plugins_check_file();
     resolver.outcome
 }
 

@@ -142,6 +142,10 @@ impl Type {
         matches!(self.kind(), TypeKind::Unknown(_))
     }
 
+    pub fn is_composable(self) -> bool {
+        self.class_id().and_then(FunctionKind::of).is_some_and(|(kind, _)| kind.colour == Colour::Composable)
+    }
+
     /// `Nothing` or `Nothing?`.
     pub fn is_bottom(self) -> bool {
         self.class_id() == Some(class_id!("kotlin/Nothing"))

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{check, project};
+use crate::{check, project, recorded_case};
 
 /// The lines of the unchecked entries, for shared code that uses the library under these arguments.
 fn unchecked_lines(args: &str, common: &str, jvm: &str, code: &str) -> Vec<Value> {
@@ -35,4 +35,19 @@ fn a_call_that_becomes_recursive_is_unchecked_in_a_tailrec_function() {
     };
     assert_eq!(lines("-Werror -Xexpect-actual-classes"), [2]);
     assert_eq!(lines("-Xexpect-actual-classes"), [0; 0]);
+}
+
+#[test]
+fn every_line_with_a_new_warning_on_appliers_is_unchecked_and_no_other_file() {
+    for name in ["declarations/compose-appliers", "declarations/compose-appliers-indirect"] {
+        let case = recorded_case(name);
+        let (_, report) = check(&project(&case));
+        let entries = report["unchecked"].as_array().unwrap().iter();
+        let places: Vec<_> = entries.map(|it| (it["path"].as_str().unwrap(), it["line"].to_string())).collect();
+        let warnings = case.split_once("-- expected\n").unwrap().1;
+        for warning in warnings.lines() {
+            assert!(places.iter().any(|(path, line)| warning.starts_with(&format!("{path}:{line}:"))), "{warning}");
+        }
+        assert!(places.iter().all(|(path, _)| warnings.contains(path)), "{places:?}");
+    }
 }

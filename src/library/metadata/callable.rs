@@ -129,7 +129,12 @@ impl TypeReader<'_> {
         }
         self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)?;
         let params = stored.parameters.iter().map(|param| (param.ty.as_ref(), param.ty_id));
-        self.note_aliases((stored.returns.as_ref(), stored.returns_id), params, callable)
+        let returns = (stored.returns.as_ref(), stored.returns_id);
+        let types = callable.params.iter().map(|param| param.ty).chain(callable.returns);
+        for (field, _) in params.clone().chain([returns]).zip(types).filter(|(_, ty)| ty.is_composable()) {
+            callable.annotations.of_composable_types.extend(self.annotations_on(field)?);
+        }
+        self.note_aliases(returns, params, callable)
     }
 
     fn property(&mut self, stored: &proto::Property, callable: &mut Callable) -> Decoded<()> {

@@ -1,14 +1,16 @@
 //! The Compose plugin's `ComposableFunctionCallChecker` and `ComposableFunctionChecker`. Its function types are a
 //! [`Colour`].
 
+mod appliers;
+
 use crate::class_id;
 use crate::decl::{Callable, Modality, Origin};
 use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::ClassId;
 use crate::project::COMPOSE_PLUGIN;
-use crate::resolve::{Fact, Resolver, Unknown};
+use crate::resolve::Resolver;
 use crate::syntax::ast::{Accessor, DeclId, Span};
-use crate::types::{Colour, FunctionKind, Gap};
+use crate::types::{Colour, FunctionKind};
 use crate::view::{ClassInfo, LibraryId, is_equivalent};
 
 /// Which composable functions the code in a place may call.
@@ -55,7 +57,6 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn check_composable_call(&mut self, callee: &Callable, span: Span) {
-        self.doubt_appliers(callee, span);
         if matches!(self.scope.plugins.composing, Composing::Unchecked | Composing::All) {
             return;
         }
@@ -76,33 +77,6 @@ impl<'a> Resolver<'a> {
         } else if own != Composing::ReadOnly {
             let message = OnDeclaration::NotReadOnly(callee.name.into());
             self.error(span, OfDeclaration::NonreadonlyCallInReadonlyComposable, message);
-        }
-    }
-
-    /// The appliers that the plugin infers are not in a metadata klib, so it takes a function there to share its
-    /// lambdas'. That is not modelled. It can warn only where one declaration meets the markers of two appliers.
-    fn doubt_appliers(&mut self, callee: &Callable, span: Span) {
-        if self.scope.plugins.composing == Composing::Unchecked
-            || !self.lookup.view.reads_metadata
-            || !self.warns(OfDeclaration::ComposeApplierCallMismatch)
-        {
-            return;
-        }
-        let is_marker = |id: &&ClassId| {
-            let mark = class_id!("androidx.compose.runtime/ComposableTargetMarker");
-            self.lookup.header(**id).is_some_and(|class| class.annotations.has(mark))
-        };
-        let Some(own) = callee.annotations.classes.iter().find(is_marker) else { return };
-        let around = self.ast.decls.iter().rfind(|decl| decl.span.start <= span.start && span.start < decl.span.end);
-        let earlier =
-            self.outcome.sites.iter().filter(|site| around.is_some_and(|it| it.span.start <= site.span.start));
-        let mut annotations = earlier.flat_map(|site| match &site.fact {
-            Fact::Call { callee, .. } => &callee.annotations.classes[..],
-            Fact::Class(class) => std::slice::from_ref(class),
-            _ => &[],
-        });
-        if annotations.any(|other| other != own && is_marker(&other)) {
-            self.outcome.unknowns.push(Unknown { span, name: callee.name, gap: Gap::Unsupported });
         }
     }
 

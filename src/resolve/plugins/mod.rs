@@ -35,6 +35,11 @@ impl<'a> Resolver<'a> {
         self.enter_composable_lambda(colour, is_inlined);
     }
 
+    /// Once all of it is resolved.
+    pub(super) fn plugins_check_file(&mut self) {
+        self.doubt_appliers();
+    }
+
     pub(super) fn plugins_check_call(&mut self, callee: &Callable, span: Span) {
         self.check_composable_call(callee, span);
     }

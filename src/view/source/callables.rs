@@ -103,6 +103,14 @@ impl<'a> Reader<'a> {
             (None, Some(Body::Expr(_))) => None,
             (None, _) => Some(Type::unit()),
         };
+        let written = function.params.iter().map(|param| &param.ty).chain([&function.returns]);
+        let types = callable.params.iter().map(|param| param.ty).chain(callable.returns);
+        for written in written.zip(types).filter(|(_, ty)| ty.is_composable()).flat_map(|(written, _)| written) {
+            let own = self.quietly(|reader| reader.annotations(&written.annotations, scope)).0.classes;
+            let alias = self.written_classifier(written, scope).and_then(|id| self.lookup.alias(id));
+            let of_alias = alias.iter().flat_map(|alias| &alias.annotations.of_expansion).copied();
+            callable.annotations.of_composable_types.extend(own.into_iter().chain(of_alias));
+        }
         callable.contract = self.contract(function, scope);
         callable.flags.set(Flags::OPERATOR, self.ast.is_java || callable.flags.contains(Flags::OPERATOR));
     }
