@@ -4,7 +4,7 @@ mod header;
 
 use itertools::Itertools;
 
-use self::header::{Platform, Writer};
+use self::header::{Header, Platform, Writer};
 use super::names::Names;
 use super::{Edit, Fix, Site};
 use crate::compare::Declared;
@@ -77,8 +77,8 @@ impl Sharing<'_> {
         );
         let Some(host) = host else { return self.top_level(&common, wanted.package, &actuals, None, summary) };
         let host = SourceDecl::of(host.origin).filter(|host| Layout::of(self.db)[host.file].set == self.set)?;
-        let (text, mut edits) = Writer::new(self.db, &Names::new(&common, host.file)).member(&actuals)?;
-        edits.push(self.member_edit(&common, host, &text)?);
+        let (member, mut edits) = Writer::new(self.db, &Names::new(&common, host.file)).member(&actuals)?;
+        edits.push(self.member_edit(&common, host, &member)?);
         Some(Fix { summary, edits, replaces_call: false })
     }
 
@@ -148,7 +148,7 @@ impl Sharing<'_> {
         Some(Fix { summary, edits, replaces_call: false })
     }
 
-    fn member_edit(&self, common: &Lookup<'_>, class: SourceDecl, member: &str) -> Option<Edit> {
+    fn member_edit(&self, common: &Lookup<'_>, class: SourceDecl, member: &Header) -> Option<Edit> {
         let (decl, text) = (common.ast(class.file).decl(class.decl), common.layout[class.file].input.text(self.db));
         let DeclKind::Class(body) = &decl.kind else { return None };
         let has_entries = body
@@ -163,7 +163,7 @@ impl Sharing<'_> {
                 (inside.trim_end().len(), format!("\n{indent}    {member}"))
             }
             Some(_) => return None,
-            None if member == "constructor()" && body.supertypes.is_empty() => {
+            None if member.as_primary.as_deref() == Some("()") && body.supertypes.is_empty() => {
                 (decl.span.end as usize, "()".to_owned())
             }
             None => (decl.span.end as usize, format!(" {{\n{indent}    {member}\n{indent}}}")),

@@ -1,5 +1,6 @@
 //! Writes the `expect` that a set of platform declarations all match, and the edits that make them its `actual`s.
 
+use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -19,8 +20,24 @@ pub struct Platform {
     pub declared: Declared,
 }
 
-/// The text of an `expect`, and the edits of the platforms' files.
-type Written = (String, Vec<Edit>);
+/// An `expect`, and the edits of the platforms' files.
+type Written = (Header, Vec<Edit>);
+
+/// A declaration of an `expect`, in the parts between which other words may go.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Header {
+    visibility: &'static str,
+    rest: String,
+    is_abstract: bool,
+    /// For a constructor that could be the primary one, its parameters in their parentheses.
+    pub as_primary: Option<String>,
+}
+
+impl Display for Header {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.visibility, self.rest)
+    }
+}
 
 pub struct Writer<'w, 'a> {
     db: &'w dyn Db,
@@ -32,21 +49,20 @@ impl<'w, 'a> Writer<'w, 'a> {
         Self { db, names }
     }
 
-    pub fn top_level(&self, actuals: &[Platform]) -> Option<Written> {
-        let (text, edits) = if matches!(actuals[0].declared, Declared::Class(_)) {
+    pub fn top_level(&self, actuals: &[Platform]) -> Option<(String, Vec<Edit>)> {
+        let (Header { visibility, rest, .. }, edits) = if matches!(actuals[0].declared, Declared::Class(_)) {
             self.class(actuals)?
         } else {
             self.member(actuals)?
         };
-        let (visibility, rest) = text.strip_prefix("internal ").map_or(("", &*text), |rest| ("internal ", rest));
         Some((format!("{visibility}expect {rest}"), edits))
     }
 
     /// A function, property or constructor, without the word `expect`.
     pub fn member(&self, actuals: &[Platform]) -> Option<Written> {
         let written: Vec<Written> = actuals.iter().map(|actual| self.callable(actual)).collect::<Option<_>>()?;
-        let text = written.iter().map(|(text, _)| text.clone()).all_equal_value().ok()?;
-        Some((text, written.into_iter().flat_map(|(_, edits)| edits).collect()))
+        let header = written.iter().map(|(header, _)| header.clone()).all_equal_value().ok()?;
+        Some((header, written.into_iter().flat_map(|(_, edits)| edits).collect()))
     }
 
     fn decl(&self, source: SourceDecl) -> (&'w Decl, &'w str) {
@@ -74,15 +90,18 @@ impl<'w, 'a> Writer<'w, 'a> {
             Some(format!("{vararg}{}: {}", param.name, self.names.ty(param.vararg_element.unwrap_or(param.ty))?))
         });
         let (params, visibility) = (params.collect::<Option<Vec<_>>>()?.join(", "), visibility(callable.visibility)?);
-        let text = match callable.kind {
-            CallableKind::Constructor => format!("{visibility}constructor({params})"),
+        let rest = match callable.kind {
+            CallableKind::Constructor => format!("constructor({params})"),
             CallableKind::EnumEntry => return None,
-            _ => self.signature(callable, visibility, &params)?,
+            _ => self.signature(callable, &params)?,
         };
-        Some((text, vec![self.mark(actual.source, callable.kind == CallableKind::Constructor)?]))
+        let is_constructor = callable.kind == CallableKind::Constructor;
+        let as_primary = (is_constructor && callable.visibility == Visibility::Public).then(|| format!("({params})"));
+        let header = Header { visibility, rest, is_abstract: callable.modality == Modality::Abstract, as_primary };
+        Some((header, vec![self.mark(actual.source, is_constructor)?]))
     }
 
-    fn signature(&self, callable: &Arc<Callable>, visibility: &str, params: &str) -> Option<String> {
+    fn signature(&self, callable: &Arc<Callable>, params: &str) -> Option<String> {
         let words = [(Flags::SUSPEND, "suspend "), (Flags::INFIX, "infix "), (Flags::OPERATOR, "operator ")];
         let modifiers: String =
             words.iter().filter(|(flag, _)| callable.flags.contains(*flag)).map(|(_, word)| *word).collect();
@@ -95,12 +114,11 @@ impl<'w, 'a> Writer<'w, 'a> {
         Some(match callable.kind {
             CallableKind::Function => {
                 let result = if returns == crate::types::Type::unit() { "" } else { &result };
-                format!("{visibility}{modality}{modifiers}fun {head}({params}){result}")
+                format!("{modality}{modifiers}fun {head}({params}){result}")
             }
-            _ => format!(
-                "{visibility}{modality}{} {head}{result}",
-                if callable.flags.contains(Flags::VAR) { "var" } else { "val" }
-            ),
+            _ => {
+                format!("{modality}{} {head}{result}", if callable.flags.contains(Flags::VAR) { "var" } else { "val" })
+            }
         })
     }
 
@@ -120,7 +138,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             .iter()
             .filter_map(|it| if let Declared::Class(class) = &it.declared { Some(class) } else { None })
             .collect();
-        let mut text = classes.iter().map(|class| self.class_header(class)).all_equal_value().ok()??;
+        let mut header = classes.iter().map(|class| self.class_header(class)).all_equal_value().ok()??;
         let mut edits: Vec<Edit> =
             actuals.iter().map(|actual| self.mark(actual.source, false)).collect::<Option<_>>()?;
         let members: Vec<Vec<Written>> =
@@ -131,26 +149,24 @@ impl<'w, 'a> Writer<'w, 'a> {
                 members.iter().map(|own| own.iter().find(|(other, _)| other == line)).collect();
             if let Some(marks) = marks {
                 edits.extend(marks.into_iter().flat_map(|(_, edits)| edits.iter().cloned()));
-                lines.push(line.as_str());
+                lines.push(line);
             }
         }
         // An abstract member that the `expect` lacks would not match it.
-        let has_abstract = |own: &Vec<Written>| {
-            own.iter().any(|(line, _)| line.contains("abstract ") && !lines.contains(&line.as_str()))
-        };
+        let has_abstract = |own: &Vec<Written>| own.iter().any(|(line, _)| line.is_abstract && !lines.contains(&line));
         if members.iter().any(has_abstract) {
             return None;
         }
-        if let Some(position) = lines.iter().position(|line| line.starts_with("constructor(")) {
-            text += &lines.remove(position)["constructor".len()..];
+        if let Some(position) = lines.iter().position(|line| line.as_primary.is_some()) {
+            header.rest.extend(lines.remove(position).as_primary.as_deref());
         }
         if !lines.is_empty() {
-            text += &format!(" {{\n    {}\n}}", lines.join("\n    "));
+            header.rest += &format!(" {{\n    {}\n}}", lines.iter().join("\n    "));
         }
-        Some((text, edits))
+        Some((header, edits))
     }
 
-    fn class_header(&self, class: &Class) -> Option<String> {
+    fn class_header(&self, class: &Class) -> Option<Header> {
         let keyword = match class.kind {
             ClassKind::Class => format!("{}class", modality(class.modality)?),
             ClassKind::Object => "object".to_owned(),
@@ -163,12 +179,9 @@ impl<'w, 'a> Writer<'w, 'a> {
         };
         let is_plain =
             class.supertypes.is_empty() && is_unmarked(&class.annotations) && !class.flags.contains(Flags::VALUE);
-        is_plain.then_some(format!(
-            "{}{keyword} {}{}",
-            visibility(class.visibility)?,
-            class.id.relative(),
-            self.type_params(&class.type_params)?
-        ))
+        let rest = format!("{keyword} {}{}", class.id.relative(), self.type_params(&class.type_params)?);
+        let is_abstract = class.modality == Modality::Abstract;
+        is_plain.then_some(Header { visibility: visibility(class.visibility)?, rest, is_abstract, as_primary: None })
     }
 
     fn members(&self, source: SourceDecl, class: &Class) -> Vec<Written> {
