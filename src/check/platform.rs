@@ -20,7 +20,7 @@ pub struct Survey {
 pub type Surveyed<'c> = (Job<'c>, Option<&'c Survey>);
 
 #[salsa::tracked]
-fn survey(db: &dyn Db, view: ViewId, file: FileId) -> Survey {
+pub fn survey(db: &dyn Db, view: ViewId, file: FileId) -> Survey {
     let outcome = resolve_file(db, view, file);
     let lookup = Lookup::new(db, view);
     let is_paired = lookup.view.settings.compiler.has(Rule::DeepPairing);

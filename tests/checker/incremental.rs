@@ -85,6 +85,24 @@ fn a_changed_signature_compares_the_files_that_use_it_again() {
 }
 
 #[test]
+fn edits_that_reorder_what_a_file_looks_up_make_no_new_query_keys() {
+    let (folder, keys) = (project(MODULES), Arc::new(Mutex::new(0)));
+    let count = keys.clone();
+    let db = Database::observed(move |event| {
+        *count.lock().unwrap() += usize::from(matches!(event.kind, salsa::EventKind::DidInternValue { .. }));
+    });
+    let mut checker = Checker::in_database(db, load(folder.path()), Scope::default(), Mode::Live).unwrap();
+    let orders = ["Regex", "Result<Int>", "Lazy<Int>"].into_iter().permutations(3);
+    let totals = orders.map(|types| {
+        let text = types.iter().zip(0..).map(|(ty, index)| format!("fun use{index}(value: {ty}) {{}}")).join("\n");
+        checker.set_unsaved([("other/commonMain/Other.kt".to_owned(), text.into())].into());
+        checker.check();
+        *keys.lock().unwrap()
+    });
+    assert_eq!(totals.dedup().count(), 1);
+}
+
+#[test]
 fn a_check_that_is_stopped_gives_no_report_and_does_no_harm() {
     let folder = project(MODULES);
     let [stopped, whole] =

@@ -8,36 +8,54 @@ mod reach;
 mod rejection;
 mod wording;
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use self::reach::Seed;
 use self::rejection::{Rejection, rejections};
 use super::jobs::{Job, Role};
-use super::judge::Verdict;
-use super::platform::Surveyed;
+use super::judge::{Verdict, judge_file};
+use super::platform::{Surveyed, survey};
 use super::{Checker, Done};
-use crate::compare::{Change, Lookups};
+use crate::compare::{Change, Lookups, Pairing};
 use crate::syntax::ast::Span;
-use crate::view::Db;
+use crate::view::{Db, FileId, ViewId};
 
 /// What fails a compilation, at a place in the job's file. It is absent if looking for it panicked.
 pub type Failure<'c> = (Job<'c>, Option<(Change, Verdict)>);
 
-/// The files of one compilation, with what each looks up.
-type Files<'c> = Vec<(Job<'c>, &'c Lookups)>;
+/// The files of one compilation, each with the query that has its lookups, and those lookups.
+type Files<'c> = Vec<(Job<'c>, Query, &'c Lookups)>;
+
+/// Where a file's lookups come from. Salsa keeps every key for ever, so a key may not hold what an edit changes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Query {
+    /// With all the pairings in which the file is judged, and the index of this one.
+    Shared(FileId, Arc<[Pairing]>, usize),
+    Platform(FileId, ViewId),
+}
 
 impl Checker {
     /// `shared` has the shared files of the compilations that get the flag, and `platform` their leaves' files.
     pub(super) fn pairing_failures<'c>(&'c self, shared: &[Done<'c>], platform: &[Surveyed<'c>]) -> Vec<Failure<'c>> {
-        let shared = shared.iter().filter(|(job, _)| job.role == Role::Shared);
-        let shared = shared.filter_map(|(job, judgement)| Some((*job, &(*judgement)?.difference.lookups)));
-        let platform = platform.iter().filter_map(|(job, survey)| Some((*job, &(*survey)?.lookups)));
+        let shared = shared.chunk_by(|(left, _), (right, _)| left.file == right.file).flat_map(|of_file| {
+            let pairings: Arc<[Pairing]> = of_file.iter().map(|(job, _)| job.pairing()).collect();
+            of_file.iter().enumerate().filter(|(_, (job, _))| job.role == Role::Shared).filter_map(
+                move |(index, (job, judgement))| {
+                    Some((*job, Query::Shared(job.file, pairings.clone(), index), &(*judgement)?.difference.lookups))
+                },
+            )
+        });
+        let platform = platform.iter().filter_map(|(job, survey)| {
+            Some((*job, Query::Platform(job.file, job.fragment.separate), &(*survey)?.lookups))
+        });
         let mut failures: Vec<Failure> = Vec::new();
-        let mut by_leaf = shared.chain(platform).into_group_map_by(|(job, _)| job.leaf());
+        let mut by_leaf = shared.chain(platform).into_group_map_by(|(job, ..)| job.leaf());
         let mut all: Vec<Files<'c>> =
             self.layout().compilations.iter().filter_map(|it| by_leaf.remove(&it.fragments[0])).collect();
         for files in &mut all {
-            files.sort_by_key(|(job, _)| (job.role != Role::Shared, self.layout()[job.file].input.path(&self.db)));
+            files.sort_by_key(|(job, ..)| (job.role != Role::Shared, self.layout()[job.file].input.path(&self.db)));
         }
         for (files, found) in
             all.iter().zip(self.in_parallel(&all, |db, files: &Files<'c>| placed_rejections(db, files)))
@@ -56,10 +74,35 @@ impl Checker {
 }
 
 fn placed_rejections<'c>(db: &dyn Db, files: &Files<'c>) -> Vec<(Job<'c>, Span, Rejection)> {
-    let mentions = files.iter().flat_map(|(job, lookups)| {
-        lookups.iter().map(move |(span, mention)| ((job.fragment.separate, *mention), (job, *span)))
-    });
-    let (seeds, places): (Vec<Seed>, Vec<(&Job<'c>, Span)>) = mentions.unique_by(|(seed, _)| *seed).unzip();
     let views = files[0].0.compilation.fragments.iter().map(|it| it.separate).collect();
-    rejections(db, views, seeds).iter().map(|it| (*places[it.seed].0, places[it.seed].1, it.clone())).collect()
+    let queries = files.iter().map(|(_, query, _)| query.clone()).collect();
+    let placed = |rejection: &Rejection| {
+        let (view, mention) = rejection.seed;
+        files.iter().filter(|(job, ..)| job.fragment.separate == view).find_map(|(job, _, lookups)| {
+            let (span, _) = lookups.iter().find(|(_, own)| *own == mention)?;
+            Some((*job, *span, rejection.clone()))
+        })
+    };
+    rejected(db, views, queries).iter().map(|it| placed(it).expect("each seed is a file's lookup")).collect()
+}
+
+#[salsa::tracked]
+fn rejected(db: &dyn Db, views: Vec<ViewId>, queries: Arc<[Query]>) -> Vec<Rejection> {
+    rejections(db, &views, seeds(db, views[0], queries))
+}
+
+/// They have no positions, so most edits leave them as they are, and nothing is paired again.
+#[salsa::tracked]
+fn seeds(db: &dyn Db, _leaf: ViewId, queries: Arc<[Query]>) -> Vec<Seed> {
+    let of_file = |query: &Query| {
+        let (view, lookups) = match query {
+            Query::Shared(file, pairings, index) => {
+                let judgement = &judge_file(db, *file, pairings.to_vec())[*index];
+                (pairings[*index].fragment.separate, &judgement.difference.lookups)
+            }
+            Query::Platform(file, view) => (*view, &survey(db, *view, *file).lookups),
+        };
+        lookups.iter().map(move |(_, mention)| (view, *mention))
+    };
+    queries.iter().flat_map(of_file).unique().collect()
 }

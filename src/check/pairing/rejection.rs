@@ -11,8 +11,8 @@ use crate::view::{ClassInfo, Db, Lookup, ViewId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rejection {
-    /// The index of the first seed that reaches the class.
-    pub seed: usize,
+    /// The first that reaches the class.
+    pub seed: Seed,
     pub path: Vec<(ClassId, Step)>,
     pub class: ClassId,
     /// The shared source set's view that has the common class.
@@ -22,18 +22,19 @@ pub struct Rejection {
     pub fault: Fault,
 }
 
-/// `views` are those of a compilation with the flag, from the leaf upwards. Seeds have no positions, so most edits
-/// leave the answer as it is.
-#[salsa::tracked]
-pub fn rejections(db: &dyn Db, views: Vec<ViewId>, seeds: Vec<Seed>) -> Vec<Rejection> {
+/// `views` are those of a compilation with the flag, from the leaf upwards.
+pub fn rejections(db: &dyn Db, views: &[ViewId], seeds: &[Seed]) -> Vec<Rejection> {
     let lookups = views.iter().map(|view| Lookup::new(db, *view)).collect_vec();
-    let reach = Reach::of(&lookups[0], &lookups[1..], &seeds);
+    let reach = Reach::of(&lookups[0], &lookups[1..], seeds);
     // A class that fails by what it nests or inherits says nothing new.
-    (0..reach.classes.len()).filter_map(|position| reject(&reach, position)).unique_by(Rejection::subject).collect()
+    (0..reach.classes.len())
+        .filter_map(|position| reject(&reach, seeds, position))
+        .unique_by(Rejection::subject)
+        .collect()
 }
 
-fn reject<'a>(reach: &Reach<'a>, position: usize) -> Option<Rejection> {
-    let (class, seed) = (reach.classes[position].class, reach.classes[position].seed);
+fn reject<'a>(reach: &Reach<'a>, seeds: &[Seed], position: usize) -> Option<Rejection> {
+    let (class, seed) = (reach.classes[position].class, seeds[reach.classes[position].seed]);
     reach.common_classes(position).find_map(|(common, expected)| {
         let (fault, platform) = fault(reach, common, expected)?;
         let (path, view) = (reach.path(position), common.id);
