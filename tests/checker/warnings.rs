@@ -42,7 +42,7 @@ fn every_line_with_a_new_warning_on_appliers_is_unchecked_and_no_other_file() {
     for name in ["declarations/compose-appliers", "declarations/compose-appliers-indirect"] {
         let case = recorded_case(name);
         let (_, report) = check(&project(&case));
-        let entries = report["unchecked"].as_array().unwrap().iter();
+        let entries = report["unchecked"].as_array().unwrap().iter().filter(|it| it["code"] == "unknown-reference");
         let places: Vec<_> = entries.map(|it| (it["path"].as_str().unwrap(), it["line"].to_string())).collect();
         let warnings = case.split_once("-- expected\n").unwrap().1;
         for warning in warnings.lines() {

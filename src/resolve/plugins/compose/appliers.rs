@@ -3,6 +3,7 @@
 //! The appliers that the plugin infers are not in a metadata klib, so it takes a function there to share its lambdas'.
 //! That inference is not modelled. It can warn only in a declaration that meets two appliers, and we doubt those.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::class_id;
@@ -26,10 +27,10 @@ impl Resolver<'_> {
         for site in &self.outcome.sites {
             let encloses = |decl: &Decl| (decl.span.start..decl.span.end).contains(&site.span.start);
             if let Fact::Call { callee, .. } = &site.fact
-                && callee.params.iter().any(|param| param.ty.is_composable())
+                && takes_lambda(callee)
                 && let Some(decl) = self.ast.decls.iter().rposition(encloses)
                 && let source = (SourceDecl { view: self.lookup.id, file: self.reader.file, decl: DeclId(decl as u32) })
-                && *verdicts.entry(decl).or_insert_with(|| meets_several(self.lookup.db, source))
+                && *verdicts.entry(decl).or_insert_with(|| is_at_risk(self.lookup.db, source))
             {
                 self.outcome.unknowns.push(Unknown { span: site.span, name: callee.name, gap: Gap::Unsupported });
             }
@@ -38,17 +39,19 @@ impl Resolver<'_> {
 }
 
 /// Itself, or through the functions of its module, whose appliers the plugin does infer.
-fn meets_several(db: &dyn Db, start: SourceDecl) -> bool {
-    let (mut seen, mut due, mut markers) = (FxHashSet::from_iter([start]), vec![start], FxHashSet::default());
+fn is_at_risk(db: &dyn Db, start: SourceDecl) -> bool {
+    let (mut seen, mut due, mut all) = (FxHashSet::from_iter([start]), vec![start], Vec::new());
     while let Some(SourceDecl { view, file, decl }) = due.pop() {
         let met = met_directly(db, view, file, decl);
-        markers.extend(met.markers.iter().copied());
-        if met.has_named_appliers || markers.len() > 1 {
-            return true;
-        }
         due.extend(met.own_callees.iter().filter(|callee| seen.insert(**callee)));
+        all.push(met);
     }
-    false
+    all.iter().any(|met| met.passes_lambda_to_klib)
+        && (all.iter().any(|met| met.has_named_appliers) || !all.iter().flat_map(|met| &met.markers).all_equal())
+}
+
+fn takes_lambda(callee: &Callable) -> bool {
+    callee.params.iter().any(|param| param.ty.is_composable())
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -56,6 +59,7 @@ struct Met {
     markers: Vec<ClassId>,
     /// We do not keep the strings that name them, so they may be any.
     has_named_appliers: bool,
+    passes_lambda_to_klib: bool,
     own_callees: Vec<SourceDecl>,
 }
 
@@ -74,6 +78,7 @@ fn met_directly(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Met {
         match &site.fact {
             Fact::Call { callee, .. } => {
                 annotations.extend(annotations_of(callee));
+                met.passes_lambda_to_klib |= takes_lambda(callee) && resolver.is_from_metadata_klib(callee);
                 let is_inferred = lookup.is_own(callee.origin) && is_composing(callee);
                 met.own_callees.extend(SourceDecl::of(callee.origin).filter(|it| is_inferred && !it.decl.is_local()));
             }
