@@ -35,6 +35,8 @@ pub struct Reach<'a> {
     pub classes: Vec<Reached>,
     positions: FxHashMap<ClassId, usize>,
     walked: FxHashSet<ClassId>,
+    /// The nested classes whose outer class has been looked up.
+    converted: FxHashSet<ClassId>,
 }
 
 impl<'a> Reach<'a> {
@@ -46,6 +48,7 @@ impl<'a> Reach<'a> {
             classes: Vec::new(),
             positions: FxHashMap::default(),
             walked: FxHashSet::default(),
+            converted: FxHashSet::default(),
         };
         seeds.iter().enumerate().for_each(|(index, seed)| reach.follow(index, *seed));
         reach
@@ -144,7 +147,8 @@ impl<'a> Reach<'a> {
         }
     }
 
-    /// Without `shared`, it is the platform that asks.
+    /// Without `shared`, it is the platform that asks. A class that code has to do with is converted to IR before the
+    /// platform's pairs are listed, and that looks up the class around it.
     fn look_up(
         &mut self,
         shared: Option<&Lookup<'a>>,
@@ -152,13 +156,18 @@ impl<'a> Reach<'a> {
         seed: usize,
         from: Option<(usize, Step)>,
     ) -> usize {
+        let position = self.note(shared, class, seed, from);
+        if let Some(outer) = class.outer().filter(|_| self.converted.insert(class)) {
+            self.look_up(shared, outer, seed, Some((position, Step::Nested)));
+        }
+        position
+    }
+
+    fn note(&mut self, shared: Option<&Lookup<'a>>, class: ClassId, seed: usize, from: Option<(usize, Step)>) -> usize {
         let count = self.classes.len();
         let position = *self.positions.entry(class).or_insert(count);
         if position == count {
             self.classes.push(Reached { class, seed, from, views: Vec::new() });
-            if let Some(outer) = class.outer() {
-                self.look_up(shared, outer, seed, Some((position, Step::Nested)));
-            }
             if let Some(target) = self.platform.alias(class).and_then(|alias| alias.expanded.class_id()) {
                 let in_shared = shared.filter(|lookup| lookup.alias(class).is_some());
                 if self.is_deep || in_shared.is_some() {
@@ -182,7 +191,7 @@ impl<'a> Reach<'a> {
             // The platform falls back on the common libraries.
             let mut lookups = std::iter::once(self.platform).chain(self.shared);
             let Some(platform) = lookups.find(|lookup| lookup.exists(class)) else { continue };
-            let mut visit = |next, step| queue.push_back(self.look_up(None, next, seed, Some((position, step))));
+            let mut visit = |next, step| queue.push_back(self.note(None, next, seed, Some((position, step))));
             if let Some(header) = platform.header(class).filter(|header| !platform.is_own(header.origin)) {
                 mentions(platform.db, header.origin, class).iter().for_each(|(next, step)| visit(*next, *step));
             } else if let Some(alias) = platform.alias(class).filter(|alias| !platform.is_own(alias.origin)) {
