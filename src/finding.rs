@@ -1,4 +1,8 @@
-//! The result of a check as plain data, which is all that the output formats see.
+//! The result of a check as plain data, which is all that the output formats see. It holds no sentences of ours:
+//! `report` words it. Names, types and declarations are as Kotlin writes them.
+
+mod cause;
+mod notices;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,7 +10,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::{AdvisoryCode, Diagnostic, UncheckedCode};
+pub use self::cause::*;
+pub use self::notices::*;
+pub use crate::diagnostic::Code;
+use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
@@ -39,8 +46,7 @@ pub struct Finding {
     pub severity: Severity,
     pub module: String,
     pub targets: Vec<String>,
-    /// One sentence that stands alone.
-    pub message: String,
+    pub message: Statement,
     pub diagnostic: Option<Diagnostic>,
     pub today: Option<Resolution>,
     pub separate: Option<Resolution>,
@@ -54,48 +60,6 @@ pub struct Finding {
     pub is_switched: bool,
     /// A `@Suppress` around it names its code. That accepts it, as a baseline would.
     pub is_suppressed: bool,
-}
-
-/// What the findings of one change have in common.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Cause {
-    /// The symbols that change. With the code, it is equal for all sites of a cause, and it survives edits around them.
-    pub symbols: String,
-    /// One sentence on what changes, at whichever site.
-    pub title: String,
-    /// Sentences on why it is harmless, or on what can go wrong.
-    pub evidence: Vec<String>,
-    /// The new callee is known to behave differently, as one that only throws does.
-    pub is_dangerous: bool,
-    pub actor: Actor,
-    pub advice: String,
-}
-
-/// Who can remove a cause at its root.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Actor {
-    #[default]
-    User,
-    /// With the library's name.
-    LibraryAuthor(String),
-    CompilerTeam,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Code {
-    UnresolvedReference,
-    NewError,
-    OverloadShift,
-    LinkShift,
-    ClassShift,
-    AnnotationShift,
-    SignatureChange,
-    ComparisonChange,
-    NullCheckChange,
-    InferenceChange,
-    LocalInferenceChange,
-    FixedError,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -121,7 +85,7 @@ pub struct Location {
 /// What a site means under one scheme.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Resolution {
-    /// A Kotlin-like declaration, a type, or an error's description.
+    /// A Kotlin-like declaration or a type.
     pub text: String,
     /// Where the declaration lives: a library's file name, or a module and source set.
     pub provider: Option<String>,
@@ -129,33 +93,12 @@ pub struct Resolution {
     pub location: Option<Location>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Unchecked {
-    pub code: UncheckedCode,
-    pub module: String,
-    pub target: Option<String>,
-    /// The file or artifact.
-    pub path: Option<String>,
-    pub line: Option<u32>,
-    pub reason: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Advisory {
-    pub code: AdvisoryCode,
-    pub module: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub library: Option<String>,
-    pub message: String,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownReference {
     pub location: Location,
     pub targets: Vec<String>,
     pub name: String,
-    pub reason: String,
+    pub reason: Why,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -169,13 +112,21 @@ pub struct Summary {
     pub modules: Vec<ModuleSummary>,
 }
 
-/// Why a module is not affected, if others were chosen.
-pub const NOT_SELECTED: &str = "not named by --module";
+/// Why the flag does nothing to a module's own compilations.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unaffected {
+    /// `--module` names others.
+    NotSelected,
+    NotMultiplatform,
+    InIncludedBuild,
+    /// As a model file says it.
+    Given(String),
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ModuleSummary {
     pub name: String,
-    pub not_affected: Option<String>,
+    pub not_affected: Option<Unaffected>,
     /// The build already sets the flag for it.
     pub has_flag: bool,
     /// The modules whose sources it is compiled against.
@@ -204,25 +155,6 @@ pub struct FactRow {
     pub value: String,
 }
 
-impl Code {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::UnresolvedReference => "unresolved-reference",
-            Self::NewError => "new-error",
-            Self::OverloadShift => "overload-shift",
-            Self::LinkShift => "link-shift",
-            Self::ClassShift => "class-shift",
-            Self::AnnotationShift => "annotation-shift",
-            Self::SignatureChange => "signature-change",
-            Self::ComparisonChange => "comparison-change",
-            Self::NullCheckChange => "null-check-change",
-            Self::InferenceChange => "inference-change",
-            Self::LocalInferenceChange => "local-inference-change",
-            Self::FixedError => "fixed-error",
-        }
-    }
-}
-
 impl Severity {
     pub fn name(self) -> &'static str {
         match self {
@@ -233,9 +165,9 @@ impl Severity {
     }
 }
 
-impl Unchecked {
-    /// An entry for a whole module.
-    pub fn new(code: UncheckedCode, module: &str, reason: impl Into<String>) -> Self {
-        Self { code, module: module.to_owned(), target: None, path: None, line: None, reason: reason.into() }
+impl Finding {
+    /// What changes, at whichever site of its cause.
+    pub fn title(&self) -> &Statement {
+        self.cause.title.as_ref().unwrap_or(&self.message)
     }
 }

@@ -1,9 +1,12 @@
-//! Holds the manual to the program: its links, and the layering that the architecture page describes.
+//! Holds the manual to the program: its links, its codes, and the layering that the architecture page describes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+use kmp_sepcheck::diagnostic::{AdvisoryCode, Code, Notice, UncheckedCode};
+use strum::IntoEnumIterator;
 use walkdir::WalkDir;
 
 /// Each module with those that it may import, beside `name`, `list`, `atomic`, `kotlin` and `diagnostic`.
@@ -21,8 +24,8 @@ const IMPORTS: &[(&str, &str)] = &[
     ("resolve", "decl project syntax types view"),
     ("identity", "decl types view"),
     ("compare", "decl finding identity project resolve syntax types view"),
-    ("grade", "compare decl identity library resolve syntax types view"),
-    ("fix", "compare decl identity resolve syntax types view"),
+    ("grade", "compare decl finding identity library resolve syntax types view"),
+    ("fix", "compare decl finding identity resolve syntax types view"),
     ("check", "compare decl finding fix grade identity library project resolve syntax types view"),
     ("adoption", "finding report"),
     ("verify", "bytecode check finding project syntax"),
@@ -93,4 +96,45 @@ fn every_link_leads_to_a_file_and_a_heading() {
         }
     }
     assert_eq!(broken, Vec::<String>::new());
+}
+
+/// Without links, and with every run of white space as one space.
+fn plain(markdown: &str) -> String {
+    let link = || {
+        let (before, after) = markdown.split_once("](")?;
+        let ((before, text), (_, after)) = (before.rsplit_once('[')?, after.split_once(')')?);
+        Some(plain(&format!("{before}{text}{after}")))
+    };
+    link().unwrap_or_else(|| markdown.split_whitespace().join(" "))
+}
+
+#[test]
+fn each_findings_section_says_what_the_registry_does() {
+    let page = fs::read_to_string("docs/findings.md").unwrap();
+    let sections = page.split("\n## ").filter_map(|section| section.split_once('\n'));
+    let sections: BTreeMap<_, _> = sections.filter(|(title, _)| title.starts_with(char::is_lowercase)).collect();
+    assert_eq!(BTreeSet::from_iter(sections.keys().copied()), Code::iter().map(Code::name).collect());
+    for code in Code::iter() {
+        assert_eq!(plain(sections[code.name()]), plain(&code.explanation().join("\n")));
+        assert!(page.contains(&format!("| [`{0}`](#{0}) |", code.name())), "the table lacks {code:?}");
+    }
+}
+
+#[test]
+fn the_tables_of_codes_say_what_the_registry_does() {
+    let unchecked = UncheckedCode::iter().map(|code| (code.to_string(), code.notice()));
+    let mut registered = BTreeSet::new();
+    for (code, notice) in unchecked.chain(AdvisoryCode::iter().map(|code| (code.to_string(), code.notice()))) {
+        let Some(Notice { causes, example }) = notice else { continue };
+        registered.extend(causes.iter().map(|(cause, remedy)| format!("| `{code}` | {cause} | {remedy} |")));
+        registered.insert(format!("| `{code}` | {example} |"));
+    }
+    let mut documented = BTreeSet::new();
+    for page in files("docs", "md") {
+        let text = fs::read_to_string(page).unwrap();
+        let has_codes =
+            |block: &&str| ["| Code | Cause |", "| Code | Example |"].iter().any(|it| block.starts_with(it));
+        documented.extend(text.split("\n\n").filter(has_codes).flat_map(|table| table.lines().skip(2)).map(plain));
+    }
+    assert_eq!(Vec::from_iter(documented.symmetric_difference(&registered)), Vec::<&String>::new());
 }

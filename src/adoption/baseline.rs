@@ -8,9 +8,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::reach::may_be_hidden;
+use super::subjects::subject_of;
 use super::{FileError, Versioned};
-use crate::diagnostic::{AdvisoryCode, UncheckedCode};
-use crate::finding::{Advisory, Code, Finding, Report, Severity, Unchecked};
+use crate::diagnostic::AdvisoryCode;
+use crate::finding::{Advisory, BaselineEntry, Code, Finding, Remark, Report, Severity, Unchecked};
 
 const VERSION: u64 = 1;
 
@@ -68,8 +69,8 @@ impl Baseline {
         serde_json::from_str::<Versioned>(text).map_err(|error| error.to_string())?.check(VERSION)?;
         let baseline: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
         // A merge of two branches can leave one, and either count may be the right one.
-        let findings = baseline.findings.iter().duplicates_by(|known| known.key()).map(Known::describe);
-        let unchecked = baseline.unchecked.iter().duplicates_by(|known| known.key()).map(KnownUnchecked::describe);
+        let findings = baseline.findings.iter().duplicates_by(|known| known.key()).map(Known::entry);
+        let unchecked = baseline.unchecked.iter().duplicates_by(|known| known.key()).map(KnownUnchecked::entry);
         let repeated = findings.chain(unchecked).next();
         repeated.map_or(Ok(baseline), |entry| Err(format!("it has two entries for {entry}")))
     }
@@ -166,14 +167,13 @@ impl Known {
             found.map_or(0, |found| found.sites_on(target)) < self.sites_on(target)
                 && !may_be_hidden(report, &self.module, &self.path, target)
         };
-        let targets = self.targets.keys().filter(has_shrunk).join(", ");
-        let change = if found.is_some() { "has fewer sites" } else { "is gone" };
-        (!targets.is_empty()).then(|| stale(&self.module, format!("{} {change} on {targets}", self.describe())))
+        let targets = self.targets.keys().filter(has_shrunk).cloned().collect_vec();
+        (!targets.is_empty()).then(|| stale(&self.module, self.entry(), found.is_none(), targets))
     }
 
-    fn describe(&self) -> String {
-        let declaration = if self.enclosing.is_empty() { String::new() } else { format!("`{}` of ", self.enclosing) };
-        format!("{} in {declaration}{} ({})", self.code.name(), self.path, self.symbols)
+    fn entry(&self) -> BaselineEntry {
+        let Self { code, path, enclosing, symbols, .. } = self.clone();
+        BaselineEntry::Finding { code, path, enclosing, symbols }
     }
 }
 
@@ -183,18 +183,17 @@ impl KnownUnchecked {
     }
 
     fn staleness(&self, found: usize) -> Option<Advisory> {
-        let change = if found > 0 { "has fewer entries" } else { "is gone" };
-        (found < self.count).then(|| stale(&self.module, format!("{} {change}", self.describe())))
+        (found < self.count).then(|| stale(&self.module, self.entry(), found == 0, Vec::new()))
     }
 
-    fn describe(&self) -> String {
-        let target = self.target.as_ref().map(|target| format!(" on {target}")).unwrap_or_default();
-        format!("{}{target} ({})", self.code, self.subject)
+    fn entry(&self) -> BaselineEntry {
+        let Self { code, target, subject, .. } = self.clone();
+        BaselineEntry::Unchecked { code, target, subject }
     }
 }
 
-fn stale(module: &str, what: String) -> Advisory {
-    let message = format!("{what}; --update-baseline records that");
+fn stale(module: &str, entry: BaselineEntry, is_gone: bool, targets: Vec<String>) -> Advisory {
+    let message = Remark::Stale { entry, is_gone, targets };
     Advisory { code: AdvisoryCode::StaleBaseline, module: module.to_owned(), library: None, message }
 }
 
@@ -230,15 +229,5 @@ fn tally_unchecked(entries: &[Unchecked]) -> BTreeMap<UncheckedKey, usize> {
 }
 
 fn unchecked_key(entry: &Unchecked) -> UncheckedKey {
-    let subject = match entry.path.as_deref().map(Path::new) {
-        // A dependency cache is at another place on every machine.
-        Some(path) if path.is_absolute() => path.file_name().unwrap_or_default().display().to_string(),
-        Some(path) => path.display().to_string(),
-        // Its reason names the source set, among counts that change with every edit.
-        None if entry.code == UncheckedCode::LowCoverage => {
-            entry.reason.split(' ').map(|word| if word.parse::<u64>().is_ok() { "N" } else { word }).join(" ")
-        }
-        None => entry.reason.clone(),
-    };
-    (entry.code.to_string(), entry.module.clone(), entry.target.clone(), subject)
+    (entry.code.to_string(), entry.module.clone(), entry.target.clone(), subject_of(entry))
 }

@@ -3,6 +3,7 @@
 mod baseline;
 mod config;
 mod reach;
+mod subjects;
 #[cfg(test)]
 mod tests;
 

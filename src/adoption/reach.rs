@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::diagnostic::UncheckedCode;
-use crate::finding::{NOT_SELECTED, Report, Unchecked};
+use crate::finding::{Report, Unaffected, Unchecked};
 
 /// The entry's file, if it hides nothing outside of it. A file that does not parse hides its declarations from others.
 pub(super) fn only_file(entry: &Unchecked) -> Option<&str> {
@@ -15,7 +15,7 @@ pub(super) fn only_file(entry: &Unchecked) -> Option<&str> {
 
 /// Whether a finding at this place could exist without being in the report.
 pub(super) fn may_be_hidden(report: &Report, module: &str, path: &str, target: &str) -> bool {
-    if report.summary.modules.iter().any(|it| it.name == module && it.not_affected.as_deref() == Some(NOT_SELECTED)) {
+    if report.summary.modules.iter().any(|it| it.name == module && it.not_affected == Some(Unaffected::NotSelected)) {
         return true;
     }
     let read = with_dependencies(report, module);

@@ -1,11 +1,11 @@
 use super::*;
 use crate::diagnostic::UncheckedCode;
 use crate::finding::*;
-use crate::report::tests::{finding, module, unchecked};
+use crate::report::tests::{finding, given, module, unchecked};
 
 fn shift(targets: &[&str]) -> Finding {
     let targets = targets.iter().map(|target| target.to_string()).collect();
-    Finding { targets, ..finding("show", Code::OverloadShift, Severity::Warning, "") }
+    Finding { targets, ..finding("show", Code::OverloadShift, Severity::Warning) }
 }
 
 /// `:app` uses `:lib`, and not `:other`.
@@ -28,7 +28,7 @@ fn outcome(baseline: &Baseline, findings: &[Finding], unchecked: &[Unchecked]) -
 }
 
 fn gap(code: UncheckedCode, module: &str, target: Option<&str>, path: Option<&str>) -> Unchecked {
-    Unchecked { target: target.map(Into::into), path: path.map(Into::into), ..Unchecked::new(code, module, "") }
+    Unchecked { target: target.map(Into::into), path: path.map(Into::into), ..Unchecked::new(code, module, given("")) }
 }
 
 #[test]
@@ -99,7 +99,14 @@ fn an_unchecked_entry_is_accepted_for_its_own_subject() {
         let path = std::env::temp_dir().join(path);
         gap(UncheckedCode::MissingArtifact, ":app", Some("jvm"), path.to_str())
     };
-    let reason = |code, reason: &str| Unchecked::new(code, ":app", reason);
+    let reason = |code, reason: &str| Unchecked::new(code, ":app", given(reason));
+    let coverage = |unresolved, set: &str| {
+        Unchecked::new(
+            UncheckedCode::LowCoverage,
+            ":app",
+            Hindrance::LowCoverage { set: set.into(), unresolved, references: 9 },
+        )
+    };
     for (known, same, other) in [
         (unchecked(1), unchecked(9), Unchecked { path: Some("app/Other.kt".into()), ..unchecked(1) }),
         (artifact("ann/a.jar"), artifact("bob/a.jar"), artifact("ann/b.jar")),
@@ -108,11 +115,7 @@ fn an_unchecked_entry_is_accepted_for_its_own_subject() {
             reason(UncheckedCode::MissingArtifact, "a:1"),
             reason(UncheckedCode::MissingArtifact, "b:1"),
         ),
-        (
-            reason(UncheckedCode::LowCoverage, "3 in a"),
-            reason(UncheckedCode::LowCoverage, "4 in a"),
-            reason(UncheckedCode::LowCoverage, "3 in b"),
-        ),
+        (coverage(3, "a"), coverage(4, "a"), coverage(3, "b")),
     ] {
         let baseline = baseline(&[], std::slice::from_ref(&known));
         assert_eq!(outcome(&baseline, &[], std::slice::from_ref(&same)), [0, 0, 0], "{known:?}");

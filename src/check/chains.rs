@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::collect::enclosing;
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Evidence, Finding};
 use crate::syntax::ast::{DeclId, Span};
 use crate::view::{FileId, syntax};
 
@@ -48,18 +48,18 @@ impl Uses {
         let edges: Vec<Vec<usize>> = findings.iter().map(users).collect();
         for start in (0..findings.len()).filter(|start| !edges[*start].is_empty()) {
             let (mut seen, mut chains) = (BTreeSet::from([start]), Vec::new());
-            let mut queue = VecDeque::from([(start, format!("`{}`", findings[start].1.enclosing))]);
+            let mut queue = VecDeque::from([(start, vec![findings[start].1.enclosing.clone()])]);
             while let Some((from, chain)) = queue.pop_front().filter(|_| chains.len() < MAX_CHAINS) {
                 for &to in edges[from].iter().filter(|to| seen.insert(**to)) {
                     let Finding { enclosing, code, location, .. } = &*findings[to].1;
-                    let chain = format!("{chain} → `{enclosing}`");
+                    let chain = [&chain[..], std::slice::from_ref(enclosing)].concat();
                     match edges[to].is_empty() {
-                        true => chains.push(format!(
-                            "It reaches {chain}: {} at {}:{}.",
-                            code.name(),
-                            location.path,
-                            location.line
-                        )),
+                        true => chains.push(Evidence::Reaches {
+                            chain,
+                            code: *code,
+                            path: location.path.clone(),
+                            line: location.line,
+                        }),
                         false => queue.push_back((to, chain)),
                     }
                 }

@@ -11,10 +11,10 @@ use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
 use super::pairing::Failure;
 use crate::compare::{Change, Difference, Doubt, Meaning, Risk};
-use crate::diagnostic::{AdvisoryCode, UncheckedCode};
+use crate::diagnostic::{AdvisoryCode, Message, UncheckedCode};
 use crate::finding::{
-    Advisory, Code, Finding, Location, ModuleSummary, Report, Resolution, Severity, Summary, Unchecked,
-    UnknownReference,
+    Advisory, Code, Evidence, Finding, Hindrance, Location, ModuleSummary, Remark, Report, Resolution, Severity,
+    Summary, Unchecked, UnknownReference, Why,
 };
 use crate::fix::{Edit, Fix};
 use crate::project::{Dependency, Module};
@@ -25,18 +25,15 @@ use crate::view::{Compilation, FileId, Fragment, SetId, SourceDecl, SourceFile, 
 /// A source set in which fewer references resolve is unchecked as a whole, instead of line by line.
 const MIN_RESOLVED_PERCENT: usize = 98;
 
-const NEEDS_METADATA: &str = "With the flag, tests and dependants need this source set's metadata compilation, which \
-                              sees only the common declarations.";
-
 /// Changes merge across targets if their place, their code and both outcomes are the same.
-type FindingKey<'c> = (FileId, u32, Code, &'c str);
+type FindingKey<'c> = (FileId, u32, Code, &'c str, Option<&'c Message>);
 
 pub struct Collector<'c> {
     checker: &'c Checker,
     report: Report,
     findings: BTreeMap<FindingKey<'c>, (Finding, Option<Fix>)>,
     uses: Uses,
-    unknowns: BTreeMap<(FileId, u32, String), UnknownReference>,
+    unknowns: BTreeMap<(FileId, u32, Why), UnknownReference>,
     /// The doubts that show no sign of a change, by source set and target. Low coverage stands for all of them.
     possible: BTreeMap<(SetId, &'c str), Vec<Unchecked>>,
     lines: FxHashMap<FileId, LineIndex>,
@@ -123,7 +120,7 @@ impl<'c> Collector<'c> {
             if !lacks_file && !broken.iter().any(|file| may_declare(file.text(db))) {
                 self.add_change(job, change, verdict);
             } else {
-                let reason = format!("`{name}` could change, but a file that may declare it was not read");
+                let reason = Hindrance::DeclarationUnread { name: name.to_owned() };
                 let entry = self.unchecked_line(job, change.span, reason);
                 self.report.unchecked.push(entry);
             }
@@ -153,8 +150,7 @@ impl<'c> Collector<'c> {
                 let Some(version) = entry.content.as_ref().ok().and_then(|library| library.newer_metadata()) else {
                     continue;
                 };
-                let message =
-                    format!("its metadata version {version} is newer than this reader, so declarations may be misread");
+                let message = Remark::NewerMetadata { version };
                 report.advisories.push(Advisory {
                     code: AdvisoryCode::NewerMetadata,
                     module: module.clone(),
@@ -179,7 +175,7 @@ impl<'c> Collector<'c> {
     }
 
     fn add_change(&mut self, job: &Job<'c>, change: &'c Change, verdict: &Verdict) {
-        let key = (job.file, change.span.start, change.code, change.identity.as_str());
+        let key = (job.file, change.span.start, change.code, change.identity.as_str(), change.message.message());
         let (checker, severity) = (self.checker, verdict.severity);
         let is_generated = |edit: &Edit| checker.project.is_generated(&checker.absolute(&edit.path));
         let proposal = verdict.fix.clone().filter(|fix| !fix.edits.iter().any(is_generated));
@@ -203,11 +199,11 @@ impl<'c> Collector<'c> {
                 && checker.project.modules[job.compilation.module].flag_is_on,
         };
         if job.role == Role::Metadata {
-            finding.cause.evidence.push(NEEDS_METADATA.to_owned());
+            finding.cause.evidence.push(Evidence::NeedsMetadata);
         }
         let places = verdict.declared_in.iter().filter_map(|origin| checker.provider(*origin)).unique().collect_vec();
         if places.len() > 1 {
-            finding.cause.evidence.push(format!("It is declared only in {}.", places.join(", ")));
+            finding.cause.evidence.push(Evidence::DeclaredOnlyIn(places));
         }
         // A change is harmless only if it is on every target.
         let (mut finding, proposal) = match self.findings.remove(&key) {
@@ -227,8 +223,12 @@ impl<'c> Collector<'c> {
     }
 
     fn add_doubt(&mut self, job: &Job<'c>, doubt: &Doubt) {
-        let (location, reason) = (self.location(job.file, doubt.span), doubt.why.message());
-        let entry = self.unchecked_line(job, doubt.span, format!("`{}` could change, but {reason}", doubt.name));
+        let (location, reason) = (self.location(job.file, doubt.span), doubt.why.clone());
+        let entry = self.unchecked_line(
+            job,
+            doubt.span,
+            Hindrance::Undecided { name: doubt.name.to_string(), why: reason.clone() },
+        );
         match doubt.risk {
             Risk::Signalled => self.report.unchecked.push(entry),
             Risk::Possible => self.possible.entry((job.fragment.set, &job.compilation.target)).or_default().push(entry),
@@ -239,7 +239,7 @@ impl<'c> Collector<'c> {
         add_target(&mut self.unknowns.entry(key).or_insert(unknown).targets, job);
     }
 
-    fn unchecked_line(&mut self, job: &Job, span: Span, reason: String) -> Unchecked {
+    fn unchecked_line(&mut self, job: &Job, span: Span, reason: Hindrance) -> Unchecked {
         let Location { path, line, .. } = self.location(job.file, span);
         let module = &self.checker.project.modules[job.compilation.module].name;
         Unchecked {
@@ -284,10 +284,7 @@ impl<'c> Collector<'c> {
         let Self { checker, mut report, findings, uses, unknowns, coverage, mut possible, .. } = self;
         for ((set, target), (references, unresolved)) in coverage {
             if (references - unresolved) * 100 < references * MIN_RESOLVED_PERCENT {
-                let reason = format!(
-                    "{unresolved} of the {references} references in {} were not resolved",
-                    checker.set_name(set)
-                );
+                let reason = Hindrance::LowCoverage { set: checker.set_name(set).to_owned(), unresolved, references };
                 let module = &checker.project.modules[checker.layout()[set].module].name;
                 report.unchecked.push(Unchecked {
                     target: Some(target.to_owned()),

@@ -6,7 +6,7 @@ use super::Checker;
 use super::files::relative;
 use crate::class_id;
 use crate::diagnostic::UncheckedCode;
-use crate::finding::Unchecked;
+use crate::finding::{Hindrance, Unchecked};
 use crate::project::Platform;
 use crate::syntax::LineIndex;
 use crate::view::{
@@ -18,11 +18,10 @@ impl Checker {
     pub(super) fn project_faults(&self) -> Vec<Unchecked> {
         let gaps = self.project.gaps.iter().map(|gap| Unchecked {
             target: gap.target.clone(),
-            ..Unchecked::new(gap.code.clone(), &gap.module, &gap.reason)
+            ..Unchecked::new(gap.code.clone(), &gap.module, Hindrance::Given(gap.reason.clone()))
         });
         let is_empty = !self.layout().set_ids().any(|set| self.has_code(set));
-        let empty = is_empty
-            .then(|| Unchecked::new(UncheckedCode::NoSources, ":", "no source root of the model has a Kotlin file"));
+        let empty = is_empty.then(|| Unchecked::new(UncheckedCode::NoSources, ":", Hindrance::NoKotlinFile));
         gaps.chain(self.files.unreadable().cloned()).chain(empty).collect()
     }
 
@@ -44,7 +43,7 @@ impl Checker {
     /// Why nothing that the compilation resolves can be trusted. Decoding is lazy, so this can grow during a run.
     pub(super) fn compilation_faults(&self, compilation: &Compilation) -> Vec<Unchecked> {
         let module = &self.project.modules[compilation.module].name;
-        let fault = |code, reason: String| Unchecked {
+        let fault = |code, reason| Unchecked {
             target: Some(compilation.target.clone()),
             ..Unchecked::new(code, module, reason)
         };
@@ -55,11 +54,15 @@ impl Checker {
                 entry.key.path().display().to_string()
             };
             let entry = match &entry.content {
-                Err(LibraryFault::Missing) => fault(UncheckedCode::MissingArtifact, format!("{path} does not exist")),
-                Err(LibraryFault::Unreadable(cause)) => fault(UncheckedCode::UnreadableArtifact, cause.clone()),
+                Err(LibraryFault::Missing) => {
+                    fault(UncheckedCode::MissingArtifact, Hindrance::NoSuchArtifact { path: path.clone() })
+                }
+                Err(LibraryFault::Unreadable(cause)) => {
+                    fault(UncheckedCode::UnreadableArtifact, Hindrance::Given(cause.clone()))
+                }
                 Ok(library) => fault(
                     UncheckedCode::UnreadableArtifact,
-                    format!("cannot read {path}: {}", library.problems().first()?),
+                    Hindrance::DamagedArtifact { path: path.clone(), cause: library.problems().first()?.to_string() },
                 ),
             };
             Some(Unchecked { path: Some(path), ..entry })
@@ -67,10 +70,7 @@ impl Checker {
         let mut faults: Vec<Unchecked> = broken.collect();
         let leaf = &self.layout()[compilation.fragments[0].today];
         if leaf.platform == Some(Platform::Jvm) && leaf.jdk.is_none() {
-            faults.push(fault(
-                UncheckedCode::MissingArtifact,
-                "neither a JDK nor an Android API jar is known; set JAVA_HOME or `bootJar`".to_owned(),
-            ));
+            faults.push(fault(UncheckedCode::MissingArtifact, Hindrance::NoJdk));
         }
         faults
     }
@@ -110,7 +110,7 @@ impl Checker {
         let fragment = compilation.fragments[1..]
             .iter()
             .find(|it| self.has_code(it.set) && (lacks(it.today) || lacks(it.separate)))?;
-        let reason = format!("the dependencies of {} lack the Kotlin standard library", self.set_name(fragment.set));
+        let reason = Hindrance::NoStandardLibrary { set: self.set_name(fragment.set).to_owned() };
         let module = &self.project.modules[compilation.module].name;
         Some(Unchecked {
             target: Some(compilation.target.clone()),
@@ -133,7 +133,7 @@ impl Checker {
         Some(Unchecked {
             path: Some(file.path(&self.db).clone()),
             line: Some(line),
-            ..Unchecked::new(UncheckedCode::SyntaxError, module, &error.message)
+            ..Unchecked::new(UncheckedCode::SyntaxError, module, Hindrance::Given(error.message.to_string()))
         })
     }
 
@@ -142,7 +142,7 @@ impl Checker {
         Unchecked {
             target: Some(job.compilation.target.clone()),
             path: Some(self.layout()[job.file].input.path(&self.db).clone()),
-            ..Unchecked::new(UncheckedCode::InternalError, module, "kmp-sepcheck failed on this file")
+            ..Unchecked::new(UncheckedCode::InternalError, module, Hindrance::Panicked)
         }
     }
 

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::{Checker, POOL};
 use crate::diagnostic::UncheckedCode;
-use crate::finding::Unchecked;
+use crate::finding::{Hindrance, Unchecked};
 use crate::project::Project;
 use crate::syntax;
 use crate::view::{Database, FileEntry, FileId, Layout, SetEntry, SetId, SourceFile, SourceSet};
@@ -156,7 +156,11 @@ impl Checker {
                 Ok(text) => inputs.push(self.files.input(&mut self.db, set, path, text)),
                 Err(reason) => unreadable.push(Unchecked {
                     path: Some(path),
-                    ..Unchecked::new(UncheckedCode::UnreadableFile, &self.project.modules[module].name, reason)
+                    ..Unchecked::new(
+                        UncheckedCode::UnreadableFile,
+                        &self.project.modules[module].name,
+                        Hindrance::Given(reason),
+                    )
                 }),
             }
         }

@@ -7,15 +7,15 @@ use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::facts::calls_digest;
-use crate::finding::{Code, Finding, Report};
+use crate::finding::{Code, Finding, Repair, Report};
 use crate::fix::{self, FileChange, Fix};
 
 pub struct Fixes {
     pub changes: Vec<FileChange>,
     /// What each fix that was kept does.
-    pub applied: Vec<String>,
+    pub applied: Vec<Repair>,
     /// The same for those that did not pass the second check.
-    pub rejected: Vec<String>,
+    pub rejected: Vec<Repair>,
 }
 
 /// What a fix must not make worse. Positions move, so they are left out.
@@ -55,13 +55,13 @@ impl Checker {
             });
             match trial {
                 Some((after, changes)) if after.improves_on(&state, fix) => {
-                    fixes.applied.push(fix.summary.clone());
+                    fixes.applied.push(fix.repair.clone());
                     kept.push(fix);
                     (state, fixes.changes) = (after, changes);
                 }
                 // An earlier fix has already ended its findings.
                 Some((after, _)) if after.findings == state.findings && !kept.is_empty() => {}
-                _ => fixes.rejected.push(fix.summary.clone()),
+                _ => fixes.rejected.push(fix.repair.clone()),
             }
         }
         self.set_unsaved(unsaved);
@@ -89,7 +89,7 @@ impl Checker {
 
 impl State {
     fn improves_on(&self, before: &Self, fix: &Fix) -> bool {
-        let is_edited = |path: &String| fix.replaces_call && fix.edits.iter().any(|edit| edit.path == *path);
+        let is_edited = |path: &String| fix.replaces_call() && fix.edits.iter().any(|edit| edit.path == *path);
         self.findings != before.findings
             && self.findings.iter().all(|(key, count)| before.findings.get(key).is_some_and(|earlier| count <= earlier))
             && self.unresolved <= before.unresolved

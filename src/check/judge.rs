@@ -6,11 +6,10 @@ use itertools::Itertools;
 
 use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Subject};
 use crate::decl::{Callable, Flags, Origin};
-use crate::diagnostic::Diagnostic;
-use crate::finding::{Actor, Cause, Code, Severity};
+use crate::diagnostic::{OnChange, Quoted};
+use crate::finding::{Actor, Advice, Audience, Cause, Code, Evidence, Severity, Statement};
 use crate::fix::{self, Fix};
 use crate::grade::{Grade, grade_link, grade_shift};
-use crate::identity::Renderer;
 use crate::kotlin::{Rule, Version};
 use crate::resolve::Exposure;
 use crate::types::Type;
@@ -102,82 +101,50 @@ impl Judge<'_> {
 
     fn explain(&self, change: &Change, fix: Option<&Fix>) -> (Severity, Cause) {
         let platform = Lookup::new(self.db, self.pairing.leaf.today);
-        let renderer = Renderer::new(&platform, self.file);
-        let mut cause = Cause { symbols: change.identity.clone(), title: change.message.clone(), ..Cause::default() };
-        if let Some(diagnostic) = change.diagnostic {
-            // Baselines store this, so it leaves out the message's own words.
-            cause.symbols =
-                [diagnostic.name()].into_iter().chain(change.identity.split('`').skip(1).step_by(2)).join(" ");
-        }
+        let mut cause =
+            Cause { symbols: symbols(change), repair: fix.map(|fix| fix.repair.clone()), ..Cause::default() };
         let mut severity = change.severity;
-        let mut judge = |cause: &mut Cause, grade: Grade| {
-            cause.is_dangerous = matches!(grade, Grade::Dangerous(_));
-            severity = if matches!(grade, Grade::Harmless(_)) { Severity::Note } else { Severity::Warning };
-            let (Grade::Harmless(reason) | Grade::Dangerous(reason) | Grade::Unproven(reason)) = grade;
-            cause.evidence.push(reason);
-        };
+        if let Statement::Change(own) = &change.message
+            && own.guidance().is_some()
+        {
+            cause.evidence.push(Evidence::Of(own.clone()));
+            cause.advice = Advice::OnChange(own.clone());
+        }
         match &change.subject {
-            Subject::Error(_) if change.code == Code::FixedError => cause.advice = "Nothing needs doing.".to_owned(),
+            Subject::Error(_) if change.code == Code::FixedError => {}
             Subject::Error(declared) => self.explain_error(declared.as_ref(), change, &mut cause),
             Subject::Shift { old, new } => {
-                let kind = |callee: &Callable| match (old.brief() == new.brief(), callee.receiver) {
-                    (false, _) => "",
-                    (true, None) => "the member ",
-                    (true, Some(_)) => "the extension ",
-                };
-                cause.title = format!(
-                    "with the flag, {}`{}` gives way to {}`{}`",
-                    kind(old),
-                    old.brief(),
-                    kind(new),
-                    new.brief()
-                );
-                judge(&mut cause, grade_shift(&platform, &renderer, old, new));
-                // Today's callee may be that of a Java library, for which the new one's library is the common API.
-                let is_java =
-                    old.owner.and_then(|id| platform.header(id)).is_some_and(|it| it.flags.contains(Flags::JAVA));
-                cause.actor = match (self.owner(old.origin), self.owner(new.origin)) {
-                    (Actor::LibraryAuthor(_), common @ Actor::LibraryAuthor(_)) if is_java => common,
-                    (own, _) => own,
-                };
-                cause.advice = match &cause.actor {
-                    Actor::LibraryAuthor(library) => format!("Ask for today's callee in the common API of {library}. Until then, call it from a platform source set, or accept the new one."),
-                    _ if SourceDecl::of(old.origin).is_some() => "Give today's callee an `expect`, or call it from a platform source set, or accept the new one.".to_owned(),
-                    _ => "Call today's callee from a platform source set, behind an `expect` function, or accept the new one.".to_owned(),
-                };
-            }
-            Subject::Receiver(_) => {
-                cause.evidence.push("The closer receiver has this member only in its platform code.".to_owned());
-                cause.advice =
-                    "Name the receiver with `this@label`, and add the member to its `expect` if it is the closer one."
-                        .to_owned();
+                cause.title = Some(Statement::Change(gives_way(old, new)));
+                severity = cause.weigh(grade_shift(&platform, old, new));
+                match severity {
+                    Severity::Note => cause.repair = None,
+                    _ => self.advise_on_shift(&platform, old, new, &mut cause),
+                }
             }
             Subject::Link { old, twin, .. } => {
-                cause.title = format!("with the flag, `{}` is linked to a platform twin", old.brief());
-                judge(&mut cause, grade_link(&platform, old, twin));
-                cause.actor = Actor::CompilerTeam;
-                cause.advice = "This looks like a compiler defect. Call a function that has no twin, or call this one from a platform source set.".to_owned();
+                cause.title = Some(Statement::Change(OnChange::Twin(old.brief().into())));
+                severity = cause.weigh(grade_link(&platform, old, twin));
+                (cause.actor, cause.advice) = (Actor::CompilerTeam, Advice::AvoidTwin);
             }
-            Subject::Class { old, .. } => {
-                cause.evidence.push("Today a declaration that only platform code has hides the other one.".to_owned());
-                cause.actor = self.owner(old.origin());
-                cause.advice = "If the new meaning is right, import it by name, which wins under both schemes. Otherwise give today's declaration an `expect`, or move the use into a platform source set.".to_owned();
-            }
-            Subject::Effect(effect) => {
-                let (consequence, advice) = effect.consequence();
-                cause.evidence.push(consequence.to_owned());
-                cause.advice = advice.to_owned();
-            }
+            Subject::Class { old, .. } => cause.actor = self.owner(old.origin()),
             Subject::Type { exposure, reason, .. } => explain_type(*exposure, reason, &mut cause),
-        }
-        match fix {
-            _ if severity == Severity::Note && change.code == Code::OverloadShift => {
-                (cause.actor, cause.advice) = (Actor::User, "Nothing needs doing.".to_owned())
-            }
-            Some(fix) => cause.advice = format!("{} The fix would {}.", cause.advice, fix.summary),
-            None => {}
+            Subject::Receiver(_) | Subject::Effect(_) => {}
         }
         (severity, cause)
+    }
+
+    fn advise_on_shift(&self, platform: &Lookup<'_>, old: &Callable, new: &Callable, cause: &mut Cause) {
+        // Today's callee may be that of a Java library, for which the new one's library is the common API.
+        let is_java = old.owner.and_then(|id| platform.header(id)).is_some_and(|it| it.flags.contains(Flags::JAVA));
+        cause.actor = match (self.owner(old.origin), self.owner(new.origin)) {
+            (Actor::LibraryAuthor(_), common @ Actor::LibraryAuthor(_)) if is_java => common,
+            (own, _) => own,
+        };
+        cause.advice = match &cause.actor {
+            Actor::LibraryAuthor(library) => Advice::AskForCallee { library: library.clone() },
+            _ if SourceDecl::of(old.origin).is_some() => Advice::GiveCalleeExpect,
+            _ => Advice::CallFromPlatform,
+        };
     }
 
     fn explain_error(&self, declared: Option<&Declared>, change: &Change, cause: &mut Cause) {
@@ -187,13 +154,13 @@ impl Judge<'_> {
         }
         cause.actor = declared.map_or(Actor::User, |declared| self.owner(declared.origin()));
         let is_in_project = declared.is_some_and(|declared| SourceDecl::of(declared.origin()).is_some());
-        cause.advice = match (&cause.actor, change.diagnostic.and_then(Diagnostic::advice)) {
-            (_, Some(advice)) => advice.to_owned(),
-(Actor::LibraryAuthor(library), _) => format!("Ask for it in the common API of {library}. Until then, use it from a platform source set, behind an `expect` function."),
-            _ if is_in_project => "Declare it in shared code, as an `expect` with an `actual` on every target, or move the use into a platform source set.".to_owned(),
-            _ if declared.is_some() => "Only the platform has it. Use it from a platform source set, behind an `expect` function.".to_owned(),
-            _ if change.code == Code::UnresolvedReference => "Only platform code declares it. Declare it in shared code, or move the use into a platform source set.".to_owned(),
-            _ => "A type or supertype here comes from platform code. Add it to the `expect`, write the type that you need, or move the use into a platform source set.".to_owned(),
+        cause.advice = match (&cause.actor, change.diagnostic.filter(|it| it.advice().is_some())) {
+            (_, Some(diagnostic)) => Advice::OnDiagnostic(diagnostic),
+            (Actor::LibraryAuthor(library), _) => Advice::AskForDeclaration { library: library.clone() },
+            _ if is_in_project => Advice::DeclareExpect,
+            _ if declared.is_some() => Advice::UseFromPlatform,
+            _ if change.code == Code::UnresolvedReference => Advice::DeclareShared,
+            _ => Advice::CompleteExpect,
         };
     }
 
@@ -213,30 +180,48 @@ impl Judge<'_> {
 
 impl Cause {
     pub(super) fn blame_defect(&mut self, compiler: Version, rule: Rule) {
-        self.evidence.push(format!("This is a defect of Kotlin {compiler}."));
-        self.advice = format!("Upgrade before you turn the flag on: {}.", rule.fixed());
+        self.evidence.push(Evidence::CompilerDefect(compiler));
+        self.advice = Advice::UpgradeCompiler(rule);
+    }
+
+    /// Takes the grade as evidence, and gives the severity that follows from it.
+    fn weigh(&mut self, grade: Grade) -> Severity {
+        self.is_dangerous = matches!(grade, Grade::Dangerous(_));
+        let severity = if matches!(grade, Grade::Harmless(_)) { Severity::Note } else { Severity::Warning };
+        let (Grade::Harmless(ground) | Grade::Dangerous(ground) | Grade::Unproven(ground)) = grade;
+        self.evidence.push(Evidence::Grade(ground));
+        severity
     }
 }
 
-fn explain_type(exposure: Option<Exposure>, reason: &Reason, cause: &mut Cause) {
-    cause.evidence.push(match reason {
-        Reason::Call(name) => {
-            format!("Its value comes from `{name}`, which resolves to another declaration or has another type.")
-        }
-        Reason::Supertypes => {
-            "It is inferred from types that differ in platform code, as when an `actual` class has more supertypes."
-                .to_owned()
-        }
-    });
-    let (effect, advice) = match exposure {
-        None => ("The program sees another class at run time.", "Write the type argument."),
-        Some(Exposure::Public) => (
-            "The public API changes, and with it the binary signature and what an iOS framework exports.",
-            "Write the type.",
-        ),
-        Some(Exposure::Module) => ("The public API does not change.", "Write the type if you want to keep it."),
-        Some(Exposure::Local) => ("What follows from it is reported on its own.", "Nothing needs doing."),
+/// What baselines know the change by.
+fn symbols(change: &Change) -> String {
+    match change.diagnostic.zip(change.message.message()) {
+        Some((diagnostic, message)) => [diagnostic.name()].into_iter().chain(message.symbols()).join(" "),
+        None => change.identity.clone(),
+    }
+}
+
+fn gives_way(old: &Callable, new: &Callable) -> OnChange {
+    let quoted = |callee: &Callable| match (old.brief() == new.brief(), callee.receiver) {
+        (false, _) => callee.brief().into(),
+        (true, None) => Quoted::Member(callee.brief()),
+        (true, Some(_)) => Quoted::Extension(callee.brief()),
     };
-    cause.evidence.push(effect.to_owned());
-    cause.advice = advice.to_owned();
+    OnChange::GivesWay(quoted(old), quoted(new))
+}
+
+fn explain_type(exposure: Option<Exposure>, reason: &Reason, cause: &mut Cause) {
+    let source = match reason {
+        Reason::Call(name) => Evidence::FromCall(name.to_string()),
+        Reason::Supertypes => Evidence::FromSupertypes,
+    };
+    let audience = match exposure {
+        None => Audience::RunTime,
+        Some(Exposure::Public) => Audience::Public,
+        Some(Exposure::Module) => Audience::Module,
+        Some(Exposure::Local) => Audience::Local,
+    };
+    cause.evidence.extend([source, Evidence::Audience(audience)]);
+    cause.advice = Advice::WriteType(audience);
 }

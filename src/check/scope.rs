@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Checker, relative};
 use crate::diagnostic::{AdvisoryCode, UncheckedCode};
-use crate::finding::{Advisory, NOT_SELECTED, Report, Unchecked};
+use crate::finding::{Advisory, Hindrance, Remark, Report, Unaffected, Unchecked};
 use crate::kotlin::{Rule, Version};
 use crate::project::{Dependency, Module, Project};
 
@@ -37,7 +37,7 @@ impl Scope {
         for module in &mut project.modules {
             module.use_plugin(plugin);
             if !self.modules.is_empty() && !module.flag_is_on && !self.names(module) {
-                module.not_affected.get_or_insert_with(|| NOT_SELECTED.to_owned());
+                module.not_affected.get_or_insert(Unaffected::NotSelected);
             }
         }
         Ok(())
@@ -66,10 +66,7 @@ impl Checker {
                 code: AdvisoryCode::NewerCompiler,
                 module: ":".to_owned(),
                 library: None,
-                message: format!(
-                    "Kotlin {compiler} has not been measured, so this is what {} does",
-                    Version::REFERENCE
-                ),
+                message: Remark::NewerCompiler(compiler),
             });
         }
         self.add_plugin_errors(compiler, report);
@@ -79,11 +76,9 @@ impl Checker {
                 continue;
             }
             let reason = if !compiler.is_modelled() {
-                format!("Kotlin {compiler} is a pre-release, whose rules for the flag are not known")
+                Hindrance::UnknownPreRelease(compiler)
             } else if !compiler.has(Rule::Friends) && !model.friends.is_empty() {
-                format!(
-                    "Kotlin {compiler} has other rules for what shared tests see of main code, which are not modelled"
-                )
+                Hindrance::OtherRulesForTests(compiler)
             } else {
                 continue;
             };

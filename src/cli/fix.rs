@@ -23,13 +23,13 @@ pub(super) fn apply(checker: &mut Checker, report: &Report) -> Outcome<bool> {
 }
 
 fn describe(fixes: &Fixes, verb: &str) {
-    for summary in &fixes.applied {
-        print_on_stderr(&format!("{verb} {}.\n", printable(summary)));
+    for repair in &fixes.applied {
+        print_on_stderr(&format!("{verb} {}.\n", printable(&repair.to_string())));
     }
-    for summary in &fixes.rejected {
+    for repair in &fixes.rejected {
         print_on_stderr(&format!(
             "Will not {}: checked in memory, it ends no finding or changes something else.\n",
-            printable(summary)
+            printable(&repair.to_string())
         ));
     }
     if fixes.applied.is_empty() {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Effect;
-use crate::decl::{Callable, Class, Origin, TypeAlias, jvm};
-use crate::diagnostic::Diagnostic;
-use crate::finding::{Code, Severity};
+use crate::decl::{Callable, CallableKind, Class, Origin, TypeAlias};
+use crate::diagnostic::{Diagnostic, OnChange};
+use crate::finding::{Code, Severity, Statement};
 use crate::identity::Renderer;
 use crate::name::Name;
 use crate::resolve::Exposure;
@@ -17,12 +17,13 @@ pub struct Change {
     pub span: Span,
     pub code: Code,
     pub severity: Severity,
-    pub message: String,
+    pub message: Statement,
     pub diagnostic: Option<Diagnostic>,
     pub subject: Subject,
     pub today: Option<Meaning>,
     pub separate: Option<Meaning>,
-    /// The symbols that change. Changes of several targets are one finding if these are equal.
+    /// The symbols that change, unless the compiler's message has them. Changes of several targets are one finding if
+    /// these are equal.
     pub identity: String,
     pub is_suppressed: bool,
 }
@@ -119,18 +120,7 @@ impl Subject {
             Self::Type { exposure: None | Some(Exposure::Public), .. } => (Code::InferenceChange, Severity::Warning),
             Self::Type { exposure: Some(Exposure::Module), .. } => (Code::InferenceChange, Severity::Note),
             Self::Type { exposure: Some(Exposure::Local), .. } => (Code::LocalInferenceChange, Severity::Note),
-            Self::Effect(Effect::Comparison { .. } | Effect::Hash { .. }) => {
-                (Code::ComparisonChange, Severity::Warning)
-            }
-            Self::Effect(Effect::Vararg { .. } | Effect::Visibility { .. }) => {
-                (Code::SignatureChange, Severity::Warning)
-            }
-            Self::Effect(Effect::Landing { .. }) => (Code::AnnotationShift, Severity::Warning),
-            // Unboxing null throws in the same place.
-            Self::Effect(Effect::NullCheck { expected, .. }) => {
-                let is_unboxed = expected.class_id().and_then(jvm::descriptor_of).is_some();
-                (Code::NullCheckChange, if is_unboxed { Severity::Note } else { Severity::Warning })
-            }
+            Self::Effect(effect) => effect.class(),
         }
     }
 
@@ -145,19 +135,27 @@ impl Subject {
             Self::Type { name, before, after, .. } => {
                 format!("{name}: {} -> {}", today.ty(*before), separate.ty(*after))
             }
-            Self::Effect(Effect::Comparison { is_order, operand, primitive, .. }) => {
-                format!("{operand:#} {} {primitive}", if *is_order { "<" } else { "==" })
-            }
-            Self::Effect(Effect::Hash { ty, .. }) => format!("hashCode {ty:#}"),
-            Self::Effect(Effect::Vararg { before, after, .. }) => format!("{before:#} -> {after:#}"),
-            Self::Effect(Effect::Visibility { member, before, after }) => {
-                format!("{member}: {} -> {}", before.keyword(), after.keyword())
-            }
-            Self::Effect(Effect::Landing { annotation, before, after }) => {
-                format!("{annotation}: {} -> {}", before.use_sites().join(" "), after.use_sites().join(" "))
-            }
-            Self::Effect(Effect::NullCheck { source, .. }) => Declared::Callable(source.clone()).qualified_name(),
+            Self::Effect(effect) => effect.key(),
         }
+    }
+
+    /// An error has the compiler's instead.
+    pub(super) fn message(&self) -> Option<OnChange> {
+        Some(match self {
+            Self::Error(_) => return None,
+            Self::Shift { old, .. } => {
+                let class = old.owner.filter(|_| old.kind == CallableKind::Constructor);
+                OnChange::OtherCallee(class.map_or(old.name.as_str(), |it| it.short_name()).into())
+            }
+            Self::Receiver(callee) => OnChange::OtherReceiver(callee.name.into()),
+            Self::Link { old, .. } => OnChange::Twin(old.name.into()),
+            Self::Class { old, new } => OnChange::OtherClass(old.qualified_name().into(), new.qualified_name().into()),
+            Self::Type { name, before, after, exposure, .. } => {
+                let message = if exposure.is_some() { OnChange::OtherType } else { OnChange::OtherReifiedType };
+                message(name.into(), before.into(), after.into())
+            }
+            Self::Effect(effect) => effect.message(),
+        })
     }
 
     /// What stands there today and with the flag, as Kotlin would write it.
@@ -168,17 +166,9 @@ impl Subject {
             Self::Shift { old, new } | Self::Link { old, twin: new, .. } => [old, new].map(callee),
             Self::Receiver(own) => [own, own].map(callee),
             Self::Class { old, new } => [old, new].map(Declared::meaning),
-            Self::Type { before, after, .. } | Self::Effect(Effect::Vararg { before, after, .. }) => {
-                [before, after].map(|ty| written(format!("{ty:#}")))
-            }
-            Self::Effect(Effect::Visibility { member, before, after }) => {
-                [before, after].map(|it| written(format!("{} override {member}", it.keyword())))
-            }
-            Self::Effect(Effect::Landing { annotation, before, after }) => [before, after].map(|parts| {
-                let uses = parts.use_sites().into_iter().map(|site| format!("@{site}:{}", annotation.relative()));
-                written(uses.collect::<Vec<_>>().join(" "))
-            }),
-            Self::Error(_) | Self::Effect(_) => return None,
+            Self::Type { before, after, .. } => [before, after].map(|ty| written(format!("{ty:#}"))),
+            Self::Effect(effect) => effect.meanings()?.map(written),
+            Self::Error(_) => return None,
         })
     }
 }

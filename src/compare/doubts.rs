@@ -8,6 +8,7 @@ use super::errors::only_in;
 use super::{Comparison, Side};
 use crate::decl::{Callable, Effect, Inlining};
 use crate::diagnostic::OfUse;
+use crate::finding::{Obstacle, Why};
 use crate::identity::Use;
 use crate::name::Name;
 use crate::resolve::{Fact, Problem, Unknown};
@@ -40,20 +41,16 @@ pub enum Risk {
     Signalled,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Why {
-    Unknown(Gap),
-    FailsBothWays(Problem),
-    /// The error with the flag is in a line that is not fully resolved today.
-    UnsureError(Problem),
-    /// A call has no callee under one scheme, and no error says why.
-    NoCallee,
-    /// Only one scheme gives the place a meaning.
-    NoCounterpart,
-    UnknownSignature,
-    UnknownType(Gap),
-    VariableWarnings,
-    TailCall,
+impl From<Gap> for Obstacle {
+    fn from(gap: Gap) -> Self {
+        match gap {
+            Gap::Error | Gap::Undeclared => Self::Error,
+            Gap::MissingClass => Self::MissingClass,
+            Gap::Recursion | Gap::CallsItself => Self::Recursion,
+            Gap::NotInferred => Self::NotInferred,
+            Gap::Unsupported => Self::Unsupported,
+        }
+    }
 }
 
 impl Comparison<'_, '_> {
@@ -73,7 +70,7 @@ impl Comparison<'_, '_> {
                     false if follows_error(own, other, gap) => continue,
                     false => Risk::Signalled,
                 };
-                self.difference.doubts.push(Doubt { span, name, why: Why::Unknown(gap), risk });
+                self.difference.doubts.push(Doubt { span, name, why: Why::Unknown(gap.into()), risk });
             }
             let broken = own.outcome.sites.iter().filter(|site| site.fact == Fact::Broken);
             for span in broken.map(|site| site.span).filter(|span| !own.is_unresolved_at(span.start)) {
@@ -99,7 +96,7 @@ impl Comparison<'_, '_> {
             let is_alike = !problem.code.is_unresolved() && new.get(&problem.span.start) == Some(&problem);
             let least = if is_alike { Risk::Excluded } else { Risk::Possible };
             let risk = self.risk_of_name(self.text_of(problem.span)).max(least);
-            self.doubt(problem.span, Why::FailsBothWays(problem.clone()), risk);
+            self.doubt(problem.span, Why::FailsBothWays(problem.message.clone()), risk);
         }
     }
 

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::sites::{Answer, calls};
-use super::{Comparison, Side, Subject};
+use super::{Comparison, Declared, Side, Subject};
 use crate::decl::annotations::Targets;
-use crate::decl::{Callable, Flags, Visibility};
+use crate::decl::{Callable, Flags, Visibility, jvm};
+use crate::diagnostic::{OnChange, Quoted};
+use crate::finding::{Code, Severity};
 use crate::name::{ClassId, Name};
 use crate::project::Platform;
 use crate::resolve::{Fact, Lowering, Site, resolve_declaration};
@@ -172,4 +174,74 @@ fn stands_for_standard_class(lookup: &Lookup<'_>, class: ClassId) -> bool {
     let aliases =
         lookup.view.default_packages().filter_map(|it| lookup.package_classifier(it, class.short_name().into()));
     aliases.filter_map(|alias| lookup.actual_class(alias)).any(|info| info.class.id == class)
+}
+
+/// How each is reported. The methods of [`Subject`] with the same names say more.
+impl Effect {
+    pub(super) fn class(&self) -> (Code, Severity) {
+        match self {
+            Self::Comparison { .. } | Self::Hash { .. } => (Code::ComparisonChange, Severity::Warning),
+            Self::Vararg { .. } | Self::Visibility { .. } => (Code::SignatureChange, Severity::Warning),
+            Self::Landing { .. } => (Code::AnnotationShift, Severity::Warning),
+            // Unboxing null throws in the same place.
+            Self::NullCheck { expected, .. } => {
+                let is_unboxed = expected.class_id().and_then(jvm::descriptor_of).is_some();
+                (Code::NullCheckChange, if is_unboxed { Severity::Note } else { Severity::Warning })
+            }
+        }
+    }
+
+    pub(super) fn key(&self) -> String {
+        match self {
+            Self::Comparison { is_order, operand, primitive, .. } => {
+                format!("{operand:#} {} {primitive}", if *is_order { "<" } else { "==" })
+            }
+            Self::Hash { ty, .. } => format!("hashCode {ty:#}"),
+            Self::Vararg { before, after, .. } => format!("{before:#} -> {after:#}"),
+            Self::Visibility { member, before, after } => {
+                format!("{member}: {} -> {}", before.keyword(), after.keyword())
+            }
+            Self::Landing { annotation, before, after } => {
+                format!("{annotation}: {} -> {}", before.use_sites().join(" "), after.use_sites().join(" "))
+            }
+            Self::NullCheck { source, .. } => Declared::Callable(source.clone()).qualified_name(),
+        }
+    }
+
+    pub(super) fn message(&self) -> OnChange {
+        match self {
+            Self::Comparison { is_order, operand, primitive, is_lost } => {
+                let message = if *is_lost { OnChange::ComparedByMethod } else { OnChange::ComparedAsNumber };
+                let method = if *is_order { "compareTo" } else { "equals" };
+                message(operand.into(), method.into(), primitive.relative().into())
+            }
+            Self::Hash { property, is_lost: true, .. } => OnChange::HashesIdentity(property.into()),
+            Self::Hash { property, .. } => OnChange::HashesElements(property.into()),
+            Self::Vararg { parameter, before, after } => {
+                OnChange::OtherVararg(parameter.into(), before.into(), after.into())
+            }
+            Self::Visibility { member, before, after } => {
+                let [before, after] = [before, after].map(|it| Quoted::Keyword(it.keyword()));
+                OnChange::OtherVisibility(member.into(), before, after)
+            }
+            Self::Landing { annotation, before, after } => {
+                let [before, after] = [before, after].map(|it| Quoted::UseSites(it.use_sites()));
+                OnChange::OtherLanding(format!("@{}", annotation.relative()).into(), before, after)
+            }
+            Self::NullCheck { source, .. } => OnChange::NullUnchecked(source.brief().into()),
+        }
+    }
+
+    pub(super) fn meanings(&self) -> Option<[String; 2]> {
+        Some(match self {
+            Self::Vararg { before, after, .. } => [before, after].map(|ty| format!("{ty:#}")),
+            Self::Visibility { member, before, after } => {
+                [before, after].map(|it| format!("{} override {member}", it.keyword()))
+            }
+            Self::Landing { annotation, before, after } => [before, after].map(|parts| {
+                parts.use_sites().into_iter().map(|site| format!("@{site}:{}", annotation.relative())).join(" ")
+            }),
+            _ => return None,
+        })
+    }
 }

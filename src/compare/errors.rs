@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Change, Comparison, Declared, Risk, Side, Subject, Why};
-use crate::finding::{Code, Severity};
+use crate::finding::{Code, Severity, Statement};
 use crate::kotlin::Rule;
 use crate::name::Name;
 use crate::project::Platform;
@@ -18,22 +18,17 @@ impl Comparison<'_, '_> {
         let (today, separate) = (self.today, self.separate);
         for problem in only_in(separate, today).filter(|it| !self.imports_seen_package(it)).collect_vec() {
             if !self.is_sure(problem, today) {
-                self.doubt(problem.span, Why::UnsureError(problem.clone()), Risk::Signalled);
+                self.doubt(problem.span, Why::UnsureError(problem.message.clone()), Risk::Signalled);
                 continue;
             }
             self.has_new_error = true;
             let code = if problem.code.is_unresolved() { Code::UnresolvedReference } else { Code::NewError };
-            let fate = if problem.code.is_warning() { ", and this warning counts as an error" } else { "" };
-            self.add_error(problem, code, Severity::Error, format!("with the flag, {}{fate}", problem.message));
+            let statement = if problem.code.is_warning() { Statement::Warning } else { Statement::Error };
+            self.add_error(problem, code, Severity::Error, statement(problem.message.clone()));
         }
         let gone = only_in(today, separate).filter(|it| !it.code.is_warning() && self.is_sure(it, separate));
         for problem in gone.collect_vec() {
-            self.add_error(
-                problem,
-                Code::FixedError,
-                Severity::Note,
-                format!("the flag removes an error: {}", problem.message),
-            );
+            self.add_error(problem, Code::FixedError, Severity::Note, Statement::ErrorRemoved(problem.message.clone()));
         }
     }
 
@@ -60,7 +55,7 @@ impl Comparison<'_, '_> {
                 && !unknowns().any(|it| it.span.start == problem.span.start))
     }
 
-    fn add_error(&mut self, problem: &Problem, code: Code, severity: Severity, message: String) {
+    fn add_error(&mut self, problem: &Problem, code: Code, severity: Severity, message: Statement) {
         let declared = self.today.declared_at(problem.span.start);
         self.difference.changes.push(Change {
             span: problem.span,
@@ -71,7 +66,7 @@ impl Comparison<'_, '_> {
             today: declared.as_ref().map(Declared::meaning),
             separate: self.separate.declared_at(problem.span.start).as_ref().map(Declared::meaning),
             subject: Subject::Error(declared),
-            identity: problem.message.to_string(),
+            identity: String::new(),
             is_suppressed: self.is_suppressed(problem.span, code),
         });
     }

@@ -34,7 +34,7 @@ impl Comparison<'_, '_> {
         if let Some(gap) = before.gap().or(after.gap()) {
             // An error is judged where it occurs, and a local variable where it is used.
             let is_judged_elsewhere = gap == Gap::Error || exposure == Some(Exposure::Local);
-            return if is_judged_elsewhere { Answer::Same } else { Answer::Undecided(Why::UnknownType(gap)) };
+            return if is_judged_elsewhere { Answer::Same } else { Answer::Undecided(Why::UnknownType(gap.into())) };
         }
         if self.identity().same_type(before, after) && !(is_declaration && self.changes_signature(before, after)) {
             return Answer::Same;

@@ -11,7 +11,6 @@ mod inferred;
 mod lookups;
 mod side;
 mod sites;
-mod wording;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -19,12 +18,12 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::change::{Change, Declared, Meaning, Reason, Subject};
-pub use self::doubts::{Doubt, Risk, Why};
+pub use self::doubts::{Doubt, Risk};
 pub use self::effects::Effect;
 pub use self::lookups::*;
 use self::side::Side;
 use self::sites::Answer;
-use crate::finding::Code;
+use crate::finding::{Code, Statement, Why};
 use crate::identity::{Identity, Renderer};
 use crate::resolve::{Outcome, Problem, is_reported_in, resolve_file};
 use crate::syntax::LineIndex;
@@ -168,7 +167,7 @@ impl<'a> Comparison<'_, 'a> {
             span,
             code,
             severity,
-            message: subject.message(),
+            message: Statement::Change(subject.message().expect("an error is no silent change")),
             diagnostic: None,
             subject,
             today,

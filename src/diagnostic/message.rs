@@ -1,4 +1,4 @@
-//! What an error is about, as data. Each kind of message has its sentence beside it, which only `report` fills in.
+//! What an error or a change is about, as data. Each kind of message has its sentence beside it, which only `report` fills in.
 
 use std::fmt::Display;
 
@@ -6,14 +6,14 @@ use super::{OnDeclaration, OnUse};
 use crate::kotlin::Rule;
 
 /// Several of the compiler's diagnostics can share a message, and one can have several.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Message {
     Use(OnUse),
     Declaration(OnDeclaration),
 }
 
 /// An argument of a message. Names, types and declarations are as Kotlin writes them.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Quoted {
     Symbol(String),
     On {
@@ -21,6 +21,13 @@ pub enum Quoted {
         receiver: String,
     },
     List(Vec<String>),
+    /// A declaration that needs its kind to tell it from another.
+    Member(String),
+    Extension(String),
+    /// A modifier that reads as a word of the sentence.
+    Keyword(&'static str),
+    /// The parts of a property, by the use-site targets that name them.
+    UseSites(Vec<&'static str>),
     /// It stands for the release that fixes the defect.
     Defect(Rule),
 }
@@ -45,7 +52,9 @@ pub(super) trait Symbols {
 impl Symbols for Quoted {
     fn symbols(&self) -> Vec<&str> {
         match self {
-            Self::Symbol(symbol) => vec![symbol],
+            Self::Symbol(symbol) | Self::Member(symbol) | Self::Extension(symbol) => vec![symbol],
+            Self::Keyword(keyword) => vec![keyword],
+            Self::UseSites(sites) => sites.clone(),
             Self::On { member, receiver } => vec![member, receiver],
             Self::List(symbols) => symbols.iter().map(String::as_str).collect(),
             Self::Defect(_) => Vec::new(),
@@ -93,20 +102,20 @@ impl From<OnDeclaration> for Message {
 /// existing baselines hold more than that give their key after `keyed`.
 macro_rules! messages {
     ($table:ident: $($name:ident $(($($argument:ident),*))? $(keyed($($key:expr),*))? => $sentence:literal,)*) => {
-        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $table {
             $(#[doc = $sentence] $name $(($(messages!(@type $argument)),*))?,)*
         }
 
         impl $table {
-            pub(super) fn symbols(&self) -> Vec<&str> {
+            pub fn symbols(&self) -> Vec<&str> {
                 use super::message::Symbols;
                 match self {
                     $(Self::$name $(($($argument),*))? => messages!(@key $([$($key),*])? [$($($argument),*)?]),)*
                 }
             }
 
-            pub(super) fn fill(&self, word: fn(&super::Quoted) -> String) -> String {
+            pub fn fill(&self, word: fn(&super::Quoted) -> String) -> String {
                 match self {
                     $(Self::$name $(($($argument),*))? => format!($sentence $($(, $argument = word($argument))*)?),)*
                 }

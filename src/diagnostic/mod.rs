@@ -1,14 +1,16 @@
-//! The names under which the compiler and kmp-sepcheck report things.
+//! The registry of all that the compiler and kmp-sepcheck report: each name, with its sentences and its advice.
 
 mod declarations;
+mod findings;
 mod message;
 mod notices;
 mod pairing;
 mod uses;
 
 pub use declarations::{OfDeclaration, OnDeclaration};
+pub use findings::{Code, OnChange};
 pub use message::{Message, Quoted};
-pub use notices::{AdvisoryCode, UncheckedCode};
+pub use notices::{AdvisoryCode, Notice, UncheckedCode};
 pub use pairing::OfPairing;
 pub use uses::{OfUse, OnUse};
 

@@ -1,9 +1,18 @@
-//! The codes of unchecked entries and advisories. `explain` is held to them.
+//! The codes of unchecked entries and advisories, with what `explain` prints. A test holds the manual's tables to it.
 
 use serde::{Deserialize, Serialize};
 
+pub struct Notice {
+    /// Each with what to do about it.
+    pub causes: &'static [(&'static str, &'static str)],
+    pub example: &'static str,
+}
+
 macro_rules! codes {
-    ($(#[$doc:meta])* $name:ident: $($variant:ident)*) => {
+    (
+        $(#[$doc:meta])* $name:ident:
+        $($variant:ident { $(cause: $cause:literal, remedy: $remedy:literal,)+ example: $example:literal, })*
+    ) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[derive(strum::AsRefStr, strum::Display, strum::EnumIter)]
@@ -16,18 +25,131 @@ macro_rules! codes {
             #[strum(transparent)]
             Other(String),
         }
+
+        impl $name {
+            pub fn notice(&self) -> Option<Notice> {
+                match self {
+                    $(Self::$variant => Some(Notice { causes: &[$(($cause, $remedy)),+], example: $example }),)*
+                    Self::Other(_) => None,
+                }
+            }
+        }
     };
 }
 
 codes! {
     /// Why a change could be hidden.
     UncheckedCode:
-    CompilerVersion GeneratedRoot IncompleteExport InternalError LowCoverage MissingArtifact
-    MissingTarget NoSources PluginVersion StaleModel SyntaxError UnknownReference UnreadableArtifact UnreadableFile
+    CompilerVersion {
+        cause: "The compiler is older than 2.3, and with the flag hides main code's internal classes and members from shared tests; or it is a pre-release whose rules are not known",
+        remedy: "Upgrade Kotlin before turning the flag on",
+        example: "A module with a `commonTest`, on Kotlin 2.2.21",
+    }
+    GeneratedRoot {
+        cause: "A generated source folder does not exist yet",
+        remedy: "Pass `--generate`, or run the task that the entry names",
+        example: "A fresh clone, in which the task that writes `build/generated/kotlin` has not run",
+    }
+    IncompleteExport {
+        cause: "Gradle could not give a source folder, the toolchain's JDK or a source set's dependencies; or a metadata compilation needs one that is disabled",
+        remedy: "See the reason in the entry",
+        example: "The build asks for `jvmToolchain(8)`, and Gradle finds no JDK 8",
+    }
+    InternalError {
+        cause: "kmp-sepcheck failed on this file",
+        remedy: "Report it with the file",
+        example: "The resolver panics on one file; the other files are still checked",
+    }
+    LowCoverage {
+        cause: "Under 98% of a source set's references resolved. It stands for those of them that show no sign of a change",
+        remedy: "See `--show-unknown`; generated code is the usual cause",
+        example: "Most of `commonMain` uses database classes that are not generated yet",
+    }
+    MissingArtifact {
+        cause: "A dependency's file does not exist",
+        remedy: "Let Gradle download it, or correct the model",
+        cause: "Gradle could not give a dependency, the Native distribution, a cinterop klib or the Android API",
+        remedy: "See Gradle's reason in the entry",
+        example: "Gradle runs with `--offline`, and a dependency's JS klib was never downloaded",
+    }
+    MissingTarget {
+        cause: "In a model file, no leaf depends on a shared source set that has sources",
+        remedy: "Add the leaves that compile it",
+        example: "A model file lists `nativeMain` with sources, and no Native leaf",
+    }
+    NoSources {
+        cause: "No source root has a Kotlin file",
+        remedy: "Correct the model's `roots`",
+        example: "Every `roots` entry of a model is misspelt",
+    }
+    PluginVersion {
+        cause: "The plugin is older than 2.0, or has a defect that the build may meet",
+        remedy: "Upgrade Kotlin before turning the flag on",
+        example: "The build applies the Kotlin plugin 1.9.21",
+    }
+    StaleModel {
+        cause: "A build input differs from when the model file was exported",
+        remedy: "Export the model again",
+        example: "A dependency was added after `model --bundle` ran on another machine",
+    }
+    SyntaxError {
+        cause: "A source file does not parse, or exceeds a limit",
+        remedy: "Correct the file",
+        example: "A merge left `<<<<<<< HEAD` in a file of `commonMain`",
+    }
+    UnknownReference {
+        cause: "A reference was not resolved, and may mean something else with the flag; or a check that could fail there is not modelled",
+        remedy: "Compare that line by hand, or generate the missing code",
+        example: "`describe(BuildConfig.NAME)`, where `BuildConfig` is not generated yet and `describe` has a JVM-only overload",
+    }
+    UnreadableArtifact {
+        cause: "A dependency's file is truncated or malformed",
+        remedy: "Delete it and download it again",
+        example: "An interrupted download left half of a jar",
+    }
+    UnreadableFile {
+        cause: "A source file or folder cannot be read",
+        remedy: "Correct its permissions or its link",
+        example: "A container's build left a source file that only root may read",
+    }
 }
 
 codes! {
     /// A remark that sets no status.
     AdvisoryCode:
-    AndroidLimits Cinterop NewerCompiler NewerMetadata NoMetadataKlib StaleBaseline
+    AndroidLimits {
+        cause: "The build has an Android target",
+        remedy: "Check by hand any shared code whose types come from generated Android classes",
+        example: "A module applies `com.android.kotlin.multiplatform.library`",
+    }
+    Cinterop {
+        cause: "The module has a cinterop, which the flag commonizes",
+        remedy: "Read KT-88178 and KT-41509",
+        example: "A module binds a C library for `linuxX64` and `mingwX64`",
+    }
+    KnownCompilerDefect {
+        cause: "Only in a model file from an earlier kmp-sepcheck: the module may meet a defect of its Kotlin version",
+        remedy: "Export the model again",
+        example: "A model file that an earlier kmp-sepcheck exported lists one",
+    }
+    NewerCompiler {
+        cause: "The compiler is newer than those measured; the prediction is that for the newest of them",
+        remedy: "Upgrade kmp-sepcheck",
+        example: "The project uses a Kotlin release that came out after this kmp-sepcheck",
+    }
+    NewerMetadata {
+        cause: "A library's metadata is newer than this reader; it is read all the same",
+        remedy: "Upgrade kmp-sepcheck",
+        example: "A dependency was compiled by a Kotlin release that came out after this kmp-sepcheck",
+    }
+    NoMetadataKlib {
+        cause: "Shared code depends on a multiplatform library or module that has no metadata klib",
+        remedy: "Enable its metadata task, ask its author to add a target, or move the code that uses it to a platform source set",
+        example: "`commonMain` uses a module whose only targets are the JVM and Android",
+    }
+    StaleBaseline {
+        cause: "The baseline accepts more than the project has, so a fixed finding could return unnoticed",
+        remedy: "Run with `--update-baseline` and commit the file",
+        example: "`Printer` got an `expect`, and the baseline still lists its `unresolved-reference`",
+    }
 }

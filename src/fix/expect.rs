@@ -9,6 +9,7 @@ use super::names::Names;
 use super::{Edit, Fix, Site};
 use crate::compare::Declared;
 use crate::decl::{Callable, CallableKind, Flags};
+use crate::finding::Repair;
 use crate::identity::Identity;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{DeclKind, Span};
@@ -68,18 +69,13 @@ impl Sharing<'_> {
             })?;
             Some(Declared::Callable(found.callable.clone()))
         })?;
-        let summary = format!(
-            "add an `expect` for `{}` and mark its `actual`s",
-            wanted
-                .owner
-                .filter(|_| wanted.kind == CallableKind::Constructor)
-                .map_or(wanted.name.as_str(), |class| class.short_name())
-        );
-        let Some(host) = host else { return self.top_level(&common, wanted.package, &actuals, None, summary) };
+        let class = wanted.owner.filter(|_| wanted.kind == CallableKind::Constructor);
+        let repair = Repair::AddExpect { name: class.map_or(wanted.name.as_str(), |it| it.short_name()).to_owned() };
+        let Some(host) = host else { return self.top_level(&common, wanted.package, &actuals, None, repair) };
         let host = SourceDecl::of(host.origin).filter(|host| Layout::of(self.db)[host.file].set == self.set)?;
         let (member, mut edits) = Writer::new(self.db, &Names::new(&common, host.file)).member(&actuals)?;
         edits.push(self.member_edit(&common, host, &member)?);
-        Some(Fix { summary, edits, replaces_call: false })
+        Some(Fix { repair, edits })
     }
 
     fn class(&self, id: ClassId) -> Option<Fix> {
@@ -88,8 +84,8 @@ impl Sharing<'_> {
             return None;
         }
         let actuals = self.on_every_target(|lookup, _| Some(Declared::Class(lookup.header(id)?.clone())))?;
-        let summary = format!("add an `expect` for `{}` and mark its `actual`s", id.relative());
-        self.top_level(&common, id.package().into(), &actuals, Some(id), summary)
+        let repair = Repair::AddExpect { name: id.relative().to_owned() };
+        self.top_level(&common, id.package().into(), &actuals, Some(id), repair)
     }
 
     /// Each target's own declaration, once, if all have one below the shared set.
@@ -117,7 +113,7 @@ impl Sharing<'_> {
         package: Name,
         actuals: &[Platform],
         class: Option<ClassId>,
-        summary: String,
+        repair: Repair,
     ) -> Option<Fix> {
         let layout = Layout::of(self.db);
         let stem =
@@ -145,7 +141,7 @@ impl Sharing<'_> {
                 }));
             }
         }
-        Some(Fix { summary, edits, replaces_call: false })
+        Some(Fix { repair, edits })
     }
 
     fn member_edit(&self, common: &Lookup<'_>, class: SourceDecl, member: &Header) -> Option<Edit> {

@@ -11,6 +11,7 @@ use itertools::Itertools;
 pub use self::write::{FileChange, WriteError, diff, write};
 use crate::compare::{Change, Declared, Subject};
 use crate::decl::Callable;
+use crate::finding::Repair;
 use crate::resolve::Exposure;
 use crate::syntax::ast::{DeclKind, Span};
 use crate::types::{Solver, Type};
@@ -18,11 +19,15 @@ use crate::view::{Db, FileId, Fragment, Layout, Lookup};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fix {
-    /// What it does, as the end of a sentence that starts with "It would".
-    pub summary: String,
+    pub repair: Repair,
     pub edits: Vec<Edit>,
-    /// It calls another function than today, on purpose.
-    pub replaces_call: bool,
+}
+
+impl Fix {
+    /// Whether it calls another function than today, on purpose.
+    pub fn replaces_call(&self) -> bool {
+        matches!(self.repair, Repair::CallOrNull { .. })
+    }
 }
 
 /// A file that does not exist counts as empty.
@@ -83,11 +88,9 @@ fn write_type(site: Site<'_>, name: Span, ty: Type, inferred: Type) -> Option<Fi
         _ => name.end,
     };
     let written = names::Names::new(&lookup, site.file).ty(ty)?;
-    let summary = format!("write the type `{written}` on `{}`", decl.name.name);
     Some(Fix {
-        summary,
+        repair: Repair::WriteType { name: decl.name.name.to_string(), ty: written.clone() },
         edits: vec![Edit::insert(site.db, site.file, offset, format!(": {written}"))],
-        replaces_call: false,
     })
 }
 
@@ -119,11 +122,7 @@ fn keep_throwing(site: Site<'_>, name: Span, old: &Callable, extent: Span, resul
         .into_iter()
         .filter(|(_, text)| !text.is_empty())
         .map(|(offset, text)| Edit::insert(site.db, site.file, offset, text));
-    Some(Fix {
-        summary: format!("call `{replacement}`, which has no twin, and throw as today"),
-        edits: edits.collect(),
-        replaces_call: true,
-    })
+    Some(Fix { repair: Repair::CallOrNull { callee: replacement }, edits: edits.collect() })
 }
 
 fn text_of<'a>(site: Site<'a>) -> &'a str {

@@ -6,63 +6,56 @@ mod stdlib;
 use std::sync::Arc;
 
 use self::bodies::Implementation;
-use self::stdlib::Known;
 use crate::decl::behaviour::{Behaviour, Passed};
 use crate::decl::{Callable, CallableKind, Flags, Modality};
-use crate::identity::{Identity, Renderer};
+use crate::finding::Ground;
+use crate::identity::Identity;
 use crate::name;
 use crate::view::Lookup;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Grade {
-    Harmless(String),
-    Dangerous(String),
-    Unproven(String),
+    Harmless(Ground),
+    Dangerous(Ground),
+    Unproven(Ground),
 }
 
 /// `platform` is the target's view, which holds both implementations.
-pub fn grade_shift<'a>(
-    platform: &'a Lookup<'a>,
-    renderer: &Renderer<'_, 'a>,
-    old: &Arc<Callable>,
-    new: &Arc<Callable>,
-) -> Grade {
-    match stdlib::known(&renderer.callee(old), &renderer.callee(new))
-        .filter(|_| stdlib::declares(platform, old) && stdlib::declares(platform, new))
-    {
-        Some(Known::Same(reason)) => return Grade::Harmless(reason.to_owned()),
-        Some(Known::Differs(reason)) => return Grade::Dangerous(reason.to_owned()),
-        None => {}
+pub fn grade_shift<'a>(platform: &'a Lookup<'a>, old: &Arc<Callable>, new: &Arc<Callable>) -> Grade {
+    if let Some(known) = stdlib::grade(platform, old, new) {
+        return known;
     }
     let before = Implementation::new(platform, old.clone(), old.clone());
     let Some(after) = actual_of(platform, new).map(|actual| Implementation::new(platform, new.clone(), actual)) else {
-        return Grade::Unproven("The new callee's code for this target was not found.".to_owned());
+        return Grade::Unproven(Ground::NewCalleeNotFound);
     };
     if after.throws() && !before.throws() {
-        Grade::Dangerous("The new callee does nothing but throw.".to_owned())
+        Grade::Dangerous(Ground::NewCalleeThrows)
     } else if forwards(&before, &after) {
-        Grade::Harmless("Today's callee only forwards to the new one.".to_owned())
+        Grade::Harmless(Ground::OldCalleeForwards)
     } else if forwards(&after, &before) {
-        Grade::Harmless("The new callee only forwards to today's.".to_owned())
+        Grade::Harmless(Ground::NewCalleeForwards)
     } else if before.is_readable() && after.is_readable() {
-        Grade::Unproven("Neither callee merely forwards to the other, so they may behave differently.".to_owned())
+        Grade::Unproven(Ground::NeitherForwards)
     } else {
-        Grade::Unproven("The callees' code cannot be read here, so they may behave differently.".to_owned())
+        Grade::Unproven(Ground::CodeUnreadable)
     }
 }
 
 /// A twin is never harmless, since it exists to differ.
 pub fn grade_link(platform: &Lookup<'_>, old: &Callable, twin: &Callable) -> Grade {
-    let subject = if platform.view.is_hidden(&twin.annotations) { "The hidden twin" } else { "The twin" };
+    let is_hidden = platform.view.is_hidden(&twin.annotations);
     match old
         .returns
         .zip(twin.returns)
         .filter(|(old, twin)| !Identity::within(platform).same_declared_type(*old, *twin))
     {
-        Some((old, twin)) => {
-            Grade::Dangerous(format!("{subject} returns `{twin:#}` where the code expects `{old:#}`."))
-        }
-        None => Grade::Unproven(format!("{subject} is a separate function that may behave differently.")),
+        Some((old, twin)) => Grade::Dangerous(Ground::TwinReturns {
+            is_hidden,
+            actual: format!("{twin:#}"),
+            expected: format!("{old:#}"),
+        }),
+        None => Grade::Unproven(Ground::TwinIsSeparate { is_hidden }),
     }
 }
 

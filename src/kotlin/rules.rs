@@ -12,7 +12,7 @@ pub(super) const FUTURE: Version = Version::release(u16::MAX, 0, 0);
 macro_rules! rules {
     ($($(#[$doc:meta])* $name:ident $(($ticket:literal))?: $versions:expr,)*) => {
         /// Something that only some versions do.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Rule {
             $($(#[$doc])* $name,)*
         }
@@ -32,14 +32,6 @@ macro_rules! rules {
             }
         }
     };
-}
-
-impl Rule {
-    /// Of a defect that has been fixed: a clause with the release that fixes it, and the link.
-    pub fn fixed(self) -> String {
-        let link = self.ticket().map(|ticket| format!(" (https://youtrack.jetbrains.com/issue/{ticket})"));
-        format!("Kotlin {} fixes this{}", self.versions().end.final_release(), link.unwrap_or_default())
-    }
 }
 
 rules! {

@@ -74,9 +74,9 @@ impl Workspace {
             let location = lsp::Location::new(self.uri(&location.path), marked(report, location));
             Some(lsp::DiagnosticRelatedInformation { location, message: format!("{scheme}: {text}") })
         });
-        let first_line = format!("{} (on {})", finding.cause.title, finding.targets.join(", "));
-        let message =
-            [&first_line].into_iter().chain(&finding.cause.evidence).chain([&finding.cause.advice]).join("\n");
+        let first_line = format!("{} (on {})", finding.title(), finding.targets.join(", "));
+        let evidence = finding.cause.evidence.iter().map(ToString::to_string);
+        let message = [first_line].into_iter().chain(evidence).chain([finding.cause.full_advice()]).join("\n");
         lsp::Diagnostic {
             related_information: Some(related.collect()),
             ..diagnostic(marked(report, &finding.location), severity, finding.code.name(), message)
@@ -84,7 +84,8 @@ impl Workspace {
     }
 
     pub fn code_action(&self, fixes: &Fixes, diagnostic: lsp::Diagnostic) -> Option<lsp::CodeAction> {
-        let (first_letter, rest) = fixes.applied.first()?.split_at_checked(1)?;
+        let repair = fixes.applied.first()?.to_string();
+        let (first_letter, rest) = repair.split_at_checked(1)?;
         let changes = fixes.changes.iter().flat_map(|change| self.document_changes(change)).collect();
         Some(lsp::CodeAction {
             title: first_letter.to_uppercase() + rest,

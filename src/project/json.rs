@@ -14,7 +14,7 @@ use super::{
     Dependency, Leaf, ModelGap, Module, Platform, PluginDefect, Project, ProjectError, SourceSet, bundle, jdk, paths,
     plugins, validate,
 };
-use crate::finding::Advisory;
+use crate::finding::{Advisory, Unaffected};
 
 const VERSION: u64 = 1;
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -199,7 +199,7 @@ impl ModuleEntry {
             plugins,
             flag_is_on: self.separate_compilation,
             properties_file: self.properties_file.as_deref().map(locate),
-            not_affected: self.not_affected,
+            not_affected: self.not_affected.map(Unaffected::Given),
             script: self.script.as_deref().map(locate),
             plugin_defects: self.plugin_defects,
             provenance: self.brought_by.into_iter().map(|(file, chain)| (locate(&file), chain)).collect(),
@@ -297,7 +297,7 @@ impl Project {
             plugins: module.plugins.clone(),
             separate_compilation: module.flag_is_on,
             properties_file: module.properties_file.as_deref().map(place),
-            not_affected: module.not_affected.clone(),
+            not_affected: module.not_affected.as_ref().map(Unaffected::to_string),
             script: module.script.as_deref().map(place),
             plugin_defects: module.plugin_defects.clone(),
             brought_by: module.provenance.iter().map(|(file, chain)| (place(file), chain.clone())).collect(),

@@ -23,12 +23,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::UncheckedCode;
-use crate::finding::Advisory;
+use crate::finding::{Advisory, Unaffected};
+pub use crate::kotlin::PluginDefect;
 
 pub use error::ProjectError;
 pub use gradle::compile::{Built, BuiltCompilation, CompileRequest, CompilerError, TaskFailure, TaskState, Workshop};
 pub use load::{LoadOptions, load};
-pub use plugin_defects::PluginDefect;
 pub use plugins::{COMPOSE_PLUGIN, SERIALIZATION_PLUGIN};
 
 /// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.
@@ -66,7 +66,7 @@ pub struct Module {
     /// The `gradle.properties` that sets the flag for this module alone. It may not exist yet.
     pub properties_file: Option<PathBuf>,
     /// Why the flag does nothing to this module's own compilations, if that is so.
-    pub not_affected: Option<String>,
+    pub not_affected: Option<Unaffected>,
     /// Its Gradle build script. Only a module that has one follows the rules of the Kotlin plugin's version.
     pub script: Option<PathBuf>,
     /// Those that its build meets, apart from what is withheld from a source set.
@@ -166,7 +166,8 @@ pub enum Dependency {
     SourceSet { module: String, source_set: String },
 }
 
-/// Becomes an `unchecked` entry of the report.
+/// Becomes an `unchecked` entry of the report. Its reason is text, since a model file stores it and may bring its own.
+/// Baselines know the entry by that text, so it must not be reworded.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ModelGap {

@@ -2,37 +2,9 @@
 //! where these apply, so that one model answers for every version.
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use super::{Module, SourceSet};
-use crate::kotlin::{Rule, Version};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum PluginDefect {
-    /// A shared source set that one compilation has gets no dependencies.
-    SingleCompilation,
-    /// A Native source set gets no platform libraries or cinterops if it is for tests, or has another's targets.
-    NativeLibraries,
-    /// No source set gets its module's commonized cinterops.
-    OwnCinterops,
-    /// Gradle finds no variant of a plain Android module for a source set of `androidTarget()`.
-    PlainAndroidModule,
-    /// The flag may not work with the configuration cache. Builds without a commonized cinterop were seen to work.
-    ConfigurationCache,
-}
-
-impl PluginDefect {
-    pub fn rule(self) -> Rule {
-        match self {
-            Self::SingleCompilation => Rule::BareSingleTarget,
-            Self::NativeLibraries => Rule::WithholdsNativeLibraries,
-            Self::OwnCinterops => Rule::WithholdsOwnCinterops,
-            Self::PlainAndroidModule => Rule::ResolvesAndroidLeaves,
-            Self::ConfigurationCache => Rule::FailsWithConfigurationCache,
-        }
-    }
-}
+use crate::kotlin::{PluginDefect, Rule, Version};
 
 impl SourceSet {
     /// The defects that keep one of its dependencies from it.

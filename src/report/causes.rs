@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::counted;
 use super::entries::{Site, sites};
 use crate::diagnostic::Diagnostic;
-use crate::finding::{Actor, Code, Finding, Report, Resolution, Severity};
+use crate::finding::{Actor, Code, Finding, Report, Resolution, Severity, Statement};
 
 /// The sites of one cause that are graded alike, shipped code first. It is never empty.
 pub(super) struct Group<'r> {
@@ -61,9 +61,8 @@ impl<'r> Group<'r> {
         self.sites.iter().any(|site| site.cause.is_dangerous)
     }
 
-    pub fn title(&self) -> &'r str {
-        let Finding { cause, message, .. } = self.first();
-        if cause.title.is_empty() { message } else { &cause.title }
+    pub fn title(&self) -> &'r Statement {
+        self.first().title()
     }
 
     /// Such as `3 sites, 2 in tests`.
@@ -100,11 +99,11 @@ fn details(report: &Report, sites: &[&Finding]) -> Vec<Detail> {
     });
     let mut details: Vec<Detail> = meanings.collect();
     details.push(("compiler", first.diagnostic.map_or("", Diagnostic::name).to_owned()));
-    details.push(("why", cause.evidence.join(" ")));
+    details.push(("why", cause.evidence.iter().join(" ")));
     if first.severity > Severity::Note {
         details.push(("who acts", actor(&cause.actor)));
     }
-    details.push(("advice", cause.advice.clone()));
+    details.push(("advice", cause.full_advice()));
     details.push(("fix", fix(sites)));
     if can_change_behaviour(first) {
         details.push(("test", tests(report, sites)));

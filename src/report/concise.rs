@@ -27,6 +27,7 @@ pub(super) fn unknown_line(UnknownReference { location, targets, name, reason }:
 }
 
 pub(super) fn unchecked_line(Unchecked { code, module, target, path, line, reason }: &Unchecked) -> String {
+    let reason = reason.to_string();
     let place = match (path, line) {
         (Some(path), Some(line)) => format!("{path}:{line}: "),
         (Some(path), None) if !reason.contains(path) => format!("{path}: "),
@@ -37,6 +38,7 @@ pub(super) fn unchecked_line(Unchecked { code, module, target, path, line, reaso
 }
 
 pub(super) fn advisory_line(Advisory { code, module, library, message }: &Advisory) -> String {
+    let message = message.to_string();
     let library = library.as_ref().filter(|library| !message.contains(*library));
     let library = library.map(|library| format!("{library}: ")).unwrap_or_default();
     format!("{library}advisory[{code}] [{module}] {message}")

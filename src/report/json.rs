@@ -66,7 +66,7 @@ struct Finding<'r> {
     position: Position<'r>,
     module: &'r str,
     targets: &'r [String],
-    message: &'r str,
+    message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     diagnostic: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,14 +91,14 @@ impl<'r> From<Site<'r>> for Finding<'r> {
             position: Position::from(&finding.location),
             module: &finding.module,
             targets: &finding.targets,
-            message: &finding.message,
+            message: finding.message.to_string(),
             diagnostic: finding.diagnostic.map(Diagnostic::name),
             today: finding.today.as_ref().map(Resolution::from),
             separate: finding.separate.as_ref().map(Resolution::from),
             enclosing: &finding.enclosing,
             test: finding.is_test,
             fixable: finding.is_fixable,
-            cause: Cause::from(&finding.cause),
+            cause: Cause::of(finding),
             accepted: is_accepted,
             switched: finding.is_switched,
         }
@@ -108,23 +108,32 @@ impl<'r> From<Site<'r>> for Finding<'r> {
 #[derive(Serialize)]
 struct Cause<'r> {
     symbols: &'r str,
-    title: &'r str,
-    evidence: &'r [String],
+    title: String,
+    evidence: Vec<String>,
     dangerous: bool,
     actor: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     library: Option<&'r str>,
-    advice: &'r str,
+    advice: String,
 }
 
-impl<'r> From<&'r finding::Cause> for Cause<'r> {
-    fn from(finding::Cause { symbols, title, evidence, is_dangerous, actor, advice }: &'r finding::Cause) -> Self {
-        let (actor, library) = match actor {
+impl<'r> Cause<'r> {
+    fn of(finding: &'r finding::Finding) -> Self {
+        let cause = &finding.cause;
+        let (actor, library) = match &cause.actor {
             Actor::User => ("user", None),
             Actor::LibraryAuthor(library) => ("library-author", Some(library.as_str())),
             Actor::CompilerTeam => ("compiler-team", None),
         };
-        Self { symbols, title, evidence, dangerous: *is_dangerous, actor, library, advice }
+        Self {
+            symbols: &cause.symbols,
+            title: finding.title().to_string(),
+            evidence: cause.evidence.iter().map(ToString::to_string).collect(),
+            dangerous: cause.is_dangerous,
+            actor,
+            library,
+            advice: cause.full_advice(),
+        }
     }
 }
 
@@ -153,7 +162,7 @@ struct Unchecked<'r> {
     path: Option<&'r str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<u32>,
-    reason: &'r str,
+    reason: String,
     #[serde(skip_serializing_if = "Not::not")]
     accepted: bool,
 }
@@ -167,7 +176,7 @@ impl<'r> From<Entry<'r, finding::Unchecked>> for Unchecked<'r> {
             target: target.as_deref(),
             path: path.as_deref(),
             line: *line,
-            reason,
+            reason: reason.to_string(),
             accepted,
         }
     }
@@ -179,12 +188,12 @@ struct Advisory<'r> {
     module: &'r str,
     #[serde(skip_serializing_if = "Option::is_none")]
     library: Option<&'r str>,
-    message: &'r str,
+    message: String,
 }
 
 impl<'r> From<&'r finding::Advisory> for Advisory<'r> {
     fn from(finding::Advisory { code, module, library, message }: &'r finding::Advisory) -> Self {
-        Self { code: code.as_ref(), module, library: library.as_deref(), message }
+        Self { code: code.as_ref(), module, library: library.as_deref(), message: message.to_string() }
     }
 }
 
@@ -194,12 +203,12 @@ struct Unknown<'r> {
     position: Position<'r>,
     targets: &'r [String],
     name: &'r str,
-    reason: &'r str,
+    reason: String,
 }
 
 impl<'r> From<&'r finding::UnknownReference> for Unknown<'r> {
     fn from(finding::UnknownReference { location, targets, name, reason }: &'r finding::UnknownReference) -> Self {
-        Self { position: Position::from(location), targets, name, reason }
+        Self { position: Position::from(location), targets, name, reason: reason.to_string() }
     }
 }
 
@@ -247,7 +256,7 @@ impl<'r> From<Row<'r>> for Step<'r> {
 struct Module<'r> {
     name: &'r str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    not_affected: Option<&'r str>,
+    not_affected: Option<String>,
     targets: &'r [String],
     files: usize,
     lines: usize,
@@ -259,7 +268,7 @@ impl<'r> From<&'r finding::ModuleSummary> for Module<'r> {
     fn from(module: &'r finding::ModuleSummary) -> Self {
         Self {
             name: &module.name,
-            not_affected: module.not_affected.as_deref(),
+            not_affected: module.not_affected.as_ref().map(ToString::to_string),
             targets: &module.targets,
             files: module.files,
             lines: module.lines,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::causes::{full_message, resolutions};
 use super::concise::{advisory_line, unchecked_line};
 use super::entries::{Site, end_column, listed_sites, unchecked};
-use super::{Options, explain, printable, printable_json};
+use super::{Options, printable, printable_json};
 use crate::finding::{Code, Location, Report};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -42,7 +42,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
 }
 
 fn rule(code: Code) -> Value {
-    let help = explain::section(code.name()).unwrap_or_default();
+    let help = code.explanation().join("\n");
     let description = help.split("\n\n").next().unwrap_or_default().replace('\n', " ");
     json!({
         "id": code.name(),

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use super::*;
-use crate::diagnostic::{AdvisoryCode, OfUse, UncheckedCode};
+use crate::diagnostic::{AdvisoryCode, OfUse, OnChange, OnUse, UncheckedCode};
 use crate::finding::*;
 
 const APP: &str = "fun main() {\n    /* \u{1f600} */ show(\"\")\n    val log = Logger()\n}\n";
@@ -13,14 +13,28 @@ fn location(path: &str, text: &str, name: &str) -> Location {
     Location { path: path.into(), line, column, range: start..start + name.len() }
 }
 
-pub fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Finding {
+fn shift_of(name: &str) -> Statement {
+    Statement::Change(OnChange::OtherCallee(name.into()))
+}
+
+pub fn given(reason: &str) -> Hindrance {
+    Hindrance::Given(reason.into())
+}
+
+pub fn finding(name: &str, code: Code, severity: Severity) -> Finding {
     Finding {
         location: location("app/App.kt", APP, name),
         code,
         severity,
         module: ":app".into(),
         targets: vec!["jvm".into()],
-        message: message.into(),
+        message: match code {
+            Code::UnresolvedReference => Statement::Error(OnUse::Undeclared(name.into()).into()),
+            Code::LocalInferenceChange => {
+                Statement::Change(OnChange::OtherType(name.into(), "File".into(), "Any".into()))
+            }
+            _ => shift_of(name),
+        },
         diagnostic: None,
         today: None,
         separate: None,
@@ -34,7 +48,7 @@ pub fn finding(name: &str, code: Code, severity: Severity, message: &str) -> Fin
 }
 
 pub fn unchecked(line: u32) -> Unchecked {
-    let (code, module, reason) = (UncheckedCode::SyntaxError, ":app".into(), "Expecting ')'".into());
+    let (code, module, reason) = (UncheckedCode::SyntaxError, ":app".into(), given("Expecting ')'"));
     Unchecked { code, module, target: None, path: Some("app/Broken.kt".into()), line: Some(line), reason }
 }
 
@@ -59,8 +73,11 @@ fn sample() -> Report {
         references: 10_000,
         resolved: 9_999,
     };
-    let server =
-        ModuleSummary { name: ":server".into(), not_affected: Some("one target".into()), ..Default::default() };
+    let server = ModuleSummary {
+        name: ":server".into(),
+        not_affected: Some(Unaffected::Given("one target".into())),
+        ..Default::default()
+    };
     Report {
         findings: vec![
             Finding {
@@ -68,20 +85,22 @@ fn sample() -> Report {
                 separate: resolution("fun show(value: Any)", "ui.klib", None),
                 cause: Cause {
                     symbols: "show(String) show(Any)".into(),
-                    title: "`show(String)` gives way to `show(Any)`".into(),
-                    evidence: vec!["The new callee does nothing but throw.".into()],
+                    title: Some(Statement::Change(OnChange::GivesWay("show(String)".into(), "show(Any)".into()))),
+                    evidence: vec![Evidence::Grade(Ground::NewCalleeThrows)],
                     is_dangerous: true,
                     actor: Actor::LibraryAuthor("ui".into()),
-                    advice: "Call it from a platform source set.".into(),
+                    advice: Advice::AskForCallee { library: "ui".into() },
+                    repair: Some(Repair::AddExpect { name: "show".into() }),
                 },
                 is_fixable: true,
-                ..finding("show", Code::OverloadShift, Severity::Warning, "`show` calls another overload")
+                ..finding("show", Code::OverloadShift, Severity::Warning)
             },
-            finding("log", Code::LocalInferenceChange, Severity::Note, "the type of `log` changes"),
+            finding("log", Code::LocalInferenceChange, Severity::Note),
             Finding {
                 diagnostic: Some(OfUse::UnresolvedReference.into()),
                 today: resolution("class Logger", "log.jar", None),
-                ..finding("Logger", Code::UnresolvedReference, Severity::Error, "`Logger` no longer resolves")
+                cause: Cause { symbols: "Logger".into(), advice: Advice::UseFromPlatform, ..Cause::default() },
+                ..finding("Logger", Code::UnresolvedReference, Severity::Error)
             },
         ],
         unchecked: vec![unchecked(1)],
@@ -89,13 +108,13 @@ fn sample() -> Report {
             code: AdvisoryCode::NoMetadataKlib,
             module: ":app".into(),
             library: Some("log.jar".into()),
-            message: "shared code will not see it".into(),
+            message: Remark::Given("shared code will not see it".into()),
         }],
         unknowns: vec![UnknownReference {
             location: location("app/App.kt", APP, "main"),
             targets: vec!["js".into()],
             name: "main".into(),
-            reason: "no candidate".into(),
+            reason: Why::NoCallee,
         }],
         summary: Summary {
             model_origin: "kmp-project.json".into(),
@@ -147,8 +166,8 @@ fn site(title: &str, severity: Severity, line: u32, is_test: bool) -> Finding {
     Finding {
         location: Location { path: "Other.kt".into(), line, column: 1, range: 0..1 },
         is_test,
-        cause: Cause { symbols: title.into(), title: title.into(), ..Cause::default() },
-        ..finding("show", Code::OverloadShift, severity, "")
+        cause: Cause { symbols: title.into(), title: Some(shift_of(title)), ..Cause::default() },
+        ..finding("show", Code::OverloadShift, severity)
     }
 }
 
@@ -164,7 +183,7 @@ fn causes_are_ordered_by_urgency() {
         site("error", Severity::Error, 6, true),
     ];
     let text = terminal_text(&Report { findings, ..Report::default() });
-    let titles = text.lines().filter_map(|line| line.split_once("[overload-shift]: ")).map(|(_, title)| title);
+    let titles = text.lines().filter_map(|line| line.split_once("[overload-shift]: ")?.1.split('`').nth(1));
     assert_eq!(titles.collect_vec(), ["error", "shipped and dangerous", "shipped", "tested and dangerous", "tested"]);
     assert!(text.find("Other.kt:5:1").unwrap() < text.find("Other.kt:4:1").unwrap(), "{text}");
 }
@@ -183,7 +202,7 @@ fn further_sites_of_a_cause_fold() {
 fn many_harmless_sites_fit_on_one_screen() {
     let shift = |line| {
         let mut finding = site(&format!("shift {}", line % 9), Severity::Note, line, false);
-        finding.cause.evidence = vec!["It only forwards.".into(), "More.".into()];
+        finding.cause.evidence = vec![Evidence::Grade(Ground::PrintsTheSame), Evidence::NeedsMetadata];
         finding
     };
     let local =
@@ -191,7 +210,12 @@ fn many_harmless_sites_fit_on_one_screen() {
     let findings = (0..170).map(shift).chain((0..13).map(local)).collect();
     let text = terminal_text(&Report { findings, summary: sample().summary, ..Report::default() });
     assert!(text.starts_with("Ready") && text.lines().count() <= 26, "{text}");
-    assert!(text.contains("  - 19 × overload-shift: shift 0. It only forwards.\n"), "{text}");
+    assert!(
+        text.contains(
+            "  - 19 × overload-shift: `shift 0` resolves to another declaration. Both print the same text.\n"
+        ),
+        "{text}"
+    );
     assert!(text.contains("  - 13 × local-inference-change"), "{text}");
 }
 
@@ -206,9 +230,9 @@ fn modules_follow_their_dependencies_even_in_a_cycle() {
     let findings = vec![
         Finding { module: ":ui".into(), ..site("shift", Severity::Warning, 1, false) },
         Finding { module: ":testing".into(), ..site("harmless", Severity::Note, 2, false) },
-        finding("Logger", Code::UnresolvedReference, Severity::Error, ""),
+        finding("Logger", Code::UnresolvedReference, Severity::Error),
     ];
-    let unchecked = vec![Unchecked::new(UncheckedCode::MissingArtifact, ":core", "")];
+    let unchecked = vec![Unchecked::new(UncheckedCode::MissingArtifact, ":core", given(""))];
     let report =
         Report { findings, unchecked, summary: Summary { modules, ..Summary::default() }, ..Report::default() };
     let table = modules::rows(&report)
@@ -232,7 +256,7 @@ fn ready_modules_of_a_large_build_share_a_row() {
 fn unchecked_targets_share_a_line() {
     let entry = |index| Unchecked {
         target: Some(format!("t{index}")),
-        ..Unchecked::new(UncheckedCode::MissingArtifact, ":app", "why")
+        ..Unchecked::new(UncheckedCode::MissingArtifact, ":app", given("why"))
     };
     let text = terminal_text(&Report { unchecked: (0..20).map(entry).collect(), ..Report::default() });
     assert!(text.contains("unchecked[missing-artifact] [:app t0 t1 t2 t3 and 16 more] why\n"), "{text}");
@@ -254,7 +278,7 @@ fn an_empty_report_says_that_nothing_was_checked() {
     report.summary.modules.push(module(":app", &[]));
     let text = terminal_text(&report);
     assert!(text.starts_with("No answer") && text.contains("No shared code was checked"), "{text}");
-    report.summary.modules[0].not_affected = Some("one target".into());
+    report.summary.modules[0].not_affected = Some(Unaffected::Given("one target".into()));
     assert!(terminal_text(&report).starts_with("Nothing to migrate"));
 }
 
@@ -263,7 +287,7 @@ fn control_characters_never_reach_the_output() {
     let mut report = sample();
     let text = "\u{1b}[2J\u{9b}\u{202e}\r";
     report.sources.insert("app/App.kt".into(), APP.replace("\u{1f600}", "\u{1b}\u{202e}").into());
-    report.findings[0].message = text.into();
+    report.findings[0].message = shift_of(text);
     report.findings[0].module = text.into();
     report.findings[0].today.as_mut().unwrap().text = text.into();
     report.unchecked[0].path = Some(text.into());
@@ -273,5 +297,5 @@ fn control_characters_never_reach_the_output() {
         assert!(!output.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']), "{output:?}");
     }
     let json: serde_json::Value = serde_json::from_str(&render(&report, Format::Json, EVERYTHING).unwrap()).unwrap();
-    assert_eq!(json["findings"][0]["message"], text);
+    assert_eq!(json["findings"][0]["message"], shift_of(text).to_string());
 }

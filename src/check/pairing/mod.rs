@@ -1,12 +1,12 @@
 //! With the flag, the compiler pairs the common library classes that it looks up with the platform's, and fails without
 //! naming a place if a pair differs. This finds those pairs, and the first use that reaches each.
 
+mod blame;
 mod defects;
 mod matcher;
 mod outline;
 mod reach;
 mod rejection;
-mod wording;
 
 use std::sync::Arc;
 

@@ -7,7 +7,10 @@ use itertools::Itertools;
 use crate::check::collect::enclosing;
 use crate::check::{Checker, relative};
 use crate::diagnostic::UncheckedCode;
-use crate::finding::{Actor, Cause, Code, Finding, Location, Report, Severity, Unchecked};
+use crate::finding::{
+    Actor, Advice, Cause, Code, Evidence, Finding, Hindrance, Location, PluginLapse, Report, Severity, Statement,
+    Unchecked,
+};
 use crate::kotlin::Version;
 use crate::project::{Module, Platform, PluginDefect};
 use crate::syntax::ast::Span;
@@ -36,8 +39,7 @@ impl Checker {
                 self.add_plain_android_module(module, plugin, report);
             }
             if meets(PluginDefect::ConfigurationCache) {
-                let defect = PluginDefect::ConfigurationCache;
-                let reason = format!("{}; {}", effect(defect, plugin, ""), defect.rule().fixed());
+                let reason = Hindrance::PluginMayFail(PluginDefect::ConfigurationCache, plugin);
                 report.unchecked.push(Unchecked::new(UncheckedCode::PluginVersion, &module.name, reason));
             }
         }
@@ -52,13 +54,12 @@ impl Checker {
         let (name, span) = (self.set_name(set), declaration.name.span);
         let compilations = self.layout().compilations.iter().filter(|it| it.fragments.iter().any(|own| own.set == set));
         let location = locate(report, file.path(&self.db), file.text(&self.db), span);
-        let effect =
-            format!("{}, not even the standard library", effect(PluginDefect::SingleCompilation, plugin, name));
+        let lapse = PluginLapse { is_bare: true, ..lapse(PluginDefect::SingleCompilation, plugin, name) };
         report.findings.push(Finding {
             targets: compilations.map(|it| it.target.clone()).unique().collect(),
             enclosing: enclosing(tree, span),
             is_test: name.ends_with("Test"),
-            ..error(module, PluginDefect::SingleCompilation, location, effect)
+            ..error(module, location, lapse)
         });
     }
 
@@ -68,11 +69,7 @@ impl Checker {
             let paths = self.layout()[set].kotlin.files(&self.db).iter().map(|file| file.path(&self.db)).collect_vec();
             let is_concerned = |it: &&mut Finding| it.severity == Severity::Error && paths.contains(&&it.location.path);
             for finding in report.findings.iter_mut().filter(is_concerned) {
-                finding.cause.evidence.push(format!(
-                    "Note that {}; {}.",
-                    effect(defect, plugin, self.set_name(set)),
-                    defect.rule().fixed()
-                ));
+                finding.cause.evidence.push(Evidence::Withheld(lapse(defect, plugin, self.set_name(set))));
             }
         }
     }
@@ -84,35 +81,27 @@ impl Checker {
         let span = Span { start: start as u32, end: (start + length) as u32 };
         let location = locate(report, &relative(script, &self.project.root), &text, span);
         let leaves = module.source_sets.iter().flat_map(|set| &set.leaf).filter(|it| it.platform == Platform::Android);
-        let effect = effect(PluginDefect::PlainAndroidModule, plugin, "androidMain");
+        let lapse = lapse(PluginDefect::PlainAndroidModule, plugin, "androidMain");
         report.findings.push(Finding {
             targets: leaves.map(|leaf| leaf.target.clone()).unique().collect(),
-            ..error(module, PluginDefect::PlainAndroidModule, location, effect)
+            ..error(module, location, lapse)
         });
     }
 }
 
-fn effect(defect: PluginDefect, plugin: Version, set: &str) -> String {
-    let effect = match defect {
-        PluginDefect::SingleCompilation => format!("passes no dependencies to `{set}`, which has only one target"),
-        PluginDefect::NativeLibraries => format!("passes no platform libraries to `{set}`"),
-        PluginDefect::ConfigurationCache => "may fail on a cinterop if the configuration cache is on".to_owned(),
-        PluginDefect::OwnCinterops => format!("does not pass the module's cinterops to `{set}`"),
-        PluginDefect::PlainAndroidModule => {
-            format!("cannot choose a variant of a plain Android module that `{set}` depends on")
-        }
-    };
-    format!("with the flag, Kotlin plugin {plugin} {effect}")
+fn lapse(defect: PluginDefect, plugin: Version, set: &str) -> PluginLapse {
+    PluginLapse { defect, plugin, set: set.to_owned(), is_bare: false }
 }
 
-fn error(module: &Module, defect: PluginDefect, location: Location, effect: String) -> Finding {
+fn error(module: &Module, location: Location, lapse: PluginLapse) -> Finding {
+    let defect = lapse.defect;
     Finding {
         location,
         code: Code::NewError,
         severity: Severity::Error,
         module: module.name.clone(),
         targets: Vec::new(),
-        message: format!("{effect}; {}", defect.rule().fixed()),
+        message: Statement::PluginUntilFixed(lapse.clone()),
         diagnostic: None,
         today: None,
         separate: None,
@@ -120,9 +109,9 @@ fn error(module: &Module, defect: PluginDefect, location: Location, effect: Stri
         is_test: false,
         cause: Cause {
             symbols: format!("{defect:?} {}", module.name),
-            title: effect,
+            title: Some(Statement::Plugin(lapse)),
             actor: Actor::User,
-            advice: format!("Upgrade first: {}.", defect.rule().fixed()),
+            advice: Advice::UpgradePlugin(defect.rule()),
             ..Cause::default()
         },
         is_fixable: false,

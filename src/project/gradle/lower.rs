@@ -11,7 +11,7 @@ use super::shared::{MetadataJars, SharedLists};
 use super::variants::Leaves;
 use super::{advisories, arguments, defects, provenance};
 use crate::diagnostic::UncheckedCode;
-use crate::finding::Advisory;
+use crate::finding::{Advisory, Unaffected};
 use crate::kotlin::Rule;
 use crate::project::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, paths, plugins};
 
@@ -196,8 +196,8 @@ impl<'e> ModuleLowering<'e> {
             flag_is_on: project.multiplatform && arguments.flatten().any(|it| it == arguments::SEPARATE_COMPILATION),
             properties_file: project.multiplatform.then(|| project.directory.join("gradle.properties")),
             not_affected: match (project.multiplatform, project.included) {
-                (false, _) => Some("not multiplatform".to_owned()),
-                (true, true) => Some("in an included build, which has its own gradle.properties".to_owned()),
+                (false, _) => Some(Unaffected::NotMultiplatform),
+                (true, true) => Some(Unaffected::InIncludedBuild),
                 (true, false) => None,
             },
             script: project.multiplatform.then(|| project.script.clone()),

@@ -159,7 +159,7 @@ fn cause(report: &Report, group: &Group, rows: &[Row]) -> Markup {
                 code { (first.code.name()) }
                 span { (group.extent()) }
             }
-            h3 { (prose(group.title())) }
+            h3 { (prose(&group.title().to_string())) }
             dl {
                 @for (label, text) in group.details(report) {
                     dt { (label) }

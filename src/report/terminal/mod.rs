@@ -141,8 +141,7 @@ fn label<'r>(report: &Report, style: LabelStyle, location: &'r Location) -> Opti
 }
 
 fn counted_line(group: &Group) -> String {
-    let title = group.title().trim_start_matches("with the flag, ");
-    format!("{} × {}: {title}", group.sites.len(), group.first().code.name())
+    format!("{} × {}: {:#}", group.sites.len(), group.first().code.name(), group.title())
 }
 
 /// The largest cause comes first, and the local variables share the last line.

@@ -11,7 +11,7 @@ pub(super) fn render(verification: &Verification) -> String {
         let place = &it.location;
         json!({
             "code": it.code, "severity": it.severity, "path": place.path, "line": place.line, "column": place.column,
-            "module": it.module, "targets": it.targets, "message": it.message,
+            "module": it.module, "targets": it.targets, "message": it.message.to_string(),
         })
     });
     let errors = errors.iter().map(|it| {

@@ -13,26 +13,21 @@ use crate::check::judge::Verdict;
 use crate::compare::{Change, Meaning, Subject};
 use crate::decl::{Callable, CallableKind, Flags, Origin};
 use crate::diagnostic::{Diagnostic, OfPairing};
-use crate::finding::{Actor, Cause, Code, Severity};
+use crate::finding::{Actor, Advice, Cause, Code, Evidence, Exit, Mismatch, Severity, Source, Statement, Stop};
 use crate::kotlin::{Rule, Version};
-use crate::name::ClassId;
 use crate::project::{Dependency, Module};
 use crate::syntax::ast::Span;
 use crate::view::{LibraryId, Lookup, SourceDecl};
-
-/// More jars than this are counted.
-const MAX_JARS: usize = 3;
 
 impl Checker {
     pub(super) fn describe_rejection(&self, job: &Job, span: Span, rejection: &Rejection) -> (Change, Verdict) {
         let Rejection { class, fault, .. } = rejection;
         let compiler = self.layout()[rejection.view].settings.compiler;
         let diagnostic = Diagnostic::Pairing(fault.diagnostic(compiler));
-        let message = format!("with the flag, the compiler cannot pair the common `{class}` with the platform's");
+        let message = Statement::Unpaired { class: class.to_string() };
         let mut cause = Cause {
             symbols: format!("{} {class}", diagnostic.name()),
-            title: message.clone(),
-            evidence: rejection.way().into_iter().chain([fault.difference()]).collect(),
+            evidence: rejection.way().into_iter().chain([Evidence::Unpaired(fault.difference())]).collect(),
             ..Cause::default()
         };
         let module = &self.project.modules[job.compilation.module];
@@ -42,17 +37,16 @@ impl Checker {
             cause.blame_defect(compiler, rule);
         } else if let Fault::HiddenSupertype(hidden) | Fault::HiddenTarget(hidden) = fault {
             cause.evidence.push(self.sources_of(module, rejection));
-            cause.advice =
-                format!("Add the library of `{hidden}` to `commonMain`, or have its user declare it as `api`.");
+            cause.advice = Advice::AddLibraryOf { class: hidden.to_string() };
         } else if let Fault::WithoutAny(_) = fault {
             cause.actor = Actor::CompilerTeam;
-            cause.advice = "No release fixes this yet. Use the class from the source sets of single targets, or leave the flag off in this module.".to_owned();
+            cause.advice = Advice::AwaitFix;
         } else if is_java || rejection.common == rejection.platform {
             self.blame_jars(module, rejection, &mut cause);
         } else if !self.blame_versions(module, rejection, &mut cause) {
             self.blame_declaration(module, rejection, &mut cause);
         }
-        cause.evidence.push("The compiler checks every member, used or not, and names no place.".to_owned());
+        cause.evidence.push(Evidence::PairsEveryMember);
         let meaning = |member: &Callable| Meaning { text: member.to_string(), origin: member.origin };
         let (common, platform) = fault.members();
         let change = Change {
@@ -82,26 +76,19 @@ impl Checker {
             Dependency::SourceSet { module: name, source_set } => {
                 let sets = self.project.modules.iter().filter(|it| it.name == *name).flat_map(|it| &it.source_sets);
                 let mut leaves = sets.filter(|set| set.leaf.is_some());
-                leaves.any(|set| set.name == *source_set).then(|| format!("the classes of {name} {source_set}"))
+                leaves
+                    .any(|set| set.name == *source_set)
+                    .then(|| Source::Output { module: name.clone(), set: source_set.clone() })
             }
         };
         let sets = view.own_sets.iter().map(|set| self.model(*set));
         let mut jars = sets.map(|set| (set, set.classpath().filter_map(describe).unique().collect_vec()));
         let Some((set, jars)) = jars.rfind(|(_, jars)| !jars.is_empty()) else { return };
-        let more = jars.len().checked_sub(MAX_JARS + 1).map(|count| format!(", and {} more", count + 1));
-        cause.symbols = format!("jar in {} {}", module.name, set.name);
-        cause.title = format!("with the flag, a jar shows `{}` JVM classes that the compiler cannot pair", set.name);
-        cause.evidence.push(format!(
-            "`{}` sees the JDK and every Java class of the target because it gets {}{}.",
-            set.name,
-            jars.iter().take(MAX_JARS).join(", "),
-            more.unwrap_or_default()
-        ));
-        cause.advice = format!(
-            "Keep jars out of `{}`: declare them for the JVM source set alone, and exclude one that a library brings. \
-             Otherwise leave the flag off in this module.",
-            set.name
-        );
+        let set = set.name.clone();
+        cause.symbols = format!("jar in {} {set}", module.name);
+        cause.title = Some(Statement::JarShowsClasses { set: set.clone() });
+        cause.evidence.push(Evidence::Jars { set: set.clone(), jars });
+        cause.advice = Advice::KeepJarsOut { set };
     }
 
     fn blame_versions(&self, module: &Module, rejection: &Rejection, cause: &mut Cause) -> bool {
@@ -113,39 +100,36 @@ impl Checker {
         let is_skewed = variant.starts_with(library) && common != platform;
         if is_skewed {
             cause.symbols = format!("versions of {library}");
-            cause.title = format!("with the flag, shared code gets {library} {common}, and the target {platform}");
+            cause.title = Some(Statement::VersionsDiffer {
+                library: library.to_owned(),
+                common: common.to_owned(),
+                platform: platform.to_owned(),
+            });
             cause.evidence.push(self.sources_of(module, rejection));
-            cause.advice = format!("Declare {library} in `commonMain` with the newer of the two versions.");
+            cause.advice = Advice::AlignVersions { library: library.to_owned() };
         }
         is_skewed
     }
 
     fn blame_declaration(&self, module: &Module, rejection: &Rejection, cause: &mut Cause) {
         cause.evidence.push(self.sources_of(module, rejection));
-        let class = rejection.class.relative();
-        let change = match &rejection.fault {
-            Fault::Ambiguous(member, _) if member.kind == CallableKind::Constructor => "leave it one constructor",
-            Fault::Ambiguous(..) => "rename one of the two",
-            _ => "make its common and platform members agree",
-        };
-        cause.advice = match SourceDecl::of(rejection.common) {
-            Some(_) => format!("Change `{class}`: {change}."),
-            None => format!(
-                "Check that both are of one version, and try a newer one. Otherwise keep `{class}` out of this \
-                     module's reach, or leave the flag off in it."
-            ),
+        let class = rejection.class.relative().to_owned();
+        cause.advice = match &rejection.fault {
+            _ if SourceDecl::of(rejection.common).is_none() => Advice::AvoidClass { class },
+            Fault::Ambiguous(member, _) if member.kind == CallableKind::Constructor => {
+                Advice::LeaveOneConstructor { class }
+            }
+            Fault::Ambiguous(..) => Advice::RenameMember { class },
+            _ => Advice::AlignMembers { class },
         };
     }
 
-    fn sources_of(&self, module: &Module, rejection: &Rejection) -> String {
+    fn sources_of(&self, module: &Module, rejection: &Rejection) -> Evidence {
         let [common, platform] = [rejection.common, rejection.platform].map(|origin| match self.path_of(origin) {
             Some(path) => artifact(module, path),
-            None => self.provider(origin).unwrap_or_default(),
+            None => Source::Named { name: self.provider(origin).unwrap_or_default(), through: Vec::new() },
         });
-        match common == platform {
-            true => format!("It is declared in {common}."),
-            false => format!("The common class is in {common}, and the platform's in {platform}."),
-        }
+        Evidence::Sources { common, platform }
     }
 
     fn path_of(&self, origin: Origin) -> Option<&Path> {
@@ -155,27 +139,28 @@ impl Checker {
 }
 
 /// Its coordinates and what brings it, if the model knows them.
-fn artifact(module: &Module, path: &Path) -> String {
-    match module.brought_by(path).and_then(<[String]>::split_last) {
-        Some((own, [])) => own.clone(),
-        Some((own, chain)) => format!("{own} (through {})", chain.join(" → ")),
-        None => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-    }
+fn artifact(module: &Module, path: &Path) -> Source {
+    let (name, through) = match module.brought_by(path).and_then(<[String]>::split_last) {
+        Some((own, chain)) => (own.clone(), chain.to_vec()),
+        None => (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), Vec::new()),
+    };
+    Source::Named { name, through }
 }
 
 impl Rejection {
-    fn way(&self) -> Option<String> {
-        let step = |(class, step): &(ClassId, Step)| match step {
-            Step::Member(name) if *name == "<init>" => format!("a constructor of `{}`", class.relative()),
-            Step::Member(name) => format!("`{}.{name}`", class.relative()),
-            Step::Supertype => format!("a supertype of `{}`", class.relative()),
-            Step::Subclass => format!("a subclass of `{}`", class.relative()),
-            Step::Alias => format!("the alias `{}`", class.relative()),
-            Step::Mapped => format!("the members of `{}` on the JVM", class.relative()),
-            Step::Nested | Step::Header => format!("`{}`", class.relative()),
+    fn way(&self) -> Option<Evidence> {
+        let exit = |step: &Step| match step {
+            Step::Member(name) if *name == "<init>" => Exit::Constructor,
+            Step::Member(name) => Exit::Member(name.to_string()),
+            Step::Supertype => Exit::Supertype,
+            Step::Subclass => Exit::Subclass,
+            Step::Alias => Exit::Alias,
+            Step::Mapped => Exit::JvmMembers,
+            Step::Nested | Step::Header => Exit::Itself,
         };
-        let steps = self.path.iter().map(step).join(" → ");
-        (!steps.is_empty()).then(|| format!("This use reaches it through {steps} → `{}`.", self.class.relative()))
+        let stops = self.path.iter().map(|(class, step)| (*class, exit(step))).chain([(self.class, Exit::Itself)]);
+        let stops = stops.map(|(class, exit)| Stop { class: class.relative().to_owned(), exit });
+        (!self.path.is_empty()).then(|| Evidence::Way(stops.collect()))
     }
 }
 
@@ -217,33 +202,22 @@ impl Fault {
         }
     }
 
-    fn difference(&self) -> String {
+    fn difference(&self) -> Mismatch {
         match self {
-            Self::Missing(member) => format!("The platform's class has no `{}`.", member.brief()),
-            Self::MissingNested(class) => format!("The platform's class has no `{}`.", class.relative()),
-            Self::Mismatch(member, _) => format!("No platform member has the signature of `{}`.", member.brief()),
-            Self::Ambiguous(member, [first, second]) => {
-                format!("`{}` matches both `{first}` and `{second}`.", member.brief())
+            Self::Missing(member) => Mismatch::Missing(member.brief()),
+            Self::MissingNested(class) => Mismatch::Missing(class.relative().to_owned()),
+            Self::Mismatch(member, _) => Mismatch::OtherSignature(member.brief()),
+            Self::Ambiguous(member, rivals) => {
+                Mismatch::Ambiguous { member: member.brief(), rivals: rivals.each_ref().map(|it| it.to_string()) }
             }
-            Self::NoSetter(member, _) => format!("The platform's `{}` has no setter.", member.brief()),
-            Self::OuterParameter(member) => format!("`{}` takes a type parameter of the outer class.", member.brief()),
-            Self::RepeatedSupertype(member) => {
-                format!("It inherits `{}` from a supertype, and again from a later one.", member.brief())
-            }
-            Self::HiddenSupertype(class) => {
-                format!("Its supertype `{class}` is in none of this module's dependencies.")
-            }
-            Self::HiddenTarget(class) => {
-                format!("There it is an alias of `{class}`, which none of this module's dependencies has.")
-            }
-            Self::WithoutAny(member) => format!(
-                "On the platform its companion has no supertype, as that of a C enum, and so no `{}`.",
-                member.name
-            ),
-            Self::RepeatedFriend(member) => {
-                format!("Two test source sets each load it, and it inherits `{}` from a library.", member.brief())
-            }
-            Self::Replaced => "This module's platform code declares a class of the same name.".to_owned(),
+            Self::NoSetter(member, _) => Mismatch::NoSetter(member.brief()),
+            Self::OuterParameter(member) => Mismatch::OuterParameter(member.brief()),
+            Self::RepeatedSupertype(member) => Mismatch::RepeatedSupertype(member.brief()),
+            Self::HiddenSupertype(class) => Mismatch::HiddenSupertype { class: class.to_string() },
+            Self::HiddenTarget(class) => Mismatch::HiddenTarget { class: class.to_string() },
+            Self::WithoutAny(member) => Mismatch::WithoutAny(member.name.to_string()),
+            Self::RepeatedFriend(member) => Mismatch::RepeatedFriend(member.brief()),
+            Self::Replaced => Mismatch::Replaced,
         }
     }
 }

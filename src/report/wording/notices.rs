@@ -1,0 +1,109 @@
+//! Unchecked entries and advisories.
+
+use super::{fixed, sentences};
+use crate::finding::{BaselineEntry, Hindrance, Obstacle, PluginLapse, Remark, Unaffected, Why};
+use crate::kotlin::Version;
+
+sentences!(Hindrance {
+    Self::Given(text) => ("{text}"),
+    Self::NoKotlinFile => ("no source root of the model has a Kotlin file"),
+    Self::NoSuchArtifact { path } => ("{path} does not exist"),
+    Self::DamagedArtifact { path, cause } => ("cannot read {path}: {cause}"),
+    Self::NoJdk => ("neither a JDK nor an Android API jar is known; set JAVA_HOME or `bootJar`"),
+    Self::NoStandardLibrary { set } => ("the dependencies of {set} lack the Kotlin standard library"),
+    Self::Panicked => ("kmp-sepcheck failed on this file"),
+    Self::Undecided { name, why } => ("`{name}` could change, but {why}"),
+    Self::DeclarationUnread { name } => ("`{name}` could change, but a file that may declare it was not read"),
+    Self::LowCoverage { set, unresolved, references } => (
+        "{unresolved} of the {references} references in {set} were not resolved"
+    ),
+    Self::UnknownPreRelease(compiler) => ("Kotlin {compiler} is a pre-release, whose rules for the flag are not known"),
+    Self::OtherRulesForTests(compiler) => (
+        "Kotlin {compiler} has other rules for what shared tests see of main code, which are not modelled"
+    ),
+    Self::PluginMayFail(defect, plugin) => (
+        "with the flag, {}; {}",
+        PluginLapse { defect: *defect, plugin: *plugin, set: String::new(), is_bare: false },
+        fixed(defect.rule())
+    ),
+});
+
+sentences!(Why {
+    Self::Unknown(obstacle) => ("{obstacle}"),
+    Self::FailsBothWays(error) => ("it fails under both schemes: {error}"),
+    Self::UnsureError(error) => ("its line is not fully resolved today, and with the flag {error}"),
+    Self::NoCallee => ("no callee fits it"),
+    Self::NoCounterpart => ("it was resolved under one scheme only"),
+    Self::UnknownSignature => ("a type in its callee's signature is not known"),
+    Self::UnknownType(obstacle) => ("its type is not known: {obstacle}"),
+    Self::VariableWarnings => ("whether `-Wextra` then warns about the variables around it is not modelled"),
+    Self::TailCall => ("whether it is then a tail call, as `tailrec` needs, is not modelled"),
+});
+
+sentences!(Obstacle {
+    Self::Error => ("it depends on code that fails under both schemes"),
+    Self::MissingClass => ("a class that it needs is not among the dependencies"),
+    Self::Recursion => ("a type that it needs depends on itself"),
+    Self::NotInferred => ("a type that it needs was not inferred"),
+    Self::Unsupported => ("it uses a language feature that is not modelled"),
+});
+
+sentences!(Remark {
+    Self::Given(text) => ("{text}"),
+    Self::NoMetadataKlib { library, is_disabled } => (
+        "{library} has no metadata klib, so with the flag shared code sees nothing of it; {}",
+        way_to_metadata(*is_disabled)
+    ),
+    Self::Cinterop => (
+        "the flag turns on cinterop commonization, and shared code then sees only the C declarations that all its \
+         targets have in the same form; see KT-88178 and KT-41509"
+    ),
+    Self::AndroidLimits => (
+        "classes that the Android plugin generates, such as R and BuildConfig, are not read; the export is tested \
+         with that plugin, but has not been run against a real Android SDK"
+    ),
+    Self::NewerCompiler(compiler) => (
+        "Kotlin {compiler} has not been measured, so this is what {} does",
+        Version::REFERENCE
+    ),
+    Self::NewerMetadata { version } => (
+        "its metadata version {version} is newer than this reader, so declarations may be misread"
+    ),
+    Self::Stale { entry, is_gone, targets } => (
+        "{entry} {}; --update-baseline records that",
+        shrinkage(entry, *is_gone, targets)
+    ),
+});
+
+sentences!(BaselineEntry {
+    Self::Finding { code, path, enclosing, symbols } if enclosing.is_empty() => (
+        "{} in {path} ({symbols})",
+        code.name()
+    ),
+    Self::Finding { code, path, enclosing, symbols } => ("{} in `{enclosing}` of {path} ({symbols})", code.name()),
+    Self::Unchecked { code, target: Some(target), subject } => ("{code} on {target} ({subject})"),
+    Self::Unchecked { code, target: None, subject } => ("{code} ({subject})"),
+});
+
+sentences!(Unaffected {
+    Self::NotSelected => ("not named by --module"),
+    Self::NotMultiplatform => ("not multiplatform"),
+    Self::InIncludedBuild => ("in an included build, which has its own gradle.properties"),
+    Self::Given(text) => ("{text}"),
+});
+
+fn way_to_metadata(is_disabled: bool) -> &'static str {
+    match is_disabled {
+        true => "enable the task that compiles its metadata",
+        false => "its author must build it with a current Kotlin, for two targets that are not both JVM or Android",
+    }
+}
+
+fn shrinkage(entry: &BaselineEntry, is_gone: bool, targets: &[String]) -> String {
+    match (entry, is_gone) {
+        (BaselineEntry::Finding { .. }, true) => format!("is gone on {}", targets.join(", ")),
+        (BaselineEntry::Finding { .. }, false) => format!("has fewer sites on {}", targets.join(", ")),
+        (BaselineEntry::Unchecked { .. }, true) => "is gone".to_owned(),
+        (BaselineEntry::Unchecked { .. }, false) => "has fewer entries".to_owned(),
+    }
+}

@@ -1,0 +1,78 @@
+//! What the flag does at a site.
+
+use std::fmt::{self, Display, Formatter};
+
+use itertools::Itertools;
+
+use super::{fixed, sentences};
+use crate::diagnostic::{Message, Quoted};
+use crate::finding::{PluginLapse, Statement};
+use crate::kotlin::PluginDefect;
+
+/// One sentence that stands alone. `{:#}` leaves out "with the flag", for a list that says so once.
+impl Display for Statement {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if !f.alternate() && !matches!(self, Self::ErrorRemoved(_)) {
+            f.write_str("with the flag, ")?;
+        }
+        match self {
+            Self::Error(message) => write!(f, "{message}"),
+            Self::Warning(message) => write!(f, "{message}, and this warning counts as an error"),
+            Self::ErrorRemoved(message) => write!(f, "the flag removes an error: {message}"),
+            Self::Change(change) => f.write_str(&change.fill(word)),
+            Self::Unpaired { class } => write!(f, "the compiler cannot pair the common `{class}` with the platform's"),
+            Self::JarShowsClasses { set } => write!(f, "a jar shows `{set}` JVM classes that the compiler cannot pair"),
+            Self::VersionsDiffer { library, common, platform } => {
+                write!(f, "shared code gets {library} {common}, and the target {platform}")
+            }
+            Self::Plugin(lapse) => write!(f, "{lapse}"),
+            Self::PluginUntilFixed(lapse) => write!(f, "{lapse}; {}", fixed(lapse.defect.rule())),
+        }
+    }
+}
+
+sentences!(Message {
+    message => ("{}", message.fill(word)),
+});
+
+impl Display for PluginLapse {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { defect, plugin, set, is_bare } = self;
+        write!(f, "Kotlin plugin {plugin} ")?;
+        match defect {
+            PluginDefect::SingleCompilation => {
+                write!(f, "passes no dependencies to `{set}`, which has only one target")
+            }
+            PluginDefect::NativeLibraries => write!(f, "passes no platform libraries to `{set}`"),
+            PluginDefect::ConfigurationCache => write!(f, "may fail on a cinterop if the configuration cache is on"),
+            PluginDefect::OwnCinterops => write!(f, "does not pass the module's cinterops to `{set}`"),
+            PluginDefect::PlainAndroidModule => {
+                write!(f, "cannot choose a variant of a plain Android module that `{set}` depends on")
+            }
+        }?;
+        f.write_str(if *is_bare { ", not even the standard library" } else { "" })
+    }
+}
+
+fn word(argument: &Quoted) -> String {
+    match argument {
+        Quoted::Symbol(symbol) => format!("`{symbol}`"),
+        Quoted::On { member, receiver } => format!("`{member}` on `{receiver}`"),
+        Quoted::List(symbols) => symbols.iter().map(|symbol| format!("`{symbol}`")).join(", "),
+        Quoted::Member(symbol) => format!("the member `{symbol}`"),
+        Quoted::Extension(symbol) => format!("the extension `{symbol}`"),
+        Quoted::Keyword(keyword) => (*keyword).to_owned(),
+        Quoted::UseSites(sites) if sites.is_empty() => "nothing".to_owned(),
+        Quoted::UseSites(sites) => sites.iter().map(|site| format!("the {}", part(site))).join(" and "),
+        Quoted::Defect(rule) => fixed(*rule),
+    }
+}
+
+fn part(use_site: &str) -> &str {
+    match use_site {
+        "param" => "parameter",
+        "get" => "getter",
+        "setparam" => "setter's parameter",
+        other => other,
+    }
+}
