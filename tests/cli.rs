@@ -3,6 +3,9 @@
 #[path = "cli/adoption.rs"]
 mod adoption;
 mod casefile;
+#[cfg(unix)]
+#[path = "cli/format_1.rs"]
+mod format_1;
 #[path = "cli/formats.rs"]
 mod formats;
 #[path = "cli/live.rs"]
