@@ -50,11 +50,12 @@ impl Class {
         let file = noak::reader::Class::new(bytes)?;
         let pool = Pool(file.pool());
         let name = pool.class(file.this_class())?;
-        let superclass = file.super_class().map(|class| pool.class(class)).transpose()?.unwrap_or_default();
-        let mut traits = vec![(Kind::Signature, format!("extends {superclass}"))];
-        for interface in file.interfaces() {
-            traits.push((Kind::Signature, format!("implements {}", pool.class(interface?)?)));
-        }
+        let supertypes = supertypes(bytes)?;
+        let words = ["extends"].into_iter().chain(std::iter::repeat("implements"));
+        let mut traits: Vec<_> =
+            words.zip(&supertypes).map(|(word, it)| (Kind::Signature, format!("{word} {it}"))).collect();
+        let extends_closure =
+            supertypes.first().is_some_and(|it| CLOSURE_SUPERCLASS_PACKAGES.contains(&package_of(it).as_str()));
         let (mut own_file, mut outer, mut map, mut bootstraps) = (None, None, String::new(), Vec::new());
         let (mut flags, mut metadata) = (file.access_flags(), String::new());
         for (content, _) in attributes::contents(pool, file.attributes())? {
@@ -98,7 +99,7 @@ impl Class {
         excuse_comparators(&mut members);
         Ok(Self {
             source: Source { package: package_of(&name), file: home, line },
-            is_closure: outer.is_some() && CLOSURE_SUPERCLASS_PACKAGES.contains(&package_of(&superclass).as_str()),
+            is_closure: outer.is_some() && extends_closure,
             name,
             traits,
             members,
@@ -149,6 +150,13 @@ impl Symbol {
             sort.len() == 1 && "LIJFDZBCS".contains(sort) && number.parse::<u16>().is_ok()
         })
     }
+}
+
+/// The superclass, and then the interfaces.
+pub fn supertypes(bytes: &[u8]) -> Parsed<Vec<String>> {
+    let file = noak::reader::Class::new(bytes)?;
+    let all = file.super_class().map(Ok).into_iter().chain(file.interfaces());
+    all.map(|class| Pool(file.pool()).class(class?)).collect()
 }
 
 /// A comparator's lambda gets the elements that are sorted, which have the type that its common declaration gives them.

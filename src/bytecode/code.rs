@@ -48,8 +48,8 @@ impl<'input> Context<'_, 'input> {
             }
             let name = |slot, at| variables.iter().find(|it| it.holds(slot, at)).map(|it| it.name.as_str());
             match Shape::of(&attribute[CODE_START + offset as usize..]) {
-                Shape::Load(slot) => listing.load(name(slot, offset)),
-                Shape::Store { slot, length } => listing.store(name(slot, offset + length)),
+                Shape::Load(slot) => listing.load(slot, name(slot, offset)),
+                Shape::Store { slot, length } => listing.store(slot, name(slot, offset + length)),
                 Shape::Drop => listing.drop_value(),
                 Shape::Shuffle => listing.shuffle(),
                 Shape::Jump(distance) => listing.jump(mnemonic(&raw), [distance]),

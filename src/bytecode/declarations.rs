@@ -10,7 +10,7 @@ use super::class::{Class, Member};
 use super::instructions::{self, Difference};
 use super::listing::Instruction;
 use super::pairing::{self, unnumbered};
-use super::{Change, Kind, Source};
+use super::{Change, Kind, Source, Use};
 
 pub fn changes(pair: &EitherOrBoth<Class>) -> Vec<Change> {
     let EitherOrBoth::Both(before, after) = pair else {
@@ -99,7 +99,9 @@ impl Subject<'_> {
         change.is_on_line = difference.line.is_some();
         change.source.line = difference.line.or(change.source.line);
         change.inlined_from = all().filter_map(|it| it.position.inlined_from.clone()).sorted().dedup().collect();
-        change.uses = all().filter_map(|it| it.symbol.clone()).sorted().dedup().collect();
+        let used =
+            |it: &&Instruction| Some(Use { class: it.owner.as_ref()?.replace('/', "."), member: it.symbol.clone()? });
+        change.uses = all().filter_map(used).sorted().dedup().collect();
         change
     }
 }

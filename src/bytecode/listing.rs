@@ -32,12 +32,19 @@ pub struct Listing {
     position: Position,
     /// How many instructions there were when the current line last did more than push an operand.
     settled: Option<usize>,
-    /// The last value is on the stack once, straight from a named variable.
-    is_just_loaded: bool,
+    top: Value,
     /// The last null check was that of an `as`, whose cast is still to come.
     is_in_written_cast: bool,
-    /// The loads of variables that hold the result of a [standard](standard::keeps_contract) method.
-    standard_loads: HashSet<String>,
+    standard_slots: HashSet<u16>,
+}
+
+/// What is known of the value on top of the stack.
+#[derive(Clone, Copy, Default)]
+struct Value {
+    /// It is there once, straight from a named variable.
+    is_just_loaded: bool,
+    /// It comes from a [standard](standard::keeps_contract) method.
+    is_standard: bool,
 }
 
 /// The start of the names of the variables that tell a debugger where inlined code is.
@@ -50,7 +57,7 @@ impl Instruction {
 
     fn is_operand(&self) -> bool {
         let starts = ["load ", "ldc ", "getstatic ", "getfield ", "invokestatic kotlin/jvm/internal/Reflection."];
-        starts.iter().any(|start| self.text.starts_with(start))
+        self.kind == Kind::Incidental || starts.iter().any(|start| self.text.starts_with(start))
     }
 }
 
@@ -63,7 +70,7 @@ impl Listing {
         let (offset, position, meaning) = (self.offset, self.position.clone(), text.clone());
         let instruction =
             Instruction { text, meaning, kind, owner: None, symbol: None, offset, targets: Vec::new(), position };
-        self.is_just_loaded = instruction.is_load();
+        self.top = Value { is_just_loaded: false, is_standard: self.top.is_standard && kind == Kind::Incidental };
         self.is_in_written_cast &= instruction.is_load();
         if !instruction.is_operand() {
             self.settled = Some(self.instructions.len() + 1);
@@ -71,7 +78,8 @@ impl Listing {
         self.instructions.push_mut(instruction)
     }
 
-    /// An implicit receiver and a class literal do not start a line, so they trail behind the statement before theirs.
+    /// An implicit receiver, a class literal and the argument of some inline functions do not start a line, so they
+    /// trail behind the statement before theirs.
     pub fn start_line(&mut self, position: Position) {
         let operands = self.settled.and_then(|settled| self.instructions.get_mut(settled..)).unwrap_or_default();
         operands.iter_mut().for_each(|operand| operand.position = position.clone());
@@ -79,36 +87,41 @@ impl Listing {
     }
 
     pub fn shuffle(&mut self) {
-        self.is_just_loaded = false;
+        self.top.is_just_loaded = false;
     }
 
     pub fn drop_value(&mut self) {
-        self.shuffle();
+        self.top = Value::default();
         self.settled = Some(self.instructions.len());
     }
 
-    pub fn load(&mut self, variable: Option<&str>) {
-        match variable.filter(|name| !name.starts_with(INLINE_MARKER)) {
-            Some(name) => _ = self.push(Kind::Code, load_of(name)),
-            None => self.shuffle(),
+    pub fn load(&mut self, slot: u16, variable: Option<&str>) {
+        let name = variable.filter(|name| !name.starts_with(INLINE_MARKER));
+        if let Some(name) = name {
+            // In a variable's name, `_u24` stands for `$`.
+            self.push(Kind::Code, format!("load {}", unnumbered(&name.replace("_u24", "$"))));
         }
+        self.top = Value { is_just_loaded: name.is_some(), is_standard: self.standard_slots.contains(&slot) };
     }
 
-    pub fn store(&mut self, variable: Option<&str>) {
-        match variable {
-            Some(name) if name.starts_with(INLINE_MARKER) => _ = self.instructions.pop_if(|it| it.text == "iconst0"),
-            Some(name) if self.is_standard_value() => _ = self.standard_loads.insert(load_of(name)),
-            Some(name) => _ = self.standard_loads.remove(&load_of(name)),
-            None => {}
+    pub fn store(&mut self, slot: u16, variable: Option<&str>) {
+        if std::mem::take(&mut self.top).is_standard {
+            self.standard_slots.insert(slot);
+        } else {
+            self.standard_slots.remove(&slot);
         }
-        self.drop_value();
+        // A value without a name may be the argument of an inline function, on its way to the call.
+        if let Some(name) = variable {
+            self.instructions.pop_if(|last| name.starts_with(INLINE_MARKER) && last.text == "iconst0");
+            self.drop_value();
+        }
     }
 
     /// A constant may be the message of a null check, and lie above the value to be checked.
     pub fn constant(&mut self, value: &str) {
-        let was_just_loaded = self.is_just_loaded;
+        let below = self.top;
         self.push(Kind::Code, format!("ldc {value}"));
-        self.is_just_loaded = was_just_loaded;
+        self.top = below;
     }
 
     pub fn jump(&mut self, text: String, distances: impl IntoIterator<Item = i32>) {
@@ -135,6 +148,7 @@ impl Listing {
         {
             "anewarray".clone_into(&mut array.meaning);
         }
+        let is_standard = standard::keeps_contract(&owner, &symbol, self.top.is_standard);
         let is_incidental = standard::is_boxing(&owner, &symbol) || symbol.is_spill();
         let kind = if is_incidental { Kind::Incidental } else { Kind::Code };
         let instruction = self.push(kind, unnumbered(&format!("{mnemonic} {owner}.{symbol}")));
@@ -145,14 +159,15 @@ impl Listing {
             instruction.meaning = unnumbered(&format!("{mnemonic} {owner}.{}", symbol.name));
         }
         (instruction.owner, instruction.symbol) = (Some(owner), Some(symbol));
+        self.top.is_standard |= is_standard;
     }
 
     /// The message only words the exception, so it is dropped.
     fn null_check(&mut self, has_message: bool) {
         let message = self.instructions.pop_if(|last| has_message && last.text.starts_with("ldc \""));
         let is_written_cast = message.is_some_and(|it| it.text.starts_with("ldc \"null cannot be cast"));
-        let kind = if self.is_standard_value() { Kind::Incidental } else { Kind::NullCheck };
-        let load = self.instructions.pop_if(|last| self.is_just_loaded && last.is_load());
+        let kind = if self.top.is_standard { Kind::Incidental } else { Kind::NullCheck };
+        let load = self.instructions.pop_if(|last| self.top.is_just_loaded && last.is_load());
         let subject = load.map(|load| load.text.replacen("load", " of", 1)).unwrap_or_default();
         self.push(kind, format!("null check{subject}"));
         self.is_in_written_cast = is_written_cast;
@@ -178,17 +193,4 @@ impl Listing {
         }
         None
     }
-
-    fn is_standard_value(&self) -> bool {
-        let last = self.instructions.iter().rfind(|it| it.kind != Kind::Incidental);
-        last.is_some_and(|last| match (&last.owner, &last.symbol) {
-            (Some(owner), Some(method)) => standard::keeps_contract(owner, method),
-            _ => self.standard_loads.contains(&last.text),
-        })
-    }
-}
-
-/// In a variable's name, `_u24` stands for `$`.
-fn load_of(variable: &str) -> String {
-    format!("load {}", unnumbered(&variable.replace("_u24", "$")))
 }

@@ -16,6 +16,7 @@ mod pairing;
 mod pool;
 mod standard;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -40,7 +41,16 @@ pub struct Change {
     /// The lines of inline functions that the differing instructions were copied from.
     pub inlined_from: Vec<Source>,
     /// The methods and fields that the differing instructions name.
-    pub uses: Vec<Symbol>,
+    pub uses: Vec<Use>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Use {
+    /// The class that the instruction names, which may only inherit the member.
+    #[serde(skip)]
+    pub class: String,
+    #[serde(flatten)]
+    pub member: Symbol,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -99,6 +109,9 @@ pub struct Comparison {
     /// The classes whose `kotlin.Metadata` differs, which only the Kotlin compiler and its reflection read.
     #[serde(skip)]
     pub restated: Vec<Source>,
+    /// The direct supertypes of every class, in either output.
+    #[serde(skip)]
+    pub supertypes: BTreeSet<(String, String)>,
 }
 
 /// Each output is a folder of class files or a jar.
@@ -110,5 +123,6 @@ pub fn compare(before: &Path, after: &Path) -> Result<Comparison, Unreadable> {
     changes.dedup();
     let both = pairs.iter().filter_map(|pair| pair.as_ref().both());
     let restated = both.filter(|(old, new)| old.metadata != new.metadata).map(|(old, _)| old.source.clone()).collect();
-    Ok(Comparison { classes: before.count().max(after.count()), changes, restated })
+    let supertypes = before.supertypes()?.into_iter().chain(after.supertypes()?).collect();
+    Ok(Comparison { classes: before.count().max(after.count()), changes, restated, supertypes })
 }

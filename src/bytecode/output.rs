@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::class::{Class, Surroundings};
-use super::{Parsed, Unreadable};
+use super::class::{self, Class, Surroundings};
+use super::{Fault, Parsed, Unreadable};
 
 pub struct Output {
     path: PathBuf,
@@ -30,10 +30,21 @@ impl Output {
     /// The classes that the other output lacks or has with other bytes.
     pub fn classes_unlike(&self, other: &Self) -> Result<Vec<Class>, Unreadable> {
         let names = self.files.iter().filter(|(name, bytes)| other.files.get(*name) != Some(bytes));
-        let class = |name: &String| {
-            self.class(name).map_err(|cause| Unreadable { path: self.path.join(format!("{name}.class")), cause })
-        };
-        names.map(|(name, _)| class(name)).collect()
+        names.map(|(name, _)| self.class(name).map_err(|cause| self.unreadable(name, cause))).collect()
+    }
+
+    /// Each class with each of its direct supertypes, by their binary names.
+    pub fn supertypes(&self) -> Result<Vec<(String, String)>, Unreadable> {
+        let mut pairs = Vec::new();
+        for (name, bytes) in &self.files {
+            let direct = class::supertypes(bytes).map_err(|cause| self.unreadable(name, cause))?;
+            pairs.extend(direct.iter().map(|supertype| (name.replace('/', "."), supertype.replace('/', "."))));
+        }
+        Ok(pairs)
+    }
+
+    fn unreadable(&self, class: &str, cause: Fault) -> Unreadable {
+        Unreadable { path: self.path.join(format!("{class}.class")), cause }
     }
 
     /// A local class is placed by the class around it. Its own file may be that of an inline function in a library.

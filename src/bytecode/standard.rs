@@ -16,12 +16,22 @@ const ALIASED: [&str; 9] = [
     "java/util/LinkedHashMap",
     "java/util/LinkedHashSet",
 ];
+const VIEWS: [&str; 6] = [
+    "java/util/Collection",
+    "java/util/Iterator",
+    "java/util/List",
+    "java/util/ListIterator",
+    "java/util/Map$Entry",
+    "java/util/Set",
+];
 pub const COMPARATOR: &str = "java/util/Comparator";
 
 /// Java promises nothing about null, so the compiler checks the result when it sees the Java method. These methods
 /// keep what their common declarations in the standard library promise, so that check never fails.
-pub fn keeps_contract(owner: &str, method: &Symbol) -> bool {
-    ALIASED.contains(&owner) || (method.name == "toString" && method.descriptor == "()Ljava/lang/String;")
+/// The same holds for the views and iterators that they give out.
+pub fn keeps_contract(owner: &str, method: &Symbol, follows_standard_value: bool) -> bool {
+    let is_on_view = follows_standard_value && VIEWS.contains(&owner) && method.descriptor.starts_with("()");
+    ALIASED.contains(&owner) || is_on_view || (method.name == "toString" && method.descriptor == "()Ljava/lang/String;")
 }
 
 pub fn is_null_check(owner: &str, method: &Symbol) -> bool {

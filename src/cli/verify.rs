@@ -70,7 +70,7 @@ pub(super) fn explain_classes(file: &Path) -> Outcome {
     let request = read().map_err(|cause| format!("{}: {cause}", file.display()))?;
     let mut compilations = Vec::new();
     for Outputs { target, sources, before, after } in &request.compilations {
-        compilations.push(Changed { target, sources, changes: bytecode::compare(before, after)?.changes });
+        compilations.push(Changed { target, sources, comparison: bytecode::compare(before, after)? });
     }
     print_json(&explain(&request.root, compilations, &request.findings))
 }

@@ -49,6 +49,10 @@ impl<'p> Selection<'p> {
         self.modules.iter().any(|module| module.name == name)
     }
 
+    pub fn concerns(&self, module: &str, target: Option<&str>) -> bool {
+        self.leaves.iter().any(|(own, _, leaf)| own.name == module && target.is_none_or(|it| it == leaf.target))
+    }
+
     pub fn request(&self, flag: bool) -> CompileRequest {
         let leaves =
             self.leaves.iter().map(|(module, set, _)| (module.name.clone(), module.source_sets[*set].name.clone()));

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::origin::{Origin, Sources, is_named};
+use super::consequences::{Hierarchy, spread};
+use super::origin::{Origin, Sources};
 use super::outline::{Outline, Sort};
 use super::relative;
-use crate::bytecode::{Change, Kind};
+use crate::bytecode::{Change, Comparison, Kind};
 
 /// Where a finding stands.
 #[derive(Deserialize)]
@@ -27,7 +28,7 @@ pub struct Changed<'a> {
     pub target: &'a str,
     /// Its source folders or files.
     pub sources: &'a [PathBuf],
-    pub changes: Vec<Change>,
+    pub comparison: Comparison,
 }
 
 #[derive(Debug, Serialize)]
@@ -76,7 +77,8 @@ impl Explained {
     /// The line to show.
     pub fn line(&self) -> Option<u32> {
         let own = self.change.source.line;
-        if self.change.is_on_line { own } else { self.declaration_line.or(own) }
+        let is_lambda = self.change.member.as_ref().is_some_and(|member| member.is_lambda());
+        if self.change.is_on_line || is_lambda { own } else { self.declaration_line.or(own) }
     }
 }
 
@@ -86,11 +88,16 @@ pub fn explain(root: &Path, compilations: Vec<Changed>, sites: &[Site]) -> Vec<E
     for (finding, site) in sites.iter().enumerate() {
         by_file.entry(relative(&site.path, root)).or_default().push(finding);
     }
-    let (mut explained, mut origins) = (Vec::new(), Vec::new());
-    for (compilation, Changed { target, sources, changes }) in compilations.into_iter().enumerate() {
+    let (mut explained, mut origins, mut hierarchy) = (Vec::new(), Vec::new(), Hierarchy::default());
+    for (compilation, Changed { target, sources, comparison }) in compilations.into_iter().enumerate() {
+        let Comparison { changes, supertypes, .. } = comparison;
+        hierarchy.extend(supertypes);
         let mut sources = Sources::new(if changes.is_empty() { &[] } else { sources });
-        for change in changes {
+        for mut change in changes {
             let origin = sources.origin(&change);
+            if change.kind == Kind::Incidental && origin.as_ref().is_some_and(|it| alters_written_cast(&change, it)) {
+                change.kind = Kind::Code;
+            }
             let path = origin.as_ref().map(|origin| relative(&origin.path, root));
             let in_file = path.as_ref().and_then(|path| by_file.get(path)).into_iter().flatten().copied();
             let mut causes: Vec<_> = (in_file.filter(|finding| sites[*finding].targets.iter().any(|it| it == target)))
@@ -102,8 +109,22 @@ pub fn explain(root: &Path, compilations: Vec<Changed>, sites: &[Site]) -> Vec<E
             origins.push(origin);
         }
     }
-    spread(&mut explained, &origins);
+    spread(&mut explained, &origins, &hierarchy);
     explained
+}
+
+/// A class file does not tell a cast that the compiler adds, and that cannot fail, from an `as` on a non-null value.
+fn alters_written_cast(change: &Change, origin: &Origin) -> bool {
+    let classes = |side: &[String]| -> Vec<String> {
+        side.iter()
+            .filter_map(|it| it.strip_prefix("checkcast ")?.rsplit(['/', '$']).next().map(str::to_owned))
+            .collect()
+    };
+    let (before, after) = (classes(&change.before), classes(&change.after));
+    let parts =
+        change.source.line.filter(|_| !before.is_empty() && !after.is_empty()).map(|it| origin.outline.on_line(it));
+    let mut written = parts.iter().flatten().flat_map(|part| &origin.outline.parts[*part].casts);
+    written.any(|name| before.iter().chain(&after).any(|class| name == class))
 }
 
 fn link(site: &Site, change: &Change, origin: &Origin) -> Option<Link> {
@@ -117,7 +138,7 @@ fn link(site: &Site, change: &Change, origin: &Origin) -> Option<Link> {
 }
 
 /// A lambda and a local class are code on their line, also where it is their signature that changes.
-fn code_line(change: &Change, origin: &Origin) -> Option<u32> {
+pub(super) fn code_line(change: &Change, origin: &Origin) -> Option<u32> {
     let is_code =
         change.is_on_line || origin.is_inside_class || change.member.as_ref().is_some_and(|it| it.is_lambda());
     change.source.line.filter(|_| is_code)
@@ -160,57 +181,4 @@ fn is_on_declaration(home: usize, change: &Change, origin: &Origin) -> bool {
 
 fn is_delegate_field(change: &Change) -> bool {
     change.member.as_ref().is_some_and(|member| member.name.ends_with("$delegate"))
-}
-
-/// Hands the causes of each explained change on to the changes that follow from it.
-fn spread(all: &mut [Explained], origins: &[Option<Origin>]) {
-    let (mut ready, mut open): (Vec<_>, Vec<_>) = (0..all.len()).partition(|index| !all[*index].causes.is_empty());
-    while let Some(from) = ready.pop() {
-        open.retain(|&to| {
-            let Some(link) = consequence(&all[from], &all[to], origins[to].as_ref()) else { return true };
-            all[to].causes = all[from].causes.iter().map(|cause| Cause { link, ..*cause }).collect();
-            ready.push(to);
-            false
-        });
-    }
-}
-
-fn consequence(cause: &Explained, effect: &Explained, origin: Option<&Origin>) -> Option<Link> {
-    let (from, to) = (&cause.change, &effect.change);
-    if from.is_on_line && to.inlined_from.contains(&from.source) {
-        return Some(Link::Inlined);
-    }
-    if from.kind == Kind::Incidental {
-        return None;
-    }
-    if uses_changed_member(from, to, origin) || needs_member(from, to) {
-        return Some(Link::Use);
-    }
-    // Code that follows from elsewhere has no finding of its own, and reaches as far as one would.
-    let link = cause.causes.first().map(|it| it.link).filter(|link| *link >= Link::Inlined)?;
-    let origin = origin.filter(|_| from.is_on_line && cause.path == effect.path)?;
-    link_in_code(&origin.outline.on_line(from.source.line?), code_line(to, origin)?, &origin.outline).map(|_| link)
-}
-
-fn uses_changed_member(from: &Change, to: &Change, origin: Option<&Origin>) -> bool {
-    let Some(member) = from.member.as_ref().filter(|_| !from.is_on_line) else { return false };
-    // An override, a bridge and the facade of a multi-file class repeat a signature.
-    let repeats = to.member.as_ref() == Some(member) && (&to.before, &to.after) == (&from.before, &from.after);
-    // A constant is copied into its users, and a type argument is erased in them, so only their sources name it.
-    let leaves_no_trace = from.kind == Kind::Constant || from.before.iter().any(|it| it.starts_with("generic "));
-    let mentions = |origin: &Origin| {
-        let parts = to.source.line.or(origin.declaration_line()).map(|line| origin.outline.on_line(line));
-        parts.iter().flatten().flat_map(|it| &origin.outline.parts[*it].mentions).any(|name| is_named(member, name))
-    };
-    repeats || to.uses.contains(member) || (leaves_no_trace && origin.is_some_and(mentions))
-}
-
-/// The compiler adds accessors, tables and wrappers for the code that needs them.
-fn needs_member(from: &Change, to: &Change) -> bool {
-    let class = to.class.replace('.', "/");
-    matches!(to.kind, Kind::Added | Kind::Removed)
-        && match &to.member {
-            Some(member) => from.uses.contains(member),
-            None => from.before.iter().chain(&from.after).any(|instruction| instruction.contains(&class)),
-        }
 }

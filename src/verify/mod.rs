@@ -2,6 +2,7 @@
 //! `docs/verify.md` gives the rules.
 
 mod compilations;
+mod consequences;
 mod errors;
 pub mod explain;
 mod origin;
@@ -81,7 +82,7 @@ pub struct Verification {
     pub changes: Vec<Explained>,
     /// One for each finding and chosen target.
     pub predictions: Vec<Prediction>,
-    /// How many entries the check left unchecked.
+    /// How many entries the check left unchecked in the chosen modules and targets.
     pub unchecked: usize,
     /// Gradle's account, if it refused to build anything with the flag.
     pub refusal: Option<String>,
@@ -208,7 +209,7 @@ pub fn verify(request: &Request, observer: &dyn Observer) -> Result<Verification
         errors,
         changes,
         predictions,
-        unchecked: report.unchecked.len(),
+        unchecked: report.unchecked.iter().filter(|it| selection.concerns(&it.module, it.target.as_deref())).count(),
         refusal: separate.refusal,
         withheld: today.withheld.into_iter().chain(separate.withheld).collect(),
         folder: workshop.folder,

@@ -16,16 +16,22 @@ pub struct Outline {
 }
 
 /// A declaration or a statement.
+#[derive(Default)]
 pub struct Part {
-    pub extent: RangeInclusive<Point>,
+    pub start: Point,
+    pub end: Point,
     pub parent: Option<usize>,
     /// It is a branch, a loop's body or a class's member, which means the same whatever its parent's head means.
     pub stands_alone: bool,
     pub declares: Option<Declared>,
     /// The variables that it introduces.
     pub binds: Vec<Name>,
-    /// The plain names in it, outside its children.
-    pub mentions: Vec<Name>,
+    /// The names that it reads or calls without a receiver, outside its children.
+    pub plain_names: Vec<Name>,
+    /// Those with a receiver.
+    pub member_names: Vec<Name>,
+    /// The simple names of the classes that it casts to with `as`.
+    pub casts: Vec<Name>,
 }
 
 pub struct Declared {
@@ -55,7 +61,7 @@ impl Outline {
 
     /// The smallest parts that overlap the range. A constructor and a property can share a parameter.
     pub fn innermost(&self, range: RangeInclusive<Point>) -> Vec<usize> {
-        let overlaps = |part: &Part| part.extent.start() <= range.end() && range.start() <= part.extent.end();
+        let overlaps = |part: &Part| part.start <= *range.end() && *range.start() <= part.end;
         let all: Vec<_> = (0..self.parts.len()).filter(|part| overlaps(&self.parts[*part])).collect();
         all.iter().copied().filter(|part| !all.iter().any(|it| self.parts[*it].parent == Some(*part))).collect()
     }
@@ -68,7 +74,7 @@ impl Outline {
     pub fn governs(&self, part: usize, line: u32) -> bool {
         let is_exempt = |child: usize| self.parts[child].stands_alone && self.parts[child].spans(line);
         let own = &self.parts[part];
-        own.spans(line) && (own.extent.start().0 == line || !self.children(Some(part)).any(is_exempt))
+        own.spans(line) && (own.start.0 == line || !self.children(Some(part)).any(is_exempt))
     }
 
     /// The statements that get a value from these through local variables.
@@ -80,7 +86,7 @@ impl Outline {
             for binder in self.ancestors(source).take_while(|it| self.parts[*it].declares.is_none()) {
                 let scope = self.parts[binder].parent;
                 let uses = |part: &usize| {
-                    self.parts[*part].mentions.iter().any(|name| self.parts[binder].binds.contains(name))
+                    self.parts[*part].plain_names.iter().any(|name| self.parts[binder].binds.contains(name))
                         && self.ancestors(*part).any(|it| Some(it) == scope)
                 };
                 let new: Vec<_> = (binder + 1..self.parts.len()).filter(|it| uses(it) && !found.contains(it)).collect();
@@ -94,7 +100,11 @@ impl Outline {
 
 impl Part {
     pub fn spans(&self, line: u32) -> bool {
-        (self.extent.start().0..=self.extent.end().0).contains(&line)
+        (self.start.0..=self.end.0).contains(&line)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.plain_names.iter().chain(&self.member_names)
     }
 
     pub fn is(&self, sorts: &[Sort]) -> bool {

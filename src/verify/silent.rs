@@ -14,10 +14,10 @@ pub fn judge(
     compilations: &mut [Compilation],
     findings: &[Finding],
 ) -> Result<(Vec<Explained>, Vec<Prediction>), Unreadable> {
-    let comparisons: Vec<_> = compilations.iter_mut().map(compare).collect::<Result<_, _>>()?;
-    let (changes, restated): (Vec<_>, Vec<_>) = comparisons.into_iter().map(|it| (it.changes, it.restated)).unzip();
-    let changed = compilations.iter().zip(changes);
-    let changed = changed.map(|(it, changes)| Changed { target: &it.target, sources: &it.sources, changes });
+    let mut comparisons: Vec<_> = compilations.iter_mut().map(compare).collect::<Result<_, _>>()?;
+    let restated: Vec<_> = comparisons.iter_mut().map(|it| std::mem::take(&mut it.restated)).collect();
+    let changed = compilations.iter().zip(comparisons);
+    let changed = changed.map(|(it, comparison)| Changed { target: &it.target, sources: &it.sources, comparison });
     let changes = explain(root, changed.collect(), &findings.iter().map(site).collect::<Vec<_>>());
 
     let targets_and_causes = changes.iter().map(|change| (&compilations[change.compilation].target, &change.causes));

@@ -34,9 +34,9 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn part(&mut self, span: Span, stands_alone: bool, fill: impl FnOnce(&mut Self)) {
-        let extent = self.lines.position(self.text, span.start)..=self.lines.position(self.text, span.end);
+        let [start, end] = [span.start, span.end].map(|offset| self.lines.position(self.text, offset));
         let parent = self.current.replace(self.parts.len());
-        self.parts.push(Part { extent, parent, stands_alone, declares: None, binds: Vec::new(), mentions: Vec::new() });
+        self.parts.push(Part { start, end, parent, stands_alone, ..Part::default() });
         fill(self);
         self.current = parent;
     }
@@ -150,7 +150,8 @@ impl Builder<'_> {
     }
 
     fn access(&mut self, access: &Access) {
-        self.own().mentions.push(access.name.name);
+        let own = self.own();
+        if access.receiver.is_some() { &mut own.member_names } else { &mut own.plain_names }.push(access.name.name);
         access.receiver.iter().for_each(|receiver| self.expression(receiver));
     }
 
@@ -173,9 +174,14 @@ impl Builder<'_> {
             Kind::Binary { left, right, .. } | Kind::Assign { target: left, value: right, .. } => {
                 [left, right].into_iter().for_each(|it| self.expression(it));
             }
+            Kind::As { operand, ty, .. } => {
+                if let TypeRefKind::Path(segments) = &ty.kind {
+                    self.own().casts.extend(segments.last().map(|last| last.name.name));
+                }
+                self.expression(operand);
+            }
             Kind::Unary { operand: inner, .. }
             | Kind::Is { operand: inner, .. }
-            | Kind::As { operand: inner, .. }
             | Kind::Reference { receiver: Some(inner), .. }
             | Kind::Return { value: Some(inner), .. }
             | Kind::Annotated { inner, .. }
