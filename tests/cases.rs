@@ -22,6 +22,7 @@ datatest_stable::harness! {
     { test = from_source, root = ROOT, pattern = r"\.case$" },
     { test = from_binaries, root = ROOT, pattern = binary_cases() },
     { test = facts, root = ROOT, pattern = r"^facts/.*\.case$" },
+    { test = bytecode, root = ROOT, pattern = r"^silent/.*\.case$" },
     // The harness wants a file for each test, and there may be no list at all.
     { test = lists_only_cases, root = ROOT, pattern = r"^README\.md$" },
 }
@@ -43,6 +44,13 @@ fn facts(path: &Utf8Path, text: String) -> Result<()> {
     let output = sepcheck(project.path()).args(["facts", "--today", "--target", &case.targets[0]]).output()?;
     let disagreements: Vec<String> = ask(json!(["score-facts", text, String::from_utf8(output.stdout)?]));
     judge(path, " --facts", &disagreements)
+}
+
+/// The recorded rows of bytecode are those that today's comparison of class files gives.
+fn bytecode(_: &Utf8Path, text: String) -> Result<()> {
+    let fresh: Vec<String> = ask(json!(["verdict-with-fresh-bytecode", text, env!("CARGO_BIN_EXE_kmp-sepcheck")]));
+    assert_eq!(Some(fresh), Case::parse(&text).verdict, "`tools/referee record --bytecode` rewrites them");
+    Ok(())
 }
 
 fn lists_only_cases(_: &Utf8Path) -> Result<()> {

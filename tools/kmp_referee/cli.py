@@ -159,7 +159,15 @@ def run_pairing(options: Namespace) -> int:
 def run_generator(options: Namespace) -> int:
     tool, oracle = (options.tool,) * 2 if options.prepare else (built_tool(options), built_oracle(options))
     settings = generated.Options(
-        tool, oracle, options.seed, options.programs, options.kotlin, options.cached, options.top, options.list
+        tool,
+        oracle,
+        options.seed,
+        options.programs,
+        options.kotlin,
+        options.binary,
+        options.cached,
+        options.top,
+        options.list,
     )
     if options.case:
         return generated.print_case(options.case, settings)
@@ -274,6 +282,7 @@ def main() -> int:
     command.add_argument("--seed", type=int, default=1)
     command.add_argument("--programs", type=at_least(1), default=2000, help="how many that compile today")
     command.add_argument("--kotlin", default=KOTLIN, help="the compiler's version")
+    command.add_argument("--binary", action="store_true", help="the libraries as compiled artifacts")
     command.add_argument("--list", action="store_true", help="list every disagreement")
     command.add_argument("--top", type=at_least(0), default=30, help="how many groups to show without --list")
     command.add_argument("--case", metavar="NAME", help="only print a program (p12) or a use (p12/Use3) as a case file")

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import agree, android, casefile
+from . import agree, android, bytecode, casefile
 from .artifacts import CACHE, Artifact, cached, conda, jdk, npm_package, source_set_klib
 from .build import BlockedError, parse_facts
 from .project import Model, Project
 from .score import Report, compare
+from .tool import ToolError
 
 
 def serve() -> int:
@@ -18,7 +19,7 @@ def serve() -> int:
         question, *arguments = json.loads(line)
         try:
             reply = json.dumps({"answer": QUESTIONS[question](*arguments)}, default=str)
-        except (ValueError, BlockedError, SystemExit) as failure:
+        except (ValueError, BlockedError, ToolError, SystemExit) as failure:
             reply = json.dumps({"error": str(failure)})
         print(reply, flush=True)
     return 0
@@ -57,12 +58,19 @@ def score_facts(text: str, printed: str) -> list[str]:
     return [f"line {disagreement.line}: {disagreement.cause}" for disagreement in agreement.disagreements]
 
 
+def with_fresh_bytecode(text: str, tool: str) -> list[str]:
+    case = casefile.parse(text)
+    with casefile.builds(case) as builds:
+        return bytecode.complete(case.expected or [], *builds, Path(tool))
+
+
 QUESTIONS: dict[str, Callable[..., object]] = {
     "case": parse_case,
     "model": lambda text: casefile.describe(casefile.parse(text), Path()).model,
     "model-with-binaries": model_with_binaries,
     "score": score_report,
     "score-facts": score_facts,
+    "verdict-with-fresh-bytecode": with_fresh_bytecode,
     "cache": lambda: CACHE,
     "maven": lambda coordinates: Artifact.parse(coordinates).path(),
     "source-set-klib": lambda jar, source_set: source_set_klib(Path(jar), source_set),

@@ -83,6 +83,16 @@ class Batch:
             unfinished.write_text(json.dumps(verdicts, indent=1))
             unfinished.replace(self.answers)
 
+    def with_binaries(self) -> Project:
+        """The project with its libraries as the klib and jar that the compiler makes of them."""
+        root, unfinished = self.folder / "binary", self.folder / "binary.part"
+        with locked(self.folder):
+            if not root.exists():
+                remove(unfinished)
+                casefile.publish_libraries(Project(shutil.copytree(self.root, unfinished)))
+                unfinished.rename(root)
+        return Project(root)
+
     def as_case(self, program: Program, uses: list[str]) -> str:
         files = {BASICS_FILE: BASICS} | program.library | {path: program.uses[path].text for path in uses}
         return f"kotlin: {self.case.kotlin}\n{HEADER}" + "".join(f"-- {path}\n{text}" for path, text in files.items())

@@ -185,7 +185,8 @@ class Library:
         offers = [(part, key, code) for part in self.parts for key in framings for code in part.fields.get(key, [])]
         if not offers:
             return None
-        part, key, code = self.random.choice(offers)
+        # A long list does not crowd out the short ones.
+        [(part, key, code)] = self.random.choices(offers, [len(part.fields[key]) ** -0.5 for part, key, _ in offers])
         _, text = framings[key](part.expand(code))
         return Use(part.name, f"{key} {part.fields[key].index(code) + 1}", choose(text, self.random))
 

@@ -25,6 +25,7 @@ class Options:
     seed: int
     programs: int
     kotlin: str
+    binary: bool
     cached_only: bool
     top: int
     list_all: bool
@@ -80,7 +81,7 @@ def units(batch: Batch, oracle: Path) -> Iterator[Unit]:
 
 def scores(batch: Batch, counted: set[str], options: Options) -> Iterator[tuple[Unit | None, Score]]:
     """What the report says outside the uses belongs to no unit."""
-    project = Project(batch.root)
+    project = batch.with_binaries() if options.binary else Project(batch.root)
     report, verdicts = check(options.tool, project, batch.case.switch), batch.verdicts()
     parts: dict[str, Report] = defaultdict(lambda: {"findings": [], "unchecked": []})
     for finding in report["findings"]:
