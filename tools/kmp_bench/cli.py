@@ -38,7 +38,7 @@ def main() -> int:
     tool = Tool(built_tool(options), options.runs)
     match options.command:
         case "compiler":
-            names = [it.folder for it in published.libraries() if it.compiler == it.kotlin]
+            names = [it.folder for it in published.libraries() if it.compiler == it.kotlin and not it.standalone]
             compiler.run(tool, options.projects or [folder(name) for name in names], options.warmup)
         case "interfaces":
             interfaces.run(tool, options.project)

@@ -1,11 +1,12 @@
 """Measures kmp-sepcheck's resolver against the compiler's, fact by fact, in shared source sets."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
 
-from .build import Fact
+from .build import Fact, parse_facts
 from .verdict import same
 
 KINDS = ("call", "declaration", "local", "reified")
@@ -44,10 +45,10 @@ class Agreement:
 
     def __str__(self) -> str:
         total = self.agreed + Counter(disagreement.kind for disagreement in self.disagreements)
-        return f"{self.percent:6.2f}%  " + ", ".join(f"{kind} {self.agreed[kind]}/{total[kind]}" for kind in KINDS)
+        return f"{self.percent:7.3f}%  " + ", ".join(f"{kind} {self.agreed[kind]}/{total[kind]}" for kind in KINDS)
 
 
-def comparable(facts: list[Fact], shared_files: set[str]) -> list[Fact]:
+def comparable(facts: list[Fact], shared_files: Collection[str]) -> list[Fact]:
     return [fact for fact in facts if fact.kind in KINDS and fact.origin == "written" and fact.path in shared_files]
 
 
@@ -67,6 +68,16 @@ def compare(compiler: list[Fact], tool: list[Fact]) -> Agreement:
         left, right = (sorted(facts, key=lambda f: (f.column not in both, f.column)) for facts in (lacking, offered))
         pairs = zip_longest((fact.value for fact in left), (fact.value for fact in right))
         agreement.disagreements += [Disagreement(*place, *pair) for pair in pairs]
+    return agreement
+
+
+def compare_printed(compiler: str, tool: str, files: Collection[str]) -> Agreement:
+    """Compares the printed facts of these files. Most rows are equal, and are counted without being parsed."""
+    theirs, ours = (Counter(text.split("\n")) for text in (compiler, tool))
+    equal = theirs & ours
+    agreement = compare(*(comparable(parse_facts("\n".join((it - equal).elements())), files) for it in (theirs, ours)))
+    cells = (row.split("\t", 4) for row in equal.elements() if row)
+    agreement.agreed.update(row[3] for row in cells if row[0] in files)
     return agreement
 
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import __doc__ as description
-from . import agree, bytecode, casefile, corpus, fixes, harmless, server, versions
+from . import agree, bytecode, casefile, corpus, files, fixes, harmless, server, tally, versions
 from .artifacts import KOTLIN
 from .build import BlockedError, both_schemes
-from .corpus import VERDICT_FILE, VIEWS
+from .corpus import VERDICT_FILE
 from .generator import survey as generated
 from .pairing import survey
 from .project import Project
@@ -116,22 +116,36 @@ def score_cases(options: Namespace) -> int:
 
 def run_corpus(options: Namespace) -> int:
     family = next((name for name, targets in FAMILIES.items() if options.target in targets), options.family)
-    libraries = corpus.select(options.libraries, options.set_aside, family, options.kotlin)
-    settings = corpus.Options(
+    is_all_outside = options.model and not options.libraries
+    libraries = [] if is_all_outside else corpus.select(options.libraries, options.set_aside, family, options.kotlin)
+    settings = measuring(options, [options.target] if options.target else FAMILIES[family])
+    settings.findings &= not options.target
+    settings.is_blind = options.set_aside
+    try:
+        return (corpus.prepare if options.prepare else corpus.measure)(
+            corpus.entries(libraries, options.model), settings
+        )
+    except corpus.BrokenLibraryError as failure:
+        raise SystemExit(failure) from None
+
+
+def run_files(options: Namespace) -> int:
+    return files.run(options.folder, options.kotlin, measuring(options, ["jvm"]), prepare=options.prepare)
+
+
+def measuring(options: Namespace, targets: list[str]) -> tally.Options:
+    return tally.Options(
         tool=options.tool if options.prepare else built_tool(options),
         oracle=options.tool if options.prepare else built_oracle(options),
-        targets=[options.target] if options.target else FAMILIES[family],
-        views=[options.view] if options.view else list(VIEWS),
+        targets=targets,
+        views=[options.view] if options.view else list(tally.VIEWS),
         cached_only=options.cached,
-        findings=not options.target and not options.view,
+        unknowns=not options.view,
+        findings=not options.view,
         list_all=options.list,
         top=options.top,
         minimum=options.minimum,
     )
-    try:
-        return (corpus.prepare if options.prepare else corpus.measure)(libraries, settings)
-    except corpus.BrokenLibraryError as failure:
-        raise SystemExit(failure) from None
 
 
 def run_versions(options: Namespace) -> int:
@@ -253,18 +267,28 @@ def main() -> int:
     command.add_argument("target")
     command.add_argument("--today", action="store_true", help="under today's scheme instead of the separate one")
 
-    command = add_judging("corpus", run_corpus, "measure agreement with the compiler on published libraries")
+    def add_measuring(name: str, run: Callable[[Namespace], int], summary: str) -> ArgumentParser:
+        command = add_judging(name, run, summary)
+        command.add_argument("--kotlin", default=KOTLIN, help="the compiler's version")
+        command.add_argument("--view", choices=tally.VIEWS, help="only the facts of this scheme")
+        command.add_argument("--list", action="store_true", help="list every disagreement with its source line")
+        command.add_argument("--top", type=at_least(0), default=30, help="how many causes to show without --list")
+        command.add_argument("--cached", action="store_true", help="leave out what the compiler has not answered yet")
+        command.add_argument("--prepare", action="store_true", help="only fill the cache")
+        command.add_argument("--minimum", type=float, default=99.5, help="the percentage below which the status is 1")
+        return command
+
+    command = add_measuring("corpus", run_corpus, "measure agreement with the compiler on published libraries")
     command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")
     command.add_argument("--family", choices=FAMILIES, default="main", help="main is the JVM and JS")
     command.add_argument("--target", choices=[target for targets in FAMILIES.values() for target in targets])
-    command.add_argument("--kotlin", default=KOTLIN, help="the compiler's version")
-    command.add_argument("--view", choices=VIEWS)
-    command.add_argument("--list", action="store_true", help="list every disagreement with its source line")
-    command.add_argument("--top", type=at_least(0), default=30, help="how many causes to show without --list")
+    command.add_argument(
+        "--model", type=Path, action="append", default=[], help="a project's model, or a folder with one; repeatable"
+    )
     command.add_argument("--set-aside", action="store_true", help="the libraries set aside instead; figures only")
-    command.add_argument("--cached", action="store_true", help="leave out what the compiler has not answered yet")
-    command.add_argument("--prepare", action="store_true", help="only fill the cache")
-    command.add_argument("--minimum", type=float, default=99.5, help="the percentage below which the status is 1")
+
+    command = add_measuring("files", run_files, "measure agreement with the compiler on files that each stand alone")
+    command.add_argument("folder", type=Path, help="searched for .kt files")
 
     command = add("mutants", run_mutants, "score corpus libraries with declarations moved at random", runs_tool=True)
     command.add_argument("libraries", nargs="*", help="names from tools/corpus.toml; by default all that are in use")

@@ -4,66 +4,71 @@ import hashlib
 import itertools
 import json
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from . import agree, bytecode, published
-from .agree import Agreement, Disagreement
 from .artifacts import CACHE, KOTLIN, locked, remove
-from .build import both_schemes, parse_facts
+from .build import Build, both_schemes
 from .compiler import PROBE_DIGEST
 from .mutate import mutate
-from .project import Project
+from .outside import Outside
+from .project import Key, Project
 from .published import Library
-from .rows import CHANGED_CODE, Site, rows
-from .score import Score, score
-from .tool import ToolError, run_tool
+from .score import Score, check, score
+from .tally import VIEWS, Options, Tally
 from .verdict import judge
 
 CORPUS = CACHE / "corpus"
-VIEWS = ("today", "separate")
 VERDICT_FILE = "verdict.txt"
 MOVES_PER_MUTANT = 12
-
-
-@dataclass
-class Options:
-    tool: Path
-    oracle: Path
-    targets: list[str]
-    views: list[str]
-    # Leave out what the compiler has not answered yet.
-    cached_only: bool
-    findings: bool
-    list_all: bool
-    top: int
-    minimum: float
+STOP_FILE = "Stop.kt"
 
 
 class BrokenLibraryError(Exception):
     """A library does not compile under today's scheme, so the compiler's facts would be partial."""
 
 
-class Entry:
-    """A library's folder in the cache. It is made anew when its model or the probe changes."""
+class Stopped(Project):
+    """A project with an error in each leaf, which spares the compiler everything after its front end."""
 
-    def __init__(self, library: Library) -> None:
-        self.library = library
-        self.project = published.describe(library, CORPUS / library.folder)
-        root = self.project.root
-        digest = hashlib.sha256(json.dumps([library.modules, self.project.model, PROBE_DIGEST]).encode()).hexdigest()
+    def __init__(self, whole: Project, out: Path) -> None:
+        super().__init__(whole.root, whole.model)
+        self.stop = out / STOP_FILE
+        self.stop.write_text("private val stop: Int = false\n")
+
+    def files(self, key: Key, suffix: str = "kt") -> list[Path]:
+        return super().files(key, suffix) + ([self.stop] if suffix == "kt" and "platform" in self.sets[key] else [])
+
+
+class Entry:
+    """A project's folder in the cache. It is made anew when its origin, its model or the probe changes."""
+
+    def __init__(self, name: str, project: Project, origin: object, unpack: Callable[[Path], None]) -> None:
+        self.name, self.project, root = name, project, project.root
+        self.targets = list(dict.fromkeys(map(project.target, project.leaves())))
+        digest = hashlib.sha256(json.dumps([origin, project.model, PROBE_DIGEST]).encode()).hexdigest()
         self.out = root / f"compiler-{digest[:10]}"
         if not self.out.exists():
             with locked(root):
                 if not self.out.exists():
                     remove(root)
-                    published.unpack(library, root)
-                    self.project.save()
+                    unpack(root)
+                    project.save()
                     self.out.mkdir()
-        self.builds = dict(zip(VIEWS, both_schemes(self.project, self.out), strict=True))
+        self.builds = dict(zip(VIEWS, both_schemes(project, self.out), strict=True))
+
+    @staticmethod
+    def of_library(library: Library) -> "Entry":
+        project = published.describe(library, CORPUS / library.folder)
+        return Entry(library.name, project, library.modules, lambda root: published.unpack(library, root))
+
+    @staticmethod
+    def of_model(path: Path) -> "Entry":
+        outside = Outside(path)
+        project = outside.describe(CORPUS / "outside" / outside.name)
+        return Entry(outside.name, project, outside.stamps(), outside.copy_sources)
 
     def shared_lines(self) -> int:
         return sum(file.read_bytes().count(b"\n") for file in self.project.shared_files())
@@ -71,15 +76,24 @@ class Entry:
     def shared_files(self, target: str) -> set[str]:
         return {self.project.relative(file) for file in self.project.shared_files(target)}
 
-    def facts(self, target: str, view: str, cached_only: bool) -> str | None:
-        def compute() -> list[str]:
-            if failures := self.builds["today"].failures(target):
-                raise BrokenLibraryError(
-                    "\n  ".join([f"{self.library.name} does not compile for {target}:", *failures[:20]])
-                )
-            return [str(fact) for fact in agree.comparable(self.builds[view].facts(target), self.shared_files(target))]
+    def combinations(self, options: Options) -> list[tuple[str, str]]:
+        return [(target, view) for target in self.targets if target in options.targets for view in options.views]
 
-        return self.answer(f"facts-{target}-{view}.tsv", compute, cached_only)
+    def builds_for_facts(self, options: Options) -> dict[str, Build]:
+        """Facts need no artifacts, unless one source set depends on another's, or the verdict will want them anyway."""
+        entries = (it for s in self.project.sets.values() for it in (*s.get("dependencies", []), *s.get("friends", [])))
+        if options.findings or any("module" in entry for entry in entries):
+            return self.builds
+        return dict(zip(VIEWS, both_schemes(Stopped(self.project, self.out), self.out / "stopped"), strict=True))
+
+    def facts(self, target: str, view: str, options: Options) -> str | None:
+        def compute() -> list[str]:
+            builds = self.builds_for_facts(options)
+            if failures := [it for it in builds["today"].failures(target) if f"/{STOP_FILE}:" not in it]:
+                raise BrokenLibraryError("\n  ".join([f"{self.name} does not compile for {target}:", *failures[:20]]))
+            return [str(fact) for fact in agree.comparable(builds[view].facts(target), self.shared_files(target))]
+
+        return self.answer(f"facts-{target}-{view}.tsv", compute, options.cached_only)
 
     def verdict(self, cached_only: bool) -> str | None:
         return self.answer(VERDICT_FILE, lambda: judge(self.builds["today"], self.builds["separate"]), cached_only)
@@ -88,7 +102,7 @@ class Entry:
         file = self.project.root / name
         if not file.exists() and not cached_only:
             with locked(self.project.root):
-                print(f"asking the compiler for {self.library.folder}/{name}", file=sys.stderr, flush=True)
+                print(f"asking the compiler for {file.relative_to(CORPUS)}", file=sys.stderr, flush=True)
                 unfinished = self.out / name
                 unfinished.write_text("".join(line + "\n" for line in compute()))
                 unfinished.replace(file)
@@ -108,81 +122,56 @@ def select(names: list[str], set_aside: bool, family: str = "main", kotlin: str 
 def folder_of(name: str) -> Path:
     for library in itertools.chain.from_iterable(map(published.libraries, published.FAMILIES)):
         if library.folder == name:
-            return Entry(library).project.root
+            return Entry.of_library(library).project.root
     raise SystemExit(f"{name} is neither a folder nor a library of the corpus")
 
 
-def prepare(libraries: list[Library], options: Options) -> int:
+def entries(libraries: list[Library], models: list[Path]) -> Iterable[Entry]:
+    published.resolve(libraries)
+    for library in libraries:
+        if library.compiler != library.kotlin:
+            print(f"{library.name:18} is judged on Kotlin {library.compiler}, the last that can build it")
+        yield Entry.of_library(library)
+    yield from map(Entry.of_model, models)
+
+
+def prepare(chosen: Iterable[Entry], options: Options) -> int:
     """Fills the cache without running kmp-sepcheck."""
     status = 0
-    for entry in map(Entry, libraries):
+    for entry in chosen:
         try:
-            for target, view in combinations(entry.library, options):
-                entry.facts(target, view, options.cached_only)
+            for target, view in entry.combinations(options):
+                entry.facts(target, view, options)
             if options.findings:
                 entry.verdict(options.cached_only)
-            print(f"{entry.library.name:14} {entry.shared_lines():6} shared lines  {entry.project.root}", flush=True)
+            print(f"{entry.name:18} {entry.shared_lines():6} shared lines  {entry.project.root}", flush=True)
         except BrokenLibraryError as failure:
             print(failure, file=sys.stderr)
             status = 1
     return status
 
 
-def combinations(library: Library, options: Options) -> list[tuple[str, str]]:
-    return [(target, view) for target in library.targets if target in options.targets for view in options.views]
-
-
-def measure(libraries: list[Library], options: Options) -> int:
-    totals: dict[tuple[str, str], Agreement] = defaultdict(Agreement)
-    findings, lines = Score(), 0
-    # Each disagreement of a library in use, with the targets and views that have it.
-    places: dict[Disagreement, list[str]] = defaultdict(list)
-    for entry in map(Entry, libraries):
-        name, is_measured = entry.library.name, False
-        if entry.library.compiler != entry.library.kotlin:
-            print(f"{name:14} is judged on Kotlin {entry.library.compiler}, the last that can build it")
-        for target, view in combinations(entry.library, options):
-            if (facts := entry.facts(target, view, options.cached_only)) is None:
-                continue
-            agreement, is_measured = compare(entry, facts, target, view, options.tool), True
-            print(f"{name:14} {target:8} {view:8} {agreement}", flush=True)
-            totals[target, view].add(agreement)
-            for disagreement in [] if entry.library.set_aside else agreement.disagreements:
-                places[disagreement._replace(path=f"{entry.library.folder}/{disagreement.path}")].append(
-                    f"{target} {view}"
-                )
-        lines += entry.shared_lines() if is_measured else 0
+def measure(chosen: Iterable[Entry], options: Options) -> int:
+    tally = Tally(options)
+    for entry in chosen:
+        project, is_measured = entry.project, False
+        for target, view in entry.combinations(options):
+            if (facts := entry.facts(target, view, options)) is not None:
+                agreement, is_measured = tally.add_facts(project, facts, target, view, entry.shared_files(target)), True
+                print(f"{entry.name:18} {target:8} {view:8} {agreement}", flush=True)
+        if not is_measured:
+            continue
+        tally.lines += entry.shared_lines()
+        if options.unknowns:
+            report = check(options.tool, project, (), "--show-unknown")
+            print(f"{entry.name:18} {tally.add_unknowns(project, report)}", flush=True)
         if options.findings and (verdict := entry.verdict(options.cached_only)) is not None:
-            complete = bytecode.complete(
-                verdict.splitlines(), entry.builds["today"], entry.builds["separate"], options.oracle
-            )
-            result = score(options.tool, entry.project, complete)
-            is_listed = options.list_all and not entry.library.set_aside
-            listed = with_sources(result, entry.library.folder, complete) if is_listed else []
-            print(f"{name:14} {result}", *listed, sep="\n  ", flush=True)
-            findings.add(result)
-    print_disagreements(places, options)
-    print(f"\nIn all, over {lines} shared lines:")
-    for (target, view), agreement in totals.items():
-        print(f"  {target:8} {view:8} {agreement}")
-    if options.findings:
-        print(f"  {findings}")
-    is_enough = bool(totals) and all(agreement.percent >= options.minimum for agreement in totals.values())
-    return 0 if is_enough and not findings.false else 1
-
-
-def with_sources(result: Score, folder: str, verdict: list[str]) -> Iterator[str]:
-    """The disagreements, each with its source line and what the compiler said of it."""
-
-    def shown(word: str, site: Site, line: int) -> str:
-        source = source_lines(f"{folder}/{site.path}")[line - 1 : line] if line else []
-        return f"{word} {site._replace(line=line)}  {''.join(source).strip()}"
-
-    for site, column, detail in rows(verdict):
-        if site in result.missed:
-            yield shown("missed", site, column if site.code == CHANGED_CODE else site.line) + f"\n      {detail}"
-    yield from (shown("false", site, site.line) for site in result.false)
-    yield from result.faults
+            builds = entry.builds["today"], entry.builds["separate"]
+            complete = bytecode.complete(verdict.splitlines(), *builds, options.oracle)
+            result = score(options.tool, project, complete)
+            print(f"{entry.name:18} {result}", flush=True)
+            tally.add_score(project, result, complete)
+    return tally.finish()
 
 
 def score_mutants(libraries: list[Library], seeds: range, tool: Path) -> int:
@@ -190,7 +179,8 @@ def score_mutants(libraries: list[Library], seeds: range, tool: Path) -> int:
     total = Score()
     for library, seed in itertools.product(libraries, seeds):
         folder = CORPUS / "mutants" / f"{library.folder}-{seed}"
-        if len(library.modules) < 2 or not ((folder / VERDICT_FILE).exists() or judge_mutant(library, folder, seed)):
+        is_layered = len(library.modules) > 1 and not library.standalone
+        if not is_layered or not ((folder / VERDICT_FILE).exists() or judge_mutant(library, folder, seed)):
             continue
         verdict = (folder / VERDICT_FILE).read_text().splitlines()
         if any("fails either way" in line for line in verdict):
@@ -206,41 +196,8 @@ def score_mutants(libraries: list[Library], seeds: range, tool: Path) -> int:
 
 def judge_mutant(library: Library, folder: Path, seed: int) -> bool:
     remove(folder)
-    if (mutant := mutate(Entry(library).project, folder, seed, MOVES_PER_MUTANT)) is None:
+    if (mutant := mutate(Entry.of_library(library).project, folder, seed, MOVES_PER_MUTANT)) is None:
         return False
     verdict = judge(*both_schemes(mutant, folder / "compiler"))
     (folder / VERDICT_FILE).write_text("".join(line + "\n" for line in verdict))
     return True
-
-
-def compare(entry: Entry, facts: str, target: str, view: str, tool: Path) -> Agreement:
-    scheme = ["--today"] if view == "today" else []
-    try:
-        ours = parse_facts(run_tool(tool, "facts", "--project", entry.project.root, "--target", target, *scheme))
-    except ToolError as failure:
-        print(f"{entry.library.name} failed: {failure}", file=sys.stderr)
-        ours = []
-    return agree.compare(parse_facts(facts), agree.comparable(ours, entry.shared_files(target)))
-
-
-def print_disagreements(places: dict[Disagreement, list[str]], options: Options) -> None:
-    """A disagreement that several targets or views share counts once."""
-    if not places:
-        return
-    causes: dict[str, list[Disagreement]] = defaultdict(list)
-    for disagreement in places:
-        causes[disagreement.cause].append(disagreement)
-    categories = Counter(disagreement.category for disagreement in places)
-    print("\nDisagreements:", ", ".join(f"{category} {count}" for category, count in categories.most_common()))
-    ranked = sorted(causes.items(), key=lambda item: -len(item[1]))
-    for cause, sites in ranked if options.list_all else ranked[: options.top]:
-        print(f"{len(sites):6}  {cause}")
-        for site in sites if options.list_all else sites[:1]:
-            source = source_lines(site.path)[site.line - 1 : site.line]
-            where = ", ".join(dict.fromkeys(places[site]))
-            print(f"          {site.path}:{site.line} [{where}]  {''.join(source).strip()}")
-
-
-@cache
-def source_lines(path: str) -> list[str]:
-    return (CORPUS / path).read_text(errors="replace").split("\n")

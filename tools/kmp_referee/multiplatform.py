@@ -10,8 +10,8 @@ from .artifacts import Artifact, source_set_klib
 from .releases import NATIVE_TARGETS
 
 STRUCTURE_FILE = "META-INF/kotlin-project-structure-metadata.json"
-# The usual names of a JVM target.
-JVM_VARIANTS = ("jvm", "desktop")
+# The names that published libraries give their JVM target.
+JVM_VARIANTS = ("jvm", "desktop", "awt", "jvmCommon")
 
 
 def variant(target: str) -> str:
@@ -48,6 +48,9 @@ class Structure(NamedTuple):
 
     def ancestors(self, source_set: str) -> set[str]:
         return {above for parent in self.parents[source_set] for above in (parent, *self.ancestors(parent))}
+
+    def nearest(self, above: set[str]) -> list[str]:
+        return sorted(above - {further for name in above for further in self.ancestors(name)})
 
 
 @cache

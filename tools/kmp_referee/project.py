@@ -51,10 +51,15 @@ class Key(NamedTuple):
         return f"{self.module} {self.source_set}"
 
 
+def read_model(file: Path) -> Model:
+    model: Model = json.loads(file.read_text(encoding="utf-8-sig"))
+    return model
+
+
 class Project:
     def __init__(self, root: Path, model: Model | None = None) -> None:
         self.root = root.resolve()
-        self.model: Model = model or json.loads((root / MODEL_FILE).read_text(encoding="utf-8-sig"))
+        self.model: Model = model or read_model(root / MODEL_FILE)
         self.modules = {module["name"]: module for module in self.model["modules"]}
         self.sets = {Key(m["name"], s["name"]): s for m in self.model["modules"] for s in m["sourceSets"]}
 

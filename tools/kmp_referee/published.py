@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import android
+from . import android, resolution, standalone
 from .artifacts import KOTLIN, Artifact, prefetch, source_set_klib
 from .multiplatform import Structure, binary, structure, variant
 from .project import Dependency, Module, Project, SourceSet
@@ -15,6 +15,8 @@ SPECIFICATION = Path(__file__).parent.parent / "corpus.toml"
 # The targets of one family share a project.
 FAMILIES = {"main": ["jvm", "js"], "native": ["linuxX64", "iosArm64"], "android": ["android"]}
 DOM_API = Artifact(GROUP, "kotlin-dom-api-compat", PREVIOUS, "klib")
+# Code can inline only bytecode that is no newer than its own.
+NEWEST_BYTECODE = "-jvm-target=21"
 OPT_INS = [
     "kotlin.ExperimentalMultiplatform",
     "kotlin.ExperimentalStdlibApi",
@@ -45,6 +47,7 @@ class Library:
     older_arguments: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
     newest: str | None = None
+    standalone: bool = False
     set_aside: bool = False
     family: str = "main"
     kotlin: str = KOTLIN
@@ -56,6 +59,10 @@ class Library:
     @property
     def compiler(self) -> str:
         return self.newest if self.newest and Release(self.newest).is_before(self.kotlin) else self.kotlin
+
+    def request(self, module: str) -> str:
+        """What Gradle resolves for a module that is built alone."""
+        return "+".join([module, *self.dependencies])
 
     @property
     def stdlib(self) -> Artifact:
@@ -80,8 +87,43 @@ def source_files(jar: zipfile.ZipFile) -> list[str]:
     return [name for name in jar.namelist() if name.endswith(is_source) and not name.endswith("module-info.java")]
 
 
+def compiler_arguments(library: Library, markers: list[str]) -> list[str]:
+    opt_ins = OPT_INS + library.opt_ins + markers + (NATIVE_OPT_INS if library.family == "native" else [])
+    arguments = [f"-opt-in={marker}" for marker in opt_ins] + library.arguments
+    return arguments + (library.older_arguments if Release(library.compiler).is_before(KOTLIN) else [])
+
+
+def source_folders(path: Path) -> set[str]:
+    with zipfile.ZipFile(path) as jar:
+        return {name.partition("/")[0] for name in source_files(jar)}
+
+
 def describe(library: Library, folder: Path) -> Project:
-    """Fetches the artifacts and makes the model. Each module depends on those before it."""
+    """Fetches the artifacts and makes the model."""
+    modules = standalone_modules(library) if library.standalone else dependent_modules(library)
+    return Project.of_modules(folder, modules, library.compiler)
+
+
+def resolve(chosen: list[Library]) -> None:
+    """Fetches all the standalone ones with one run of Gradle."""
+    requests = [library.request(module) for library in chosen if library.standalone for module in library.modules]
+    resolution.fetch(requests, to_build=True)
+
+
+def standalone_modules(library: Library) -> list[Module]:
+    resolve([library])
+    jars = [Artifact.parse(jar).path() for jar in library.jvm_dependencies]
+    modules: list[Module] = []
+    for coordinates in library.modules:
+        name, parts = Artifact.parse(coordinates).name, resolution.parts(library.request(coordinates))
+        arguments = [NEWEST_BYTECODE, *compiler_arguments(library, standalone.markers(parts))]
+        sets = standalone.source_sets(name, parts, source_folders(parts.sources), jars, library.compiler)
+        modules.append({"name": f":{name}", "compilerArgs": arguments, "plugins": library.plugins, "sourceSets": sets})
+    return modules
+
+
+def dependent_modules(library: Library) -> list[Module]:
+    """Each module depends on those before it."""
     roots = [Artifact.parse(coordinates) for coordinates in library.modules]
     external = [Artifact.parse(coordinates) for coordinates in library.dependencies]
     prefetch(
@@ -90,15 +132,13 @@ def describe(library: Library, folder: Path) -> Project:
         + [binary(root, target) for root in external for target in library.targets]
     )
     modules: list[Module] = []
-    opt_ins = OPT_INS + library.opt_ins + (NATIVE_OPT_INS if library.family == "native" else [])
-    arguments = [f"-opt-in={marker}" for marker in opt_ins] + library.arguments
-    arguments += library.older_arguments if Release(library.compiler).is_before(KOTLIN) else []
+    arguments = compiler_arguments(library, [])
     for root in roots:
         sets = source_sets(library, root, dict(zip(roots, modules, strict=False)), external)
         modules.append(
             {"name": f":{root.name}", "compilerArgs": arguments, "plugins": library.plugins, "sourceSets": sets}
         )
-    return Project.of_modules(folder, modules, library.compiler)
+    return modules
 
 
 def source_sets(
@@ -124,13 +164,12 @@ def source_sets(
             for visible in structure(other.path()).seen_from(targets)
         ]
         dependencies += [{"path": str(path)} for path in standard_libraries(library, own, name)]
-        parents = nearest(own, own.ancestors(name) & shared)
+        parents = own.nearest(own.ancestors(name) & shared)
         result.append(
             {"name": name, "dependsOn": parents, "roots": [f"{root.name}/{name}"], "dependencies": dependencies}
         )
     for target in library.targets:
-        with zipfile.ZipFile(sources(root, target).path()) as jar:
-            folders = {name.partition("/")[0] for name in source_files(jar)}
+        folders = source_folders(sources(root, target).path())
         paths = [binary(other, target).path() for other in external]
         if target in NATIVE_TARGETS:
             paths += native_libraries([target], library.compiler)
@@ -148,7 +187,7 @@ def source_sets(
                 "name": f"{target}Main",
                 "target": target,
                 "platform": "native" if target in NATIVE_TARGETS else target,
-                "dependsOn": nearest(own, own.variants[variant(target)] & shared),
+                "dependsOn": own.nearest(own.variants[variant(target)] & shared),
                 "roots": [f"{root.name}/{folder}" for folder in sorted(folders - shared)],
                 "dependencies": dependencies,
             }
@@ -168,12 +207,13 @@ def standard_libraries(library: Library, own: Structure, source_set: str) -> lis
     return [source_set_klib(library.stdlib.path(), visible) for visible in stdlib.seen_from(targets)]
 
 
-def nearest(own: Structure, above: set[str]) -> list[str]:
-    return sorted(above - {further for name in above for further in own.ancestors(name)})
-
-
 def unpack(library: Library, folder: Path) -> None:
-    for root in map(Artifact.parse, library.modules):
-        for target in library.targets:
-            with zipfile.ZipFile(sources(root, target).path()) as jar:
+    for coordinates in library.modules:
+        root = Artifact.parse(coordinates)
+        if library.standalone:
+            paths = [resolution.parts(library.request(coordinates)).sources]
+        else:
+            paths = [sources(root, target).path() for target in library.targets]
+        for path in paths:
+            with zipfile.ZipFile(path) as jar:
                 jar.extractall(folder / root.name, source_files(jar))

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NotRequired, TypedDict
@@ -44,9 +45,18 @@ class Finding(TypedDict):
     switched: NotRequired[bool]
 
 
+class Unknown(TypedDict):
+    path: str
+    line: int
+    name: str
+    reason: str
+
+
 class Report(TypedDict):
     findings: list[Finding]
     unchecked: list[dict[str, str]]
+    unknowns: NotRequired[list[Unknown]]
+    summary: NotRequired[dict[str, int]]
 
 
 @dataclass
@@ -83,6 +93,16 @@ def check(tool: Path, project: Project, modules: Iterable[str], *options: str) -
     except json.JSONDecodeError as failure:
         raise ToolError(failure) from None
     return report
+
+
+def by_file(report: Report, paths: Collection[str]) -> dict[str, Report]:
+    """The part of the report for each of the files, and under the empty name the rest."""
+    parts: dict[str, Report] = defaultdict(lambda: {"findings": [], "unchecked": []})
+    for finding in report["findings"]:
+        parts[finding["path"] if finding["path"] in paths else ""]["findings"].append(finding)
+    for entry in report["unchecked"]:
+        parts[entry["path"] if entry.get("path") in paths else ""]["unchecked"].append(entry)
+    return parts
 
 
 def score(tool: Path, project: Project, verdict: list[str], modules: Iterable[str] = ()) -> Score:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..bytecode import Compilation, Oracle
 from ..project import Project
 from ..rows import BYTECODE, CHANGED_CODE, FAILURES, SHIFTS, rows
-from ..score import Report, Score, check, compare
+from ..score import Report, Score, by_file, check, compare
 from .batch import SIZE, TARGET, Batch, Selection, is_use, program_of
 from .programs import Program
 
@@ -83,11 +83,7 @@ def scores(batch: Batch, counted: set[str], options: Options) -> Iterator[tuple[
     """What the report says outside the uses belongs to no unit."""
     project = batch.with_binaries() if options.binary else Project(batch.root)
     report, verdicts = check(options.tool, project, batch.case.switch), batch.verdicts()
-    parts: dict[str, Report] = defaultdict(lambda: {"findings": [], "unchecked": []})
-    for finding in report["findings"]:
-        parts[finding["path"] if finding["path"] in verdicts else ""]["findings"].append(finding)
-    for entry in report["unchecked"]:
-        parts[entry["path"] if entry.get("path") in verdicts else ""]["unchecked"].append(entry)
+    parts = by_file(report, verdicts)
     yield None, compare(project, [], parts[""])
     for unit in units(batch, options.oracle):
         if unit.program.name in counted:

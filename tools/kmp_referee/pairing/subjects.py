@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from .. import resolution
 from ..artifacts import Artifact, jdk
-from . import resolution
 from .uses import PublicClass
 
 SAMPLE_SIZES = {"jdk": 200, "jdk-mapped": 60, "library": 8, "beside-a-jar": 8, "skew": 10}

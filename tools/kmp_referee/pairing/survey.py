@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import resolution
 from ..tool import ToolError, run_tool
-from . import resolution, trials
+from . import trials
 from .subjects import Subject, subjects
 from .trials import UnavailableError, Verdict
 

@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import multiplatform
-from ..artifacts import CACHE, call, locked
+from . import multiplatform
+from .artifacts import CACHE, call, locked
 
-TOOLS = Path(__file__).parents[2]
+TOOLS = Path(__file__).parents[1]
 RESOLVED = CACHE / "pairing/libraries"
 # Those of a typical project. A library that lacks some of them is seen from the rest.
 TARGETS = ["jvm", "js", "iosArm64", "linuxX64"]
@@ -23,24 +23,37 @@ class Resolution(NamedTuple):
     missing: list[str]
 
 
-def record_of(library: str) -> Path:
-    return RESOLVED / f"{library.replace(':', '-')}.json"
+class Parts(NamedTuple):
+    """What it takes to build a library for the JVM from its sources."""
+
+    sources: Path
+    metadata: Path
+    own_jar: Path
+    # The metadata jars and the JVM jars of what it depends on.
+    common: list[Path]
+    jvm: list[Path]
 
 
-def fetch(libraries: list[str]) -> None:
+def record_of(library: str, *, to_build: bool = False) -> Path:
+    return RESOLVED / f"{library.replace(':', '-')}{'-to-build' * to_build}.json"
+
+
+def fetch(libraries: list[str], *, to_build: bool = False) -> None:
     """Resolves with one run of Gradle those of the `group:name:version` that are not in the cache."""
     with locked(RESOLVED), tempfile.TemporaryDirectory() as scratch:
-        if not (new := sorted({library for library in libraries if not record_of(library).exists()})):
+        if not (new := sorted({it for it in libraries if not record_of(it, to_build=to_build).exists()})):
             return
         RESOLVED.mkdir(exist_ok=True)
         shutil.copy(TOOLS / "resolve.gradle", Path(scratch, "build.gradle"))
         Path(scratch, "settings.gradle").touch()
-        call(TOOLS / "gradle", "--no-daemon", "--project-dir", scratch, f"-Plibraries={','.join(new)}", "help")
+        properties = [f"-Plibraries={','.join(new)}", *(["-PtoBuild"] if to_build else [])]
+        call(TOOLS / "gradle", "--no-daemon", "--project-dir", scratch, *properties, "help")
         for library, sides in json.loads(Path(scratch, "resolved.json").read_text()).items():
             # Gradle cleans its own cache.
-            for side in sides.values():
-                side["files"] = {module: keep(module, Path(file)) for module, file in side["files"].items()}
-            record_of(library).write_text(json.dumps(sides, indent=1))
+            for name, side in sides.items():
+                suffix = "-sources" if name == "sources" else ""
+                side["files"] = {module: keep(module + suffix, Path(file)) for module, file in side["files"].items()}
+            record_of(library, to_build=to_build).write_text(json.dumps(sides, indent=1))
 
 
 def keep(module: str, file: Path) -> str:
@@ -68,4 +81,21 @@ def resolve(library: str) -> Resolution:
         shared=[path for paths in seen.values() for path in paths],
         jvm=[RESOLVED / name for name in jvm["files"].values()],
         missing=common["missing"] + jvm["missing"],
+    )
+
+
+def parts(library: str) -> Parts:
+    record = record_of(library, to_build=True)
+    sides = json.loads(record.read_text())
+    common, jvm, sources = (sides[side]["files"] for side in ("common", "jvm", "sources"))
+    if missing := [message for side in sides.values() for message in side["missing"]]:
+        raise SystemExit("\n  ".join([f"{library} could not be fetched; to try again, delete {record}", *missing]))
+    [(own_jar, source_jar)], own = sources.items(), library.partition("+")[0]
+    metadata = (RESOLVED / name for module, name in common.items() if module != own)
+    return Parts(
+        sources=RESOLVED / source_jar,
+        metadata=RESOLVED / common[own],
+        own_jar=RESOLVED / jvm[own_jar],
+        common=[jar for jar in metadata if multiplatform.is_multiplatform(jar)],
+        jvm=[RESOLVED / name for module, name in jvm.items() if module != own_jar],
     )

@@ -1,0 +1,69 @@
+"""Makes a module of a published library that is built alone, for the JVM, with what Gradle resolves for it."""
+
+import zipfile
+from pathlib import Path
+
+from . import multiplatform
+from .artifacts import cached
+from .casefile import common_libraries
+from .multiplatform import JVM_VARIANTS, Structure, structure
+from .project import Dependency, SourceSet
+from .releases import standard_library
+from .resolution import Parts
+
+OPT_IN_DESCRIPTOR = b"Lkotlin/RequiresOptIn;"
+LARGEST_MARKER_BYTES = 4000
+
+
+def source_sets(name: str, parts: Parts, folders: set[str], jars: list[Path], kotlin: str) -> list[SourceSet]:
+    """`folders` are those of the source jar, and `jars` what the library is compiled with but does not name."""
+    own = structure(parts.metadata)
+    members = own.variants[own.variant_for("jvm")]
+    shared = members & own.with_klib
+    result: list[SourceSet] = [
+        {
+            "name": source_set,
+            "dependsOn": own.nearest(own.ancestors(source_set) & shared),
+            "roots": [f"{name}/{source_set}"],
+            "dependencies": as_dependencies(klibs(own, source_set, parts, kotlin)),
+        }
+        for source_set in sorted(shared, key=lambda it: (len(own.ancestors(it)), it))
+    ]
+    classpath = as_dependencies([*parts.jvm, *jars, standard_library("jvm", kotlin)])
+    leaf: SourceSet = {
+        "name": "jvmMain",
+        "target": "jvm",
+        "platform": "jvm",
+        "dependsOn": own.nearest(shared),
+        "roots": [f"{name}/{folder}" for folder in sorted(folders - shared)],
+        "dependencies": classpath,
+    }
+    return [*result, leaf]
+
+
+def klibs(own: Structure, source_set: str, parts: Parts, kotlin: str) -> list[Path]:
+    targets = sorted("jvm" if target in JVM_VARIANTS else target for target in own.targets_of(source_set))
+    external = [klib for jar in parts.common for klib in multiplatform.shared_klibs(jar, targets)]
+    return external + common_libraries(targets, kotlin)
+
+
+def as_dependencies(paths: list[Path]) -> list[Dependency]:
+    return [{"path": str(path)} for path in paths]
+
+
+def markers(parts: Parts) -> list[str]:
+    """Every opt-in marker of the library and its dependencies, since its build script is not published."""
+    return sorted({marker for jar in (parts.own_jar, *parts.jvm) for marker in markers_in(jar)})
+
+
+def markers_in(jar: Path) -> list[str]:
+    def scan(file: Path) -> None:
+        with zipfile.ZipFile(jar) as archive:
+            found = [
+                entry.filename.removesuffix(".class").replace("/", ".").replace("$", ".")
+                for entry in archive.infolist()
+                if entry.file_size < LARGEST_MARKER_BYTES and OPT_IN_DESCRIPTOR in archive.read(entry)
+            ]
+        file.write_text("\n".join(found))
+
+    return cached(f"markers/{jar.stem}.txt", scan).read_text().split()
