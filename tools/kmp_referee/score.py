@@ -169,8 +169,10 @@ def confirms(row: Row, finding: Site) -> bool:
     if row.site.code == CHANGED_CODE:  # It is known only of a compilation that succeeds.
         return meets(finding, row) and finding.code not in FAILURES
     if row.site.code == FOLLOWING_CODE:
-        return row.covers(finding) and finding.code not in VERDICT_CODES
-    if row.site.code in SHIFTS and finding.code not in VERDICT_CODES:  # The row stands for the changed code too.
+        return row.covers(finding) and finding.code not in (*ERRORS, "link-shift")
+    # Such a row stands for all changed code of its line, which can be a call to a namesake in the other class.
+    is_call_beside_type = (finding.code, row.site.code) == ("overload-shift", "inference-change")
+    if row.site.code in SHIFTS and (finding.code not in VERDICT_CODES or is_call_beside_type):
         return finding._replace(code=row.site.code) == row.site
     # Where the compiler names the place of the cause, that has a row of its own, and errors elsewhere are false.
     return meets(finding, row) and not PLACED_CAUSE.match(row.detail)
@@ -198,11 +200,14 @@ def blind_spots(project: Project, verdict: list[str]) -> Callable[[Site], bool]:
     unjudged, compared = places(remarked(verdict, NOT_JUDGED)), places(with_bytecode(project, verdict))
     failing = {row.site.target for row in table if row.site.code in ERRORS}
     erring = {(row.site.path, row.site.line) for row in table if row.site.code in FAILURES}
+    # A name whose import fails can mean a namesake, and the probe does not tell their members apart.
+    without_import = {(it.site.path, it.site.target) for it in table if it.detail.startswith("[UNRESOLVED_IMPORT]")}
     failed = {Key(m[1], m[2]) for row in table if (m := PLACED_CAUSE.match(row.detail))}
     judged_as_metadata = {project.relative(file) for key in failed for file in project.files(key)}
     return lambda site: (
         (site.path, site.target) in unjudged
         or (site.code not in VERDICT_CODES and (site.path, site.target) not in compared)
+        or (site.code == "overload-shift" and (site.path, site.target) in without_import)
         or (site.code == "link-shift" and site.target in failing)
         or (site.target == METADATA and bool(unjudged) and site.path not in judged_as_metadata)
         or (site.target == METADATA and bool(unjudged) and (site.path, site.line) in erring)
