@@ -6,6 +6,8 @@
 mod cache;
 mod gradle_builds;
 mod support;
+#[path = "gradle_builds/verify.rs"]
+mod verify;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,7 +18,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use gradle_builds::oracle::{self, name_in_model};
-use gradle_builds::{Build, FLAG, Run, errors_on, finish, items, sepcheck, text};
+use gradle_builds::{Build, Run, finish, items, predicted_errors, real_errors, sepcheck, text};
 
 const CHECKOUT: &str = "app/src/commonMain/kotlin/Checkout.kt";
 
@@ -43,35 +45,27 @@ fn the_example_changes_as_predicted() {
     let report = run.json();
     assert!(items(&report, "unchecked").is_empty(), "{report:#}");
 
-    let bytecode = || {
-        let class = build.root.join("app/build/classes/kotlin/jvm/main/shop/app/Checkout.class");
-        finish(Command::new(support::jdk21().join("bin/javap")).arg("-c").arg(class)).stdout
-    };
-    assert_eq!(build.compile(&[":app:compileTestKotlinJvm", ":app:compileTestKotlinJs"]), BTreeSet::new());
-    let today = bytecode();
-    for (target, task) in [("jvm", ":app:compileTestKotlinJvm"), ("js", ":app:compileTestKotlinJs")] {
-        let errors = build.compile(&[task, FLAG]);
-        assert!(!errors.is_empty(), "the example is meant to break on {target}");
-        assert_eq!(errors_on(&report, target), errors, "on {target}");
-    }
+    let result = build.untouched_by(|| build.verify(&[]));
+    assert!(result["status"] == 0 && result["result"] == "agrees", "{result:#}");
+    assert_eq!(real_errors(&result), predicted_errors(&report));
+    assert_eq!(real_errors(&result).len(), 2, "the example is meant to break on both targets");
 
-    // No build reports the other two changes, but the bytecode shows them.
-    let separate = bytecode();
-    let changes = [
-        ("overload-shift", "fun receipt(", ["format:(I)", "format:(Ljava/lang/Object;)"]),
-        ("inference-change", "fun payment(", ["AuditedPayment payment(", "java.lang.Object payment("]),
-    ];
-    let source = fs::read_to_string(build.root.join(CHECKOUT)).unwrap();
-    let expected = changes.map(|(code, declaration, [old, new])| {
-        assert!(today.contains(old) && !today.contains(new), "{today}");
-        assert!(separate.contains(new) && !separate.contains(old), "{separate}");
-        let line = source.lines().position(|line| line.contains(declaration)).unwrap() + 1;
-        format!("{CHECKOUT}:{line} {code} [\"jvm\"]")
+    // No build reports the other two changes, but the class files show them.
+    let changes = items(&result, "changes").iter().filter(|change| change["kind"] != "incidental").map(|change| {
+        let finding = &result["findings"][change["causes"][0]["finding"].as_u64().unwrap() as usize];
+        [&finding["code"], &change["member"]["name"], &change["after"][0]].map(|it| it.as_str().unwrap()).join(" ")
     });
-    let warnings = items(&report, "findings").iter().filter(|finding| finding["severity"] == "warning");
-    let warnings =
-        warnings.map(|it| format!("{}:{} {} {}", text(it, "path"), it["line"], text(it, "code"), it["targets"]));
-    assert_eq!(warnings.collect_vec(), expected);
+    assert_eq!(
+        changes.collect_vec(),
+        [
+            "overload-shift receipt invokestatic shop/library/LibraryKt.format(Ljava/lang/Object;)Ljava/lang/String;",
+            "inference-change payment payment(Z)Ljava/lang/Object;"
+        ]
+    );
+
+    let page = build.verify_again();
+    let (_, shown) = include_str!("../docs/verify.md").split_once("```text\n").unwrap();
+    assert!(page.starts_with(shown.split("```").next().unwrap()), "docs/verify.md does not show {page}");
 }
 
 #[test]
@@ -179,18 +173,16 @@ fn the_short_forms_give_what_gradle_gives() {
 fn a_single_target_module_changes_too() {
     let build = Build::copy("tests/gradle_builds/wiring", "single-target");
     let report = build.sepcheck(&["--project", "alone", "--format", "json"]).json();
-    assert_eq!(build.compile(&[":alone:compileKotlinJvm"]), BTreeSet::new());
-    let errors = build.compile(&[":alone:compileKotlinJvm", FLAG]);
-    assert!(!errors.is_empty(), "the flag no longer affects a single-target module");
-    // By line, like the cases: the compiler blames a later segment of a qualified name if it knows the package.
-    let predicted = errors_on(&report, "jvm").into_iter().map(|(path, line, _)| (format!("alone/{path}"), line));
-    assert_eq!(predicted.collect_vec(), errors.into_iter().map(|(path, line, _)| (path, line)).collect_vec());
 
     // The matrix holds this against the older plugin itself.
     let older = build.sepcheck(&["--project", "alone", "--format", "json", "--kotlin-version", "2.4.21"]).json();
     let is_bare = |report: &Value| items(report, "findings").iter().any(|it| text(it, "message").contains("KT-82288"));
     assert!(is_bare(&older) && !is_bare(&report), "{older:#}");
     assert_eq!(build.gradle_runs(), 1);
+
+    let errors = real_errors(&build.verify(&["--project", "alone"]));
+    assert!(!errors.is_empty(), "the flag no longer affects a single-target module");
+    assert_eq!(predicted_errors(&report), errors);
 }
 
 /// Checks a build whose wrapper is this script.

@@ -6,12 +6,10 @@
 mod gradle_builds;
 mod support;
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 use serde_json::Value;
 
-use gradle_builds::{Build, FLAG, android_sdk, errors_on, items, oracle, text};
+use gradle_builds::{Build, FLAG, android_sdk, items, oracle, predicted_errors, real_errors, text};
 
 const NEWEST: &str = "2.5.0";
 const PREVIOUS: &str = "2.4.21";
@@ -35,30 +33,20 @@ fn check(build: &Build, args: &[&str]) -> Value {
     build.sepcheck(&[&["--format", "json"], args].concat()).json()
 }
 
+fn verify(build: &Build, args: &[&str]) -> Value {
+    let offline = ["--init-script", oracle::SCRIPT, NO_TOOLCHAIN].map(|argument| format!("--gradle-arg={argument}"));
+    build.verify(&[&offline.each_ref().map(String::as_str), args].concat())
+}
+
 /// Every target compiles today, and with the flag has errors on just the lines that the report gives.
 fn assert_same_errors(build: &Build, report: &Value) {
     assert!(items(report, "unchecked").is_empty(), "{:#}", report["unchecked"]);
-    let modules = items(&report["summary"], "modules").iter();
-    let targets: BTreeSet<_> = modules.flat_map(|it| items(it, "targets")).map(|it| it.as_str().unwrap()).collect();
-    let compile = |target: &str, args: &[&str]| {
-        let target = format!("-PcompiledTarget={target}");
-        build.compile(
-            &[&["--init-script", oracle::SCRIPT, NO_TOOLCHAIN, "--continue", "compileTarget", &target], args].concat(),
-        )
-    };
-    for target in &targets {
-        assert_eq!(compile(target, &[]), BTreeSet::new(), "today, on {target}");
-    }
-    // By line, like the cases: the compiler blames a later segment of a qualified name if it knows the package.
-    let (mut predicted, mut real) = (BTreeSet::new(), BTreeSet::new());
-    for target in &targets {
-        let describe = |(path, line, _)| format!("{target} {path}:{line}");
-        predicted.extend(errors_on(report, target).into_iter().map(describe));
-        real.extend(compile(target, &[FLAG]).into_iter().map(describe));
-    }
+    let result = verify(build, &[]);
+    let real = real_errors(&result);
     assert!(!real.is_empty(), "the build is meant to break");
-    assert_eq!(predicted, real);
-    println!("{} errors agree on {}", real.len(), targets.iter().join(", "));
+    assert_eq!(predicted_errors(report), real);
+    assert_ne!(result["result"], "disagrees", "{result:#}");
+    println!("{} errors agree", real.len());
 }
 
 /// The errors, and each compile task's lists.
@@ -107,7 +95,7 @@ fn c_enums() {
     ] {
         let source = format!("fun use(value: platform.{class}) = value.description");
         std::fs::write(build.root.join("app/src/iosMain/kotlin/Ios.kt"), source).unwrap();
-        let is_predicted = !errors_on(&check(&build, &[]), "iosArm64").is_empty();
+        let is_predicted = predicted_errors(&check(&build, &[])).iter().any(|it| it.starts_with("iosArm64 "));
         let fails = build.gradle(&[FLAG, NO_TOOLCHAIN, "compileKotlinIosArm64"]).stderr.contains("has no 'actual'");
         assert_eq!(is_predicted, fails, "{class}");
         failures += usize::from(fails);
@@ -266,22 +254,20 @@ fn kotlin_2_4() {
 fn assert_same_verdicts(name: &str, kotlin: &str) {
     let build = build(&format!("verdicts/{name}"), kotlin);
     let report = check(&build, &[]);
-    let tasks = std::fs::read_to_string(build.root.join("tasks")).unwrap();
-    let options = ["--init-script", oracle::SCRIPT, NO_TOOLCHAIN, "--continue"];
-    let arguments = options.into_iter().chain(tasks.split_whitespace()).collect_vec();
-    assert_eq!(build.compile(&arguments), BTreeSet::new(), "today");
-
-    let flagged = build.gradle(&[&arguments[..], &[FLAG]].concat()).stdout;
-    let ran = flagged.lines().filter_map(|line| line.strip_prefix("> Task ")?.rsplit_once(":compile"));
-    let results = ran.filter(|(_, task)| task.contains("Kotlin")).into_group_map();
-    assert!(!results.is_empty(), "{flagged}");
-    for (module, tasks) in results {
-        let module = if module.is_empty() { ":" } else { module };
+    let targets = std::fs::read_to_string(build.root.join("targets")).unwrap();
+    let result = verify(&build, &targets.split_whitespace().flat_map(|target| ["--target", target]).collect_vec());
+    let errors = real_errors(&result);
+    let was_compiled = |it: &&Value| it["outcome"] == "builds" || it["outcome"] == "fails";
+    let compiled =
+        items(&result, "compilations").iter().filter(was_compiled).into_group_map_by(|it| text(it, "module"));
+    assert!(!compiled.is_empty(), "{result:#}");
+    for (module, compilations) in compiled {
         let row = items(&report["summary"], "migration").iter().find(|it| it["module"] == module).unwrap();
         let states: &[_] =
-            if tasks.iter().any(|it| it.ends_with("FAILED")) { &["blocked"] } else { &["ready", "review"] };
-        assert!(states.contains(&text(row, "readiness")), "{module} ran {tasks:?}: {report:#}");
+            if compilations.iter().any(|it| it["outcome"] == "fails") { &["blocked"] } else { &["ready", "review"] };
+        assert!(states.contains(&text(row, "readiness")), "{module} has {errors:?}: {report:#}");
     }
+    assert_ne!(result["result"], "disagrees", "{result:#}");
 }
 
 macro_rules! verdicts {

@@ -12,7 +12,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use itertools::Itertools;
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -26,9 +25,6 @@ const GRADLE_STATE: [&str; 3] = [".gradle", ".kotlin", "build/reports"];
 
 /// Tests take turns, so that one warm daemon serves them all.
 static DAEMON: Mutex<()> = Mutex::new(());
-
-/// A path within the build, a line and a column.
-pub type Site = (String, u64, u64);
 
 pub struct Build {
     pub root: PathBuf,
@@ -46,7 +42,7 @@ pub struct Run {
 
 impl Build {
     pub fn copy(source: &str, name: &str) -> Self {
-        let files = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source));
+        let files = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source), &GRADLE_STATE);
         Self::new(name, files.into_iter().filter(|(path, _)| !path.iter().any(|part| part == "build")))
     }
 
@@ -101,18 +97,22 @@ impl Build {
         )
     }
 
-    /// Where the compiler reports errors. Any other failure of the build fails the test.
-    pub fn compile(&self, args: &[&str]) -> BTreeSet<Site> {
-        let run = self.gradle(args);
-        let errors = run.stderr.lines().filter_map(|line| line.strip_prefix("e: ")).map(|error| {
-            // The error begins with the file's URL, in which the scratch folder's own path may be escaped.
-            let place = error.split(' ').next().unwrap().rsplit_once("/project/").expect(error).1;
-            let (path, line, column) = place.split(':').collect_tuple().expect(error);
-            (path.to_owned(), line.parse().unwrap(), column.parse().unwrap())
-        });
-        let errors = BTreeSet::from_iter(errors);
-        assert_eq!(run.status == 0, errors.is_empty(), "{}{}", run.stdout, run.stderr);
-        errors
+    /// The JSON of `verify`, with its status under `status`.
+    pub fn verify(&self, args: &[&str]) -> Value {
+        let run = self.run_verify(&[&["--format", "json"], args].concat());
+        let mut result = run.json();
+        result["status"] = run.status.into();
+        result
+    }
+
+    /// The terminal report on the builds that `verify` has just made.
+    pub fn verify_again(&self) -> String {
+        self.run_verify(&["--reuse-builds"]).stdout
+    }
+
+    pub fn run_verify(&self, args: &[&str]) -> Run {
+        let folder = self.root.with_file_name("builds");
+        self.sepcheck(&[&["verify", "--build-dir", folder.to_str().unwrap()], args].concat())
     }
 
     pub fn append(&self, path: &str, text: &str) {
@@ -122,7 +122,16 @@ impl Build {
     }
 
     pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
-        files(&self.root)
+        files(&self.root, &GRADLE_STATE)
+    }
+
+    /// Runs the action, which must not write a single file to the project, not even Gradle's own state.
+    pub fn untouched_by<T>(&self, action: impl FnOnce() -> T) -> T {
+        let before = files(&self.root, &[]);
+        let (result, after) = (action(), files(&self.root, &[]));
+        let changed = before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path));
+        assert_eq!(BTreeSet::from_iter(changed), BTreeSet::new(), "these files have changed");
+        result
     }
 }
 
@@ -141,17 +150,27 @@ pub fn text<'v>(value: &'v Value, field: &str) -> &'v str {
     value[field].as_str().unwrap_or_else(|| panic!("no `{field}` in {value}"))
 }
 
-pub fn errors_on(report: &Value, target: &str) -> BTreeSet<Site> {
-    (items(report, "findings").iter())
-        .filter(|finding| finding["severity"] == "error" && items(finding, "targets").contains(&target.into()))
-        .map(|it| (text(it, "path").to_owned(), it["line"].as_u64().unwrap(), it["column"].as_u64().unwrap()))
-        .collect()
+/// By line, like the cases: the compiler blames a later segment of a qualified name if it knows the package.
+fn site(target: &Value, placed: &Value) -> String {
+    format!("{} {}:{}", target.as_str().unwrap(), placed["path"].as_str().unwrap_or("-"), placed["line"])
 }
 
-/// Every file below `root`, apart from Gradle's own state.
-fn files(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub fn predicted_errors(report: &Value) -> BTreeSet<String> {
+    let errors = items(report, "findings").iter().filter(|finding| finding["severity"] == "error");
+    errors.flat_map(|error| items(error, "targets").iter().map(move |target| site(target, error))).collect()
+}
+
+/// Those that the result of `verify` has for the build with the flag. All must build today.
+pub fn real_errors(result: &Value) -> BTreeSet<String> {
+    let compilations = items(result, "compilations");
+    assert!(compilations.iter().all(|it| !text(it, "outcome").ends_with("today")), "{result:#}");
+    let target = |error: &Value| &compilations[error["compilation"].as_u64().unwrap() as usize]["target"];
+    items(result, "errors").iter().map(|error| site(target(error), error)).collect()
+}
+
+fn files(root: &Path, left_out: &[&str]) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries =
-        WalkDir::new(root).into_iter().filter_entry(|it| !GRADLE_STATE.iter().any(|end| it.path().ends_with(end)));
+        WalkDir::new(root).into_iter().filter_entry(|it| !left_out.iter().any(|end| it.path().ends_with(end)));
     (entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file()))
         .map(|entry| (entry.path().strip_prefix(root).unwrap().to_owned(), fs::read(entry.path()).unwrap()))
         .collect()
