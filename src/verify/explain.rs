@@ -137,11 +137,9 @@ fn link(site: &Site, change: &Change, origin: &Origin) -> Option<Link> {
     }
 }
 
-/// A lambda and a local class are code on their line, also where it is their signature that changes.
+/// What is local is code on its line, also where it is its signature that changes.
 pub(super) fn code_line(change: &Change, origin: &Origin) -> Option<u32> {
-    let is_code =
-        change.is_on_line || origin.is_inside_class || change.member.as_ref().is_some_and(|it| it.is_lambda());
-    change.source.line.filter(|_| is_code)
+    change.source.line.filter(|_| change.is_on_line || origin.is_local)
 }
 
 /// How a finding in one of `homes` reaches the code on another line of its file.

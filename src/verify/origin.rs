@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use walkdir::WalkDir;
 
-use super::outline::{Outline, Sort};
+use super::outline::{Declared, Outline, Sort};
 use crate::bytecode::{Change, Symbol};
 
 pub struct Origin {
@@ -18,6 +18,8 @@ pub struct Origin {
     pub is_inside_class: bool,
     /// The declarations that the member can stand for. One that the compiler generates has none.
     pub declarations: Vec<usize>,
+    /// It is a lambda, a local function or a local class, which only the code around it can see.
+    pub is_local: bool,
 }
 
 /// The Kotlin files of one compilation, which are parsed when a change names them.
@@ -63,11 +65,28 @@ impl Origin {
         }
         // A facade's name is not in the sources, and the bodies of an interface's methods have a class of their own.
         let is_inside_class = segments.skip(usize::from(class.is_none())).any(|name| name != "DefaultImpls");
-        let mut origin = Self { path: path.to_owned(), outline, class, is_inside_class, declarations: Vec::new() };
+        let (path, declarations) = (path.to_owned(), Vec::new());
+        let mut origin = Self { path, outline, class, is_inside_class, declarations, is_local: is_inside_class };
         if let Some(member) = &change.member {
-            origin.declarations = origin.declarations_of(member, change.source.line);
+            let function = change.source.line.and_then(|line| origin.local_function(member, line));
+            origin.is_local |= function.is_some() || member.is_lambda();
+            origin.declarations =
+                function.map_or_else(|| origin.declarations_of(member, change.source.line), |it| vec![it]);
         }
         origin
+    }
+
+    /// Its method is named after what it stands in, as in `outer$inner`.
+    fn local_function(&self, member: &Symbol, line: u32) -> Option<usize> {
+        let name = member.unmangled_name();
+        self.outline
+            .parts
+            .iter()
+            .rposition(|part| {
+                let is_named = |declared: &Declared| name.split('$').skip(1).any(|segment| declared.name == segment);
+                part.is(&[Sort::Other]) && part.spans(line) && part.declares.as_ref().is_some_and(is_named)
+            })
+            .filter(|_| !member.is_lambda() && !name.starts_with("access$"))
     }
 
     fn declarations_of(&self, member: &Symbol, line: Option<u32>) -> Vec<usize> {
