@@ -62,7 +62,8 @@ class Entry:
     @staticmethod
     def of_library(library: Library) -> "Entry":
         project = published.describe(library, CORPUS / library.folder)
-        return Entry(library.name, project, library.modules, lambda root: published.unpack(library, root))
+        origin = [*library.modules, *library.generated.items()]
+        return Entry(library.name, project, origin, lambda root: published.unpack(library, root))
 
     @staticmethod
     def of_model(path: Path) -> "Entry":

@@ -47,6 +47,7 @@ class Library:
     older_arguments: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
     newest: str | None = None
+    generated: dict[str, str] = field(default_factory=dict)
     standalone: bool = False
     set_aside: bool = False
     family: str = "main"
@@ -217,3 +218,5 @@ def unpack(library: Library, folder: Path) -> None:
         for path in paths:
             with zipfile.ZipFile(path) as jar:
                 jar.extractall(folder / root.name, source_files(jar))
+    for name, text in library.generated.items():
+        (folder / name).write_text(text + "\n")

@@ -1,5 +1,6 @@
 """Makes a module of a published library that is built alone, for the JVM, with what Gradle resolves for it."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -11,34 +12,42 @@ from .project import Dependency, SourceSet
 from .releases import standard_library
 from .resolution import Parts
 
-OPT_IN_DESCRIPTOR = b"Lkotlin/RequiresOptIn;"
+EXPECT = re.compile(rb"\bexpect (fun|class|object|interface|val|var) ")
 LARGEST_MARKER_BYTES = 4000
 
 
 def source_sets(name: str, parts: Parts, folders: set[str], jars: list[Path], kotlin: str) -> list[SourceSet]:
     """`folders` are those of the source jar, and `jars` what the library is compiled with but does not name."""
     own = structure(parts.metadata)
-    members = own.variants[own.variant_for("jvm")]
-    shared = members & own.with_klib
+    variant = own.variant_for("jvm")
+    # A set that only JVM targets share has no klib. Unless it has `expect` declarations, the leaf can take it in.
+    shared = {it for it in own.variants[variant] if it in own.with_klib or has_expects(parts.sources, it)}
+    classpath = [*parts.jvm, *jars, standard_library("jvm", kotlin)]
     result: list[SourceSet] = [
         {
             "name": source_set,
             "dependsOn": own.nearest(own.ancestors(source_set) & shared),
             "roots": [f"{name}/{source_set}"],
-            "dependencies": as_dependencies(klibs(own, source_set, parts, kotlin)),
+            "dependencies": as_dependencies(
+                klibs(own, source_set, parts, kotlin) if source_set in own.with_klib else classpath
+            ),
         }
         for source_set in sorted(shared, key=lambda it: (len(own.ancestors(it)), it))
     ]
-    classpath = as_dependencies([*parts.jvm, *jars, standard_library("jvm", kotlin)])
     leaf: SourceSet = {
-        "name": "jvmMain",
+        "name": f"{variant}Main" if "jvmMain" in shared else "jvmMain",
         "target": "jvm",
         "platform": "jvm",
         "dependsOn": own.nearest(shared),
         "roots": [f"{name}/{folder}" for folder in sorted(folders - shared)],
-        "dependencies": classpath,
+        "dependencies": as_dependencies(classpath),
     }
     return [*result, leaf]
+
+
+def has_expects(sources: Path, source_set: str) -> bool:
+    with zipfile.ZipFile(sources) as jar:
+        return any(EXPECT.search(jar.read(name)) for name in jar.namelist() if name.startswith(f"{source_set}/"))
 
 
 def klibs(own: Structure, source_set: str, parts: Parts, kotlin: str) -> list[Path]:
@@ -56,13 +65,19 @@ def markers(parts: Parts) -> list[str]:
     return sorted({marker for jar in (parts.own_jar, *parts.jvm) for marker in markers_in(jar)})
 
 
+def is_marker(class_file: bytes) -> bool:
+    """Opting in to a marker that is deprecated with an error is itself an error."""
+    is_withdrawn = b"Lkotlin/DeprecationLevel;" in class_file and b"ERROR" in class_file
+    return b"Lkotlin/RequiresOptIn;" in class_file and not is_withdrawn
+
+
 def markers_in(jar: Path) -> list[str]:
     def scan(file: Path) -> None:
         with zipfile.ZipFile(jar) as archive:
             found = [
                 entry.filename.removesuffix(".class").replace("/", ".").replace("$", ".")
                 for entry in archive.infolist()
-                if entry.file_size < LARGEST_MARKER_BYTES and OPT_IN_DESCRIPTOR in archive.read(entry)
+                if entry.file_size < LARGEST_MARKER_BYTES and is_marker(archive.read(entry))
             ]
         file.write_text("\n".join(found))
 
