@@ -15,6 +15,8 @@ use crate::report::{Options, counted};
 use crate::verify::explain::Explained;
 use crate::verify::{Agreement, Compilation, Outcome, RealError, Verdict, Verification};
 
+const SHOWN_FOR_A_FINDING: usize = 4;
+
 pub(super) fn render(verification: &Verification, options: Options) -> io::Result<String> {
     let mut page = Page { screen: Screen::new(options), verification, options };
     page.answer()?;
@@ -148,11 +150,10 @@ impl Page<'_> {
         self.screen.line("Predicted, and real", &bold(Some(Color::Green)))?;
         for (finding, group) in shown.into_iter().sorted_by_key(|(finding, _)| std::cmp::Reverse(finding.severity)) {
             self.screen.item(&finding_line(finding))?;
-            let shown = if self.options.all { group.len() } else { group.len().min(SHOWN_FOR_A_FINDING) };
-            group[..shown].iter().try_for_each(|observation| self.observation("      ", observation))?;
-            if shown < group.len() {
-                let rest = format!("... and {} more; --all lists them", group.len() - shown);
-                self.screen.paragraph(&[("      ", plain())], &rest, &plain())?;
+            let shown = if self.options.all { group } else { &group[..group.len().min(SHOWN_FOR_A_FINDING)] };
+            shown.iter().try_for_each(|observation| self.observation("      ", observation))?;
+            if shown.len() < group.len() {
+                self.screen.paragraph(&[("      ", plain())], &rest(group.len() - shown.len()), &plain())?;
             }
         }
         if !notes.is_empty() {
@@ -199,23 +200,30 @@ impl Page<'_> {
         let refusal = refusal.iter().map(|account| {
             format!("With the flag, Gradle stops before it compiles anything: {}", account.split_whitespace().join(" "))
         });
-        let unbuilt = compilations.iter().filter_map(|it| Some(format!("{} {}", it.task, gap(&it.outcome)?)));
+        let unbuilt =
+            compilations.iter().filter_map(|it| Some(format!("{} {}", it.task, gap(&it.outcome, compilations)?)));
         let withheld = withheld.iter().map(|task| {
             format!("{task} was not run, because it writes into the project; the builds use what it wrote earlier")
         });
         let unreached = self.predictions(Verdict::NotReached).into_iter().map(|it| format!("Not reached: {it}"));
-        let unreached =
-            fold(unreached.collect(), self.options, |count| format!("... and {count} more; --all lists them"));
+        let unreached = fold(unreached.collect(), self.options, rest);
         refusal.chain(unbuilt).chain(withheld).chain(unreached).collect()
     }
 }
 
-const SHOWN_FOR_A_FINDING: usize = 4;
+fn rest(count: usize) -> String {
+    format!("... and {count} more; --all lists them")
+}
 
-fn gap(outcome: &Outcome) -> Option<String> {
+fn gap(outcome: &Outcome, all: &[Compilation]) -> Option<String> {
+    // The errors of a compilation have their own place in the report.
+    let blocker = |TaskFailure { task, message }: &TaskFailure| match all.iter().any(|it| it.task == *task) {
+        true => format!("{task} fails"),
+        false => format!("{task} fails ({message})"),
+    };
     let blockers = |failures: &[TaskFailure]| match failures {
         [] => "something that it needs fails".to_owned(),
-        _ => failures.iter().map(|it| format!("{} fails ({})", it.task, it.message)).join(" and "),
+        _ => failures.iter().map(blocker).join(" and "),
     };
     Some(match outcome {
         Outcome::Builds | Outcome::Fails(_) => return None,
