@@ -45,10 +45,6 @@ impl<'p> Selection<'p> {
         Ok(Self { project, modules, leaves })
     }
 
-    pub fn has_module(&self, name: &str) -> bool {
-        self.modules.iter().any(|module| module.name == name)
-    }
-
     pub fn concerns(&self, module: &str, target: Option<&str>) -> bool {
         self.leaves.iter().any(|(own, _, leaf)| own.name == module && target.is_none_or(|it| it == leaf.target))
     }
@@ -100,8 +96,8 @@ impl<'p> Selection<'p> {
         });
         // Nothing needs these today, so they count as built then. The plugin switches off those that nothing can use.
         let needed = separate.compilations.iter().filter(|it| it.is_metadata && it.state != TaskState::Skipped);
-        let of_metadata = needed.filter(|it| self.has_module(&it.module)).map(|built| {
-            let sets = self.modules.iter().filter(|it| it.name == built.module).flat_map(|it| &it.source_sets);
+        let of_metadata = needed.map(|built| {
+            let sets = self.project.modules.iter().filter(|it| it.name == built.module).flat_map(|it| &it.source_sets);
             let own = sets.filter(|set| set.leaf.is_none() && set.name.split('.').next() == Some(&built.source_set));
             compilation(
                 built,

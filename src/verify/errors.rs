@@ -3,18 +3,20 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::explain::{Link, link_in_code};
 use super::outline::Outline;
 use super::{Compilation, METADATA, NewError, Outcome, Place, Prediction, RealError, Verdict, is_error};
 use crate::diagnostic::Diagnostic;
 use crate::finding::Finding;
 
-/// Unless all targets were compiled, a metadata compilation that none of them needed is left out of the question.
+/// Unless the whole project was compiled, a metadata compilation that nothing needed is left out of the question.
 pub fn judge(
     root: &Path,
     compilations: &[Compilation],
     findings: &[Finding],
-    has_all_targets: bool,
+    is_whole: bool,
 ) -> (Vec<NewError>, Vec<Prediction>) {
     let predicted: Vec<_> = findings.iter().enumerate().filter(|(_, finding)| is_error(finding)).collect();
     let mut judge = Judge { root, outlines: HashMap::new() };
@@ -28,9 +30,11 @@ pub fn judge(
         };
         for error in real {
             let candidates = predicted.iter().filter(|(_, finding)| concerns(finding));
-            let mut links: Vec<_> = candidates.filter_map(|(at, it)| Some((judge.link(it, error)?, *at))).collect();
+            let mut distance =
+                |it: &Finding| Some((judge.link(it, error)?, !compilation.has_source(root, &it.location.path)));
+            let mut links: Vec<_> = candidates.filter_map(|(at, it)| Some((distance(it)?, *at))).collect();
             links.sort();
-            let closest = links.iter().take_while(|(link, _)| *link == links[0].0);
+            let closest = links.iter().take_while(|(distance, _)| *distance == links[0].0);
             confirmed.extend(closest.map(|(_, finding)| (*finding, compilation.target.as_str())));
             errors.push(NewError { compilation: index, error: error.clone(), finding: links.first().map(|it| it.1) });
         }
@@ -46,7 +50,7 @@ pub fn judge(
             }
             let verdict = match () {
                 () if confirmed.contains(&(index, target.as_str())) => Verdict::Real,
-                () if own.is_empty() && !(has_all_targets && target == METADATA) => continue,
+                () if own.is_empty() && !(is_whole && target == METADATA) => continue,
                 () if !own.is_empty() && own.iter().all(|it| would_show(it, finding)) => Verdict::NotReal,
                 () => Verdict::NotReached,
             };
@@ -54,6 +58,22 @@ pub fn judge(
         }
     }
     (errors, predictions)
+}
+
+/// What fails with the flag outside the compilations: another task, or Gradle before it runs any. Only a known defect of
+/// the Gradle plugin explains that.
+pub fn obstacles(compilations: &[Compilation], refusal: Option<&str>, findings: &[Finding]) -> Vec<NewError> {
+    let finding = findings.iter().position(|finding| is_error(finding) && finding.diagnostic.is_none());
+    let blocked = compilations.iter().enumerate().flat_map(|(index, compilation)| match &compilation.outcome {
+        Outcome::Blocked(failures) => {
+            let others = failures.iter().filter(|failure| !compilations.iter().any(|it| it.task == failure.task));
+            let messages = others.map(|failure| format!("{}: {}", failure.task, failure.message));
+            messages.chain(refusal.map(|it| it.split_whitespace().join(" "))).map(|it| (index, it)).collect()
+        }
+        _ => Vec::new(),
+    });
+    let error = |(compilation, message)| NewError { compilation, error: RealError { place: None, message }, finding };
+    blocked.unique_by(|(_, message)| message.clone()).map(error).collect()
 }
 
 /// The compiler names no place when it pairs classes, and a defect of the Gradle plugin shows wherever it may.

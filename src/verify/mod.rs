@@ -84,8 +84,6 @@ pub struct Verification {
     pub predictions: Vec<Prediction>,
     /// How many entries the check left unchecked in the chosen modules and targets.
     pub unchecked: usize,
-    /// Gradle's account, if it refused to build anything with the flag.
-    pub refusal: Option<String>,
     /// The tasks that were not run, because they would write into the project.
     pub withheld: BTreeSet<String>,
     pub folder: PathBuf,
@@ -181,8 +179,7 @@ pub fn verify(request: &Request, observer: &dyn Observer) -> Result<Verification
     let report = checker.check();
     // Gradle needs the memory more.
     drop(checker);
-    let mut findings = [report.findings, report.accepted.findings].concat();
-    findings.retain(|finding| selection.has_module(&finding.module));
+    let findings = [report.findings, report.accepted.findings].concat();
 
     let build = |flag: bool| {
         observer.stage(if flag { Stage::BuildWithFlag } else { Stage::BuildToday });
@@ -199,7 +196,9 @@ pub fn verify(request: &Request, observer: &dyn Observer) -> Result<Verification
 
     observer.stage(Stage::Comparison);
     let mut compilations = selection.compilations(&today, &separate, &workshop);
-    let (errors, mut predictions) = errors::judge(&project.root, &compilations, &findings, request.targets.is_empty());
+    let is_whole = request.targets.is_empty() && request.modules.is_empty();
+    let (mut errors, mut predictions) = errors::judge(&project.root, &compilations, &findings, is_whole);
+    errors.extend(errors::obstacles(&compilations, separate.refusal.as_deref(), &findings));
     let (changes, silent) = silent::judge(&project.root, &mut compilations, &findings)?;
     predictions.extend(silent);
     predictions.sort_by_key(|prediction| prediction.finding);
@@ -210,7 +209,6 @@ pub fn verify(request: &Request, observer: &dyn Observer) -> Result<Verification
         changes,
         predictions,
         unchecked: report.unchecked.iter().filter(|it| selection.concerns(&it.module, it.target.as_deref())).count(),
-        refusal: separate.refusal,
         withheld: today.withheld.into_iter().chain(separate.withheld).collect(),
         folder: workshop.folder,
     })

@@ -47,14 +47,15 @@ fn what_disagrees_or_cannot_be_built_is_no_pass() {
     for words in [
         "Real, and not predicted\n  - ",
         "Predicted, and not real\n  - tricky/src/commonMain/kotlin/LeftOut.kt:1",
-        ":broken:compileKotlinJvm fails today",
-        ":dependant:compileKotlinJvm could not be built with the flag, because :failing:compile",
-        ":tricky:writeIntoSources was not run",
+        "Fails today, without the flag, with 1 error (broken/src/jvmMain/kotlin/Broken.kt:1 Unresolved reference",
+        "Not built with the flag, because :failing:compileKotlinJvm fails: :dependant:compileKotlinJvm",
+        "use what it wrote earlier: :tricky:writeIntoSources",
     ] {
         assert!(page.contains(words), "{words} is not in {page}");
     }
     let of = |module| build.verify(&["--reuse-builds", "--target", "jvm", "--module", module])["status"].take();
-    assert_eq!(["broken", "dependant", "switched"].map(of), [3, 3, 0]);
+    // With only that module named, nothing predicts the failure that holds `:dependant` up in these builds.
+    assert_eq!(["broken", "dependant", "switched"].map(of), [3, 1, 0]);
     assert_cannot_run(&build.run_verify(&["--reuse-builds", "--target", "jmv"]), &["jmv", "js, jvm"]);
     assert_cannot_run(&build.run_verify(&["--reuse-builds", "--module", "lbi"]), &["lbi", ":lib"]);
 

@@ -232,10 +232,14 @@ impl CompilerError {
 mod tests {
     use super::*;
 
-    fn errors(output: &str, task: &str) -> Vec<(Option<(PathBuf, u32, u32)>, String)> {
+    fn errors(output: &str, task: &str) -> Vec<CompilerError> {
         let mut log = Log::default();
         output.lines().for_each(|line| log.read(line));
-        log.errors_of(task).into_iter().map(|error| (error.place, error.message)).collect()
+        log.errors_of(task)
+    }
+
+    fn at(path: &str, line: u32, column: u32, message: &str) -> CompilerError {
+        CompilerError { place: Some((path.into(), line, column)), message: message.to_owned() }
     }
 
     #[test]
@@ -243,17 +247,17 @@ mod tests {
         let output = "> Task :a:compile\ne: file:///my%20app/A.kt:3:7 Unresolved reference 'x'.\n\
                       > Task :b:compile FAILED\ne: The binary declaration: no match\nw: file:///B.kt:1:1 Unused.\n\
                       > Task :a:compile FAILED\ne: file:///A.kt:4:1 Wrong.";
-        let at = |path: &str, line, column| Some((PathBuf::from(path), line, column));
         assert_eq!(
             errors(output, ":a:compile"),
-            [(at("/my app/A.kt", 3, 7), "Unresolved reference 'x'.".into()), (at("/A.kt", 4, 1), "Wrong.".into())]
+            [at("/my app/A.kt", 3, 7, "Unresolved reference 'x'."), at("/A.kt", 4, 1, "Wrong.")]
         );
-        assert_eq!(errors(output, ":b:compile"), [(None, "The binary declaration: no match".into())]);
+        let message = "The binary declaration: no match".to_owned();
+        assert_eq!(errors(output, ":b:compile"), [CompilerError { place: None, message }]);
     }
 
     #[test]
     fn warnings_stand_in_for_the_error_that_they_cause() {
         let output = "> Task :c FAILED\ne: warnings found and -Werror specified\nw: file:///A.kt:2:5 Deprecated.";
-        assert_eq!(errors(output, ":c"), [(Some(("/A.kt".into(), 2, 5)), "Deprecated.".into())]);
+        assert_eq!(errors(output, ":c"), [at("/A.kt", 2, 5, "Deprecated.")]);
     }
 }

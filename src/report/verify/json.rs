@@ -30,7 +30,6 @@ pub(super) fn render(verification: &Verification) -> String {
         "changes": changes,
         "predictions": Value::from_iter(predictions),
         "unchecked": verification.unchecked,
-        "refusal": verification.refusal,
         "withheldTasks": verification.withheld,
         "folder": verification.folder.to_string_lossy(),
     });

@@ -15,6 +15,7 @@ use crate::report::{Options, counted};
 use crate::verify::explain::Explained;
 use crate::verify::{Agreement, Compilation, Outcome, RealError, Verdict, Verification};
 
+const WITHHELD: &str = "Not run, because it writes into the project; the builds use what it wrote earlier";
 const SHOWN_FOR_A_FINDING: usize = 4;
 
 pub(super) fn render(verification: &Verification, options: Options) -> io::Result<String> {
@@ -196,18 +197,15 @@ impl Page<'_> {
     }
 
     fn gaps(&self) -> Vec<String> {
-        let Verification { compilations, refusal, withheld, .. } = self.verification;
-        let refusal = refusal.iter().map(|account| {
-            format!("With the flag, Gradle stops before it compiles anything: {}", account.split_whitespace().join(" "))
-        });
-        let unbuilt =
-            compilations.iter().filter_map(|it| Some(format!("{} {}", it.task, gap(&it.outcome, compilations)?)));
-        let withheld = withheld.iter().map(|task| {
-            format!("{task} was not run, because it writes into the project; the builds use what it wrote earlier")
-        });
+        let Verification { compilations, withheld, .. } = self.verification;
+        let unbuilt = compilations.iter().filter_map(|it| Some((gap(&it.outcome, compilations)?, it.task.clone())));
+        let withheld = withheld.iter().map(|task| (WITHHELD.to_owned(), task.clone()));
+        let by_reason = unbuilt.chain(withheld).into_group_map().into_iter().sorted();
+        let tasks = |all| fold(all, self.options, |count| format!("and {count} more")).join(", ");
+        let unbuilt = by_reason.map(|(reason, all)| format!("{reason}: {}", tasks(all)));
         let unreached = self.predictions(Verdict::NotReached).into_iter().map(|it| format!("Not reached: {it}"));
         let unreached = fold(unreached.collect(), self.options, rest);
-        refusal.chain(unbuilt).chain(withheld).chain(unreached).collect()
+        unbuilt.chain(unreached).collect()
     }
 }
 
@@ -222,25 +220,25 @@ fn gap(outcome: &Outcome, all: &[Compilation]) -> Option<String> {
         false => format!("{task} fails ({message})"),
     };
     let blockers = |failures: &[TaskFailure]| match failures {
-        [] => "something that it needs fails".to_owned(),
+        [] => "Gradle stops earlier".to_owned(),
         _ => failures.iter().map(blocker).join(" and "),
     };
     Some(match outcome {
         Outcome::Builds | Outcome::Fails(_) => return None,
         Outcome::FailsToday(errors) => {
             let first = errors.first().map(|error| match &error.place {
-                Some(place) => format!(". The first: {}:{} {}", place.path, place.line, error.message),
-                None => format!(". The first: {}", error.message),
+                Some(place) => format!(" ({}:{} {})", place.path, place.line, error.message),
+                None => format!(" ({})", error.message),
             });
             format!(
-                "fails today, without the flag, with {}{}",
+                "Fails today, without the flag, with {}{}",
                 counted(errors.len(), "error"),
                 first.unwrap_or_default()
             )
         }
-        Outcome::Blocked(failures) => format!("could not be built with the flag, because {}", blockers(failures)),
-        Outcome::BlockedToday(failures) => format!("cannot be built today, because {}", blockers(failures)),
-        Outcome::Skipped => "is switched off, as it is for a target that this machine cannot build".to_owned(),
+        Outcome::Blocked(failures) => format!("Not built with the flag, because {}", blockers(failures)),
+        Outcome::BlockedToday(failures) => format!("Not built even today, because {}", blockers(failures)),
+        Outcome::Skipped => "Switched off, as is a target that this machine cannot build".to_owned(),
     })
 }
 
