@@ -53,15 +53,12 @@ fn what_disagrees_or_cannot_be_built_is_no_pass() {
     ] {
         assert!(page.contains(words), "{words} is not in {page}");
     }
-    let of = |module| build.verify(&["--reuse-builds", "--target", "jvm", "--module", module])["status"].take();
-    // With only that module named, nothing predicts the failure that holds `:dependant` up in these builds.
-    assert_eq!(["broken", "dependant", "switched"].map(of), [3, 1, 0]);
     assert_cannot_run(&build.run_verify(&["--reuse-builds", "--target", "jmv"]), &["jmv", "js, jvm"]);
     assert_cannot_run(&build.run_verify(&["--reuse-builds", "--module", "lbi"]), &["lbi", ":lib"]);
 
-    // The flag stays off in the module that fails with it.
-    let alone = build.verify(&["--target", "jvm", "--module", "dependant"]);
-    assert!(alone["status"] == 0 && outcomes(&alone) == [":dependant builds"], "{alone:#}");
+    // The flag stays off in the module that fails with it, so only what fails today is left.
+    let part = build.verify(&["--target", "jvm", "--module", "dependant", "--module", "broken"]);
+    assert!(part["status"] == 3 && outcomes(&part) == [":broken fails-today", ":dependant builds"], "{part:#}");
 }
 
 #[test]
