@@ -149,10 +149,13 @@ impl Listing {
             "anewarray".clone_into(&mut array.meaning);
         }
         let is_standard = standard::keeps_contract(&owner, &symbol, self.top.is_standard);
-        let is_incidental = standard::is_boxing(&owner, &symbol) || symbol.is_spill();
+        let is_incidental =
+            standard::is_boxing(&owner, &symbol) || symbol.is_spill() || standard::is_unit(&owner, &symbol);
         let kind = if is_incidental { Kind::Incidental } else { Kind::Code };
         let instruction = self.push(kind, unnumbered(&format!("{mnemonic} {owner}.{symbol}")));
-        if is_virtual {
+        if standard::compares_longs(&owner, &symbol) {
+            "lcmp".clone_into(&mut instruction.meaning);
+        } else if is_virtual {
             // The object decides which method runs, whichever of its supertypes the call names.
             instruction.meaning = unnumbered(&format!("invoke {symbol}"));
         } else if symbol.captures_in(&owner) {

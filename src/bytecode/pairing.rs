@@ -48,7 +48,7 @@ pub fn unnumbered(text: &str) -> String {
 
 impl Symbol {
     pub fn is_lambda(&self) -> bool {
-        self.name.contains("$lambda$")
+        self.name.split('$').tuple_windows().any(|(word, next)| word == "lambda" && next.parse::<u32>().is_ok())
     }
 
     /// It passes captured variables to an anonymous class, or keeps one there.

@@ -2,6 +2,7 @@
 
 use super::Symbol;
 
+const INTRINSICS: &str = "kotlin/jvm/internal/Intrinsics";
 const BOXES: [&str; 9] = ["Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number"];
 
 /// The classes that `expect` classes of the standard library are aliases of, apart from exceptions.
@@ -35,7 +36,7 @@ pub fn keeps_contract(owner: &str, method: &Symbol, follows_standard_value: bool
 }
 
 pub fn is_null_check(owner: &str, method: &Symbol) -> bool {
-    owner == "kotlin/jvm/internal/Intrinsics" && method.name.starts_with("checkNotNull")
+    owner == INTRINSICS && method.name.starts_with("checkNotNull")
 }
 
 pub fn is_boxing(owner: &str, method: &Symbol) -> bool {
@@ -52,4 +53,13 @@ pub fn only_reads_varargs(owner: &str, method: &Symbol) -> bool {
     (owner.starts_with("kotlin/collections/") || owner.starts_with("kotlin/sequences/"))
         && (method.name.ends_with("Of") || method.name.ends_with("OfNotNull"))
         && method.descriptor.starts_with("([Ljava/lang/Object;)")
+}
+
+/// Whether it is pushed depends on how a call without a result is laid out. A value that it replaces shows by itself.
+pub fn is_unit(owner: &str, field: &Symbol) -> bool {
+    owner == "kotlin/Unit" && field.name == "INSTANCE"
+}
+
+pub fn compares_longs(owner: &str, method: &Symbol) -> bool {
+    owner == INTRINSICS && method.name == "compare" && method.descriptor == "(JJ)I"
 }

@@ -58,7 +58,10 @@ fn consequence(cause: &Explained, effect: &Explained, origin: Option<&Origin>, h
     if from.kind == Kind::Incidental {
         return None;
     }
-    if uses_changed_member(from, to, origin, hierarchy) || needs_member(from, to, hierarchy) {
+    if uses_changed_member(from, to, origin, hierarchy)
+        || needs_member(from, to, hierarchy)
+        || calls_changed_supertype(from, to)
+    {
         return Some(Link::Use);
     }
     // Code that follows from elsewhere has no finding of its own, and reaches as far as one would.
@@ -81,6 +84,14 @@ fn uses_changed_member(from: &Change, to: &Change, origin: Option<&Origin>, hier
     (repeats && !to.is_on_line)
         || hierarchy.is_used(&from.class, member, to)
         || (leaves_no_trace && origin.is_some_and(mentions))
+}
+
+/// A call through `super` names the supertype.
+fn calls_changed_supertype(from: &Change, to: &Change) -> bool {
+    let supertypes = from.before.iter().filter_map(|it| it.strip_prefix("extends ").or(it.strip_prefix("implements ")));
+    from.member.is_none()
+        && from.class == to.class
+        && supertypes.map(|name| name.replace('/', ".")).any(|name| to.uses.iter().any(|used| used.class == name))
 }
 
 /// The compiler adds accessors, tables and wrappers for the code that needs them.
