@@ -16,8 +16,8 @@ from .mutate import mutate
 from .outside import Outside
 from .project import Key, Project
 from .published import Library
-from .score import Score, check, score
-from .tally import VIEWS, Options, Tally
+from .score import Score, score
+from .tally import VIEWS, Options, Tally, unknown_share
 from .verdict import judge
 
 CORPUS = CACHE / "corpus"
@@ -163,9 +163,9 @@ def measure(chosen: Iterable[Entry], options: Options) -> int:
         if not is_measured:
             continue
         tally.lines += entry.shared_lines()
-        if options.unknowns:
-            report = check(options.tool, project, (), "--show-unknown")
-            print(f"{entry.name:18} {tally.add_unknowns(project, report)}", flush=True)
+        if options.unknowns and (report := tally.add_unknowns(project)):
+            references, resolved = report["summary"]["references"], report["summary"]["resolved"]
+            print(f"{entry.name:18} {unknown_share(references - resolved, references, len(report['unchecked']))}")
         if options.findings and (verdict := entry.verdict(options.cached_only)) is not None:
             builds = entry.builds["today"], entry.builds["separate"]
             complete = bytecode.complete(verdict.splitlines(), *builds, options.oracle)

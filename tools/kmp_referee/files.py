@@ -17,7 +17,7 @@ from .compiler import PROBE_DIGEST, CompilerError
 from .generator.batch import APP, TARGET, Selection, Sieve
 from .project import Project
 from .rows import FAILURES, rows
-from .score import by_file, check, compare
+from .score import by_file, compare
 from .tally import VIEWS, Options, Tally
 
 SIZE = 1000
@@ -144,11 +144,8 @@ class Batch:
             if view == "today" or verdicts:
                 files = set(paths) - (failing if view == "separate" else set())
                 tally.add_facts(project, (self.root / f"{view}.tsv").read_text(), TARGET, view, files)
-        if not options.findings:
-            return
-        report = check(options.tool, project, (), "--show-unknown")
-        tally.add_unknowns(project, report)
-        if not verdicts:
+        report = tally.add_unknowns(project) if options.unknowns else None
+        if not report or not verdicts:
             return
         parts, changed = by_file(report, verdicts), self.changed_code(verdicts, options.oracle)
         tally.add_score(project, compare(project, [], parts[""]), [])

@@ -52,7 +52,10 @@ class Key(NamedTuple):
 
 
 def read_model(file: Path) -> Model:
-    model: Model = json.loads(file.read_text(encoding="utf-8-sig"))
+    try:
+        model: Model = json.loads(file.read_text(encoding="utf-8-sig"))
+    except ValueError as mistake:
+        raise SystemExit(f"{file} is not JSON: {mistake}") from None
     return model
 
 

@@ -11,7 +11,7 @@ from . import agree
 from .agree import Agreement, Disagreement
 from .project import Project
 from .rows import rows
-from .score import Report, Score
+from .score import Report, Score, check
 from .tool import ToolError, run_tool
 
 VIEWS = ("today", "separate")
@@ -41,6 +41,7 @@ class Tally:
     references: int = 0
     unresolved: int = 0
     unchecked: int = 0
+    has_failed: bool = False
     findings: Score = field(default_factory=Score)
     totals: dict[tuple[str, str], Agreement] = field(default_factory=lambda: defaultdict(Agreement))
     # Each disagreement, with the targets and views that have it.
@@ -54,7 +55,7 @@ class Tally:
         try:
             ours = run_tool(self.options.tool, "facts", "--project", project.root, "--target", target, *scheme)
         except ToolError as failure:
-            print(f"{project.root} failed: {failure}", file=sys.stderr)
+            self.fail(project, failure)
             ours = ""
         agreement = agree.compare_printed(facts, ours, files)
         self.totals[target, view].add(agreement)
@@ -62,14 +63,24 @@ class Tally:
             self.places[disagreement._replace(path=str(project.root / disagreement.path))].append(f"{target} {view}")
         return agreement
 
-    def add_unknowns(self, project: Project, report: Report) -> str:
+    def add_unknowns(self, project: Project) -> Report | None:
+        """Checks the project. A check that fails is a fault, and the other projects are still measured."""
+        try:
+            report = check(self.options.tool, project, (), "--show-unknown")
+        except ToolError as failure:
+            self.fail(project, failure)
+            return None
         references, resolved = report["summary"]["references"], report["summary"]["resolved"]
         self.references += references
         self.unresolved += references - resolved
         for it in report["unknowns"]:
             self.unknowns.append(f"`{it['name']}`: {it['reason']}\n    {quoted(project.root / it['path'], it['line'])}")
         self.unchecked += len(report["unchecked"])
-        return unknown_share(references - resolved, references, len(report["unchecked"]))
+        return report
+
+    def fail(self, project: Project, failure: ToolError) -> None:
+        self.has_failed = True
+        print(f"{project.root} failed: {failure}", file=sys.stderr)
 
     def add_score(self, project: Project, result: Score, verdict: list[str]) -> None:
         self.findings.add(result)
@@ -102,7 +113,7 @@ class Tally:
         if self.options.findings:
             print(f"  {self.findings}")
         is_enough = bool(self.totals) and all(it.percent >= self.options.minimum for it in self.totals.values())
-        return 0 if is_enough and not self.findings.false else 1
+        return 0 if is_enough and not self.findings.false and not self.has_failed else 1
 
     def causes(self) -> Iterator[str]:
         """Most frequent first. A disagreement that several targets or views share counts once."""
