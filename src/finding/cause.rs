@@ -173,6 +173,7 @@ pub enum Mismatch {
     WithoutAny(String),
     HiddenSupertype { class: String },
     HiddenTarget { class: String },
+    NestedInAlias { alias: String },
     Replaced,
 }
 
@@ -223,6 +224,9 @@ pub enum Advice {
         class: String,
     },
     AwaitFix,
+    AvoidNested {
+        class: String,
+    },
     KeepJarsOut {
         set: String,
     },

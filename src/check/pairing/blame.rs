@@ -38,6 +38,9 @@ impl Checker {
         } else if let Fault::HiddenSupertype(hidden) | Fault::HiddenTarget(hidden) = fault {
             cause.evidence.push(self.sources_of(module, rejection));
             cause.advice = Advice::AddLibraryOf { class: hidden.to_string() };
+        } else if let Fault::NestedInAlias(_) = fault {
+            cause.evidence.push(self.sources_of(module, rejection));
+            cause.advice = Advice::AvoidNested { class: class.relative().to_owned() };
         } else if let Fault::WithoutAny(_) = fault {
             cause.actor = Actor::CompilerTeam;
             cause.advice = Advice::AwaitFix;
@@ -182,7 +185,7 @@ impl Fault {
             Self::Missing(_) | Self::WithoutAny(_) | Self::MissingNested(_) | Self::HiddenTarget(_) => {
                 OfPairing::NoActualForExpect
             }
-            Self::Ambiguous(..) => OfPairing::AmbiguousActuals,
+            Self::Ambiguous(..) | Self::NestedInAlias(_) => OfPairing::AmbiguousActuals,
             Self::Mismatch(..) | Self::RepeatedFriend(_) => OfPairing::ExpectActualIrMismatch,
             _ => OfPairing::Exception,
         }
@@ -198,7 +201,11 @@ impl Fault {
             | Self::RepeatedSupertype(member) => (Some(member), None),
             Self::Ambiguous(member, _) => (Some(member), None),
             Self::Mismatch(member, other) | Self::NoSetter(member, other) => (Some(member), Some(other)),
-            Self::MissingNested(_) | Self::Replaced | Self::HiddenSupertype(_) | Self::HiddenTarget(_) => (None, None),
+            Self::MissingNested(_)
+            | Self::Replaced
+            | Self::HiddenSupertype(_)
+            | Self::HiddenTarget(_)
+            | Self::NestedInAlias(_) => (None, None),
         }
     }
 
@@ -217,6 +224,7 @@ impl Fault {
             Self::HiddenTarget(class) => Mismatch::HiddenTarget { class: class.to_string() },
             Self::WithoutAny(member) => Mismatch::WithoutAny(member.name.to_string()),
             Self::RepeatedFriend(member) => Mismatch::RepeatedFriend(member.brief()),
+            Self::NestedInAlias(alias) => Mismatch::NestedInAlias { alias: alias.relative().to_owned() },
             Self::Replaced => Mismatch::Replaced,
         }
     }

@@ -37,6 +37,8 @@ pub enum Fault {
     HiddenSupertype(ClassId),
     /// Nor this class, for which the platform has an alias.
     HiddenTarget(ClassId),
+    /// It is nested in this class, which is an alias on the platform.
+    NestedInAlias(ClassId),
 }
 
 pub struct Pair<'a> {

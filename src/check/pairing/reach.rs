@@ -73,6 +73,11 @@ impl<'a> Reach<'a> {
         nearest.into_iter().chain(asking)
     }
 
+    /// Whether the code of this shared source set looks it up.
+    pub fn is_asked_for(&self, class: ClassId, view: ViewId) -> bool {
+        self.position(class).is_some_and(|position| self.classes[position].views.contains(&view))
+    }
+
     /// The classes before this one on the way from its seed, each with the step that leaves it.
     pub fn path(&self, position: usize) -> Vec<(ClassId, Step)> {
         let steps = std::iter::successors(self.classes[position].from, |(from, _)| self.classes[*from].from);

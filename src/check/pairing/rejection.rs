@@ -45,6 +45,9 @@ fn reject<'a>(reach: &Reach<'a>, seeds: &[Seed], position: usize) -> Option<Reje
 /// With the origin of the platform's class or alias.
 fn fault<'a>(reach: &Reach<'a>, common: &'a Lookup<'a>, expected: &'a ClassInfo) -> Option<(Fault, Origin)> {
     let (platform, class) = (reach.platform, expected.class.id);
+    if let Some(fault) = nested_in_alias(reach, common, class) {
+        return Some(fault);
+    }
     if let Some(actual) = platform.actual_class(class) {
         let pair = Pair { common, platform, expected, actual };
         return Some((pair.defect(reach).or_else(|| pair.fault())?, actual.class.origin));
@@ -52,6 +55,19 @@ fn fault<'a>(reach: &Reach<'a>, common: &'a Lookup<'a>, expected: &'a ClassInfo)
     let alias = platform.alias(class)?;
     let target = alias.expanded.class_id().filter(|id| platform.is_missing(*id) && common.is_missing(*id))?;
     Some((Fault::HiddenTarget(target), alias.origin))
+}
+
+/// The platform has no class of this name, so shared code's lookup pairs it with itself. Pairing the class around it with
+/// the alias's target then gives it a second partner.
+fn nested_in_alias(reach: &Reach<'_>, common: &Lookup<'_>, class: ClassId) -> Option<(Fault, Origin)> {
+    let mut around = std::iter::successors(class.outer(), |id| id.outer());
+    let alias = around.find_map(|id| reach.platform.alias(id)).filter(|_| reach.is_asked_for(class, common.id))?;
+    // If the target lacks it, that is the fault of the class around it.
+    let inside = class.relative().strip_prefix(alias.id.relative())?.trim_start_matches('.');
+    reach
+        .platform
+        .exists(alias.expanded.class_id()?.nested(inside))
+        .then_some((Fault::NestedInAlias(alias.id), alias.origin))
 }
 
 impl Rejection {

@@ -57,6 +57,9 @@ sentences!(Advice {
     Self::AddLibraryOf { class } => (
         "Add the library of `{class}` to `commonMain`, or have its user declare it as `api`."
     ),
+    Self::AvoidNested { class } => (
+        "Use `{class}` only from platform source sets, or replace it by declarations outside the `expect` class."
+    ),
     Self::AwaitFix => (
         "No release fixes this yet. Use the class from the source sets of single targets, or leave the flag off in \
          this module."

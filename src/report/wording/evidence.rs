@@ -95,6 +95,7 @@ sentences!(Mismatch {
     Self::HiddenTarget { class } => (
         "There it is an alias of `{class}`, which none of this module's dependencies has."
     ),
+    Self::NestedInAlias { alias } => ("On the platform `{alias}` is an alias, so what is nested in it is paired twice."),
     Self::Replaced => ("This module's platform code declares a class of the same name."),
 });
 
