@@ -151,13 +151,15 @@ pub fn text<'v>(value: &'v Value, field: &str) -> &'v str {
 }
 
 /// By line, like the cases: the compiler blames a later segment of a qualified name if it knows the package.
-fn site(target: &Value, placed: &Value) -> String {
-    format!("{} {}:{}", target.as_str().unwrap(), placed["path"].as_str().unwrap_or("-"), placed["line"])
+/// The check predicts an error for the metadata only if no target has it, so those are left to `verify`'s own verdict.
+fn site(target: &Value, placed: &Value) -> Option<String> {
+    let path = placed["path"].as_str().unwrap_or("-");
+    (target != "metadata").then(|| format!("{} {path}:{}", target.as_str().unwrap(), placed["line"]))
 }
 
 pub fn predicted_errors(report: &Value) -> BTreeSet<String> {
     let errors = items(report, "findings").iter().filter(|finding| finding["severity"] == "error");
-    errors.flat_map(|error| items(error, "targets").iter().map(move |target| site(target, error))).collect()
+    errors.flat_map(|error| items(error, "targets").iter().filter_map(move |target| site(target, error))).collect()
 }
 
 /// Those that the result of `verify` has for the build with the flag. All must build today.
@@ -167,7 +169,7 @@ pub fn real_errors(result: &Value) -> BTreeSet<String> {
     let mut buildable = compilations.iter().filter(|it| !text(it, "task").contains("AndroidTest"));
     assert!(buildable.all(|it| !text(it, "outcome").ends_with("today")), "{result:#}");
     let target = |error: &Value| &compilations[error["compilation"].as_u64().unwrap() as usize]["target"];
-    items(result, "errors").iter().map(|error| site(target(error), error)).collect()
+    items(result, "errors").iter().filter_map(|error| site(target(error), error)).collect()
 }
 
 fn files(root: &Path, left_out: &[&str]) -> BTreeMap<PathBuf, Vec<u8>> {

@@ -205,10 +205,13 @@ impl Log {
     fn errors_of(&mut self, task: &str) -> Vec<CompilerError> {
         let mut errors = self.errors.remove(task).unwrap_or_default();
         let warnings = self.warnings.remove(task).unwrap_or_default();
-        let placed: Vec<_> = warnings.into_iter().filter(|warning| warning.place.is_some()).collect();
-        if !placed.is_empty() && errors.extract_if(.., |error| error.message.contains(WARNINGS_ARE_ERRORS)).count() > 0
-        {
-            errors.extend(placed);
+        let is_summary = |error: &CompilerError| error.message.contains(WARNINGS_ARE_ERRORS);
+        // Some versions of the plugin print the warnings as errors already.
+        if errors.iter().any(is_summary) {
+            errors.extend(warnings.into_iter().filter(|warning| warning.place.is_some()));
+        }
+        if errors.len() > 1 {
+            errors.retain(|error| !is_summary(error));
         }
         errors
     }
@@ -259,5 +262,6 @@ mod tests {
     fn warnings_stand_in_for_the_error_that_they_cause() {
         let output = "> Task :c FAILED\ne: warnings found and -Werror specified\nw: file:///A.kt:2:5 Deprecated.";
         assert_eq!(errors(output, ":c"), [at("/A.kt", 2, 5, "Deprecated.")]);
+        assert_eq!(errors(&output.replace("w: ", "e: "), ":c"), [at("/A.kt", 2, 5, "Deprecated.")]);
     }
 }
