@@ -27,7 +27,7 @@ fn a_fix_keeps_every_other_byte() {
 
 #[test]
 fn a_diff_writes_nothing() {
-    let project = shared_code("val row = listOf(1, \"a\")");
+    let project = shared_code("val row = listOf(1, \"a\")\n");
     let output = sepcheck(project.path()).arg("--diff").output().unwrap();
     assert!(String::from_utf8(output.stdout).unwrap().contains("+val row: List<Any> = listOf(1, \"a\")"));
     assert_eq!(fs::read_to_string(project.path().join(APP)).unwrap(), "val row = listOf(1, \"a\")\n");
