@@ -60,10 +60,6 @@ pub enum Effect {
 
 impl Comparison<'_, '_> {
     pub(super) fn compare_effects(&mut self) {
-        // In other code an effect can only follow from a changed declaration.
-        if !self.is_shared {
-            return;
-        }
         let (today, separate) = (self.today, self.separate);
         let place = |(span, lowering): &(Span, Lowering)| (span.start, span.end, discriminant(lowering));
         for at_offset in today.outcome.lowerings.chunk_by(|left, right| left.0.start == right.0.start) {
@@ -117,6 +113,11 @@ impl Comparison<'_, '_> {
     fn java_source(&self, value: Span) -> Option<Arc<Callable>> {
         let (lookup, inside) = (&self.today.lookup, self.today.sites_in(value));
         let gives_value = |site: &&Site| matches!(site.fact, Fact::Call { extent, .. } if extent.end == value.end);
+        let is_nullable = |site: &Site| matches!(site.fact, Fact::Call { result, .. } if result.is_marked_nullable());
+        // A value that is known to be nullable now has gone to another overload, or is an error.
+        if self.separate.sites_in(value).iter().filter(gives_value).any(is_nullable) {
+            return None;
+        }
         let direct = inside.iter().rfind(gives_value).filter(|site| is_of_java(site)).map(std::slice::from_ref);
         let around = || self.today.sites_in(self.today.declaration_around(self.file, value));
         direct.unwrap_or_else(around).iter().find_map(|site| {

@@ -1,8 +1,7 @@
-//! Leaves out the changes that another finding of the same declaration stands for.
+//! Leaves out the changes that another finding stands for.
 
 use super::{Change, Comparison, Declared, Effect, Subject};
 use crate::decl::CallableKind;
-use crate::finding::Severity;
 use crate::resolve::Fact;
 use crate::syntax::ast::Span;
 
@@ -10,31 +9,33 @@ impl Comparison<'_, '_> {
     pub(super) fn fold_consequences(&mut self) {
         let mut changes = std::mem::take(&mut self.difference.changes);
         changes.sort_by_key(|change| change.span.start);
-        let is_folded = |change: &Change| {
-            if !self.can_be_folded(&change.subject) {
-                return false;
-            }
+        let has_root = |change: &Change| {
             let around = self.today.declaration_around(self.file, change.span);
             let inside = &changes[changes.partition_point(|it| it.span.start < around.start)..];
             inside.iter().take_while(|it| it.span.start < around.end).any(|root| self.stands_for(root, change))
         };
+        // A file that does not compile has no code yet, and how it is mended decides what that will be.
+        let is_folded =
+            |change: &Change| self.is_in_code_alone(&change.subject) && (self.has_new_error || has_root(change));
         let mut kept = changes.iter().map(|change| !is_folded(change)).collect::<Vec<_>>().into_iter();
         changes.retain(|_| kept.next() == Some(true));
         self.difference.changes = changes;
     }
 
-    fn can_be_folded(&self, subject: &Subject) -> bool {
+    /// Whether only the compiled code shows it, and no callee or type that the compiler's front end names.
+    fn is_in_code_alone(&self, subject: &Subject) -> bool {
         match subject {
             Subject::Class { .. } | Subject::Effect(_) => true,
             Subject::Shift { old, new } => self.identity().same_parameters(old, new),
+            Subject::Type { before, after, .. } => {
+                self.identity().same_type(*before, *after) && !after.is_marked_nullable()
+            }
             _ => false,
         }
     }
 
     fn stands_for(&self, root: &Change, change: &Change) -> bool {
         match (&root.subject, &change.subject) {
-            // A declaration that does not compile has no code yet, and mending it decides what that will be.
-            (Subject::Error(_), _) => root.severity == Severity::Error,
             _ if root.is_suppressed => false,
             (Subject::Shift { old, new }, Subject::Class { old: Declared::Class(class), .. }) => {
                 old.kind == CallableKind::Constructor && old.owner == Some(class.id) && new.owner != old.owner
