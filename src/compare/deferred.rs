@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Comparer, Side};
 use crate::resolve::{Problem, problems_on_platform, resolve_file, return_type, visibility_of_member};
-use crate::syntax::ast::{DeclId, Modifiers};
+use crate::syntax::ast::{DeclId, DeclKind, Modifiers};
 use crate::view::{Lookup, ViewId, source};
 
 impl Comparer<'_> {
@@ -25,7 +25,17 @@ impl Comparer<'_> {
             callable.is_some_and(|own| visibility_of_member(&separate, own) != own.visibility)
         };
         let may_differ = |id: &DeclId| inferred(&sides[0], *id) != inferred(&sides[1], *id) || is_restricted(*id);
-        let changed: Vec<DeclId> = overrides.filter(may_differ).collect();
+        let mut changed: Vec<DeclId> = overrides.filter(may_differ).collect();
+        let ast = sides[0].lookup.ast(self.file);
+        let classes = || (0..).map(DeclId).zip(&ast.decls).filter(|(_, it)| matches!(it.kind, DeclKind::Class(_)));
+        let supertypes = |side: &Side, id| {
+            let header = source::class_header(self.db, side.lookup.id, self.file, id).as_ref();
+            header.iter().flat_map(|it| &it.supertypes).map(|ty| side.platform.expand(*ty).class_id()).collect_vec()
+        };
+        // A class that gets another supertype may lack members, and so may its subclasses.
+        if classes().any(|(id, _)| supertypes(&sides[0], id) != supertypes(&sides[1], id)) {
+            changed.extend(classes().map(|(id, _)| id));
+        }
         for side in sides {
             let platform = Lookup::new(self.db, side.platform.id);
             let problems = problems_on_platform(&side.lookup, &platform, self.file, &changed);

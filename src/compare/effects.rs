@@ -56,6 +56,9 @@ pub enum Effect {
         source: Arc<Callable>,
         expected: Type,
     },
+    /// The platform's interface lets Java pass null to a lambda, and the `expect` does not.
+    CheckedCallback(ClassId),
+    ReadOnlyReference(Name),
 }
 
 impl Comparison<'_, '_> {
@@ -79,7 +82,14 @@ impl Comparison<'_, '_> {
         let platform = self.today.platform.view.platform;
         match (old, new) {
             (NullCheck { expected }, None) => Some(Effect::NullCheck { source: self.java_source(span)?, expected }),
+            (NullTest, None) => Some(Effect::NullCheck { source: self.java_source(span)?, expected: Type::any() }),
             (_, Some(new)) if old == new => None,
+            (Callback { interface: own, checks: before }, Some(Callback { interface, checks: after })) => {
+                (before < after && is_foreign(&self.today.lookup, own)).then_some(Effect::CheckedCallback(interface))
+            }
+            (PropertyReference { can_set: true, .. }, Some(PropertyReference { property, can_set: false })) => {
+                Some(Effect::ReadOnlyReference(property))
+            }
             (Comparison { is_order, primitive: before, .. }, Some(Comparison { operand, primitive: after, .. })) => {
                 let primitive = before.xor(after)?;
                 let effect = Effect::Comparison { is_order, operand, primitive, is_lost: before.is_some() };
@@ -110,7 +120,7 @@ impl Comparison<'_, '_> {
 
     /// The Java member behind an `expect` that can have given the value its platform type: the one that it comes
     /// straight from, or else any in its declaration.
-    fn java_source(&self, value: Span) -> Option<Arc<Callable>> {
+    pub(super) fn java_source(&self, value: Span) -> Option<Arc<Callable>> {
         let (lookup, inside) = (&self.today.lookup, self.today.sites_in(value));
         let gives_value = |site: &&Site| matches!(site.fact, Fact::Call { extent, .. } if extent.end == value.end);
         let is_nullable = |site: &Site| matches!(site.fact, Fact::Call { result, .. } if result.is_marked_nullable());
@@ -151,10 +161,7 @@ fn is_standard(callee: &Callable) -> bool {
 
 fn source_of_platform_type(lookup: &Lookup<'_>, site: &Site, chain: u32) -> Option<Arc<Callable>> {
     let Fact::Call { callee, result, .. } = &site.fact else { return None };
-    let is_foreign = |class: ClassId| {
-        lookup.header(class).is_some_and(|it| it.flags.contains(Flags::JAVA))
-            && !stands_for_standard_class(lookup, class)
-    };
+    let is_foreign = |class| is_foreign(lookup, class);
     let converted = result.class_id().filter(|_| callee.flags.contains(Flags::SAM_CONSTRUCTOR));
     let mut interfaces = callee.params.iter().filter_map(|param| param.ty.class_id()).chain(converted);
     // Java also hands values to a lambda that implements one of its interfaces.
@@ -171,6 +178,11 @@ fn source_of_platform_type(lookup: &Lookup<'_>, site: &Site, chain: u32) -> Opti
     resolve_declaration(lookup.db, source).sites.iter().find_map(|it| source_of_platform_type(lookup, it, chain + 1))
 }
 
+/// Whether it is a Java class for which the standard library does not vouch.
+fn is_foreign(lookup: &Lookup<'_>, class: ClassId) -> bool {
+    lookup.header(class).is_some_and(|it| it.flags.contains(Flags::JAVA)) && !stands_for_standard_class(lookup, class)
+}
+
 fn stands_for_standard_class(lookup: &Lookup<'_>, class: ClassId) -> bool {
     let aliases =
         lookup.view.default_packages().filter_map(|it| lookup.package_classifier(it, class.short_name().into()));
@@ -184,6 +196,8 @@ impl Effect {
             Self::Comparison { .. } | Self::Hash { .. } => (Code::ComparisonChange, Severity::Warning),
             Self::Vararg { .. } | Self::Visibility { .. } => (Code::SignatureChange, Severity::Warning),
             Self::Landing { .. } => (Code::AnnotationShift, Severity::Warning),
+            Self::CheckedCallback(_) => (Code::NullCheckChange, Severity::Warning),
+            Self::ReadOnlyReference(_) => (Code::InferenceChange, Severity::Warning),
             // Unboxing null throws in the same place.
             Self::NullCheck { expected, .. } => {
                 let is_unboxed = expected.class_id().and_then(jvm::descriptor_of).is_some();
@@ -206,6 +220,8 @@ impl Effect {
                 format!("{annotation}: {} -> {}", before.use_sites().join(" "), after.use_sites().join(" "))
             }
             Self::NullCheck { source, .. } => Declared::Callable(source.clone()).qualified_name(),
+            Self::CheckedCallback(interface) => interface.to_string(),
+            Self::ReadOnlyReference(property) => format!("::{property}"),
         }
     }
 
@@ -230,6 +246,8 @@ impl Effect {
                 OnChange::OtherLanding(format!("@{}", annotation.relative()).into(), before, after)
             }
             Self::NullCheck { source, .. } => OnChange::NullUnchecked(source.brief().into()),
+            Self::CheckedCallback(interface) => OnChange::CallbackChecks(interface.relative().into()),
+            Self::ReadOnlyReference(property) => OnChange::ReadOnlyReference(property.into()),
         }
     }
 

@@ -26,7 +26,9 @@ impl Comparison<'_, '_> {
     fn is_in_code_alone(&self, subject: &Subject) -> bool {
         match subject {
             Subject::Class { .. } | Subject::Effect(_) => true,
-            Subject::Shift { old, new } => self.identity().same_parameters(old, new),
+            Subject::Shift { old, new } => {
+                old.kind != CallableKind::Constructor && self.identity().same_parameters(old, new)
+            }
             Subject::Type { before, after, .. } => {
                 self.identity().same_type(*before, *after) && !after.is_marked_nullable()
             }

@@ -5,7 +5,7 @@ use super::{Comparison, Reason, Subject, Why};
 use crate::decl::jvm;
 use crate::name::Name;
 use crate::resolve::{Exposure, Fact, Site};
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{Decl, DeclKind, Modifiers, Span};
 use crate::types::{Contents, Gap, Type};
 
 impl Comparison<'_, '_> {
@@ -36,7 +36,10 @@ impl Comparison<'_, '_> {
             let is_judged_elsewhere = gap == Gap::Error || exposure == Some(Exposure::Local);
             return if is_judged_elsewhere { Answer::Same } else { Answer::Undecided(Why::UnknownType(gap.into())) };
         }
-        if self.identity().same_type(before, after) && !(is_declaration && self.changes_signature(before, after)) {
+        if self.identity().same_type(before, after)
+            && !(is_declaration
+                && (self.changes_signature(before, after) || self.gets_checked_setter(span, before, after)))
+        {
             return Answer::Same;
         }
         Answer::Changed(Subject::Type { name, before, after, exposure, reason: self.reason(span) })
@@ -49,6 +52,20 @@ impl Comparison<'_, '_> {
         !before.lower().is_marked_nullable()
             && before.upper().is_marked_nullable()
             && (after.is_marked_nullable() || is_primitive)
+    }
+
+    /// A variable of a platform type may be set to null.
+    fn gets_checked_setter(&self, name: Span, before: Type, after: Type) -> bool {
+        let decl = || self.today.lookup.ast(self.file).decls.iter().find(|decl| decl.name.span == name);
+        let value = |decl: &Decl| match &decl.kind {
+            DeclKind::Property(property) if property.is_var && !decl.modifiers.contains(Modifiers::PRIVATE) => {
+                Some(property.initializer.as_ref()?.span)
+            }
+            _ => None,
+        };
+        before.upper().is_marked_nullable()
+            && !after.upper().is_marked_nullable()
+            && decl().and_then(value).is_some_and(|value| self.java_source(value).is_some())
     }
 
     /// Looks in the declaration with this name for a call that has another callee, or whose callee has another type.

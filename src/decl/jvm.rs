@@ -149,6 +149,17 @@ pub fn object_array_type(element: Type, n: Nullability) -> Type {
     between(array(Variance::Invariant), array(Variance::Out), n)
 }
 
+/// The type of an annotation's element, which is never null.
+pub fn element_type(java: Type) -> Type {
+    let ty = java.lower().with_nullable(false).map_parts(&mut element_type);
+    match ty.as_class() {
+        Some(class) if class.id == class_id!("java.lang/Class") => {
+            Type::class(class_id!("kotlin.reflect/KClass"), class.args.iter().copied())
+        }
+        _ => ty,
+    }
+}
+
 /// `T!`, `T & Any` or `T?` for a type parameter, and likewise for any other type.
 pub fn with_nullability(ty: Type, n: Nullability) -> Type {
     match (ty.lower().kind(), n) {

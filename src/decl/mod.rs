@@ -291,8 +291,21 @@ impl Callable {
 /// One promise of a function's contract.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
-    CallsInPlace { param: Operand, at_least_once: bool, at_most_once: bool },
-    Implies { returns: Returns, condition: Condition },
+    CallsInPlace {
+        param: Operand,
+        at_least_once: bool,
+        at_most_once: bool,
+    },
+    Implies {
+        returns: Returns,
+        condition: Condition,
+    },
+    /// `condition implies returnsNotNull()`
+    NotNullIf(Condition),
+    HoldsIn {
+        lambda: Operand,
+        condition: Condition,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -28,11 +28,13 @@ pub enum OfDeclaration {
     ExternalTypeExtendsNonExternalType,
     FinalSupertype,
     FunInterfaceWrongCountOfAbstractMembers,
+    InapplicableJvmField,
     InapplicableOperatorModifier,
     IncompatibleThrowsOverride,
     InconsistentBackingFieldType,
     InconsistentTypeParameterValues,
     InvalidTypeOfAnnotationMember,
+    JvmStaticNotInObjectOrCompanion,
     ManyImplMemberNotImplemented,
     ManyInterfacesMemberNotImplemented,
     MissingExceptionInThrowsOnSuspend,
@@ -51,6 +53,7 @@ pub enum OfDeclaration {
     RepeatedAnnotation,
     ReturnTypeMismatchOnInheritance,
     ReturnTypeMismatchOnOverride,
+    SupertypeNotInitialized,
     VarTypeMismatchOnOverride,
     VirtualMemberHidden,
     WrongAnnotationTarget,
@@ -74,6 +77,8 @@ pub enum OfDeclaration {
 messages! {
     OnDeclaration:
     WrongTarget(annotation) keyed("@Target", annotation) => "the `@Target` of {annotation} does not allow it here",
+    Inapplicable(annotation) => "{annotation} does not apply to such a declaration",
+    NotInitialized(class) => "the constructor of the superclass {class} must be called",
     NotRepeatable(annotation) => "{annotation} is not repeatable",
     UnmatchedActual(actual, expect) keyed(actual, "expect", expect) => "{actual} does not match the `expect` {expect}",
     OtherTypeThanExpected(name, ty, expected) keyed(name, ty, "expect", expected) =>

@@ -219,6 +219,8 @@ messages! {
     OtherVisibility(member, old, new) => "the override {member} is {new} instead of {old}",
     OtherLanding(annotation, old, new) => "{annotation} lands on {new} instead of {old}",
     NullUnchecked(source) => "a value from {source} is no longer checked for null",
+    CallbackChecks(interface) => "a lambda that implements {interface} throws if it is given null",
+    ReadOnlyReference(property) => "a reference to {property} is read-only",
 }
 
 impl OnChange {
@@ -257,6 +259,14 @@ impl OnChange {
             Self::OtherLanding(..) => (
                 "The place follows the `@Target` of the `expect` annotation instead of the platform's. A library that reads it by reflection may no longer find it.",
                 "Write today's use-site target, or give the `expect` annotation the platform's `@Target`.",
+            ),
+            Self::CallbackChecks(_) => (
+                "Java may pass null where the `expect` promises a value. Today the lambda runs; with the flag it throws at once.",
+                "Make the parameter nullable in the `expect`, or make sure that the Java code never passes null.",
+            ),
+            Self::ReadOnlyReference(_) => (
+                "Only platform code lets it be set, so the reference is no longer a `KMutableProperty`.",
+                "Make it a `var` in the `expect` if anything sets it through the reference.",
             ),
             Self::NullUnchecked(_) => (
                 "Java may return null where the `expect` promises a value. Today that throws here; with the flag the null goes on.",

@@ -2,6 +2,7 @@
 //! `FirAnnotationArgumentsTransformer`: the arguments are checked as those of a constructor call. `@OptIn` and
 //! `@Suppress` hold for all that the marked code contains.
 
+mod jvm;
 mod placement;
 
 use super::Resolver;

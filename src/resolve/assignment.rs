@@ -4,6 +4,7 @@
 
 use super::Resolver;
 use super::call::{Argument, Call, Candidate, Target};
+use super::flow::Place;
 use super::operators::function_name;
 use super::scope::Variable;
 use super::value::{Expect, Value};
@@ -128,7 +129,13 @@ impl<'a> Resolver<'a> {
             }
             _ => {}
         }
-        let Some(place) = old.place else { return };
+        if let Some(place) = old.place {
+            self.store_in(place, old, new);
+            self.note_interruption();
+        }
+    }
+
+    fn store_in(&mut self, place: Place, old: &Value, new: &Value) {
         let source = self.own_place(new).filter(|source| self.places.chain(*source).all(|owner| owner != place));
         self.forget(place);
         if let Some(source) = source {
@@ -146,7 +153,8 @@ impl<'a> Resolver<'a> {
                 .iter()
                 .any(|(other, _)| self.places.chain(*other).any(|owner| owner == place))
         };
-        if !new.implications.is_some_and(mentions_old) {
+        let is_local_var = self.places.variables.contains_key(&place);
+        if !new.implications.is_some_and(mentions_old) && (!is_local_var || source.is_some()) {
             self.remember_implications(place, new);
         }
     }
@@ -154,9 +162,9 @@ impl<'a> Resolver<'a> {
     fn store_variable(&mut self, id: usize, ty: Type, span: Span) {
         self.flow.unassigned.retain(|other| *other != id);
         let Variable { place, is_var, body, inner_frames, .. } = self.variables[id];
-        if body != self.scope.body && is_var {
-            self.captured_writes.push((place, self.scope.body, ty));
-        } else if !is_var && (body != self.scope.body || self.may_repeat_since(inner_frames)) {
+        if is_var {
+            self.writes.types.insert(span.start, self.solver.resolved(ty));
+        } else if body != self.scope.body || self.may_repeat_since(inner_frames) {
             self.report_repeated_initialization(span, OfUse::CapturedValInitialization);
         }
         self.forget(place);

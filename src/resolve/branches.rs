@@ -2,8 +2,10 @@
 //! branches are inferred as the arguments of a made-up `fun <K> select(vararg branches: K): K`.
 
 use super::Resolver;
-use super::flow::{Assumption, Implications};
+use super::flow::{Assumption, Flow, Implications};
 use super::infer::Group;
+use super::jumps::JumpCount;
+use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
 use crate::diagnostic::OfUse;
 use crate::syntax::ast::{Expr, Span, Try};
@@ -76,23 +78,30 @@ impl<'a> Resolver<'a> {
             body.map_or_else(Type::unit, |body| this.expr(body, expect.of_branch()).ty)
         };
         let failed = self.branch(&condition, Assumption::Is(true), Assumption::Is(false));
-        let then = branch(self, then);
+        let others = otherwise.map_or_else(Span::default, |body| body.span);
+        let then = self.in_branch(others, |this| branch(this, then));
         let taken = std::mem::replace(&mut self.flow, failed);
         let otherwise = branch(self, otherwise);
+        let ends = [(taken.clone(), then), (self.flow.clone(), otherwise)];
         self.merge(taken);
-        self.branching_value(group, &[then, otherwise], span, expect)
+        let value = self.branching_value(group, &[then, otherwise], span, expect);
+        self.drop_endless_branches(&ends);
+        value
     }
 
     pub(super) fn elvis(&mut self, left: &'a Expr, op_span: Span, right: &'a Expr, expect: Expect) -> Value {
         let group = self.begin();
         let left = self.expr(left, Expect::Argument);
         self.check_nullable(left.ty, op_span, OfUse::UselessElvis);
+        self.lower_null_test(&left);
         let present = self.branch(&left, Assumption::Null, Assumption::NotNull);
         let right = self.expr(right, Expect::Argument);
+        let ends = [(present.clone(), Type::unit()), (self.flow.clone(), right.ty)];
         self.merge(present);
         let left_type = self.solver.not_null(self.solver.resolved(left.ty));
         let ty =
             self.select_type(group, &[left_type, right.ty], if expect.drops_value() { Expect::Any } else { expect });
+        self.drop_endless_branches(&ends);
         let mut implied = Implications::default();
         match right.kind {
             ValueKind::Boolean(false) => implied.when_true = self.consequences(&left, Assumption::Is(true)),
@@ -103,35 +112,79 @@ impl<'a> Resolver<'a> {
         self.implying(Value::new(ty, left.span), implied)
     }
 
+    /// A call may turn out to return `Nothing` only once the whole expression is inferred.
+    pub(super) fn drop_endless_branches(&mut self, ends: &[(Flow, Type)]) {
+        let is_endless = |(_, ty): &&(Flow, Type)| self.solver.resolved(*ty) == Type::nothing();
+        if ends.iter().filter(|(flow, _)| !flow.is_dead).any(|end| is_endless(&end)) {
+            let others: Vec<Flow> = ends.iter().filter(|end| !is_endless(end)).map(|(flow, _)| flow.clone()).collect();
+            let rest = others.into_iter().fold(self.flow.unreachable(), |all, flow| self.merged(all, flow));
+            self.add_casts(&rest.gained_since(&self.flow));
+            self.flow.is_dead |= rest.is_dead;
+            self.flow.unassigned.retain(|id| rest.unassigned.contains(id));
+        }
+    }
+
+    /// An exception can come at any time, but only an assignment takes away from what is known.
+    pub(super) fn note_interruption(&mut self) {
+        let levels = || self.scope.enclosing.iter();
+        let caught = levels().find_map(|it| if let Enclosing::Caught(id) = it { Some(*id) } else { None });
+        let finalized = levels().find_map(|it| if let Enclosing::Finalized(id) = it { Some(*id) } else { None });
+        for id in caught.into_iter().chain(finalized) {
+            self.interruptions[id] = self.merged(self.interruptions[id].clone(), self.flow.clone());
+        }
+    }
+
     pub(super) fn try_catch(&mut self, attempt: &'a Try, span: Span, expect: Expect) -> Value {
-        let group = self.begin();
-        let start = self.flow.clone();
-        let mut types = vec![self.expr(&attempt.body, expect.of_branch()).ty];
-        let mut end = std::mem::replace(&mut self.flow, start);
-        self.forget_variables(&attempt.assigned);
-        let interrupted = self.flow.clone();
+        let (group, jumps, outside) = (self.begin(), self.jump_counts(), self.scope.enclosing.clone());
+        let [caught, finalized] = [(); 2].map(|()| self.interruptions.add(self.flow.clone()));
+        if attempt.finally.is_some() {
+            self.scope.enclosing.push(Enclosing::Finalized(finalized));
+        }
+        let ty = self.scoped(|this| {
+            if !attempt.catches.is_empty() {
+                this.scope.enclosing.push(Enclosing::Caught(caught));
+            }
+            this.expr(&attempt.body, expect.of_branch()).ty
+        });
+        let mut ends = vec![(self.flow.clone(), ty)];
+        let interrupted = self.merged(self.interruptions[caught].clone(), self.flow.clone());
         for (binding, body) in &attempt.catches {
-            types.push(self.scoped(|this| {
+            self.flow = interrupted.clone();
+            let ty = self.scoped(|this| {
                 this.annotate_binding(binding);
                 let caught = binding.ty.as_ref().map_or(Type::throwable(), |written| this.written_type(written));
                 this.require(&Value::new(caught, binding.name.span), Type::throwable(), OfUse::ThrowableTypeMismatch);
                 this.declare(binding.name, caught, false);
                 this.expr(body, expect.of_branch()).ty
-            }));
-            self.merge(end);
-            end = std::mem::replace(&mut self.flow, interrupted.clone());
+            });
+            ends.push((self.flow.clone(), ty));
         }
+        self.scope.enclosing = outside;
+        ends.iter().for_each(|(flow, _)| self.merge(flow.clone()));
+        let types: Types = ends.iter().map(|(_, ty)| *ty).collect();
+        let ty = self.select_type(group, &types, expect);
+        self.drop_endless_branches(&ends);
         if let Some(finally) = &attempt.finally {
-            self.expr(finally, Expect::Statement);
-            let cleaned = std::mem::replace(&mut self.flow, end);
-            for (place, _) in interrupted.gained_since(&cleaned) {
-                self.forget(place);
-            }
-            self.add_casts(&cleaned.gained_since(&interrupted));
-            self.flow.continue_after(&cleaned, &interrupted);
-        } else {
-            self.flow = end;
+            let start = self.merged(self.interruptions[finalized].clone(), self.flow.clone());
+            self.finally(finally, start, &jumps);
         }
-        Value::new(self.select_type(group, &types, expect), span)
+        Value::new(ty, span)
+    }
+
+    /// The block is resolved once, for all the ways into it. What it does is then done to each of them.
+    fn finally(&mut self, block: &'a Expr, start: Flow, jumps: &[JumpCount]) {
+        let (normal, own_jumps) = (std::mem::replace(&mut self.flow, start.clone()), self.jump_counts());
+        self.expr(block, Expect::Statement);
+        let end = std::mem::replace(&mut self.flow, normal);
+        let assigned = self.assigned_in(block.span, true);
+        let mut casts = end.gained_since(&start);
+        casts.extend(end.casts.iter().filter(|(place, _)| assigned.contains(place)));
+        let pass = |this: &mut Self| {
+            assigned.iter().for_each(|place| this.forget(*place));
+            this.add_casts(&casts);
+            this.flow.continue_after(&end, &start);
+        };
+        self.reroute_jumps(jumps, &own_jumps, &pass);
+        pass(self);
     }
 }

@@ -20,12 +20,13 @@ pub use self::exposure::visibility_of_member;
 pub use self::platform::problems_on_platform;
 use super::Resolver;
 use super::implicit::LocalType;
-use super::locals::Local;
+use super::locals::{Local, Locals};
 use super::scope::{Enclosing, Implicit, Role, Scope};
+use crate::class_id;
 use crate::decl::{Callable, Class, ClassKind, Flags};
 use crate::diagnostic::OfUse;
 use crate::name::ClassId;
-use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Modifiers, Span, Supertype};
+use crate::syntax::ast::{ClassDecl, Decl, DeclId, DeclKind, Modifiers, Span, Supertype};
 use crate::types::Type;
 use crate::view::LocalClass;
 use crate::view::source::{self, TypeLevel, TypeScope, class_id_of, implied_members};
@@ -37,13 +38,21 @@ pub struct ClassScopes<'a> {
     /// Without `this`.
     pub statics: Scope<'a>,
     pub members: Scope<'a>,
-    /// With the parameters of the primary constructor.
+    /// With those parameters of the primary constructor that declare no property.
     pub initializers: Scope<'a>,
+    /// With all of them.
+    pub parameters: Locals<'a>,
 }
 
 impl<'a> ClassScopes<'a> {
     pub fn outside_classes(scope: &Scope<'a>) -> Self {
-        Self { class: None, statics: scope.clone(), members: scope.clone(), initializers: scope.clone() }
+        Self {
+            class: None,
+            statics: scope.clone(),
+            members: scope.clone(),
+            initializers: scope.clone(),
+            parameters: scope.locals.clone(),
+        }
     }
 }
 
@@ -89,7 +98,10 @@ impl<'a> Resolver<'a> {
             let superclasses: Vec<_> = superclasses.filter(|class| class.kind != ClassKind::Interface).collect();
             superclasses.into_iter().rev().chain([&info.class]).for_each(|class| this.add_statics(class));
             let statics = this.scope.clone();
-            let label = Some(decl.name.name);
+            let is_entry = |it: &&Decl| matches!(it.kind, DeclKind::EnumEntry { body: Some(own), .. } if own == id);
+            let extends_enum = id.is_local() && info.shape.ancestor(class_id!("kotlin/Enum")).is_some();
+            let entry = extends_enum.then(|| this.ast.decls.iter().find(is_entry)).flatten();
+            let label = Some(entry.unwrap_or(decl).name.name);
             match info.class.kind == ClassKind::Object && !id.is_local() {
                 true => this.add_object(class_id, label, Role::Instance, decl.span),
                 false => this.add_receiver(info.shape.own_type(), label, Role::Instance, decl.span),
@@ -104,6 +116,14 @@ impl<'a> Resolver<'a> {
                 && let Some(constructor) = this.signature(primary, &scopes)
             {
                 this.declare_parameters(primary, &constructor);
+                scopes.parameters = std::mem::replace(&mut this.scope.locals, scopes.members.locals.clone());
+                // In an initializer, the name of a `val` or `var` means the property.
+                for written in this.written_parameters(primary) {
+                    let variable = scopes.parameters.named(written.name.name).iter().next().copied();
+                    if let Some(local) = variable.filter(|_| this.property_of_parameter(primary, written).is_none()) {
+                        this.scope.locals.add(written.name.name, local);
+                    }
+                }
             }
             scopes.initializers = this.scope.clone();
             scopes
@@ -147,7 +167,7 @@ impl<'a> Resolver<'a> {
             self.local_types.extend(body.members.iter().map(|member| (*member, LocalType::Waiting(scopes.clone()))));
         }
         let Some(header) = header else { return };
-        let before_this = Scope { locals: scopes.initializers.locals.clone(), ..scopes.statics.clone() };
+        let before_this = Scope { locals: scopes.parameters.clone(), ..scopes.statics.clone() };
         self.within(before_this, |this| {
             for (supertype, ty) in written_supertypes(body, &header) {
                 this.unit(id, |this| {

@@ -1,11 +1,11 @@
-//! The expressions that tell something about types: tests, casts, comparisons, logic and contracts. Follows
+//! The expressions that tell something about types: tests, casts, comparisons and logic. Follows
 //! `FirDataFlowAnalyzer`: a condition carries implications, such as "if this is true, `x` is a `String`", which become
 //! smart casts in the branch that assumes it.
 
 use super::Resolver;
 use super::flow::{Assumption, Case, Casts, Implications};
 use super::value::{Expect, Value, ValueKind};
-use crate::decl::{Callable, ClassKind, Condition, Effect, Flags, Operand, Returns};
+use crate::decl::{Callable, ClassKind, Flags};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::name::ClassId;
 use crate::syntax::ast::{Expr, Span, TypeRef, TypeRefKind};
@@ -142,7 +142,14 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn cast(&mut self, operand: &'a Expr, written: &'a TypeRef, is_safe: bool) -> Value {
         let ty = self.possibly_bare(written);
-        let operand = self.expr(operand, if self.is_bare(ty) { Expect::Any } else { Expect::Cast(ty) });
+        let operand = self.expr(
+            operand,
+            if self.is_bare(ty) {
+                Expect::Any
+            } else {
+                Expect::Cast(if is_safe { ty.with_nullable(true) } else { ty })
+            },
+        );
         let ty = self.completed(ty, operand.ty, written.span);
         self.check_cast(&operand, ty, is_safe, written.span);
         self.note_test(written.span, &operand, ty);
@@ -154,7 +161,12 @@ impl<'a> Resolver<'a> {
             );
         }
         self.add_casts(&self.consequences_of_type(&operand, ty));
-        Value::new(ty, operand.span)
+        let cast = Value::new(ty, operand.span);
+        if !ty.is_marked_nullable() {
+            return cast;
+        }
+        let when_not_null = self.consequences(&operand, Assumption::NotNull);
+        self.implying(cast, Implications { when_not_null, ..Implications::default() })
     }
 
     /// `start` is where the test begins.
@@ -233,56 +245,6 @@ impl<'a> Resolver<'a> {
         let argument =
             |param: TypeParam| bound.iter().find(|(known, _)| *known == param).map_or(TypeArg::Star, |(_, arg)| *arg);
         Type::class(id, shape.params.iter().map(|decl| argument(decl.param))).nullable_like(ty)
-    }
-
-    /// Applies what a contract promises of a call that has returned `result`.
-    pub(super) fn keep_contract(
-        &mut self,
-        contract: &[Effect],
-        substitution: &Substitution,
-        operand: &dyn Fn(Operand) -> Option<Value>,
-        result: Value,
-    ) -> Value {
-        let mut implied = Implications::default();
-        for effect in contract {
-            let Effect::Implies { returns, condition } = effect else { continue };
-            let casts = self.promised(condition, substitution, operand);
-            match returns {
-                Returns::Normally => self.add_casts(&casts),
-                Returns::True => implied.when_true.extend(casts),
-                Returns::False => implied.when_false.extend(casts),
-                Returns::Null => implied.when_null.extend(casts),
-                Returns::NotNull => implied.when_not_null.extend(casts),
-            }
-        }
-        self.implying(result, implied)
-    }
-
-    fn promised(
-        &mut self,
-        condition: &Condition,
-        substitution: &Substitution,
-        value_of: &dyn Fn(Operand) -> Option<Value>,
-    ) -> Casts {
-        let assuming = |this: &Self, operand: &Operand, assumption| {
-            value_of(*operand).map(|value| this.consequences(&value, assumption)).unwrap_or_default()
-        };
-        match condition {
-            Condition::Boolean(operand, value) => assuming(self, operand, Assumption::Is(*value)),
-            Condition::IsNull { operand, negated } => {
-                assuming(self, operand, if *negated { Assumption::NotNull } else { Assumption::Null })
-            }
-            Condition::Is { negated: true, .. } | Condition::Or(_) => Casts::new(),
-            Condition::Is { operand, ty, .. } => {
-                let ty = self.solver.resolved(substitution.apply(self.lookup.expand(*ty)));
-                let Some(value) = value_of(*operand) else { return Casts::new() };
-                let ty = self.with_inferred_arguments(ty, value.ty);
-                self.consequences_of_type(&value, ty)
-            }
-            Condition::And(parts) => {
-                parts.iter().flat_map(|part| self.promised(part, substitution, value_of)).collect()
-            }
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What is known at a point of the control flow: smart casts, unassigned variables, and whether it can be reached.
 //! Follows `LogicSystem` and `PersistentFlow`: where paths meet, only what holds on all of them stays. K2 builds a
-//! graph for this. We follow the tree, and a loop forgets the variables that it assigns.
+//! graph for this, but computes each node's flow once, while it resolves, and follows no edge backwards. So walking the
+//! tree and merging where the graph does gives the same flows.
 
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
@@ -28,6 +29,8 @@ impl Place {
 pub enum Case {
     Class(ClassId),
     Entry(Name),
+    /// Not such a thing, but that a variable is as it was when the loop at this offset began a round.
+    Unchanged(u32),
 }
 
 #[derive(Default)]
@@ -36,8 +39,8 @@ pub struct Places {
     members: FxHashMap<(Option<Place>, Name), Place>,
     /// Stand-ins whose having a cast says that their owner is not that case. So they merge and expire as casts do.
     exclusions: FxHashMap<(Place, Case), Place>,
-    /// The places of `var`s.
-    pub variables: FxHashSet<Place>,
+    /// The places of `var`s, each with where its name is declared.
+    pub variables: FxHashMap<Place, u32>,
     /// Those of `expect` properties, which are followed only to name the error of relying on them.
     pub unstable: FxHashSet<Place>,
 }
@@ -55,7 +58,7 @@ impl Places {
         })
     }
 
-    fn exclusion(&mut self, owner: Place, case: Case) -> Place {
+    pub fn stand_in(&mut self, owner: Place, case: Case) -> Place {
         *self.exclusions.entry((owner, case)).or_insert_with(|| {
             self.owners.push(Some(owner));
             Place(self.owners.len() as u32 - 1)
@@ -67,7 +70,7 @@ impl Places {
     }
 
     pub fn can_change(&self, place: Place) -> bool {
-        self.chain(place).any(|owner| self.variables.contains(&owner))
+        self.chain(place).any(|owner| self.variables.contains_key(&owner))
     }
 
     /// The place and those that it is a member of.
@@ -123,9 +126,6 @@ pub struct Known {
     pub conditions: Vec<(Place, u32)>,
     /// Local variables that may have no value yet.
     pub unassigned: Vec<usize>,
-    /// The variables that a lambda may assign at any time from here on, and with what type. The compiler follows
-    /// no variable that was a copy of another when it was captured, so that has none.
-    pub captured: Vec<(Place, Option<Type>)>,
 }
 
 impl Flow {
@@ -168,19 +168,9 @@ impl Resolver<'_> {
         value
     }
 
-    /// A cast holds unless a lambda may assign something else meanwhile. Follows `FirLocalVariableAssignmentAnalyzer`.
-    fn is_stable(&mut self, place: Place, cast: Type) -> bool {
-        let Self { flow, places, solver, .. } = self;
-        !places.is_unstable(place)
-            && flow.captured.iter().all(|&(written, ty)| match written == place {
-                true => ty.is_some_and(|ty| solver.could_be_subtype(ty, cast)),
-                false => places.chain(place).all(|owner| owner != written),
-            })
-    }
-
     /// The value with a cast that is known of it but does not hold.
     pub(super) fn with_unstable_cast(&mut self, value: Value) -> Option<Value> {
-        let place = value.place.filter(|place| !self.flow.captured.contains(&(*place, None)))?;
+        let place = value.place.filter(|place| !self.is_copy(*place))?;
         let cast = self.flow.cast_of(place).filter(|cast| !self.is_stable(place, *cast))?;
         Some(Value { ty: self.solver.intersect(&[cast, value.ty]), ..value })
     }
@@ -237,7 +227,7 @@ impl Resolver<'_> {
 
     /// The place whose casts the value has, and passes on to a variable.
     pub(super) fn own_place(&self, value: &Value) -> Option<Place> {
-        value.place.filter(|place| value.kind != ValueKind::SafeCall && !self.places.is_unstable(*place))
+        value.place.filter(|place| value.kind != ValueKind::SafeCall && self.is_undisturbed(*place))
     }
 
     /// What holds if the value is not that case.
@@ -245,7 +235,7 @@ impl Resolver<'_> {
         let place = self.own_place(value)?;
         let class = self.lookup.header(value.ty.class_id()?)?;
         (class.kind == ClassKind::Enum || class.modality == Modality::Sealed)
-            .then(|| (self.places.exclusion(place, case), Type::any()))
+            .then(|| (self.places.stand_in(place, case), Type::any()))
     }
 
     pub(super) fn is_excluded(&self, flow: &Flow, place: Place, case: Case) -> bool {
@@ -283,27 +273,11 @@ impl Resolver<'_> {
         });
     }
 
-    /// Starts a body that can run at any later time, and so after the assignments that follow its start.
-    pub(super) fn enter_body(&mut self, start: u32) {
-        self.flow.is_dead = false;
-        self.scope.body = self.places.fresh().index();
-        if self.flow.casts.iter().any(|(place, _)| self.places.can_change(*place)) {
-            for target in self.ast.assignments.iter().filter(|target| target.span.start > start) {
-                if self.scope.variable(target.name).is_some_and(|id| target.span.start < self.variables[id].block.end) {
-                    self.forget_variables(&[target.name]);
-                }
-            }
-        }
-    }
-
-    pub(super) fn forget_variables(&mut self, names: &[Name]) {
-        for name in names {
-            if let Some(variable) =
-                self.scope.variable(*name).map(|id| &self.variables[id]).filter(|variable| variable.is_var)
-            {
-                self.forget(variable.place);
-            }
-        }
+    /// What holds in both.
+    pub(super) fn merged(&mut self, one: Flow, other: Flow) -> Flow {
+        let current = std::mem::replace(&mut self.flow, one);
+        self.merge(other);
+        std::mem::replace(&mut self.flow, current)
     }
 
     /// Continues with what holds both here and in `other`.
@@ -323,11 +297,6 @@ impl Resolver<'_> {
         });
         flow.aliases.retain(|alias| other.aliases.contains(alias));
         flow.conditions.retain(|condition| other.conditions.contains(condition));
-        for &write in &other.captured {
-            if !flow.captured.contains(&write) {
-                flow.captured.push(write);
-            }
-        }
         for &id in &other.unassigned {
             if !flow.unassigned.contains(&id) {
                 flow.unassigned.push(id);

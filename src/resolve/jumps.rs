@@ -2,7 +2,7 @@
 //! takes its flow to its target and leaves the code after it dead. It may cross a lambda only if that is inlined.
 
 use super::call::Call;
-use super::flow::{Assumption, Flow};
+use super::flow::{Assumption, Case, Flow, Place};
 use super::infer::{Pending, Postponement};
 use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
@@ -33,11 +33,19 @@ pub struct Frame<'a> {
 
 #[derive(Clone, Default)]
 pub struct LoopExits {
+    /// What is repeated.
+    pub span: Span,
     body: u32,
     /// The frames from this one on are inside the loop.
     inner_frames: usize,
     breaks: Vec<Flow>,
     continues: Vec<Flow>,
+}
+
+pub struct JumpCount {
+    id: usize,
+    breaks: usize,
+    continues: usize,
 }
 
 impl<'a> Resolver<'a> {
@@ -118,42 +126,94 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn run_loop(&mut self, repeated: &'a Loop, span: Span) {
-        let element =
-            if let LoopKind::For { range, .. } = &repeated.kind { Some(self.element_type(range)) } else { None };
-        self.forget_variables(&repeated.assigned);
-        let id = self.loops.add(LoopExits {
-            body: self.scope.body,
-            inner_frames: self.frames.next_id(),
-            ..LoopExits::default()
-        });
+        let (element, start) = match &repeated.kind {
+            LoopKind::For { range, .. } => (self.element_type(range), range.span.end),
+            _ => (Type::nothing(), span.start),
+        };
+        let (entry, repeated_span) = (self.flow.clone(), Span { start, ..span });
+        let reassigned = self.assigned_in(repeated_span, false);
+        let marks = self.forget_and_mark(&reassigned, span);
+        let (body, inner_frames) = (self.scope.body, self.frames.next_id());
+        let id = self.loops.add(LoopExits { span: repeated_span, body, inner_frames, ..LoopExits::default() });
         self.scope.enclosing.push(Enclosing::Loop(repeated.label, id));
-        self.flow = match &repeated.kind {
+        let mut ending = None;
+        let mut finished = match &repeated.kind {
             LoopKind::For { pattern, range } => {
                 let skipped = self.flow.clone();
-                self.bind_loop_variable(pattern, Value::new(element.unwrap_or_else(Type::nothing), range.span));
+                self.bind_loop_variable(pattern, Value::new(element, range.span));
                 self.block(&repeated.body, span, Expect::Statement);
                 skipped
             }
             LoopKind::While(condition) => {
-                let finished = self.loop_condition(condition);
+                let value = ending.insert(self.condition(condition));
+                let finished = self.flow.clone();
+                self.assume(value, Assumption::Is(true));
                 self.block(&repeated.body, span, Expect::Statement);
                 finished
             }
             LoopKind::DoWhile(condition) => {
                 self.block(&repeated.body, span, Expect::Statement);
                 std::mem::take(&mut self.loops[id].continues).into_iter().for_each(|flow| self.merge(flow));
-                self.loop_condition(condition)
+                ending = Some(self.condition(condition));
+                self.flow.clone()
             }
         };
-        std::mem::take(&mut self.loops[id]).breaks.into_iter().for_each(|flow| self.merge(flow));
+        finished.is_dead |= ending.is_some_and(|value| value.kind == ValueKind::Boolean(true));
+        let LoopExits { breaks, continues, .. } = std::mem::take(&mut self.loops[id]);
+        // Now that every way to the start is known, so is what the variables were there.
+        continues.into_iter().chain([entry]).for_each(|flow| self.merge(flow));
+        let at_start = self.flow.clone();
+        let is_tested_first = !matches!(repeated.kind, LoopKind::DoWhile(_));
+        let ending = ending.filter(|_| breaks.iter().all(|flow| flow.is_dead));
+        let mut after = finished.unreachable();
+        for exit in breaks.into_iter().chain([finished]) {
+            self.flow = exit;
+            for (place, mark) in reassigned.iter().zip(&marks) {
+                let kept = at_start.cast_of(*place).filter(|_| is_tested_first && self.flow.cast_of(*mark).is_some());
+                self.forget(*mark);
+                self.add_casts(kept.map(|ty| (*place, ty)).as_slice());
+            }
+            after = self.merged(self.flow.clone(), after);
+        }
+        self.flow = after;
+        ending.inspect(|value| self.assume(value, Assumption::Is(false)));
     }
 
-    /// Continues where the condition holds, and returns the flow in which it does not.
-    fn loop_condition(&mut self, condition: &'a Expr) -> Flow {
-        let value = self.condition(condition);
-        let mut finished = self.branch(&value, Assumption::Is(true), Assumption::Is(false));
-        finished.is_dead |= value.kind == ValueKind::Boolean(true);
-        finished
+    /// Gives each variable a member whose cast lasts until the variable is next assigned.
+    fn forget_and_mark(&mut self, variables: &[Place], repeated: Span) -> Vec<Place> {
+        let mark = |place: &Place| {
+            self.forget(*place);
+            let mark = self.places.stand_in(*place, Case::Unchanged(repeated.start));
+            self.flow.casts.push((mark, Type::any()));
+            mark
+        };
+        variables.iter().map(mark).collect()
+    }
+
+    /// How many jumps each loop around this place has had.
+    pub(super) fn jump_counts(&self) -> Vec<JumpCount> {
+        let loops =
+            self.scope.enclosing.iter().filter_map(|it| if let Enclosing::Loop(_, id) = it { Some(*id) } else { None });
+        loops
+            .map(|id| JumpCount { id, breaks: self.loops[id].breaks.len(), continues: self.loops[id].continues.len() })
+            .collect()
+    }
+
+    /// Lets each jump between two counts pass through `code` on its way.
+    pub(super) fn reroute_jumps(&mut self, first: &[JumpCount], last: &[JumpCount], code: &dyn Fn(&mut Self)) {
+        let current = self.flow.clone();
+        for (&JumpCount { id, breaks, continues }, last) in first.iter().zip(last) {
+            let mut exits = std::mem::take(&mut self.loops[id]);
+            for flow in
+                exits.breaks[breaks..last.breaks].iter_mut().chain(&mut exits.continues[continues..last.continues])
+            {
+                self.flow = flow.clone();
+                code(self);
+                *flow = self.flow.clone();
+            }
+            self.loops[id] = exits;
+        }
+        self.flow = current;
     }
 
     fn element_type(&mut self, range: &'a Expr) -> Type {

@@ -44,10 +44,21 @@ pub enum Lowering {
     NullCheck {
         expected: Type,
     },
+    /// A number of a Java platform type is tested for null, and so is kept boxed.
+    NullTest,
+    /// A function becomes an instance of a Java interface, and `checks` of its arguments are checked for null.
+    Callback {
+        interface: ClassId,
+        checks: usize,
+    },
+    PropertyReference {
+        property: Name,
+        can_set: bool,
+    },
 }
 
 impl<'a> Resolver<'a> {
-    fn lower(&mut self, span: Span, lowering: Lowering) {
+    pub(super) fn lower(&mut self, span: Span, lowering: Lowering) {
         self.note_suppressions(span);
         self.outcome.lowerings.push((span, lowering));
     }
@@ -56,6 +67,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn lower_comparison(&mut self, is_order: bool, left: &Value, right: &Value) {
         let [operand, other] =
             [left.ty, right.ty].map(|ty| self.solver.settle_literals(self.solver.resolved(ty), None));
+        if other == Type::null() {
+            self.lower_null_test(left);
+        }
         if operand.is_unknown() || other.is_unknown() || operand.is_bottom() || other.is_bottom() {
             return;
         }
@@ -67,6 +81,22 @@ impl<'a> Resolver<'a> {
         let widest = rank(operand).and_then(|own| Some(own.min(rank(other)?)));
         let primitive = widest.and_then(|rank| numbers[rank]().class_id());
         self.lower(right.span, Lowering::Comparison { is_order, operand, primitive });
+    }
+
+    pub(super) fn lower_null_test(&mut self, value: &Value) {
+        let ty = self.solver.resolved(value.ty);
+        if may_hide_null(ty) && is_primitive(ty.lower()) {
+            self.lower(value.span, Lowering::NullTest);
+        }
+    }
+
+    pub(super) fn lower_callback(&mut self, span: Span, interface: Type) {
+        let function = interface.class_id().and_then(|id| Some((id, self.lookup.single_abstract_function(id)?)));
+        if let Some((interface, function)) = function {
+            let is_checked = |ty: &Type| ty.lower() == *ty && !is_primitive(*ty) && !ty.is_marked_nullable();
+            let checks = function.callable.params.iter().map(|param| param.ty).filter(is_checked).count();
+            self.lower(span, Lowering::Callback { interface, checks });
+        }
     }
 
     pub(super) fn note_platform_value(&mut self, span: Span, ty: Type) {
@@ -136,7 +166,7 @@ impl<'a> Resolver<'a> {
             self.lower(decl.name.span, Lowering::Visibility { member: callable.name, visibility });
         }
         let DeclKind::Property(property) = &decl.kind else { return };
-        decl.annotations.iter().for_each(|annotation| self.lower_annotation(annotation, property));
+        decl.annotations.iter().for_each(|annotation| self.lower_annotation(annotation, id, property));
         if let Some(ty) =
             callable.returns.filter(|_| property.constructor_param.is_some() && self.generates_hash_code(id, callable))
         {
@@ -153,11 +183,9 @@ impl<'a> Resolver<'a> {
     }
 
     /// Follows `moveOrDeleteIrrelevantAnnotations`.
-    fn lower_annotation(&mut self, written: &Annotation, property: &PropertyDecl) {
+    fn lower_annotation(&mut self, written: &Annotation, id: DeclId, property: &PropertyDecl) {
         let Some(class) = self.class_of_annotation(written).and_then(|id| self.lookup.header(id)) else { return };
-        let mut present = Targets::PROPERTY;
-        present.set(Targets::FIELD, !property.is_only_computed());
-        present.set(Targets::VALUE_PARAMETER, property.constructor_param.is_some());
+        let present = self.place_of(id) | if property.delegate.is_some() { Targets::FIELD } else { Targets::empty() };
         let allowed = Targets::around_property(class);
         let first = |order: &[Targets]| order.iter().copied().find(|it| (allowed & present).contains(*it));
         let own = first(&[Targets::PROPERTY, Targets::FIELD]).unwrap_or(Targets::empty());
@@ -173,6 +201,10 @@ impl<'a> Resolver<'a> {
         };
         self.lower(written.ty.span, Lowering::Landing { annotation: class.id, parts });
     }
+}
+
+fn is_primitive(ty: Type) -> bool {
+    !ty.is_marked_nullable() && ty.class_id().and_then(jvm::descriptor_of).is_some()
 }
 
 fn may_hide_null(ty: Type) -> bool {

@@ -28,6 +28,7 @@ mod trial;
 mod usage;
 mod value;
 mod when;
+mod writes;
 
 use std::ops::Range;
 
@@ -37,16 +38,17 @@ use self::call::traced_offsets;
 pub use self::call::{TRACE_TARGET, TracedLine};
 use self::checks::{FunctionParameter, Inference, Mentions};
 pub use self::classes::{problems_on_platform, visibility_of_member};
-use self::flow::{Flow, Implications, Place, Places};
+use self::flow::{Flow, Implications, Places};
 use self::implicit::LocalType;
 pub use self::implicit::return_type;
 use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
 pub use self::lowering::Lowering;
 pub use self::outcome::{Exposure, Fact, Outcome, Problem, ReceiverFact, Site, Unknown};
-use self::scope::{Scope, Variable};
+use self::scope::{Enclosing, Scope, Variable};
 use self::trial::Table;
 pub use self::usage::is_reported_in;
+use self::writes::Writes;
 use crate::name::ClassId;
 use crate::syntax::ast::{self, DeclId, Span};
 use crate::types::{Solver, Type};
@@ -99,8 +101,9 @@ struct Resolver<'a> {
     /// The expressions whose types leave open whether they can be null.
     platform_values: FxHashSet<Span>,
     function_parameters: Vec<FunctionParameter>,
-    /// The variables that are assigned from another body than their own, each with that body and the value's type.
-    captured_writes: Vec<(Place, u32, Type)>,
+    writes: Writes,
+    /// What holds wherever the code of a `try` may be interrupted.
+    interruptions: Table<Flow>,
     /// What is checked once the declaration is complete, and the type variables of which nothing was known.
     inferences: Vec<Inference<'a>>,
     uninformed: Vec<u32>,
@@ -136,7 +139,8 @@ impl<'a> Resolver<'a> {
             searched_classes: FxHashSet::default(),
             platform_values: FxHashSet::default(),
             function_parameters: Vec::new(),
-            captured_writes: Vec::new(),
+            writes: Writes::default(),
+            interruptions: Table::default(),
             inferences: Vec::new(),
             uninformed: Vec::new(),
             initializations: Vec::new(),
@@ -159,9 +163,15 @@ impl<'a> Resolver<'a> {
 
     /// Runs `action` on a body that is not executed where it stands.
     fn detached<R>(&mut self, span: Span, action: impl FnOnce(&mut Self) -> R) -> R {
+        let around =
+            self.scope.enclosing.iter().find(|it| !matches!(it, Enclosing::OptIn(_) | Enclosing::Suppress(_)));
+        // An anonymous object is initialized on the spot.
+        if matches!(around, Some(Enclosing::Initializer(class)) if class.is_anonymous()) {
+            return self.scoped(action);
+        }
         let flow = self.flow.clone();
         let result = self.scoped(|this| {
-            this.enter_body(span.start);
+            this.enter_body(span);
             action(this)
         });
         self.flow = flow;

@@ -39,6 +39,7 @@ impl<'a> Resolver<'a> {
         }
         let value = self.receiver_value(written);
         self.check_nullable(value.ty, access.dot, OfUse::UnnecessarySafeCall);
+        self.lower_null_test(&value);
         let absent = self.flow.clone();
         self.assume(&value, Assumption::NotNull);
         let present = Value {
@@ -178,7 +179,7 @@ impl<'a> Resolver<'a> {
                 }
                 object.unwrap_or_else(|| {
                     self.error(span, OfUse::NoCompanionObject, OnUse::NoCompanion(class.relative().into()));
-                    Value::unknown(Gap::Error, span)
+                    Value::new(Type::unit(), span)
                 })
             }
             Target::Member(_) => Value::unknown(Gap::Unsupported, span),

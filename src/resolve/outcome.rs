@@ -7,7 +7,7 @@ use super::scope::Enclosing;
 use super::value::Value;
 use super::{Lowering, Resolver};
 use crate::decl::Callable;
-use crate::diagnostic::{Diagnostic, Message};
+use crate::diagnostic::{Diagnostic, Message, OfUse};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::Span;
 use crate::types::{Gap, Type};
@@ -225,15 +225,20 @@ impl Resolver<'_> {
         if code.is_warning() && !self.warns(code) {
             return;
         }
-        let all = if code.is_warning() { "warnings" } else { "errors" };
-        let is_suppressed = self.scope.enclosing.iter().any(|level| match level {
-            Enclosing::Suppress(name) => name.eq_ignore_ascii_case(code.name()) || name.eq_ignore_ascii_case(all),
-            _ => false,
-        });
-        if !is_suppressed {
+        // A name without a meaning stops the backend, whatever is suppressed.
+        let is_fatal = code.is_unresolved() || code == OfUse::OverloadResolutionAmbiguity.into();
+        if is_fatal || !self.is_suppressed(code) {
             self.note_suppressions(span);
             self.outcome.problems.push(Problem { span, code, message: message.into(), is_deferred: false });
         }
+    }
+
+    pub(super) fn is_suppressed(&self, code: Diagnostic) -> bool {
+        let all = if code.is_warning() { "warnings" } else { "errors" };
+        self.scope.enclosing.iter().any(|level| match level {
+            Enclosing::Suppress(name) => name.eq_ignore_ascii_case(code.name()) || name.eq_ignore_ascii_case(all),
+            _ => false,
+        })
     }
 
     /// Notes a reference whose meaning depends on an unknown type.
@@ -259,7 +264,7 @@ impl Resolver<'_> {
             }
         }
         self.uninformed.clear();
-        self.captured_writes.clear();
+        self.writes.clear();
         self.function_parameters.clear();
         self.solver.rollback(mark);
         result

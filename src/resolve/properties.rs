@@ -110,7 +110,10 @@ impl<'a> Resolver<'a> {
         if let Some(id) = variable_of(delegate.ty) {
             // The written type still has a say in the arguments of a lambda's result.
             let lower = self.solver.constraints(id).filter(|it| it.bound == Bound::Lower).map(|it| it.ty);
-            let open = written.and(lower.exactly_one().ok()).filter(|ty| ty.as_class().is_some());
+            let lower: Vec<Type> = lower.filter(|ty| variable_of(*ty).is_none()).collect();
+            let is_one_class = lower.iter().map(|ty| ty.class_id()).all_equal_value().is_ok_and(|it| it.is_some());
+            let open = written.and(lower.first().copied()).filter(|_| is_one_class);
+            open.inspect(|first| lower[1..].iter().for_each(|other| _ = self.solver.try_subtype(*other, *first)));
             delegate = delegate.with_type(open.unwrap_or_else(|| self.finish(group, delegate.ty, Expect::Any)));
         }
         delegate = delegate.with_type(self.solver.settle_literals(delegate.ty, None));

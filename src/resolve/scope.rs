@@ -57,6 +57,13 @@ pub enum Enclosing<'a> {
     Initializer(ClassId),
     Frame(usize),
     Loop(Option<Name>, usize),
+    /// A body that can run at any time.
+    Deferred(Span),
+    /// The code of the branches that do not run if this one does.
+    Excluded(Span),
+    /// An exception leads to catch clauses, or to a `finally`. Each has the number of the flow that those start with.
+    Caught(usize),
+    Finalized(usize),
     /// An annotation, or a constructor of an annotation class.
     Annotation,
     /// The initializer of a `const val`.
@@ -75,9 +82,8 @@ pub struct Variable {
     pub alias: Option<ClassId>,
     /// An index into the resolver's function parameters.
     pub parameter: Option<u32>,
-    /// The body and the block that declare it.
+    /// The body that declares it.
     pub body: u32,
-    pub block: Span,
     /// The frames from this one on are inside its scope.
     pub inner_frames: usize,
 }
@@ -103,7 +109,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn declare(&mut self, name: Ident, ty: Type, is_var: bool) -> usize {
         let id = self.variables.len();
         let place = self.places.fresh();
-        self.places.variables.extend(is_var.then_some(place));
+        self.places.variables.extend(is_var.then_some((place, name.span.start)));
         self.variables.push(Variable {
             ty,
             place,
@@ -112,7 +118,6 @@ impl<'a> Resolver<'a> {
             alias: None,
             parameter: None,
             body: self.scope.body,
-            block: self.scope.block,
             inner_frames: self.frames.next_id(),
         });
         self.scope.locals.add(name.name, Local::Variable(id));

@@ -7,9 +7,8 @@ use super::value::{Expect, Value, ValueKind};
 use super::{Exposure, Fact, Resolver};
 use crate::decl::annotations::Targets;
 use crate::diagnostic::{OfUse, OnUse};
-use crate::name;
 use crate::syntax::ast::{
-    Binding, DeclId, DeclKind, Expr, Ident, Modifiers, Pattern, PropertyDecl, Span, Stmt, TypeRef,
+    Binding, Component, DeclId, DeclKind, Expr, Ident, Modifiers, Pattern, PropertyDecl, Span, Stmt, TypeRef,
 };
 use crate::types::{Gap, Type};
 use crate::view::source::{TypeLevel, component_name};
@@ -103,16 +102,20 @@ impl<'a> Resolver<'a> {
         let ty = written.unwrap_or_else(|| self.inferred_local(name, value.declared));
         let id = self.declare(name, ty, is_var);
         self.variables[id].alias = alias;
-        if written.is_none_or(|ty| ty == value.declared) {
-            self.share(id, &value);
+        let place = self.variables[id].place;
+        match self.own_place(&value).filter(|_| written.is_none()) {
+            Some(source) => self.share(id, source),
+            None if is_var && value.ty != value.declared && value.ty != ty => self.add_casts(&[(place, value.ty)]),
+            None => {}
         }
-        self.remember_implications(self.variables[id].place, &value);
+        if !is_var || self.own_place(&value).is_some() {
+            self.remember_implications(self.variables[id].place, &value);
+        }
         id
     }
 
     /// Lets a new variable have the smart casts of its initializer, now and later.
-    fn share(&mut self, id: usize, value: &Value) {
-        let Some(source) = self.own_place(value) else { return };
+    fn share(&mut self, id: usize, source: super::flow::Place) {
         if !self.places.can_change(source) && !self.variables[id].is_var {
             self.variables[id].place = source;
             return;
@@ -165,8 +168,14 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn destructure(&mut self, entries: &'a [Binding], whole: Value, is_var: bool) {
-        for (entry, number) in entries.iter().zip(1..).filter(|(entry, _)| entry.name.name != name!("_")) {
-            let call = match entry.property {
+        for (entry, number) in entries.iter().zip(1..) {
+            let property = match entry.source {
+                Component::None => continue,
+                Component::Property(property) => Some(property),
+                Component::Short if self.lookup.view.settings.destructures_by_name => Some(entry.name),
+                Component::Short | Component::Positional => None,
+            };
+            let call = match property {
                 Some(property) => self.call(Receiver::Value(whole), property.name, property.span, Syntax::Variable),
                 None => Call {
                     missing: Some(OfUse::ComponentFunctionMissing),

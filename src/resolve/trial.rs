@@ -16,6 +16,7 @@ struct Snapshot {
     loops: TableMark,
     open: usize,
     pending: usize,
+    interruptions: TableMark,
     captured_writes: usize,
     inferences: usize,
     uninformed: usize,
@@ -42,7 +43,8 @@ impl Resolver<'_> {
             loops,
             open,
             pending,
-            captured_writes,
+            interruptions,
+            writes,
             inferences,
             uninformed,
             initializations,
@@ -75,7 +77,8 @@ impl Resolver<'_> {
             loops: loops.mark(),
             open: open.len(),
             pending: pending.len(),
-            captured_writes: captured_writes.len(),
+            interruptions: interruptions.mark(),
+            captured_writes: writes.captured.len(),
             inferences: inferences.len(),
             uninformed: uninformed.len(),
             initializations: initializations.len(),
@@ -91,7 +94,8 @@ impl Resolver<'_> {
         self.loops.rollback(snapshot.loops);
         self.open.truncate(snapshot.open);
         self.pending.truncate(snapshot.pending);
-        self.captured_writes.truncate(snapshot.captured_writes);
+        self.interruptions.rollback(snapshot.interruptions);
+        self.writes.captured.truncate(snapshot.captured_writes);
         self.inferences.truncate(snapshot.inferences);
         self.uninformed.truncate(snapshot.uninformed);
         self.initializations.truncate(snapshot.initializations);

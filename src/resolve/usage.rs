@@ -23,6 +23,9 @@ pub fn is_reported_in(code: Diagnostic, view: &View) -> bool {
         Diagnostic::Declaration(OfDeclaration::MissingExceptionInThrowsOnSuspend) => {
             view.platform == Some(Platform::Native)
         }
+        Diagnostic::Declaration(
+            OfDeclaration::InapplicableJvmField | OfDeclaration::JvmStaticNotInObjectOrCompanion,
+        ) => view.platform == Some(Platform::Jvm),
         _ => true,
     }
 }

@@ -35,7 +35,7 @@ impl<'a> Resolver<'a> {
         let group = self.begin();
         let (mut cases, mut types, mut has_else) = (Cases::default(), Vec::new(), false);
         cases.before = subject.and_then(|subject| Some((subject.place?, self.flow.clone())));
-        let mut end = self.flow.unreachable();
+        let (mut end, mut ends) = (self.flow.unreachable(), Vec::new());
         for branch in &when.branches {
             let mut guarded = Cases::default();
             let cases = if branch.guard.is_some() { &mut guarded } else { &mut cases };
@@ -48,7 +48,10 @@ impl<'a> Resolver<'a> {
                 self.merge(rest);
                 rest = std::mem::replace(&mut self.flow, taken);
             }
-            types.push(self.expr(&branch.body, expect.of_branch()).ty);
+            let others = Span { start: branch.span.end, ..span };
+            let ty = self.in_branch(others, |this| this.expr(&branch.body, expect.of_branch()).ty);
+            types.push(ty);
+            ends.extend((!expect.drops_value()).then(|| (self.flow.clone(), ty)));
             self.merge(end);
             end = std::mem::replace(&mut self.flow, rest);
         }
@@ -64,7 +67,9 @@ impl<'a> Resolver<'a> {
             self.select_type(group, &types, Expect::Any);
             return Value::new(Type::unit(), span);
         }
-        self.branching_value(group, &types, span, expect)
+        let value = self.branching_value(group, &types, span, expect);
+        self.drop_endless_branches(&ends);
+        value
     }
 
     /// An `else` may be needless, and a last test that makes the `when` exhaustive is not.

@@ -28,9 +28,22 @@ pub struct File {
     pub decls: Vec<Decl>,
     /// Declarations inside bodies and enum entries, with their members.
     pub locals: Vec<Decl>,
-    /// The plain names that are assigned, incremented or decremented, in source order.
-    pub assignments: Vec<Ident>,
+    /// Those of local variables, sorted by their ends.
+    pub assignments: Vec<Assignment>,
+    /// The same, sorted by their variables first.
+    pub assignments_by_variable: Vec<Assignment>,
     pub errors: Vec<SyntaxError>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assignment {
+    pub target: Ident,
+    /// Where the variable's name is declared.
+    pub variable: u32,
+    /// Where the whole assignment ends.
+    pub end: u32,
+    /// `+=`, `++` and their kin.
+    pub is_operator: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +65,17 @@ impl DeclId {
 }
 
 impl File {
+    pub fn assignments_in(&self, span: Span) -> &[Assignment] {
+        let rest = &self.assignments[self.assignments.partition_point(|it| it.end <= span.start)..];
+        &rest[..rest.partition_point(|it| it.end <= span.end)]
+    }
+
+    pub fn assignments_to(&self, variable: u32) -> &[Assignment] {
+        let all = &self.assignments_by_variable;
+        let rest = &all[all.partition_point(|it| it.variable < variable)..];
+        &rest[..rest.partition_point(|it| it.variable == variable)]
+    }
+
     pub fn decl(&self, id: DeclId) -> &Decl {
         if id.is_local() { &self.locals[(id.0 ^ DeclId::LOCAL) as usize] } else { &self.decls[id.0 as usize] }
     }
@@ -318,14 +342,25 @@ pub enum Stmt {
     },
 }
 
-/// A name that a lambda, loop, `catch`, `when` or destructuring introduces. It is `_` where it is skipped.
+/// A name that a lambda, loop, `catch`, `when` or destructuring introduces.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Binding {
     pub name: Ident,
     pub annotations: Vec<Annotation>,
     pub ty: Option<TypeRef>,
-    /// In name-based destructuring, the property that is read.
-    pub property: Option<Ident>,
+    pub source: Component,
+}
+
+/// What an entry of a destructuring declaration reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Component {
+    /// `_`, or no destructuring at all.
+    None,
+    /// In square brackets.
+    Positional,
+    Property(Ident),
+    /// In plain parentheses. A compiler option says which of the two it is.
+    Short,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -513,8 +548,6 @@ pub struct Lambda {
     /// `None` without an arrow.
     pub params: Option<Vec<Pattern>>,
     pub body: Vec<Stmt>,
-    /// The plain names that are assigned, incremented or decremented anywhere inside.
-    pub assigned: Vec<Name>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -547,8 +580,6 @@ pub struct Try {
     pub body: Expr,
     pub catches: Vec<(Binding, Expr)>,
     pub finally: Option<Expr>,
-    /// As [`Lambda::assigned`], for the body and the catches.
-    pub assigned: Vec<Name>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -557,8 +588,6 @@ pub struct Loop {
     pub kind: LoopKind,
     /// The statements in the braces, or the single one.
     pub body: Vec<Stmt>,
-    /// As [`Lambda::assigned`], for the condition and the body.
-    pub assigned: Vec<Name>,
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -59,6 +59,14 @@ impl Solver<'_> {
         self.widen(ty, Rules { intersections: true, is_hidden_class, ..KEEP_DENOTABLE }, 0)
     }
 
+    /// An intersection that was inferred for a bounded variable must keep that bound when it is declared.
+    pub(super) fn prefer_approximation(&mut self, intersection: Type, bound: Type) {
+        let [own, bound] = [intersection, bound].map(|ty| self.approximate_public(ty, &|_| false));
+        if !self.could_be_subtype(own, bound) {
+            self.approximations.insert(intersection, bound);
+        }
+    }
+
     fn widen(&mut self, ty: Type, rules: Rules<'_>, depth: u32) -> Type {
         match ty.kind() {
             TypeKind::Captured { .. } => {
@@ -71,6 +79,9 @@ impl Solver<'_> {
                 let parts: Types = parts.iter().map(|part| self.widen(*part, rules, depth)).collect();
                 if !rules.intersections {
                     return self.intersect(&parts);
+                }
+                if let Some(bound) = self.approximations.get(&ty) {
+                    return *bound;
                 }
                 match self.join(&parts) {
                     joined if matches!(joined.kind(), TypeKind::Intersection(_)) && depth > 4 => Type::any(),

@@ -275,7 +275,11 @@ impl Solver<'_> {
         if lower.is_empty() {
             return above;
         }
+        let is_open = |it: &Constraint| it.bound == Bound::Lower && !Self::is_proper(it.ty, first);
+        let open: Types =
+            self.constraints(id).filter(is_open).map(|it| it.ty).filter(|it| it.as_class().is_some()).collect();
         let joined = self.join(&lower);
+        let joined = open.into_iter().fold(joined, |joined, open| self.join_with_open(joined, open));
         let below = self.settle_literals(joined, above);
         let candidates = [Some(self.without_captured(below)), Some(below), above];
         let avoids_bottom = self.is_reified(id) && above.is_some();
@@ -284,6 +288,11 @@ impl Solver<'_> {
                 && lower.iter().all(|ty| self.could_be_subtype(*ty, *candidate))
                 && self.fits_upper_bounds(id, *candidate)
         });
+        if let (Some(chosen), Some(above)) = (suitable, above)
+            && matches!(chosen.kind(), TypeKind::Intersection(_))
+        {
+            self.prefer_approximation(chosen, above);
+        }
         suitable.or(Some(below))
     }
 

@@ -19,6 +19,19 @@ impl Solver<'_> {
         self.join_within(types, deepest as i32)
     }
 
+    /// The join with a type whose variables are not fixed yet, and can still become whatever fits.
+    pub(super) fn join_with_open(&mut self, known: Type, open: Type) -> Type {
+        let known = self.settle_literals(known, Some(open)).nullable_like(open);
+        if known.is_bottom() || self.could_be_subtype(open, known) {
+            return known;
+        }
+        let instances =
+            self.nearest_common_classes(&[known, open]).into_iter().map(|id| self.as_instance_of(known, id));
+        let parts: Option<Types> = instances.collect();
+        let common = parts.map(|parts| if parts.is_empty() { Type::any() } else { self.intersect(&parts) });
+        common.map(|ty| ty.nullable_like(known)).filter(|ty| self.could_be_subtype(open, *ty)).unwrap_or(known)
+    }
+
     /// `budget` is how much deeper the result may get before arguments become `*`.
     fn join_within(&mut self, types: &[Type], budget: i32) -> Type {
         let mut distinct = Types::new();

@@ -44,13 +44,21 @@ pub struct Solver<'a> {
     classes: &'a dyn Hierarchy<'a>,
     bounds: FxHashMap<TypeParam, Vec<Type>>,
     pub(super) store: Store,
+    /// What an intersection becomes in a declaration, where that is not the join of its parts.
+    pub(super) approximations: FxHashMap<Type, Type>,
     /// Stops the expansion of infinitely growing types.
     pub(super) depth: u32,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(classes: &'a dyn Hierarchy<'a>) -> Self {
-        Self { classes, bounds: FxHashMap::default(), store: Store::default(), depth: 0 }
+        Self {
+            classes,
+            bounds: FxHashMap::default(),
+            store: Store::default(),
+            approximations: FxHashMap::default(),
+            depth: 0,
+        }
     }
 
     pub(super) fn may_extend(&self, incomplete: ClassId, other: ClassId) -> bool {

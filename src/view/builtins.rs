@@ -1,6 +1,8 @@
 //! Declarations that the compiler makes up and no library stores. Follows `FirSyntheticFunctionInterfaceProviderBase`
 //! for function types, and `EnumClassUtils` for an enum's `values`, `valueOf` and `entries`.
 
+use std::sync::LazyLock;
+
 use crate::decl::{
     Annotations, Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Param, TypeParamDecl, Visibility,
 };
@@ -111,4 +113,25 @@ fn enum_member(class: &Class, name: Name) -> Option<Callable> {
         _ => return None,
     };
     Some(Callable { flags: Flags::STATIC, params, ..class.synthetic_member(kind, name, returns) })
+}
+
+/// The classes that the compiler has built in, of the packages that are imported by default.
+pub fn built_in_names() -> &'static [Name] {
+    static NAMES: LazyLock<Vec<Name>> = LazyLock::new(|| {
+        let each = |stems: &str, forms: &[&str]| -> Vec<String> {
+            stems.split(' ').flat_map(|stem| forms.iter().map(move |form| form.replace('*', stem))).collect()
+        };
+        let plain = "Annotation AnnotationRetention AnnotationTarget Any Array CharSequence ClosedRange Comparable \
+                     Deprecated DeprecatedSinceKotlin DeprecationLevel DslMarker Enum ExtensionFunctionType Function \
+                     MustBeDocumented Nothing Number OpenEndRange ParameterName PublishedApi Repeatable ReplaceWith \
+                     Retention SinceKotlin String Suppress Target Throwable Unit UnsafeVariance";
+        let families = [
+            each(plain, &["*"]),
+            each("Boolean Byte Char Double Float Int Long Short", &["*", "*Array", "*Iterator"]),
+            each("Char Int Long", &["*Range", "*Progression"]),
+            each("Collection Iterable Iterator List ListIterator Map Set", &["*", "Mutable*"]),
+        ];
+        families.concat().iter().map(|name| Name::from(name)).collect()
+    });
+    &NAMES
 }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Db, Lookup, Member, ViewId};
+use super::{ClassifierMatch, Db, FileId, Lookup, Member, ViewId};
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Param, TypeParamDecl};
 use crate::name;
 use crate::name::{ClassId, Name};
@@ -44,6 +44,22 @@ impl<'a> Lookup<'a> {
         let inner = outer.nested.contains(&name).then(|| self.class(outer.id.nested(&name))).flatten();
         let Some(inner) = inner.filter(|inner| inner.class.flags.contains(Flags::INNER)) else { return Vec::new() };
         self.generic_constructors(inner.class.id, inner.own_params(), &Substitution::default())
+    }
+
+    /// Through an alias, the constructors of an inner class are extensions of its outer class.
+    pub fn aliased_inner_constructors(&'a self, file: FileId, name: Name) -> &'a [Member] {
+        let found = || {
+            let ClassifierMatch::One(id) = self.file_classifier(file, name)? else { return None };
+            let alias = self.alias(id)?;
+            let target = self.expand(alias.expanded).as_class()?;
+            let inner = self.class(target.id).filter(|info| info.class.flags.contains(Flags::INNER))?;
+            let bindings = Substitution::new(&inner.shape.params, &target.args);
+            let outer = self.class(target.id.outer()?)?.shape.own_type();
+            let mut members = self.generic_constructors(target.id, &alias.type_params, &bindings);
+            members.iter_mut().for_each(|member| Arc::make_mut(&mut member.callable).receiver = Some(outer));
+            Some(&*self.keep_all(members))
+        };
+        name.starts_with(char::is_uppercase).then(found).flatten().unwrap_or_default()
     }
 
     fn generic_constructors(

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::builtins::built_in_names;
 use super::classes::Found;
 use super::{Db, FileId, Lookup, Member, View, ViewId};
 use crate::decl::{ClassKind, Classifier, Flags};
@@ -26,6 +27,8 @@ const COMMON_DEFAULTS: [&str; 8] = [
     "kotlin.comparisons",
     "kotlin.annotation",
 ];
+
+const STAR_RANK: u32 = 2;
 
 /// `kotlin.js.*` is imported without these.
 const EXCLUDED_FROM_JS: [&str; 8] = ["Promise", "Date", "Console", "Math", "RegExp", "RegExpMatch", "Json", "json"];
@@ -116,7 +119,8 @@ impl FileImports {
     /// The places that the file itself names, each after its rank.
     fn places(&self, name: Name) -> impl Iterator<Item = (u32, Container, Name)> {
         let explicit = self.explicit.get(&name).into_iter().flatten().map(|(container, own)| (0, *container, *own));
-        let whole = [(1, Container::Package(self.package))].into_iter().chain(self.stars.iter().map(|star| (2, *star)));
+        let whole =
+            [(1, Container::Package(self.package))].into_iter().chain(self.stars.iter().map(|star| (STAR_RANK, *star)));
         explicit.chain(
             whole.filter(move |(_, it)| !self.renamed.contains(&(*it, name))).map(move |(rank, it)| (rank, it, name)),
         )
@@ -187,6 +191,9 @@ impl<'a> Lookup<'a> {
         });
         let (mut best, mut invisible) = (None::<(u32, ClassId)>, None);
         while let Some((rank, id)) = named.next().or_else(|| if best.is_none() { by_default.next() } else { None }) {
+            if rank == STAR_RANK && best.is_none() && !imports.is_java && self.imports_by_name(name) {
+                return self.defaults(name).classifiers.first().copied().map(ClassifierMatch::One);
+            }
             let Some(found) = self.find(id).filter(|found| !self.is_hidden_classifier(found)) else { continue };
             let (visibility, origin) = found.access();
             let target = |id: ClassId| self.alias(id).and_then(|alias| alias.expanded.class_id()).unwrap_or(id);
@@ -200,6 +207,20 @@ impl<'a> Lookup<'a> {
             }
         }
         best.map(|(_, id)| ClassifierMatch::One(id)).or(invisible.map(ClassifierMatch::Invisible))
+    }
+
+    /// On the JVM the built-in classes are imported one by one, and so come before star imports.
+    fn imports_by_name(&self, name: Name) -> bool {
+        self.view.platform == Some(Platform::Jvm) && built_in_names().contains(&name)
+    }
+
+    /// The class that the imports of this rank offer, even if closer ones offer another.
+    pub fn classifier_of_rank(&self, file: FileId, name: Name, rank: u32) -> Option<ClassId> {
+        let mut places = self.file_imports(file).places(name).filter(|(own, ..)| *own == rank);
+        match rank {
+            Self::DEFAULT_IMPORT_RANK => self.defaults(name).classifiers.first().copied(),
+            _ => places.find_map(|(_, container, name)| self.classifier_in(container, name)),
+        }
     }
 
     /// The rank of the imports through which [`Self::file_classifier`] found `id`.

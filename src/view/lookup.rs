@@ -230,8 +230,20 @@ impl<'a> Lookup<'a> {
                 None => Type::unknown(Gap::Recursion),
             };
         }
+        if let Some(nested) = expanded.as_class().and_then(|class| self.nested_in_alias(class.id))
+            && let TypeKind::Class(class) = expanded.kind()
+        {
+            expanded = Type::new(TypeKind::Class(ClassType { id: nested, ..class.clone() }), ty.is_marked_nullable());
+        }
         self.expansions.borrow_mut().insert(ty, expanded);
         expanded
+    }
+
+    /// The `actual` of a class that is nested in an `expect` which this view makes an alias.
+    fn nested_in_alias(&self, id: ClassId) -> Option<ClassId> {
+        let outer = Some(id).filter(|id| !id.is_local() && self.find(*id).is_none())?.outer()?;
+        let actual = self.expand(Type::simple(outer)).class_id().filter(|actual| *actual != outer)?;
+        Some(actual.nested(id.short_name())).filter(|nested| self.exists(*nested))
     }
 
     /// The callable with its types as this view sees them.

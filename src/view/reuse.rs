@@ -2,10 +2,12 @@
 //! only for speed, and K2 has no counterpart.
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::builtins::built_in_names;
 use super::index::set_index;
-use super::{Db, Layout, Lookup, Provider, SourceFile, ViewId};
+use super::{Db, Layout, Lookup, Provider, SourceFile, ViewId, syntax};
 use crate::decl::Flags;
 use crate::name::Name;
 use crate::project::Platform;
@@ -34,7 +36,22 @@ fn answers_alike(db: &dyn Db, view: ViewId, metadata: ViewId) -> bool {
     // Only on the JVM does such a class get the supertype `java.lang.Record`.
     let has_record =
         own.view.platform == Some(Platform::Jvm) && files.iter().any(|file| file.text(db).contains("JvmRecord"));
+    let hides_built_in = |file: &SourceFile| {
+        let (id, ast) = (file.id(db), syntax(db, *file));
+        let packages = ast.imports.iter().filter(|it| it.is_star).map(|it| it.path.iter().map(|it| it.name).join("."));
+        let mut offered = packages.flat_map(|package| built_in_namesakes(db, view, Name::from(&package)));
+        offered.any(|name| own.file_classifier(id, *name) != other.file_classifier(id, *name))
+    };
+    if own.view.platform == Some(Platform::Jvm) && files.iter().any(hides_built_in) {
+        return false;
+    }
     !has_own_sources && !has_record && extra.is_none_or(|package| means_the_same(&own, &other, package, files))
+}
+
+#[salsa::tracked]
+fn built_in_namesakes(db: &dyn Db, view: ViewId, package: Name) -> Vec<Name> {
+    let lookup = Lookup::new(db, view);
+    built_in_names().iter().copied().filter(|name| lookup.package_classifier(package, *name).is_some()).collect()
 }
 
 /// Whether no name in the files depends on `package` being imported by default.

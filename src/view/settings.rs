@@ -23,6 +23,8 @@ pub struct Settings {
     pub marks_results: bool,
     /// An annotation on a constructor's `val` goes to the property or field as well as to the parameter.
     pub annotates_beyond_parameter: bool,
+    /// `val (a, b)` reads the properties of those names.
+    pub destructures_by_name: bool,
     pub warnings: Warnings,
     /// The ids of the compiler plugins.
     plugins: Vec<String>,
@@ -51,6 +53,8 @@ impl Settings {
             marks_results: results == Some("full"),
             annotates_beyond_parameter: (arguments.values("-Xannotation-default-target").last())
                 .map_or(language_version >= Version::language(2, 4), |mode| mode == "param-property"),
+            destructures_by_name: arguments.values("-Xname-based-destructuring").last() == Some("complete")
+                || arguments.has("-XXLanguage:+EnableNameBasedDestructuringShortForm"),
             warnings: Warnings::new(&arguments),
             plugins: module.plugins.clone(),
         }

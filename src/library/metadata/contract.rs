@@ -19,7 +19,17 @@ impl TypeReader<'_> {
 
     fn effect(&self, stored: &proto::Effect, params: usize) -> Decoded<Option<Effect>> {
         let argument = stored.arguments.first();
+        let conditional = |effect: &dyn Fn(Condition) -> Option<Effect>| match &stored.condition {
+            Some(condition) => Ok(self.condition(condition, params)?.and_then(effect)),
+            None => Ok(None),
+        };
         let returns = match (stored.kind, argument.and_then(|argument| argument.constant)) {
+            (Some(2), _) if stored.condition_kind() == 1 => return conditional(&|it| Some(Effect::NotNullIf(it))),
+            _ if stored.condition_kind() == 2 => {
+                return conditional(&|condition| {
+                    Some(Effect::HoldsIn { lambda: operand(argument?, params)?, condition })
+                });
+            }
             _ if stored.condition_kind() != 0 => return Ok(None),
             (Some(1), _) => {
                 let (at_least_once, at_most_once) =
@@ -34,8 +44,7 @@ impl TypeReader<'_> {
             (Some(2), _) => Returns::NotNull,
             _ => return Ok(None),
         };
-        let Some(condition) = &stored.condition else { return Ok(None) };
-        Ok(self.condition(condition, params)?.map(|condition| Effect::Implies { returns, condition }))
+        conditional(&|condition| Some(Effect::Implies { returns, condition }))
     }
 
     fn condition(&self, stored: &proto::Expression, params: usize) -> Decoded<Option<Condition>> {

@@ -8,20 +8,19 @@ use crate::diagnostic::{OfDeclaration, OfUse, OnDeclaration, OnUse};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::syntax::ast::{
-    Accessor, Annotation, Binding, ClassKeyword, Decl, DeclId, DeclKind, Expr, ExprKind, Lambda, ParamDecl, Pattern,
-    PropertyDecl, TypeArgRef, TypeRef, TypeRefKind,
+    Accessor, Annotation, Binding, ClassKeyword, Decl, DeclId, DeclKind, Expr, ExprKind, Lambda, Modifiers, ParamDecl,
+    Pattern, PropertyDecl, TypeArgRef, TypeRef, TypeRefKind,
 };
 use crate::{class_id, name};
 
-/// The compiler picks the first of these that the annotation allows.
-const CONSTRUCTOR_PROPERTY: Targets = Targets::VALUE_PARAMETER.union(Targets::PROPERTY).union(Targets::FIELD);
 const FUNCTION_LITERAL: Targets = Targets::FUNCTION.union(Targets::EXPRESSION);
 
 impl<'a> Resolver<'a> {
     /// Enters the scope of the declaration's own annotations, and checks them with those in its header.
     pub(in crate::resolve) fn annotate_declaration(&mut self, id: DeclId) {
         let decl = self.ast.decl(id);
-        self.annotate(&decl.annotations, place_of(id, decl));
+        self.annotate(&decl.annotations, self.place_of(id));
+        self.check_jvm_annotations(id);
         for param in &decl.type_params {
             self.annotate_part(&param.annotations, Targets::TYPE_PARAMETER);
             param.bounds.iter().for_each(|bound| self.annotate_type(bound));
@@ -41,8 +40,8 @@ impl<'a> Resolver<'a> {
 
     /// Enters the scope of the annotations of a parameter of `owner`.
     pub(in crate::resolve) fn annotate_parameter(&mut self, owner: DeclId, param: &'a ParamDecl) {
-        let is_property = self.property_of_parameter(owner, param).is_some();
-        self.annotate(&param.annotations, if is_property { CONSTRUCTOR_PROPERTY } else { Targets::VALUE_PARAMETER });
+        let place = self.property_of_parameter(owner, param).map(|property| self.place_of(property));
+        self.annotate(&param.annotations, place.unwrap_or(Targets::VALUE_PARAMETER));
     }
 
     /// Enters the scope of the accessor's annotations.
@@ -161,20 +160,36 @@ fn is_variable(id: DeclId, decl: &Decl) -> bool {
     id.is_local() && decl.parent.is_none()
 }
 
-fn place_of(id: DeclId, decl: &Decl) -> Targets {
-    match &decl.kind {
-        DeclKind::Class(class) if class.keyword == ClassKeyword::Annotation => {
-            Targets::CLASS | Targets::ANNOTATION_CLASS
+impl Resolver<'_> {
+    /// For a property, the parts that it has.
+    pub(in crate::resolve) fn place_of(&self, id: DeclId) -> Targets {
+        let decl = self.ast.decl(id);
+        let has_no_fields = decl.parent.is_some_and(|class| {
+        matches!(&self.ast.decl(class).kind, DeclKind::Class(it) if matches!(it.keyword, ClassKeyword::Interface | ClassKeyword::Annotation))
+    });
+        let field = if has_no_fields || decl.modifiers.contains(Modifiers::ABSTRACT) {
+            Targets::empty()
+        } else {
+            Targets::FIELD
+        };
+        match &decl.kind {
+            DeclKind::Class(class) if class.keyword == ClassKeyword::Annotation => {
+                Targets::CLASS | Targets::ANNOTATION_CLASS
+            }
+            DeclKind::Class(_) => Targets::CLASS,
+            DeclKind::Function(_) => Targets::FUNCTION,
+            DeclKind::Property(_) if is_variable(id, decl) => Targets::LOCAL_VARIABLE,
+            DeclKind::Property(property) if property.constructor_param.is_some() => {
+                Targets::VALUE_PARAMETER | Targets::PROPERTY | field
+            }
+            DeclKind::Property(property) if property.delegate.is_some() || property.is_only_computed() => {
+                Targets::PROPERTY
+            }
+            DeclKind::Property(_) | DeclKind::EnumEntry { .. } => Targets::PROPERTY | field,
+            DeclKind::Constructor(_) => Targets::CONSTRUCTOR,
+            DeclKind::TypeAlias(_) => Targets::TYPEALIAS,
+            DeclKind::Init(_) => Targets::all(),
         }
-        DeclKind::Class(_) => Targets::CLASS,
-        DeclKind::Function(_) => Targets::FUNCTION,
-        DeclKind::Property(_) if is_variable(id, decl) => Targets::LOCAL_VARIABLE,
-        DeclKind::Property(property) if property.constructor_param.is_some() => CONSTRUCTOR_PROPERTY,
-        DeclKind::Property(property) if property.delegate.is_some() || property.is_only_computed() => Targets::PROPERTY,
-        DeclKind::Property(_) | DeclKind::EnumEntry { .. } => Targets::PROPERTY | Targets::FIELD,
-        DeclKind::Constructor(_) => Targets::CONSTRUCTOR,
-        DeclKind::TypeAlias(_) => Targets::TYPEALIAS,
-        DeclKind::Init(_) => Targets::all(),
     }
 }
 

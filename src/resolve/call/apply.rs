@@ -4,9 +4,10 @@
 
 use smallvec::SmallVec;
 
+use super::contracts::Operands;
 use super::search::{Choice, Selection};
 use super::{Call, Candidate, Rank, Receiver, Target};
-use crate::decl::{Callable, CallableKind, Flags, Modality, Operand, Visibility};
+use crate::decl::{Callable, CallableKind, Flags, Modality, Visibility};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::resolve::flow::Place;
@@ -64,7 +65,7 @@ impl<'a> Resolver<'a> {
     /// Resolves what is left of the arguments of a call that has no callee.
     pub(super) fn abandon(&mut self, call: &Call<'a>, gap: Gap) -> Value {
         for arg in &call.args {
-            let postponement = crate::resolve::infer::Postponement { label: Some(call.name), ..Default::default() };
+            let postponement = crate::resolve::infer::Postponement { label: Some(call.label), ..Default::default() };
             self.fit_postponed(arg, Type::unknown(gap), Some(postponement));
         }
         self.finish(call.group, Type::unit(), Expect::Any);
@@ -80,7 +81,9 @@ impl<'a> Resolver<'a> {
         if call.follows_error(true) {
             self.outcome.problems.truncate(problems);
         }
-        if rank.is_success() || rank == Rank::LacksModifier {
+        // Such a call is compiled as it is if its error is suppressed.
+        let is_excused = rank == Rank::Invisible && self.is_suppressed(OfUse::InvisibleReference.into());
+        if rank.is_success() || rank == Rank::LacksModifier || is_excused {
             self.record_call(call, candidate, member, &fit.substitution, returns);
         } else {
             self.record(call.span, Fact::Broken);
@@ -122,11 +125,7 @@ impl<'a> Resolver<'a> {
         if callable.contract.is_empty() {
             return value;
         }
-        let operand = |operand| match operand {
-            Operand::Receiver => candidate.receiver.or(candidate.dispatch),
-            Operand::Param(index) => call.args[fit.params.iter().position(|param| *param == Some(index))?].value(),
-        };
-        self.keep_contract(&callable.contract, &fit.substitution, &operand, value)
+        self.keep_contract(&callable.contract, &Operands { call, candidate, fit: &fit }, value)
     }
 
     pub(super) fn record_call(
@@ -160,6 +159,9 @@ impl<'a> Resolver<'a> {
                 result: substitution.apply(returns),
             },
         );
+        if let Some(lambda) = call.args.first().filter(|_| callable.flags.contains(Flags::SAM_CONSTRUCTOR)) {
+            self.lower_callback(lambda.span, returns);
+        }
         self.await_arguments(callable, substitution, returns, call.span);
         for decl in callable.type_params.iter().filter(|decl| decl.reified) {
             let ty = substitution.apply(Type::param(decl.param));

@@ -11,7 +11,9 @@ use crate::diagnostic::{OfUse, OnUse};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
 use crate::resolve::value::Value;
-use crate::types::{Colour, Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeKind, Types};
+use crate::types::{
+    Colour, Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeKind, Types, variable_of,
+};
 use crate::view::Member;
 
 pub struct Fit {
@@ -166,9 +168,16 @@ impl<'a> Resolver<'a> {
             if let Some((value, declared)) = arg.value().zip(declared).filter(|_| commit) {
                 self.lower_argument(&value, callable, declared);
             }
-            match self.fit_argument(arg, expected, postponement) {
+            let outside =
+                commit.then(|| self.assume_held_condition(call, candidate, callable, &fit, position)).flatten();
+            let conversion = self.fit_argument(arg, expected, postponement);
+            if let Some(flow) = outside {
+                self.flow = flow;
+            }
+            match conversion {
                 Some(Conversion::Sam) if commit => {
                     self.note_type(arg.span, expected);
+                    self.lower_callback(arg.span, expected);
                     self.check_converted_interface(expected, arg.span);
                     fit.expected[position] = declared.map(|ty| (ty, Conversion::Sam));
                 }
@@ -232,6 +241,13 @@ impl<'a> Resolver<'a> {
         let sam = |this: &Self| this.lookup.sam_function_type(expected);
         match &arg.kind {
             ArgumentKind::Value(value) => {
+                // The lambdas and references among its branches are converted as if they were arguments.
+                if variable_of(value.ty).is_some()
+                    && self.has_shapeless_function_in(arg.span)
+                    && let Some(function) = sam(self)
+                {
+                    return self.solver.try_subtype(value.ty, function).then_some(Conversion::Sam);
+                }
                 if self.solver.try_subtype(value.ty, expected) {
                     return Some(Conversion::None);
                 }
@@ -296,7 +312,7 @@ fn postponement(call: &Call, callable: &Callable, param: Option<usize>) -> Postp
         None if !is_inlined => Invocation::AnyTime,
         _ => Invocation::InPlace,
     };
-    Postponement { label: Some(call.name), call: Some(call.span), invocation, is_inlined, promise }
+    Postponement { label: Some(call.label), call: Some(call.span), invocation, is_inlined, promise }
 }
 
 fn unchecked_fit(call: &Call, callable: &Callable, mapping: &Mapping, rank: Rank) -> Fit {

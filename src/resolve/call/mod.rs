@@ -4,6 +4,7 @@
 
 mod apply;
 mod arguments;
+mod contracts;
 mod failure;
 mod fit;
 mod invoke;
@@ -31,6 +32,8 @@ use crate::view::Member;
 pub struct Call<'a> {
     pub receiver: Receiver,
     pub name: Name,
+    /// What its lambdas are known by. For `invoke`, it is the name of the variable that is called.
+    pub label: Name,
     pub span: Span,
     /// The dot or the operator.
     pub dot: Span,
@@ -149,6 +152,7 @@ impl<'a> Resolver<'a> {
         Call {
             receiver,
             name,
+            label: name,
             span,
             dot: span,
             extent: span,

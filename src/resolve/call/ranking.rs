@@ -160,7 +160,10 @@ impl<'a> Resolver<'a> {
     /// Whether whatever `specific` accepts could be passed on to `general`.
     fn is_as_specific(&mut self, specific: &Entry<'a>, general: &Entry<'a>, converts_sams: bool) -> bool {
         let (own, other) = (member_of(specific), member_of(general));
-        if own.callable.receiver.is_some() != other.callable.receiver.is_some() {
+        // A reference without an expected type has all its parameters.
+        if own.callable.receiver.is_some() != other.callable.receiver.is_some()
+            || specific.1.expected.len() != general.1.expected.len()
+        {
             return false;
         }
         let rigid = self.rigid_substitution(specific);

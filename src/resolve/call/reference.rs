@@ -14,13 +14,13 @@ use crate::decl::{Callable, CallableKind, ClassKind, Flags};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::name::ClassId;
 use crate::resolve::value::Value;
-use crate::resolve::{Fact, Resolver};
+use crate::resolve::{Fact, Lowering, Resolver};
 use crate::syntax::ast::{Expr, Ident};
 use crate::types::{Colour, FunctionKind, FunctionType, Gap, Marks, Substitution, Type};
 use crate::view::Member;
 
 pub struct Reference<'a> {
-    name: Ident,
+    pub name: Ident,
     levels: Vec<Referents<'a>>,
     /// The receiver's type is not known.
     gap: Option<Gap>,
@@ -246,6 +246,10 @@ impl<'a> Resolver<'a> {
             let returns = self.return_type(member);
             self.record_call(&call, candidate, member, &fit.substitution, returns);
             self.note_type(span, expected);
+            if is_property(candidate) {
+                let can_set = self.can_assign(&member.callable, candidate.dispatch.as_ref());
+                self.lower(span, Lowering::PropertyReference { property: name, can_set });
+            }
             self.check_callable(&member.callable, false, span);
             self.check_class_exists(returns, span);
             if self.solver.resolved(expected).as_function().is_some_and(|wanted| wanted.returns == Type::unit()) {

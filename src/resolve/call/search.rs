@@ -48,7 +48,7 @@ impl<'a> Selection<'a> {
     /// The class that the name means in front of a dot.
     pub fn qualifier(&self) -> Option<ClassId> {
         match self.chosen().map(|candidate| candidate.target) {
-            Some(Target::Class(class)) if self.is_success() => Some(class),
+            Some(Target::Class(class)) if self.is_success() => self.class.or(Some(class)),
             _ => self.class.filter(|_| !self.is_success()),
         }
     }

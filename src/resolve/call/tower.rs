@@ -2,13 +2,14 @@
 //! and `TowerGroup`. Without a receiver the order is locals, implicit receivers, imports. With one, its members come
 //! first, and then extensions in that same order.
 
+use std::cmp::Ordering;
 use std::ops::ControlFlow::{self, Continue};
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use super::{Candidate, Receiver, Target};
-use crate::decl::{CallableKind, Flags, Modality};
+use crate::decl::{CallableKind, Flags, Modality, Visibility};
 use crate::name;
 use crate::name::{ClassId, Name};
 use crate::resolve::Resolver;
@@ -44,6 +45,7 @@ struct Tower<'v, 'a> {
     name: Name,
     span: Span,
     is_reference: bool,
+    has_hidden_member: bool,
     imports: Option<Rc<[ImportedCallables<'a>]>>,
     level: SmallVec<[Candidate<'a>; 2]>,
     visit: Visit<'v, 'a>,
@@ -52,8 +54,16 @@ struct Tower<'v, 'a> {
 impl<'a> Resolver<'a> {
     pub(super) fn walk<'v>(&'v mut self, receiver: &Receiver, name: Ident, is_reference: bool, visit: Visit<'v, 'a>) {
         let Ident { name, span } = name;
-        let mut tower =
-            Tower { resolver: self, name, span, is_reference, imports: None, level: SmallVec::new(), visit };
+        let mut tower = Tower {
+            resolver: self,
+            name,
+            span,
+            is_reference,
+            has_hidden_member: false,
+            imports: None,
+            level: SmallVec::new(),
+            visit,
+        };
         let _ = match receiver {
             Receiver::None => tower.without_receiver(),
             Receiver::Value(value) => tower.on_value(*value),
@@ -148,7 +158,30 @@ impl<'a> Tower<'_, 'a> {
                 .into_iter()
                 .for_each(|owner| self.offer_members(dispatch, owner, receiver)),
         }
-        self.end_level(Level::Members(ty))
+        if ty.as_class().is_none() {
+            self.drop_overridden();
+        }
+        self.end_level(Level::Members(ty))?;
+        // What a smart cast makes invisible is still reached through the declared type.
+        if self.has_hidden_member && self.resolver.solver.not_null(dispatch.declared) != ty {
+            self.has_hidden_member = false;
+            return self.members(dispatch.with_type(self.resolver.solver.not_null(dispatch.declared)), receiver);
+        }
+        Continue(())
+    }
+
+    /// Of the classes of an intersection, one may override what another offers.
+    fn drop_overridden(&mut self) {
+        let (lookup, name, all) = (self.lookup(), self.name, self.level.clone());
+        self.level.retain(|base| {
+            let Some((member, owner)) = base.member().and_then(|it| Some((it, it.callable.owner?))) else {
+                return true;
+            };
+            !all.iter().filter_map(|it| it.owner?.class_id()).any(|class| {
+                lookup.class(class).is_some_and(|info| class != owner && info.shape.ancestor(owner).is_some())
+                    && lookup.members(class, name).iter().all(|it| it.callable.owner != member.callable.owner)
+            })
+        });
     }
 
     fn offer_members(&mut self, dispatch: Value, owner: Type, receiver: Option<Value>) {
@@ -159,6 +192,8 @@ impl<'a> Tower<'_, 'a> {
             .members(class, self.name)
             .iter()
             .filter(|member| !member.callable.flags.contains(Flags::STATIC));
+        self.has_hidden_member |= dispatch.ty != dispatch.declared
+            && members.clone().any(|member| !self.resolver.is_visible(&member.callable, Some(&dispatch)));
         self.offer(members, Some((dispatch, owner)), receiver);
     }
 
@@ -218,7 +253,17 @@ impl<'a> Tower<'_, 'a> {
                 let dispatch = imported.object.and_then(|object| self.resolver.object_value(object, self.span));
                 self.offer(imported.members(), dispatch.map(|object| (object, object.declared)), receiver);
             }
-            self.level.extend(class.filter(|(own, _)| *own == rank).map(|(_, id)| Candidate::of(Target::Class(id))));
+            // A class without a fitting constructor or companion lets a further one have its turn.
+            let offered = class.and_then(|(own, id)| match own.cmp(&rank) {
+                Ordering::Less => lookup.classifier_of_rank(file, self.name, rank).filter(|other| {
+                    lookup.expand(Type::simple(*other)).class_id() != lookup.expand(Type::simple(id)).class_id()
+                }),
+                order => order.is_eq().then_some(id),
+            });
+            self.level.extend(offered.map(|id| Candidate::of(Target::Class(id))));
+            if receiver.is_some() && rank == Lookup::DEFAULT_IMPORT_RANK {
+                self.offer(lookup.aliased_inner_constructors(file, self.name), None, receiver);
+            }
             self.end_level(Level::Imported(rank))?;
         }
         Continue(())
@@ -239,7 +284,8 @@ impl<'a> Tower<'_, 'a> {
     fn on_super(&mut self, this: Value, supertypes: &[Type]) -> ControlFlow<()> {
         supertypes.iter().for_each(|supertype| self.offer_members(this, *supertype, None));
         let is_concrete = |candidate: &Candidate| {
-            candidate.member().is_some_and(|member| member.callable.modality != Modality::Abstract)
+            let callable = candidate.member().map(|member| &member.callable);
+            callable.is_some_and(|it| it.modality != Modality::Abstract && it.visibility != Visibility::Private)
         };
         if self.level.iter().any(is_concrete) {
             self.level.retain(|candidate| is_concrete(candidate));

@@ -7,10 +7,10 @@ use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::project::Platform;
 use crate::resolve::{Problem, Resolver, return_type};
 use crate::syntax::ast::{DeclId, DeclKind, Modifiers};
-use crate::view::{FileId, Lookup, source};
+use crate::view::{ClassInfo, FileId, Lookup, source};
 
 /// The problems of a file that was resolved in `own`, on the target whose leaf has the view `platform`. Of the
-/// overrides, only those in `changed` are checked.
+/// overrides and classes, only those in `changed` are checked.
 pub fn problems_on_platform<'a>(
     own: &Lookup<'_>,
     platform: &'a Lookup<'a>,
@@ -24,8 +24,10 @@ pub fn problems_on_platform<'a>(
         if is_class && decl.modifiers.contains(Modifiers::ACTUAL) {
             resolver.check_inherited_expectations(id);
         }
-        if changed.contains(&id) {
-            resolver.check_changed_override(own, id);
+        match changed.contains(&id).then(|| resolver.declared_class(id)) {
+            Some(Some(class)) => resolver.at_declaration(id, |this| this.check_on_platform(id, class)),
+            Some(None) => resolver.check_changed_override(own, id),
+            None => {}
         }
         match view.platform {
             Some(Platform::Native) if !decl.annotations.is_empty() => resolver.check_throws_override(own, id),
@@ -46,6 +48,12 @@ impl Resolver<'_> {
             this.allow(&this.ast.decl(id).annotations);
             action(this);
         });
+    }
+
+    fn check_on_platform(&mut self, id: DeclId, class: &ClassInfo) {
+        let before = self.outcome.problems.len();
+        self.check_inherited_members(id, class);
+        self.outcome.problems[before..].iter_mut().for_each(|problem| problem.is_deferred = false);
     }
 
     /// An override has the type and the visibility that its own source set inferred.

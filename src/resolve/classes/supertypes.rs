@@ -8,12 +8,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::written_supertypes;
-use crate::decl::{Class, ClassKind, Modality, TypeParamDecl};
+use crate::decl::{Class, ClassKind, Flags, Modality, TypeParamDecl};
 use crate::diagnostic::{OfDeclaration, OfUse, OnDeclaration};
 use crate::name::ClassId;
 use crate::project::Platform;
 use crate::resolve::{Fact, Resolver};
-use crate::syntax::ast::{ClassDecl, DeclId, Span};
+use crate::syntax::ast::{ClassDecl, DeclId, DeclKind, Span};
 use crate::types::{Contents, Type};
 use crate::{class_id, name};
 
@@ -23,6 +23,7 @@ impl<'a> Resolver<'a> {
         self.check_supertypes_exist(class.id, name, OfUse::MissingDependencySuperclass);
         self.check_bounds_exist(id, &class.type_params);
         self.record_super_call_of_record(body, class);
+        self.check_superclass_is_called(body, class);
         written_supertypes(body, class).for_each(|(written, ty)| self.check_subclass_opt_in(written.ty.span, ty));
         self.deferred(|this| {
             for (written, ty) in written_supertypes(body, class) {
@@ -36,6 +37,24 @@ impl<'a> Resolver<'a> {
             }
             this.check_consistent_arguments(name, class);
         });
+    }
+
+    /// Follows `FirPrimaryConstructorSuperTypeChecker`.
+    fn check_superclass_is_called(&mut self, body: &ClassDecl, class: &Class) {
+        let is_constructor = |id: &DeclId| matches!(self.ast.decl(*id).kind, DeclKind::Constructor(_));
+        if class.flags.intersects(Flags::EXPECT | Flags::EXTERNAL)
+            || class.kind == ClassKind::Interface
+            || (body.primary_constructor.is_none() && body.members.iter().any(is_constructor))
+        {
+            return;
+        }
+        for (written, ty) in written_supertypes(body, class).filter(|(it, ty)| it.args.is_none() && *ty != Type::any())
+        {
+            if let Some(base) = self.class_of(ty).filter(|base| base.kind == ClassKind::Class) {
+                let message = OnDeclaration::NotInitialized(base.id.relative().into());
+                self.error(written.ty.span, OfDeclaration::SupertypeNotInitialized, message);
+            }
+        }
     }
 
     /// A record's constructor calls that of `java.lang.Record`, or of `Any` where that class is missing.

@@ -216,28 +216,25 @@ impl<'a> Resolver<'a> {
         };
         let is_blind = returns.is_unknown() && returns.gap() != Some(Gap::Error);
         let after_call = std::mem::replace(&mut self.flow, start);
-        let (outer_body, first_write) = (self.scope.body, self.captured_writes.len());
-        if call.invocation == Invocation::AnyTime && !is_blind {
-            self.enter_body(literal.span.start);
+        let is_deferred = call.invocation == Invocation::AnyTime && !is_blind;
+        if is_deferred {
+            self.enter_body(literal.span);
         }
         let call = if is_blind { Postponement { is_inlined: true, promise: Some(Times::ONCE), ..call } } else { call };
         self.scope.can_suspend &= call.is_inlined;
         self.scope.can_suspend |= function.kind.colour == Colour::Suspend || is_blind;
         self.plugins_enter_lambda((!returns.is_unknown()).then_some(function.kind.colour), call.is_inlined);
-        let assigned = if let Syntax::Lambda(lambda) = literal.syntax { &lambda.assigned[..] } else { &[] };
-        if call.invocation != Invocation::Surely {
-            self.forget_variables(assigned);
+        if !call.promise.is_some_and(|times| times.at_most_once) {
+            self.forget_assigned_in(literal.span, false);
         }
         let start = self.flow.clone();
         let frame = self.scoped(|this| this.literal_body(literal, function, call, known));
         let Frame { results, has_empty_return, open, pending, exits, .. } = std::mem::take(&mut self.frames[frame]);
         exits.into_iter().for_each(|exit| self.merge(exit));
         let end = std::mem::replace(&mut self.flow, after_call);
-        for &(place, _, ty) in self.captured_writes[first_write..].iter().filter(|(_, body, _)| *body != outer_body) {
-            let is_copy = self.flow.aliases.iter().any(|(copy, _)| *copy == place);
-            self.flow.captured.push((place, (!is_copy).then_some(ty)));
+        if !is_deferred && !end.is_dead {
+            self.forget_assigned_in(literal.span, true);
         }
-        self.forget_variables(assigned);
         if call.invocation == Invocation::Surely {
             // The compiler lets no smart cast out of a lambda.
             self.flow.continue_after(&end, &start);

@@ -14,6 +14,7 @@ use super::call::Reference;
 use super::flow::Flow;
 use super::scope::Scope;
 use super::value::Expect;
+use crate::syntax::ast::Span;
 use crate::types::{Bound, Contents, FunctionType, Gap, Solver, Type, variable_of};
 
 /// The variables and postponed arguments that have been opened since a call began.
@@ -82,6 +83,26 @@ impl<'a> Resolver<'a> {
             function,
             scope: self.scope.clone(),
         });
+    }
+
+    /// The lambdas that are passed and not analysed yet.
+    pub(super) fn waiting_lambdas(&self) -> impl Iterator<Item = Span> {
+        self.pending.iter().filter_map(|pending| match &pending.argument {
+            Postponed::Literal(literal, ..) => Some(literal.span),
+            Postponed::Reference(_) => None,
+        })
+    }
+
+    /// Whether the expression has a lambda or reference that is no argument, and whose type is still open.
+    pub(super) fn has_shapeless_function_in(&self, span: Span) -> bool {
+        self.pending.iter().filter(|pending| pending.function.is_none()).any(|pending| {
+            let start = match &pending.argument {
+                Postponed::Literal(_, passing, _) if passing.call.is_some() => return false,
+                Postponed::Literal(literal, ..) => literal.span.start,
+                Postponed::Reference(reference) => reference.name.span.start,
+            };
+            (span.start..span.end).contains(&start)
+        })
     }
 
     /// After an error, what cannot be inferred is no blind spot of ours.
@@ -255,7 +276,11 @@ impl<'a> Resolver<'a> {
         let is_bounded =
             |id: &u32| self.solver.constraints(*id).any(|constraint| Solver::is_proper(constraint.ty, group.first));
         let open = &self.open[group.open..];
-        let id = open.iter().copied().find(is_bounded).unwrap_or(open[0]);
+        // One that stands for a class of other variables comes after those, and then has at least that class.
+        let is_plain =
+            |id: &u32| self.solver.constraints(*id).all(|it| it.bound == Bound::Upper || it.ty.as_class().is_none());
+        let id =
+            open.iter().copied().find(is_bounded).or_else(|| open.iter().copied().find(is_plain)).unwrap_or(open[0]);
         // The compiler gets more out of a variable's place in the constraints of others than we do.
         let is_mentioned = (group.first..self.solver.next_variable()).any(|other| {
             let mut mentioned = Vec::new();

@@ -1,4 +1,4 @@
-//! Reads the declarations of a Java file. Bodies, initialisers and annotations' arguments are skipped.
+//! Reads the declarations of a Java file. Bodies, initialisers and most of annotations' arguments are skipped.
 //!
 //! Modifiers that Java implies are spelled out, and `OPEN` marks what can be overridden or extended. A declaration
 //! without a visibility is package-private. An annotation's element has an empty body if it has a default.

@@ -4,7 +4,8 @@ use super::Parser;
 use super::tokens::{Parsed, is_word};
 use crate::name::Name;
 use crate::syntax::ast::{
-    Annotation, Ident, Modifiers, ParamDecl, Span, TypeArgRef, TypeParamRef, TypeRef, TypeRefKind, TypeSegment,
+    Access, Annotation, Argument, Expr, ExprKind, Ident, Modifiers, ParamDecl, Span, TypeArgRef, TypeParamRef, TypeRef,
+    TypeRefKind, TypeSegment,
 };
 
 /// What stands before a declaration.
@@ -47,12 +48,28 @@ impl Parser<'_> {
             let start = self.tokens.advance().end;
             let path = self.path()?;
             let ty = path_type(path, self.tokens.span_from(start));
-            if self.tokens.current() == "(" {
-                self.tokens.skip_tree()?;
-            }
-            annotations.push(Annotation { use_site: None, ty, args: Vec::new() });
+            let args = if self.tokens.current() == "(" { self.names_in_arguments()? } else { Vec::new() };
+            annotations.push(Annotation { use_site: None, ty, args });
         }
         Ok(annotations)
+    }
+
+    /// Of an annotation's arguments only the enum entries matter, so each name that ends a value stands for one.
+    fn names_in_arguments(&mut self) -> Parsed<Vec<Argument>> {
+        let mut inside = self.tokens;
+        self.tokens.skip_tree()?;
+        let mut names = Vec::new();
+        while inside.start() < self.tokens.start() {
+            let (word, is_last) = (inside.current(), matches!(inside.following(), "," | ")" | "}"));
+            let span = inside.advance();
+            if is_last && is_word(word) {
+                let name = Ident { name: Name::from(word), span };
+                let access = Access { receiver: None, is_safe: false, dot: span, name, type_args: Vec::new() };
+                let value = Expr { span, kind: ExprKind::Name(Box::new(access)) };
+                names.push(Argument { name: None, is_spread: false, is_trailing: false, value });
+            }
+        }
+        Ok(names)
     }
 
     pub(super) fn prefix(&mut self) -> Parsed<Prefix> {

@@ -6,7 +6,8 @@ use super::decls::param_nodes;
 use super::node::Node;
 use super::{Lowering, declared_name};
 use crate::syntax::ast::{
-    Binding, DeclId, Expr, ExprKind, Lambda, Loop, LoopKind, Pattern, Stmt, Try, When, WhenBranch, WhenCondition,
+    Binding, Component, DeclKind, Expr, ExprKind, Lambda, Loop, LoopKind, Pattern, Stmt, Try, When, WhenBranch,
+    WhenCondition,
 };
 
 impl Lowering {
@@ -17,11 +18,23 @@ impl Lowering {
 
     pub(super) fn statements(&mut self, block: Node) -> Vec<Stmt> {
         let mut statements = Vec::with_capacity(block.operands().count());
-        statements.extend(block.operands().map(|node| self.statement(node)));
+        self.in_block(|this| statements.extend(block.operands().map(|node| this.statement(node))));
         statements
     }
 
     pub(super) fn statement(&mut self, node: Node) -> Stmt {
+        let statement = self.plain_statement(node);
+        match &statement {
+            Stmt::Destructure { entries, .. } => entries.iter().for_each(|entry| self.declare_variable(entry.name)),
+            Stmt::Decl(id) if matches!(self.file.decl(*id).kind, DeclKind::Property(_)) => {
+                self.declare_variable(self.file.decl(*id).name)
+            }
+            _ => {}
+        }
+        statement
+    }
+
+    fn plain_statement(&mut self, node: Node) -> Stmt {
         match node.kind() {
             K::DESTRUCTURING_DECLARATION => Stmt::Destructure {
                 annotations: self.modifier_annotations(node),
@@ -32,29 +45,32 @@ impl Lowering {
             },
             K::FUN if !node.has(K::IDENTIFIER) => Stmt::Expr(self.expr(node)),
             // A block would end the scope of a labelled declaration.
-            K::LABELED_EXPRESSION if let Some(id) = self.labelled_decl(node) => Stmt::Decl(id),
+            K::LABELED_EXPRESSION if let Some(inner) = node.operand().filter(is_declaration) => {
+                self.plain_statement(inner)
+            }
             _ => self.local_decl(node).map_or_else(|| Stmt::Expr(self.expr(node)), Stmt::Decl),
         }
     }
 
-    fn labelled_decl(&mut self, node: Node) -> Option<DeclId> {
-        self.local_decl(node.operand().filter(|inner| inner.has(K::IDENTIFIER))?)
-    }
-
     fn binding(&mut self, node: Node) -> Binding {
         let annotations = self.modifier_annotations(node);
-        Binding { name: declared_name(node), annotations, ty: self.optional_type(node), property: None }
+        Binding { name: declared_name(node), annotations, ty: self.optional_type(node), source: Component::None }
     }
 
     fn destructuring_entries(&mut self, node: Node) -> Vec<Binding> {
         let entries = || node.all(K::DESTRUCTURING_DECLARATION_ENTRY);
-        // The short form `(a, b)` is positional, as it is without a compiler option, unless it renames an entry.
         let is_by_name = node.has(K::LPAR)
             && entries().any(|entry| entry.has(K::VAL_KEYWORD) || entry.has(K::VAR_KEYWORD) || entry.has(K::EQ));
         let lower = |entry: Node| {
             let binding = self.binding(entry);
             let property = entry.child(K::REFERENCE_EXPRESSION).map_or(binding.name, Node::ident);
-            Binding { property: is_by_name.then_some(property), ..binding }
+            let source = match entry.child(K::IDENTIFIER).map(Node::text) {
+                _ if is_by_name => Component::Property(property),
+                Some("_") => Component::None,
+                _ if node.has(K::LPAR) => Component::Short,
+                _ => Component::Positional,
+            };
+            Binding { source, ..binding }
         };
         entries().map(lower).collect()
     }
@@ -70,11 +86,9 @@ impl Lowering {
 
     pub(super) fn lambda(&mut self, node: Node) -> ExprKind {
         let literal = node.child(K::FUNCTION_LITERAL).unwrap_or(node);
-        let start = self.file.assignments.len();
         let params = literal.has(K::ARROW).then(|| param_nodes(literal).map(|param| self.pattern(param)).collect());
         let body = self.block_of(literal);
-        let assigned = self.assigned_since(start);
-        ExprKind::Lambda(Box::new(Lambda { label: None, annotations: Vec::new(), params, body, assigned }))
+        ExprKind::Lambda(Box::new(Lambda { label: None, annotations: Vec::new(), params, body }))
     }
 
     /// The expression in the child of the given kind.
@@ -128,35 +142,35 @@ impl Lowering {
     }
 
     pub(super) fn try_expr(&mut self, node: Node) -> ExprKind {
-        let start = self.file.assignments.len();
         let body = self.required_expr(node);
         let mut catches = Vec::new();
         for catch in node.all(K::CATCH) {
             catches.push((self.binding(param_nodes(catch).next().unwrap_or(catch)), self.required_expr(catch)));
         }
-        let assigned = self.assigned_since(start);
         let finally = node.child(K::FINALLY).map(|finally| self.required_expr(finally));
-        ExprKind::Try(Box::new(Try { body, catches, finally, assigned }))
+        ExprKind::Try(Box::new(Try { body, catches, finally }))
     }
 
     pub(super) fn loop_expr(&mut self, node: Node) -> ExprKind {
-        let mut start = self.file.assignments.len();
         let kind = match node.kind() {
             K::WHILE => LoopKind::While(self.part(node, K::CONDITION)),
             K::DO_WHILE => LoopKind::DoWhile(self.part(node, K::CONDITION)),
             _ => {
                 let pattern = self.pattern(node.child(K::VALUE_PARAMETER).unwrap_or(node));
                 let range = self.part(node, K::LOOP_RANGE);
-                // The range is evaluated once, before the loop.
-                start = self.file.assignments.len();
                 LoopKind::For { pattern, range }
             }
         };
         let body = match node.child(K::BODY).and_then(Node::operand) {
             Some(block) if block.kind() == K::BLOCK => self.statements(block),
-            Some(single) => vec![self.statement(single)],
+            Some(single) => vec![self.in_block(|this| this.statement(single))],
             None => Vec::new(),
         };
-        ExprKind::Loop(Box::new(Loop { label: None, kind, body, assigned: self.assigned_since(start) }))
+        ExprKind::Loop(Box::new(Loop { label: None, kind, body }))
     }
+}
+
+fn is_declaration(node: &Node) -> bool {
+    let is_named = matches!(node.kind(), K::FUN | K::PROPERTY | K::CLASS | K::OBJECT_DECLARATION | K::TYPEALIAS);
+    node.kind() == K::DESTRUCTURING_DECLARATION || (is_named && node.has(K::IDENTIFIER))
 }

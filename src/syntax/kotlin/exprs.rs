@@ -4,7 +4,7 @@ use ktrs_syntax::SyntaxKind as K;
 
 use super::Lowering;
 use super::node::Node;
-use crate::syntax::ast::{Access, Argument, BinaryOp, Call, Expr, ExprKind, Span, UnaryOp};
+use crate::syntax::ast::{Access, Argument, Assignment, BinaryOp, Call, Expr, ExprKind, Span, UnaryOp};
 
 /// What stands before a selector.
 struct Qualifier {
@@ -81,7 +81,7 @@ impl Lowering {
             K::COLLECTION_LITERAL_EXPRESSION => ExprKind::Collection(self.exprs(node)),
             // A declaration as a branch without braces.
             K::FUN | K::PROPERTY | K::DESTRUCTURING_DECLARATION | K::CLASS | K::OBJECT_DECLARATION | K::TYPEALIAS => {
-                ExprKind::Block(vec![self.statement(node)])
+                ExprKind::Block(vec![self.in_block(|this| this.statement(node))])
             }
             _ => return None,
         })
@@ -192,7 +192,7 @@ impl Lowering {
         };
         let mut operand = self.boxed_expr(node);
         if matches!(operator.text(), "++" | "--") {
-            self.note_assignment(&mut operand);
+            self.note_assignment(&mut operand, node, true);
         }
         Some(ExprKind::Unary { op, op_span: operator.span(), operand })
     }
@@ -221,7 +221,7 @@ impl Lowering {
             return Some(ExprKind::Binary { op, op_span, left: Box::new(left), right: Box::new(right) });
         }
         let op = binary_op(operator.text().strip_suffix('=')?);
-        self.note_assignment(&mut left);
+        self.note_assignment(&mut left, node, op.is_some());
         Some(ExprKind::Assign { op, op_span, target: Box::new(left), value: Box::new(right) })
     }
 
@@ -234,11 +234,17 @@ impl Lowering {
         })
     }
 
-    fn note_assignment(&mut self, target: &mut Expr) {
+    fn note_assignment(&mut self, target: &mut Expr, whole: Node, is_operator: bool) {
         if let ExprKind::Name(access) = &without_annotations(target).kind
             && access.receiver.is_none()
+            && let Some(&Some(variable)) = self.variables.get(&access.name.name)
         {
-            self.file.assignments.push(access.name);
+            self.file.assignments.push(Assignment {
+                target: access.name,
+                variable,
+                end: whole.span().end,
+                is_operator,
+            });
         }
     }
 }

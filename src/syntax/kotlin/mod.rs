@@ -11,6 +11,7 @@ mod types;
 
 use ktrs_parser::FileKind;
 use ktrs_syntax::{Parse, SyntaxKind as K, Tree};
+use rustc_hash::FxHashMap;
 
 use self::decls::Place;
 use self::node::Node;
@@ -24,9 +25,13 @@ pub(super) fn parse(text: &str) -> Result<File, SyntaxError> {
     let parse = std::panic::catch_unwind(|| ktrs_parser::parse_file(text, FileKind::Source))
         .map_err(|_| error_at(0, "the parser failed on this file"))?;
     limits::check_tree(&parse.tree)?;
-    let mut lowering = Lowering { file: File { errors: errors(&parse), ..File::default() } };
+    let mut lowering = Lowering { file: File { errors: errors(&parse), ..File::default() }, ..Lowering::default() };
     lowering.root(Node::new(&parse.tree, Tree::ROOT));
-    Ok(lowering.file)
+    let mut file = lowering.file;
+    file.assignments.sort_by_key(|it| it.end);
+    file.assignments_by_variable.clone_from(&file.assignments);
+    file.assignments_by_variable.sort_by_key(|it| it.variable);
+    Ok(file)
 }
 
 fn errors(parse: &Parse) -> Vec<SyntaxError> {
@@ -40,8 +45,13 @@ fn errors(parse: &Parse) -> Vec<SyntaxError> {
     errors
 }
 
+#[derive(Default)]
 struct Lowering {
     file: File,
+    /// Where each local variable in scope is declared.
+    variables: FxHashMap<Name, Option<u32>>,
+    /// What each of those has replaced there.
+    hidden: Vec<(Name, Option<u32>)>,
 }
 
 impl Lowering {
@@ -69,12 +79,18 @@ impl Lowering {
         }
     }
 
-    /// The distinct names assigned since the file's list had the given length.
-    fn assigned_since(&self, start: usize) -> Vec<Name> {
-        let mut names = self.file.assignments[start..].iter().map(|target| target.name).collect::<Vec<_>>();
-        names.sort_unstable();
-        names.dedup();
-        names
+    /// Runs `action`, and then forgets the local variables that it declared.
+    fn in_block<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.hidden.len();
+        let result = action(self);
+        for (name, earlier) in self.hidden.drain(outer..).rev() {
+            self.variables.insert(name, earlier);
+        }
+        result
+    }
+
+    fn declare_variable(&mut self, name: Ident) {
+        self.hidden.push((name.name, self.variables.insert(name.name, Some(name.span.start)).flatten()));
     }
 }
 

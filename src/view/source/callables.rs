@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::annotations::file_class;
 use super::headers::modality_of;
 use super::{Reader, TypeScope, class_id_of, visibility_of};
@@ -62,6 +64,13 @@ impl<'a> Reader<'a> {
                 callable.visibility = Visibility::Public;
             }
         }
+        if self.ast.is_java
+            && owner.is_some_and(|it| it.kind == ClassKind::Annotation)
+            && kind == CallableKind::Function
+        {
+            (callable.kind, callable.returns) = (CallableKind::Property, callable.returns.map(jvm::element_type));
+            callable.flags -= Flags::JAVA | Flags::OPERATOR;
+        }
         callable.flags.set(Flags::MUST_USE, self.marks_result(decl, &callable));
         Some(callable)
     }
@@ -111,7 +120,7 @@ impl<'a> Reader<'a> {
             let of_alias = alias.iter().flat_map(|alias| &alias.annotations.of_expansion).copied();
             callable.annotations.of_composable_types.extend(own.into_iter().chain(of_alias));
         }
-        callable.contract = self.contract(function, scope);
+        callable.contract = self.contract(&function.params, function.body.as_ref(), scope);
         callable.flags.set(Flags::OPERATOR, self.ast.is_java || callable.flags.contains(Flags::OPERATOR));
     }
 
@@ -124,6 +133,7 @@ impl<'a> Reader<'a> {
             None => written.map(|written| self.resolve_declared(written, &decl.annotations, scope)),
         };
         if let Some(getter) = &property.getter {
+            callable.contract = self.contract(&[], getter.body.as_ref(), scope);
             callable.add_getter(self.annotations(&getter.annotations, scope).0);
         }
         if decl.annotations.iter().any(|it| it.use_site == Some(name!("get")) && is_named(it, "Deprecated")) {
@@ -212,7 +222,16 @@ pub fn implied_members(
         && !class.flags.contains(Flags::EXPECT)
         && !body.members.iter().any(|member| matches!(ast.decl(*member).kind, DeclKind::Constructor(_)))
     {
-        implied.push(class.synthetic_member(CallableKind::Constructor, name!("<init>"), class.own_type()));
+        let element = |id: &DeclId| {
+            let DeclKind::Function(function) = &ast.decl(*id).kind else { return None };
+            let element = signature(*id)?;
+            Some(Param { has_default: function.body.is_some(), ..Param::plain(element.name, element.returns?) })
+        };
+        let elements = body.members.iter().filter(|_| ast.is_java && class.kind == ClassKind::Annotation);
+        implied.push(Callable {
+            params: elements.filter_map(element).sorted_by_key(|param| param.name != "value").collect(),
+            ..class.synthetic_member(CallableKind::Constructor, name!("<init>"), class.own_type())
+        });
     }
     if class.flags.contains(Flags::DATA)
         && (is_wanted("copy") || is_wanted("component"))
