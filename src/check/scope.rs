@@ -8,7 +8,8 @@ use super::{Checker, relative};
 use crate::diagnostic::{AdvisoryCode, UncheckedCode};
 use crate::finding::{Advisory, Hindrance, Remark, Report, Unaffected, Unchecked};
 use crate::kotlin::{Rule, Version};
-use crate::project::{Dependency, Module, Project};
+use crate::project::{Dependency, Module, Project, is_known_plugin};
+use crate::view::{SetId, is_unmodelled_argument};
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
@@ -75,6 +76,7 @@ impl Checker {
             if model.leaf.is_some() || module.not_affected.is_some() || !self.has_code(set) {
                 continue;
             }
+            self.add_unmodelled_settings(set, report);
             let reason = if !compiler.is_modelled() {
                 Hindrance::UnknownPreRelease(compiler)
             } else if !compiler.has(Rule::Friends) && !model.friends.is_empty() {
@@ -98,6 +100,24 @@ impl Checker {
         let unrelated: FxHashSet<&String> = unrelated.map(|module| &module.name).collect();
         report.unchecked.retain(|entry| !unrelated.contains(&entry.module));
         report.advisories.retain(|advisory| !unrelated.contains(&advisory.module));
+    }
+
+    fn add_unmodelled_settings(&self, set: SetId, report: &mut Report) {
+        let module = &self.project.modules[self.layout()[set].module];
+        let arguments = module.compiler_args.iter().chain(self.model(set).compiler_args());
+        report.unchecked.extend(arguments.filter(|it| is_unmodelled_argument(it)).map(|argument| {
+            Unchecked::new(
+                UncheckedCode::CompilerArgument,
+                &module.name,
+                Hindrance::UnmodelledArgument(argument.clone()),
+            )
+        }));
+        report.advisories.extend(module.plugins.iter().filter(|id| !is_known_plugin(id)).map(|id| Advisory {
+            code: AdvisoryCode::UnknownPlugin,
+            module: module.name.clone(),
+            library: None,
+            message: Remark::UnknownPlugin(id.clone()),
+        }));
     }
 }
 

@@ -1,7 +1,8 @@
 //! Leaves out the changes that another finding stands for.
 
+use super::sites::{Call, calls};
 use super::{Change, Comparison, Declared, Effect, Subject};
-use crate::decl::CallableKind;
+use crate::decl::{Callable, CallableKind};
 use crate::resolve::Fact;
 use crate::syntax::ast::Span;
 
@@ -15,19 +16,22 @@ impl Comparison<'_, '_> {
             inside.iter().take_while(|it| it.span.start < around.end).any(|root| self.stands_for(root, change))
         };
         // A file that does not compile has no code yet, and how it is mended decides what that will be.
-        let is_folded =
-            |change: &Change| self.is_in_code_alone(&change.subject) && (self.has_new_error || has_root(change));
+        let is_folded = |change: &Change| self.is_in_code_alone(change) && (self.has_new_error || has_root(change));
         let mut kept = changes.iter().map(|change| !is_folded(change)).collect::<Vec<_>>().into_iter();
         changes.retain(|_| kept.next() == Some(true));
         self.difference.changes = changes;
     }
 
     /// Whether only the compiled code shows it, and no callee or type that the compiler's front end names.
-    fn is_in_code_alone(&self, subject: &Subject) -> bool {
-        match subject {
+    fn is_in_code_alone(&self, change: &Change) -> bool {
+        match &change.subject {
             Subject::Class { .. } | Subject::Effect(_) => true,
             Subject::Shift { old, new } => {
-                old.kind != CallableKind::Constructor && self.identity().same_parameters(old, new)
+                let home = |callee: &Callable| callee.owner.is_none().then_some(callee.package);
+                old.kind != CallableKind::Constructor
+                    && home(old) == home(new)
+                    && !calls(self.today.sites_at(change.span.start)).any(Call::has_implicit_receiver)
+                    && self.identity().same_parameters(old, new)
             }
             Subject::Type { before, after, .. } => {
                 self.identity().same_type(*before, *after) && !after.is_marked_nullable()

@@ -26,6 +26,12 @@ pub(super) struct Call<'s> {
     receivers: [Option<ReceiverFact>; 2],
 }
 
+impl Call<'_> {
+    pub(super) fn has_implicit_receiver(self) -> bool {
+        self.receivers.iter().flatten().any(|receiver| receiver.introduced.is_some())
+    }
+}
+
 impl Comparison<'_, '_> {
     pub(super) fn compare_sites(&mut self) {
         let (today, separate) = (self.today, self.separate);
@@ -55,6 +61,13 @@ impl Comparison<'_, '_> {
         )
     }
 
+    /// An alias is expanded where it is written, so one that only the shared code's version of a library has counts.
+    fn same_class(&self, old: ClassId, new: ClassId) -> bool {
+        let expanded = actual(&self.separate.lookup, new);
+        self.identity().same_class(old, new)
+            && (expanded == new || self.identity().same_class(actual(&self.today.lookup, old), expanded))
+    }
+
     fn compare_meanings(&mut self, span: Span, old: &[Site], new: &[Site]) -> Answer {
         for call in calls(old) {
             if let Some(other) = calls(new).find(|other| self.same_callee(call, *other)) {
@@ -65,8 +78,8 @@ impl Comparison<'_, '_> {
         }
         let gone_call = calls(old).find(|call| !calls(new).any(|other| self.same_callee(*call, other)));
         let new_call = calls(new).find(|call| !calls(old).any(|other| self.same_callee(other, *call)));
-        let gone_class = classes(old).find(|own| !classes(new).any(|other| self.identity().same_class(*own, other)));
-        let new_class = classes(new).find(|own| !classes(old).any(|other| self.identity().same_class(other, *own)));
+        let gone_class = classes(old).find(|own| !classes(new).any(|other| self.same_class(*own, other)));
+        let new_class = classes(new).find(|own| !classes(old).any(|other| self.same_class(other, *own)));
         if gone_call.is_none() && new_call.is_none() && gone_class.is_none() && new_class.is_none() {
             return Answer::Same;
         }
@@ -97,8 +110,7 @@ impl Comparison<'_, '_> {
 
     fn compare_kept_call(&self, sites: &[Site], old: Call, new: Call) -> Answer {
         let implicit = |call: Call<'_>| call.receivers.into_iter().flatten().filter_map(|it| it.introduced);
-        let is_moved =
-            implicit(old).next().is_some() && implicit(new).next().is_some() && implicit(old).ne(implicit(new));
+        let is_moved = old.has_implicit_receiver() && new.has_implicit_receiver() && implicit(old).ne(implicit(new));
         if is_moved || self.has_other_object(old, new) {
             return Answer::Changed(Subject::Receiver(old.callee.clone()));
         }

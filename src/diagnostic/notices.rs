@@ -45,6 +45,11 @@ codes! {
         remedy: "Upgrade Kotlin before turning the flag on",
         example: "A module with a `commonTest`, on Kotlin 2.2.21",
     }
+    CompilerArgument {
+        cause: "A compiler argument switches on a part of the language that is not modelled",
+        remedy: "Run `kmp-sepcheck verify` on the module",
+        example: "A module with `-Xcollection-literals`",
+    }
     GeneratedRoot {
         cause: "A generated source folder does not exist yet",
         remedy: "Pass `--generate`, or run the task that the entry names",
@@ -117,6 +122,11 @@ codes! {
 codes! {
     /// A remark that sets no status.
     AdvisoryCode:
+    UnknownPlugin {
+        cause: "The module has a compiler plugin that is not known",
+        remedy: "Run `kmp-sepcheck verify` on the module",
+        example: "A module with a plugin for dependency injection",
+    }
     AndroidLimits {
         cause: "The build has an Android target",
         remedy: "Check by hand any shared code whose types come from generated Android classes",

@@ -56,6 +56,7 @@ pub enum Hindrance {
     },
     UnknownPreRelease(Version),
     OtherRulesForTests(Version),
+    UnmodelledArgument(String),
     PluginMayFail(PluginDefect, Version),
 }
 
@@ -107,6 +108,7 @@ pub enum Remark {
     },
     Cinterop,
     AndroidLimits,
+    UnknownPlugin(String),
     NewerCompiler(Version),
     NewerMetadata {
         version: String,

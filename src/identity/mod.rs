@@ -56,7 +56,12 @@ impl<'r, 'a> Identity<'r, 'a> {
 
 /// The class that the target has under this name.
 pub fn actual(platform: &Lookup<'_>, class: ClassId) -> ClassId {
-    platform.expand(Type::simple(class)).class_id().unwrap_or(class)
+    match class.outer() {
+        Some(outer) if platform.header(class).is_none() && actual(platform, outer) != outer => {
+            actual(platform, outer).nested(class.short_name())
+        }
+        _ => platform.expand(Type::simple(class)).class_id().unwrap_or(class),
+    }
 }
 
 fn has_arguments(platform: &Lookup<'_>, class: ClassId) -> bool {

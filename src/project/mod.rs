@@ -29,7 +29,7 @@ pub use crate::kotlin::PluginDefect;
 pub use error::ProjectError;
 pub use gradle::compile::{Built, BuiltCompilation, CompileRequest, CompilerError, TaskFailure, TaskState, Workshop};
 pub use load::{LoadOptions, load};
-pub use plugins::{COMPOSE_PLUGIN, SERIALIZATION_PLUGIN};
+pub use plugins::{COMPOSE_PLUGIN, SERIALIZATION_PLUGIN, is_known_plugin};
 
 /// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -26,7 +26,12 @@ pub(super) fn ids_in_arguments(arguments: &[String]) -> impl Iterator<Item = Str
 
 /// For a class path that Gradle has resolved, which also holds the plugins' own libraries.
 pub(super) fn known_ids_in_arguments(arguments: &[String]) -> impl Iterator<Item = String> {
-    ids_in_arguments(arguments).filter(|id| IDS_BY_JAR_PREFIX.iter().any(|(_, known)| id == known))
+    ids_in_arguments(arguments).filter(|id| is_known_plugin(id))
+}
+
+/// Gradle has its own id for atomicfu's.
+pub fn is_known_plugin(id: &str) -> bool {
+    id == "org.jetbrains.kotlin.atomicfu" || IDS_BY_JAR_PREFIX.iter().any(|(_, known)| id == *known)
 }
 
 fn plugin_classpath(argument: &str) -> Option<&str> {

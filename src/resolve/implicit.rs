@@ -158,10 +158,9 @@ impl<'a> Resolver<'a> {
         if id.is_local() {
             return self.solver.approximate_local(ty);
         }
-        let keeps_anonymous =
+        let keeps_local =
             callable.visibility == Visibility::Private && !callable.flags.contains(crate::decl::Flags::INLINE);
-        self.solver
-            .approximate_public(ty, &|class: ClassId| class.is_local() && !(keeps_anonymous && class.is_anonymous()))
+        self.solver.approximate_public(ty, &|class: ClassId| class.is_local() && !keeps_local)
     }
 
     pub(super) fn record_inferred(&mut self, id: DeclId, ty: Type) {

@@ -163,8 +163,7 @@ impl<'a> Resolver<'a> {
 
     /// Runs `action` on a body that is not executed where it stands.
     fn detached<R>(&mut self, span: Span, action: impl FnOnce(&mut Self) -> R) -> R {
-        let around =
-            self.scope.enclosing.iter().find(|it| !matches!(it, Enclosing::OptIn(_) | Enclosing::Suppress(_)));
+        let around = self.scope.enclosing.iter().find(|it| !matches!(it, Enclosing::OptIn(_) | Enclosing::Suppress(_)));
         // An anonymous object is initialized on the spot.
         if matches!(around, Some(Enclosing::Initializer(class)) if class.is_anonymous()) {
             return self.scoped(action);

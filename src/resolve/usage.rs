@@ -63,7 +63,8 @@ impl Resolver<'_> {
 
     fn sees_protected(&self, owner: ClassId, dispatch: Option<&Value>) -> bool {
         let host = self.host_of_companion(owner);
-        self.scope.classes().any(|class| {
+        let companion = |class: ClassId| Some(class.nested(&self.lookup.header(class)?.companion?));
+        self.scope.classes().flat_map(|class| std::iter::once(class).chain(companion(class))).any(|class| {
             let is_own_instance =
                 |value: &Value| value.kind == ValueKind::Super || self.solver.as_instance_of(value.ty, class).is_some();
             host.is_some_and(|host| self.solver.is_subclass(class, host))

@@ -87,10 +87,7 @@ impl Resolver<'_> {
     fn concurrent_writes(&self, place: Place) -> Vec<Assignment> {
         let Some(&variable) = self.places.variables.get(&place) else { return Vec::new() };
         let all = self.ast.assignments_to(variable);
-        let within = |span: Span| {
-            let rest = &all[all.partition_point(|it| it.end <= span.start)..];
-            &rest[..rest.partition_point(|it| it.end <= span.end)]
-        };
+        let within = |span: Span| Assignment::within(all, span);
         if all.is_empty() {
             return Vec::new();
         }

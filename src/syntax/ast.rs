@@ -64,10 +64,19 @@ impl DeclId {
     }
 }
 
+impl Assignment {
+    /// Those of a list, sorted by their ends, that lie in the span. `x = f { }` ends with its lambda, and is not in it.
+    pub fn within(all: &[Self], span: Span) -> &[Self] {
+        let rest = &all[all.partition_point(|it| it.end <= span.start)..];
+        let ended = &rest[..rest.partition_point(|it| it.end <= span.end)];
+        let around = ended.iter().rev().take_while(|it| it.end == span.end && it.target.span.start < span.start);
+        &ended[..ended.len() - around.count()]
+    }
+}
+
 impl File {
     pub fn assignments_in(&self, span: Span) -> &[Assignment] {
-        let rest = &self.assignments[self.assignments.partition_point(|it| it.end <= span.start)..];
-        &rest[..rest.partition_point(|it| it.end <= span.end)]
+        Assignment::within(&self.assignments, span)
     }
 
     pub fn assignments_to(&self, variable: u32) -> &[Assignment] {

@@ -20,6 +20,8 @@ const KEEP_DENOTABLE: Rules<'static> =
 
 /// A captured type with a recursive bound is followed this far.
 const MAX_CAPTURE_DEPTH: u32 = 1;
+/// The join of an intersection's parts can hold another one.
+const MAX_JOIN_DEPTH: u32 = 4;
 
 impl Solver<'_> {
     /// Gives every integer literal a type: one that fits `expected` if there is one, else its preferred one.
@@ -84,7 +86,9 @@ impl Solver<'_> {
                     return *bound;
                 }
                 match self.join(&parts) {
-                    joined if matches!(joined.kind(), TypeKind::Intersection(_)) && depth > 4 => Type::any(),
+                    joined if matches!(joined.kind(), TypeKind::Intersection(_)) && depth > MAX_JOIN_DEPTH => {
+                        Type::any()
+                    }
                     joined => self.widen(joined, rules, depth + 1),
                 }
             }
@@ -138,7 +142,6 @@ impl Solver<'_> {
                 _ if is_star && (!rules.covariant_stars || self.has_recursive_bound(inner)) => TypeArg::Star,
                 wider if effective == Variance::Out => TypeArg::Type(projection, wider),
                 _ if is_star => TypeArg::Star,
-                wider if inner.class_id().is_some_and(rules.is_hidden_class) => TypeArg::Type(projection, wider),
                 // `Comparable<String & Int>` and `Comparable<*>` stand for the same values.
                 wider if !inner.contains(Contents::CAPTURED) && !rules.intersections => {
                     TypeArg::Type(projection, wider)
@@ -158,9 +161,34 @@ impl Solver<'_> {
     fn narrow(&mut self, ty: Type, rules: Rules<'_>, depth: u32) -> Type {
         match Self::captured_lower(ty.lower()) {
             Some(lower) => self.narrow(lower.nullable_like(ty), rules, depth),
-            None if rules.intersections && ty.contains(Contents::INTERSECTION) => Type::nothing().nullable_like(ty),
-            None if self.widen(ty, rules, depth) == ty => ty,
-            None => Type::nothing().nullable_like(ty),
+            None if !(rules.intersections && ty.contains(Contents::INTERSECTION))
+                && self.widen(ty, rules, depth) == ty =>
+            {
+                ty
+            }
+            None => self.narrow_arguments(ty, rules, depth).unwrap_or_else(|| Type::nothing().nullable_like(ty)),
         }
+    }
+
+    /// A class has such a subtype only if the arguments that must change are not invariant.
+    fn narrow_arguments(&mut self, ty: Type, rules: Rules<'_>, depth: u32) -> Option<Type> {
+        let TypeKind::Class(class) = ty.kind() else { return None };
+        let mut params = self.shape(class.id).filter(|_| !(rules.is_hidden_class)(class.id))?.params.iter();
+        let mut exists = !ty.contains(Contents::CAPTURED) && depth < MAX_JOIN_DEPTH;
+        let narrowed = ty.with_args(class, |arg| {
+            let declared = params.next().map_or(Variance::Invariant, |decl| decl.variance);
+            let TypeArg::Type(projection, inner) = arg else { return arg };
+            let inner = match if projection == Variance::Invariant { declared } else { projection } {
+                _ if !exists => inner,
+                Variance::In => self.widen(inner, rules, depth + 1),
+                Variance::Out => self.narrow(inner, rules, depth),
+                Variance::Invariant => {
+                    exists = !inner.contains(Contents::INTERSECTION) && self.widen(inner, rules, depth) == inner;
+                    inner
+                }
+            };
+            TypeArg::Type(projection, inner)
+        });
+        exists.then_some(narrowed)
     }
 }

@@ -35,6 +35,8 @@ struct Variable {
     /// `@OnlyInputTypes`: its value must be a type that the call mentions.
     wants_input: bool,
     lacks_input: bool,
+    /// From `K <: T?` follows `K <: T`, and not `K & Any <: T`.
+    keeps_parameters_whole: bool,
 }
 
 const SCANNED: usize = 16;
@@ -133,6 +135,18 @@ impl Solver<'_> {
 
     pub fn is_reified(&self, id: u32) -> bool {
         self.store.variables[id as usize].is_reified
+    }
+
+    pub fn keep_parameters_whole(&mut self, id: u32) {
+        self.store.variables[id as usize].keeps_parameters_whole = true;
+    }
+
+    /// The lower bound that a variable gets if a value of this type goes to the nullable form of it.
+    pub(super) fn without_null_for(&self, id: u32, ty: Type) -> Type {
+        let plain = ty.with_nullable(false);
+        let is_whole =
+            self.store.variables[id as usize].keeps_parameters_whole && matches!(plain.kind(), TypeKind::Param(_));
+        if is_whole { plain } else { self.not_null(ty) }
     }
 
     pub fn restrict_to_inputs(&mut self, id: u32) {
@@ -271,6 +285,10 @@ impl Solver<'_> {
             return Some(*unknown);
         }
         let lower: Types = lower.into_iter().chain(equal).collect();
+        // What is below a captured `in` projection is below its lower bound.
+        let denotable =
+            |ty: Type| Self::captured_lower(ty).filter(|_| lower.is_empty()).map_or(ty, |it| it.nullable_like(ty));
+        let upper: Types = upper.into_iter().map(denotable).collect();
         let above = (!upper.is_empty()).then(|| self.intersect(&upper)).map(|ty| self.settle_literals(ty, None));
         if lower.is_empty() {
             return above;

@@ -81,7 +81,7 @@ impl Solver<'_> {
             TypeKind::Flexible { .. } if matches!(sub.kind(), TypeKind::IntegerLiteral(_)) => sub,
             TypeKind::Flexible { .. } => Type::flexible(sub, sub.with_nullable(true)),
             TypeKind::DefinitelyNotNull(_) if self.is_nullable(sub) => return false,
-            _ if sup.is_marked_nullable() => self.not_null(sub),
+            _ if sup.is_marked_nullable() => self.without_null_for(variable, sub),
             _ => sub,
         };
         // Only what is passed for the variable itself is captured, not what is found inside it.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{ClassInfo, Lookup, Member};
 use crate::decl::jvm::is_array;
-use crate::decl::{self, Callable, CallableKind, Class, Flags, Visibility};
+use crate::decl::{self, Callable, CallableKind, Class, Flags, Modality, Visibility};
 use crate::name::{ClassId, Name};
 use crate::types::{Substitution, Type, TypeArg, TypeKind};
 use crate::{class_id, name};
@@ -97,9 +97,18 @@ pub fn adjust_declared<'a>(
     info: &ClassInfo,
     name: Name,
     declared: &mut Vec<Member>,
-    inherited: &[Member],
+    inherited: &mut Vec<Member>,
 ) {
     if info.class.flags.contains(Flags::JAVA) {
+        // A method overrides its Java base even if Kotlin then knows it in another shape.
+        let is_function = |member: &Member| member.callable.kind == CallableKind::Function;
+        inherited.retain(|base| {
+            !(base.callable.flags.contains(Flags::JAVA) && base.callable.modality == Modality::Abstract)
+                || !declared
+                    .iter()
+                    .any(|own| is_function(own) && own.has_signature_of(base) && is_reshaped(lookup, info, own))
+        });
+        inherited.iter_mut().for_each(|base| take_renamed_implementation(lookup, &info.class, base));
         declared.retain_mut(|member| {
             member.callable.kind != CallableKind::Function
                 || member.callable.flags.contains(Flags::STATIC)
@@ -116,10 +125,48 @@ pub fn adjust_declared<'a>(
             info.shape.params.iter().map(|decl| TypeArg::invariant(Type::param(decl.param))).collect();
         let bindings = Substitution::new(&java.type_params, &own);
         let methods = lookup.declared(java, name).into_iter().filter(|method| method.visibility == Visibility::Public);
-        declared.extend(methods.map(|method| Member {
-            bindings: bindings.clone(),
-            ..Arc::new(Callable { owner: Some(info.class.id), ..Callable::clone(&method) }).into()
+        declared.extend(methods.map(|method| {
+            let mut method = Callable { owner: Some(info.class.id), ..Callable::clone(&method) };
+            // The compiler knows that these neither take nor give null in place of an element.
+            if name.ends_with("First") || name.ends_with("Last") {
+                method = Callable { flags: method.flags - Flags::JAVA, ..method.map_types(rigid) };
+            }
+            Member { bindings: bindings.clone(), ..Arc::new(method).into() }
         }));
+    }
+}
+
+fn is_reshaped<'a>(lookup: &'a Lookup<'a>, info: &ClassInfo, member: &Member) -> bool {
+    let takes_any = member.callable.params.first().is_some_and(|first| first.ty.lower() == Type::any());
+    is_renamed(lookup, info, &member.callable)
+        || (takes_any && info.shape.ancestor(class_id!("kotlin.collections/Map")).is_some())
+}
+
+/// A Kotlin member is implemented by the method that Java has for it, as `keys` is by `keySet()`.
+fn take_renamed_implementation(lookup: &Lookup<'_>, class: &Class, base: &mut Member) {
+    let (own, name) = (&base.callable, base.callable.name);
+    if own.modality != Modality::Abstract || own.flags.contains(Flags::JAVA) {
+        return;
+    }
+    let java_name = match name.as_str() {
+        "size" | "length" | "values" => name,
+        "keys" => name!("keySet"),
+        "entries" => name!("entrySet"),
+        "get" => name!("charAt"),
+        "removeAt" => name!("remove"),
+        _ if own.kind == CallableKind::Property => format!("get{}", capitalized(&name)).as_str().into(),
+        other => match other.strip_prefix("to") {
+            Some(number) => format!("{}Value", decapitalized(number)).as_str().into(),
+            None => return,
+        },
+    };
+    let implements = |method: &&Arc<Callable>| {
+        method.kind == CallableKind::Function
+            && method.modality != Modality::Abstract
+            && method.params.iter().map(|it| it.ty).eq(own.params.iter().map(|it| it.ty))
+    };
+    if let Some(method) = lookup.declared(class, java_name).iter().find(implements) {
+        base.callable = Arc::new(Callable { owner: Some(class.id), modality: method.modality, ..Callable::clone(own) });
     }
 }
 

@@ -92,7 +92,7 @@ impl<'a> Lookup<'a> {
         }
         let mut inherited = self.inherited(info, name);
         if info.has_java {
-            jvm::adjust_declared(self, info, name, &mut declared, &inherited);
+            jvm::adjust_declared(self, info, name, &mut declared, &mut inherited);
         }
         for member in &mut declared {
             inherited.retain(|base| {

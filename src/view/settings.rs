@@ -52,7 +52,8 @@ impl Settings {
             checks_results: results.map_or(is_stable, |mode| mode != "disable"),
             marks_results: results == Some("full"),
             annotates_beyond_parameter: (arguments.values("-Xannotation-default-target").last())
-                .map_or(language_version >= Version::language(2, 4), |mode| mode == "param-property"),
+                .map_or(language_version >= Version::language(2, 4), |mode| mode == "param-property")
+                || arguments.has("-XXLanguage:+PropertyParamAnnotationDefaultTargetMode"),
             destructures_by_name: arguments.values("-Xname-based-destructuring").last() == Some("complete")
                 || arguments.has("-XXLanguage:+EnableNameBasedDestructuringShortForm"),
             warnings: Warnings::new(&arguments),
@@ -67,6 +68,50 @@ impl Settings {
     /// Whether a check that became an error in this language version is one.
     pub fn enforces(&self, since: Version) -> bool {
         self.language_version >= since || (self.is_progressive && self.compiler.of_language() >= since)
+    }
+}
+
+/// Each changes which declaration a name means, or which type is inferred.
+const UNMODELLED_ARGUMENTS: [&str; 6] = [
+    "-Xcallable-references-to-contextual",
+    "-Xcollection-literals",
+    "-Xcompanion-blocks-and-extensions",
+    "-Xcontext-receivers",
+    "-Xeager-lambda-analysis",
+    "-Xexplicit-context-arguments",
+];
+
+/// What `-XXLanguage:+` may name: it is modelled, or it only allows a declaration.
+const MODELLED_FEATURES: [&str; 22] = [
+    "AllowContractsOnPropertyAccessors",
+    "AllowContractsOnSomeOperators",
+    "AnnotationAllUseSiteTarget",
+    "BreakContinueInInlineLambdas",
+    "ConditionImpliesReturnsContracts",
+    "ContextParameters",
+    "ContextSensitiveResolutionUsingExpectedType",
+    "DataObjects",
+    "EnableNameBasedDestructuringShortForm",
+    "EnumEntries",
+    "ExpectActualClasses",
+    "ExplicitBackingFields",
+    "HoldsInContracts",
+    "InlineClasses",
+    "LocalTypeAliases",
+    "MultiDollarInterpolation",
+    "MultiPlatformProjects",
+    "NameBasedDestructuring",
+    "NestedTypeAliases",
+    "PropertyParamAnnotationDefaultTargetMode",
+    "RangeUntilOperator",
+    "WhenGuards",
+];
+
+/// Whether it switches on a part of the language that the resolver does not have.
+pub fn is_unmodelled_argument(argument: &str) -> bool {
+    match argument.strip_prefix("-XXLanguage:") {
+        Some(switch) => !switch.strip_prefix('+').is_some_and(|feature| MODELLED_FEATURES.contains(&feature)),
+        None => UNMODELLED_ARGUMENTS.contains(&argument.trim_end_matches("=true")),
     }
 }
 

@@ -143,3 +143,59 @@ fn shared_tests_are_unchecked_for_a_compiler_without_friends() {
     let (status, report) = run(&project, &["--kotlin-version", "2.2.21"]);
     assert_eq!((status, &report["unchecked"][0]["code"]), (3, &json!("compiler-version")));
 }
+
+#[test]
+fn an_argument_that_changes_the_language_is_unchecked_by_name() {
+    let with = |argument: &'static str| {
+        let add = |model: &mut Value| model["modules"][0]["compilerArgs"] = json!([argument]);
+        run(&project("module app:\n-- app/commonMain/App.kt\nfun main() {}", add), &[])
+    };
+    for argument in ["-Xcollection-literals", "-XXLanguage:+SomethingNew", "-XXLanguage:-WhenGuards"] {
+        let (status, report) = with(argument);
+        assert_eq!((status, &report["unchecked"][0]["code"]), (3, &json!("compiler-argument")));
+        assert!(report["unchecked"][0]["reason"].as_str().unwrap().contains(argument));
+    }
+    assert_eq!(with("-XXLanguage:+WhenGuards").0, 0);
+}
+
+#[test]
+fn a_plugin_that_is_not_known_is_named() {
+    let plugins = json!(["com.example.inject", "org.jetbrains.kotlin.noarg"]);
+    let add = |model: &mut Value| model["modules"][0]["plugins"] = plugins;
+    let (_, report) = run(&project("module app:\n-- app/commonMain/App.kt\nfun main() {}", add), &[]);
+    let [advisory] = &report["advisories"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!(advisory["code"], "unknown-plugin");
+    assert!(advisory["message"].as_str().unwrap().contains("com.example.inject"));
+}
+
+const PLATFORM_MEMBER: &str = "module lib:
+module app: lib
+-- lib/commonMain/Lib.kt
+package lib
+class Box
+-- lib/jvmMain/Jvm.kt
+package lib
+fun Box.open(): Int = 1
+-- app/commonMain/App.kt
+import lib.*
+";
+
+#[test]
+fn a_suppressed_compile_error_still_blocks() {
+    let text = format!("targets: jvm\n{PLATFORM_MEMBER}@Suppress(\"unresolved-reference\") fun use() = Box().open()");
+    let (status, report) = run(&project(&text, |_| {}), &[]);
+    assert_eq!((status, &report["findings"][0]["code"]), (1, &json!("unresolved-reference")), "{report}");
+}
+
+#[test]
+fn one_undecided_site_among_thousands_is_unchecked_if_its_name_can_mean_something_else() {
+    let plain: String = (0..2000).map(|number| format!("fun plain{number}() = Box()\n")).collect();
+    let text = format!("targets: jvm\n{PLATFORM_MEMBER}{plain}fun use() = generated().open()");
+    let (status, report) = run(&project(&text, |_| {}), &[]);
+    let reasons = report["unchecked"].as_array().unwrap().iter().map(|entry| entry["reason"].as_str().unwrap());
+    assert_eq!(
+        (status, reasons.filter(|reason| reason.starts_with("`open` could change")).count()),
+        (3, 1),
+        "{report}"
+    );
+}

@@ -52,6 +52,7 @@ impl<'a> Resolver<'a> {
         };
         let constructors = self.lookup.members(id, call.name).iter();
         let candidates: Vec<_> = constructors
+            .filter(|member| !self.lookup.view.is_hidden(&member.callable.annotations))
             .map(|member| Candidate { owner: Some(class), ..Candidate::of(Target::Member(member)) })
             .collect();
         let selection = self.select_among(&call, &candidates);

@@ -2,17 +2,20 @@
 //! `ResolutionStages` and `ArgumentCheckingProcessor`: arguments are mapped to parameters, then receivers, contexts and
 //! argument types are checked. The worst result is the candidate's rank.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::mapping::Mapping;
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Syntax, Target};
-use crate::decl::{Callable, CallableKind, Flags, Inlining, Modality};
+use crate::class_id;
+use crate::decl::{Callable, CallableKind, ClassKind, Flags, Inlining, Modality};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
 use crate::resolve::value::Value;
 use crate::types::{
-    Colour, Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeKind, Types, variable_of,
+    Bound, Colour, Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeArg, TypeKind, Types, Variance,
+    variable_of,
 };
 use crate::view::Member;
 
@@ -118,11 +121,30 @@ impl<'a> Resolver<'a> {
         let substitution = self.substitution(candidate, member, &own);
         let mut holds = true;
         for (decl, ty) in params.iter().zip(own) {
+            if let Some((id, returns)) = variable_of(ty).zip(member.callable.returns)
+                && decl.bounds.is_empty()
+                && self.is_beyond_covariant(Type::param(decl.param), returns)
+            {
+                self.solver.keep_parameters_whole(id);
+            }
             for bound in &decl.bounds {
                 holds &= self.solver.add_declared_bound(ty, substitution.apply(*bound));
             }
         }
         (substitution, holds)
+    }
+
+    /// Whether the type parameter is an invariant or contravariant argument somewhere in the type.
+    fn is_beyond_covariant(&self, param: Type, ty: Type) -> bool {
+        ty.any_part(Contents::PARAM, &mut |part| {
+            let Some((class, shape)) = part.as_class().and_then(|it| Some((it, self.solver.shape(it.id)?))) else {
+                return false;
+            };
+            class.args.iter().zip(&shape.params).any(|(arg, decl)| {
+                decl.variance != Variance::Out
+                    && matches!(*arg, TypeArg::Type(projection, own) if own == param && projection != Variance::Out)
+            })
+        })
     }
 
     fn fit(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, member: &'a Member, attempt: Attempt) -> Fit {
@@ -133,7 +155,7 @@ impl<'a> Resolver<'a> {
         if !is_shaped && !commit && callable.receiver.is_none() {
             return unchecked_fit(call, callable, &mapping, Rank::WrongShape);
         }
-        let open = self.open.len();
+        let (open, first_variable) = (self.open.len(), self.solver.next_variable());
         let (substitution, is_bounded) = self.instantiate(candidate, member, &call.type_args);
         if commit {
             self.put_first(call.group, self.open.len() - open);
@@ -187,7 +209,29 @@ impl<'a> Resolver<'a> {
             }
         }
         fit.lower(self.usability(call, candidate, callable));
+        // The compiler only warns of such a call, but takes any other that fits.
+        if !commit && (first_variable..self.solver.next_variable()).any(|id| self.has_empty_bounds(id)) {
+            fit.lower(Rank::LowPriority);
+        }
         fit
+    }
+
+    /// Whether only `Nothing` is below all the variable's upper bounds. Follows `EmptyIntersectionTypeChecker`.
+    fn has_empty_bounds(&self, variable: u32) -> bool {
+        let constraints = || self.solver.constraints(variable);
+        if constraints().any(|it| it.bound != Bound::Upper) {
+            return false;
+        }
+        let classes =
+            constraints().filter_map(|it| self.lookup.header(it.ty.class_id().filter(|_| !it.ty.is_bottom())?));
+        classes.collect::<SmallVec<[_; 4]>>().iter().array_combinations().any(|[one, other]| {
+            let both = [one, other];
+            !self.solver.is_subclass(one.id, other.id)
+                && !self.solver.is_subclass(other.id, one.id)
+                && both.iter().all(|it| it.id != class_id!("kotlin/Any"))
+                && (both.iter().all(|it| it.kind != ClassKind::Interface)
+                    || both.iter().any(|it| it.modality == Modality::Final))
+        })
     }
 
     pub(super) fn fit_receivers(

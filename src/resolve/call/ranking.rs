@@ -13,7 +13,7 @@ use crate::decl::{CallableKind, Flags, Modality};
 use crate::resolve::Resolver;
 use crate::resolve::infer::FunctionLiteral;
 use crate::types::{Contents, Gap, Substitution, Type, Types};
-use crate::view::{Member, is_equivalent};
+use crate::view::{Member, is_equivalent, same_signature};
 
 pub type Entry<'a> = (Candidate<'a>, Fit);
 
@@ -82,7 +82,14 @@ impl<'a> Resolver<'a> {
         if callables.is_empty() {
             return entries.first().map(|(candidate, _)| *candidate);
         }
-        let mut rivals = callables;
+        let mut rivals: Vec<&Entry<'a>> = Vec::new();
+        for entry in callables {
+            if !rivals.iter().any(|other| self.overrides(other, entry)) {
+                rivals.retain(|other| !self.overrides(entry, other));
+                rivals.push(entry);
+            }
+        }
+        discriminate(&mut rivals, |entry| self.converts_to_java_for_kotlin(entry));
         drop_users(&mut rivals, Conversion::Adapted);
         let mut best = self.dominant(&rivals, true);
         for conversion in [Conversion::Sam, Conversion::Suspend] {
@@ -93,6 +100,27 @@ impl<'a> Resolver<'a> {
         best.or_else(|| {
             rivals.iter().any(|entry| uses(entry, Conversion::Sam)).then(|| self.dominant(&rivals, false))?
         })
+    }
+
+    /// A smart cast offers a member both from the declared type and from the tested one, with other type arguments.
+    fn overrides(&self, own: &Entry<'a>, other: &Entry<'a>) -> bool {
+        let (member, base) = (&member_of(own).callable, &member_of(other).callable);
+        let Some((class, above)) = member.owner.zip(base.owner).filter(|(class, above)| class != above) else {
+            return false;
+        };
+        own.0.owner != other.0.owner
+            && self.solver.shape(class).and_then(|shape| shape.ancestor(above)).is_some_and(|supertype| {
+                same_signature(member, &Substitution::default(), base, &self.solver.bindings(supertype))
+            })
+    }
+
+    /// Kotlin functions once had no such conversion, and a call that was written then keeps its callee.
+    fn converts_to_java_for_kotlin(&self, entry: &Entry<'a>) -> bool {
+        let is_java = |ty: Type| {
+            ty.class_id().and_then(|id| self.lookup.header(id)).is_some_and(|it| it.flags.contains(Flags::JAVA))
+        };
+        !member_of(entry).is_from_java
+            && entry.1.expected.iter().flatten().any(|(ty, conversion)| *conversion == Conversion::Sam && is_java(*ty))
     }
 
     fn dominant(&mut self, entries: &[&Entry<'a>], converts_sams: bool) -> Option<Candidate<'a>> {
@@ -132,6 +160,7 @@ impl<'a> Resolver<'a> {
             let is_copy = own.owner == other.owner
                 && own.package == other.package
                 && own.name == other.name
+                && own.inputs().map(|ty| ty.is_unknown()).eq(other.inputs().map(|ty| ty.is_unknown()))
                 && is_equivalent(own, other);
             return is_copy.then_some(if own.flags.contains(Flags::EXPECT) { second } else { first });
         };
@@ -220,11 +249,15 @@ fn uses(entry: &Entry, conversion: Conversion) -> bool {
     entry.1.expected.iter().flatten().any(|(_, own)| *own == conversion)
 }
 
-/// Drops the candidates that need the conversion, if that leaves some. Tells whether it dropped any.
 fn drop_users(entries: &mut Vec<&Entry>, conversion: Conversion) -> bool {
-    let users = entries.iter().filter(|entry| uses(entry, conversion)).count();
-    let discriminates = users > 0 && users < entries.len();
-    entries.retain(|entry| !discriminates || !uses(entry, conversion));
+    discriminate(entries, |entry| uses(entry, conversion))
+}
+
+/// Drops the lesser candidates, if that leaves some. Tells whether it dropped any.
+fn discriminate<'a>(entries: &mut Vec<&Entry<'a>>, is_lesser: impl Fn(&Entry<'a>) -> bool) -> bool {
+    let lesser = entries.iter().filter(|entry| is_lesser(entry)).count();
+    let discriminates = lesser > 0 && lesser < entries.len();
+    entries.retain(|entry| !discriminates || !is_lesser(entry));
     discriminates
 }
 

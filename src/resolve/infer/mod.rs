@@ -230,7 +230,15 @@ impl<'a> Resolver<'a> {
     /// Gives a function type to an argument whose parameter is a type variable: that of a constraint, or with
     /// `by_itself` the one that it declares.
     fn revise_first(&mut self, group: Group, by_itself: bool) -> bool {
-        for index in group.pending..self.pending.len() {
+        // An anonymous function tells the lambdas beside it whether they have a receiver.
+        let has_receiver = |index: &usize| matches!(&self.pending[*index].argument, Postponed::Literal(it, ..) if it.receiver.is_some());
+        let all = group.pending..self.pending.len();
+        let leader = all
+            .clone()
+            .filter(|_| by_itself)
+            .filter(|index| self.pending[*index].function.is_none())
+            .find(has_receiver);
+        for index in leader.into_iter().chain(all) {
             let Pending { argument, expected, function: None, .. } = &self.pending[index] else { continue };
             let (argument, expected) = (argument.clone(), self.solver.resolved(*expected));
             let known = expected.as_function().or_else(|| self.function_bound(variable_of(expected)?));

@@ -121,22 +121,27 @@ fn operators_and_literals() {
 }
 
 #[test]
-fn lambdas_keep_labels_annotations_and_assignments() {
-    let ExprKind::Call(call) = expr("f @A l@{ b = 1; g { a++; b -= 1 }; c.d = 1; e[0] = 1 }") else { panic!() };
+fn lambdas_keep_labels_and_annotations() {
+    let ExprKind::Call(call) = expr("f @A l@{ b = 1 }") else { panic!() };
     let ExprKind::Lambda(lambda) = &call.args[0].value.kind else { panic!() };
     assert_eq!((lambda.label.unwrap().as_str(), lambda.annotations.len(), &lambda.params), ("l", 1, &None));
-    assert_eq!(lambda.assigned, ["a", "b"]);
 }
 
 #[test]
 fn destructuring_is_by_position_or_by_name() {
     let properties = |code| {
         let Stmt::Destructure { entries, .. } = body(code).remove(0) else { panic!() };
-        entries.iter().map(|entry| entry.property.map(|property| property.name.as_str())).collect::<Vec<_>>()
+        let source = |entry: &Binding| match entry.source {
+            Component::Property(property) => property.name.as_str(),
+            Component::Positional => "position",
+            Component::Short => "either",
+            Component::None => "none",
+        };
+        entries.iter().map(source).collect::<Vec<_>>()
     };
-    assert_eq!(properties("val (a, b) = p"), [None, None]);
-    assert_eq!(properties("[val a, val b] = p"), [None, None]);
-    assert_eq!(properties("(val a, val b = c) = p"), [Some("a"), Some("c")]);
+    assert_eq!(properties("val (a, _) = p"), ["either", "none"]);
+    assert_eq!(properties("[val a, val b] = p"), ["position", "position"]);
+    assert_eq!(properties("(val a, val b = c) = p"), ["a", "c"]);
 }
 
 #[test]

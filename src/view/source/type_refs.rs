@@ -3,13 +3,17 @@
 //! otherwise.
 
 use super::{Named, Reader, TypeLevel, TypeScope};
+use crate::decl::Origin;
 use crate::decl::jvm::{self, Nullability};
 use crate::name::{ClassId, Name};
-use crate::syntax::ast::{Annotation, FunctionTypeRef, Ident, Span, TypeArgRef, TypeRef, TypeRefKind, TypeSegment};
+use crate::syntax::ast::{
+    Annotation, DeclId, FunctionTypeRef, Ident, Span, TypeArgRef, TypeRef, TypeRefKind, TypeSegment,
+};
 use crate::types::{
     Args, Colour, FunctionKind, FunctionType, Gap, Marks, Substitution, Type, TypeArg, TypeKind, Variance,
 };
 use crate::view::ClassifierMatch;
+use crate::view::SourceDecl;
 
 #[derive(Clone, Debug)]
 pub enum TypeEvent {
@@ -189,7 +193,8 @@ impl Reader<'_> {
     /// Adds the arguments that an inner class gets from the scope, or stars for a raw Java type.
     fn complete_arguments(&self, id: ClassId, named: Option<Named>, args: &mut Args) {
         let is_inner = match self.lookup.find(id) {
-            Some(found) => found.is_inner(),
+            // The header of the class around it may be what is being read, and is needed only for type parameters.
+            Some(found) => found.is_inner() && self.may_have_outer_parameters(found.access().1),
             None => id.is_local(),
         };
         if !(is_inner || self.ast.is_java && args.is_empty()) {
@@ -210,6 +215,14 @@ impl Reader<'_> {
             let from_scope = (outer.len() + index).checked_sub(total).map(|position| outer[position]);
             args.push(from_scope.unwrap_or_else(|| TypeArg::invariant(Type::param(class.type_params[index].param))));
         }
+    }
+
+    fn may_have_outer_parameters(&self, origin: Origin) -> bool {
+        SourceDecl::of(origin).is_none_or(|source| {
+            let ast = self.lookup.ast(source.file);
+            let parent = |id: &DeclId| ast.decl(*id).parent;
+            std::iter::successors(parent(&source.decl), parent).any(|id| !ast.decl(id).type_params.is_empty())
+        })
     }
 
     fn nested_path(&self, outer: ClassId, segments: &[TypeSegment]) -> Result<ClassId, Ident> {
