@@ -62,10 +62,13 @@ impl Subject<'_> {
             None => (self.class.name.clone(), &self.class.traits),
         };
         let annotations = traits.iter().filter(|(kind, _)| *kind == Kind::Annotation).map(|(_, text)| text.clone());
-        let description = [name].into_iter().chain(annotations).collect();
+        let description: Vec<String> = [name].into_iter().chain(annotations).collect();
         let kind = match self.member {
-            // This empty method exists only to carry the annotations of a property.
-            Some(member) if member.symbol.name.ends_with("$annotations") => Kind::Annotation,
+            // This empty method exists only to carry the annotations of a property, even if none of them is stored.
+            Some(member) if member.symbol.name.ends_with("$annotations") => match description.len() {
+                1 => Kind::Incidental,
+                _ => Kind::Annotation,
+            },
             Some(member) if self.class.is_closure && member.flags.contains(AccessFlags::BRIDGE) => Kind::Incidental,
             _ if is_before => Kind::Removed,
             _ => Kind::Added,

@@ -165,6 +165,9 @@ codes! {
     ///
     /// Make the type nullable in the `expect`, or make sure that the Java code never gives null. The JDK classes behind
     /// the standard library's own `expect` classes, such as `StringBuilder`, keep their promises and get no finding.
+    ///
+    /// The reverse happens to a lambda that implements such an alias of a Java interface: with the flag it throws if Java
+    /// gives it null.
     NullCheckChange,
 
     /// A type is inferred from classes whose platform versions have more supertypes, or from a call that shifts.

@@ -56,12 +56,9 @@ impl<'r, 'a> Identity<'r, 'a> {
 
 /// The class that the target has under this name.
 pub fn actual(platform: &Lookup<'_>, class: ClassId) -> ClassId {
-    match class.outer() {
-        Some(outer) if platform.header(class).is_none() && actual(platform, outer) != outer => {
-            actual(platform, outer).nested(class.short_name())
-        }
-        _ => platform.expand(Type::simple(class)).class_id().unwrap_or(class),
-    }
+    let in_alias = class.outer().filter(|outer| platform.alias(*outer).is_some());
+    let nested = in_alias.map(|outer| actual(platform, outer).nested(class.short_name()));
+    nested.unwrap_or_else(|| platform.expand(Type::simple(class)).class_id().unwrap_or(class))
 }
 
 fn has_arguments(platform: &Lookup<'_>, class: ClassId) -> bool {

@@ -91,10 +91,10 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn lower_callback(&mut self, span: Span, interface: Type) {
-        let function = interface.class_id().and_then(|id| Some((id, self.lookup.single_abstract_function(id)?)));
-        if let Some((interface, function)) = function {
+        let function = self.lookup.sam_function_type(self.solver.resolved(interface)).and_then(|it| it.as_function());
+        if let Some((interface, function)) = interface.class_id().zip(function) {
             let is_checked = |ty: &Type| ty.lower() == *ty && !is_primitive(*ty) && !ty.is_marked_nullable();
-            let checks = function.callable.params.iter().map(|param| param.ty).filter(is_checked).count();
+            let checks = function.inputs.iter().copied().filter(is_checked).count();
             self.lower(span, Lowering::Callback { interface, checks });
         }
     }

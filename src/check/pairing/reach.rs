@@ -130,14 +130,16 @@ impl<'a> Reach<'a> {
             }
             Mention::Typed(class) => {
                 let position = self.look_up(shared, class, seed, None);
-                match shared.filter(|_| self.is_deep).map(|lookup| lookup.alias(class)) {
+                match shared.map(|lookup| lookup.alias(class)) {
                     // Shared code has expanded it, whatever the platform has under its name.
                     Some(Some(alias)) => for_each_class(alias.expanded, &mut |target| {
                         let target = self.look_up(shared, target, seed, Some((position, Step::Alias)));
-                        self.walk(target, seed);
+                        if self.is_deep {
+                            self.walk(target, seed);
+                        }
                     }),
-                    Some(None) => self.walk(position, seed),
-                    None => {}
+                    Some(None) if self.is_deep => self.walk(position, seed),
+                    _ => {}
                 }
             }
             // The platform compares all overloads with the common ones, to link them.

@@ -111,9 +111,8 @@ impl<'a> Resolver<'a> {
             && !callable.flags.contains(Flags::EXPECT)
             && !has(class_id!("kotlin.jvm/JvmStatic"));
         let is_static = callable.flags.contains(Flags::CONST)
-            || may_be_field
-            || has(class_id!("kotlin.jvm/JvmField"))
-            || (has(class_id!("kotlin.jvm/JvmStatic")) && !is_lost);
+            || (!is_lost
+                && (may_be_field || has(class_id!("kotlin.jvm/JvmField")) || has(class_id!("kotlin.jvm/JvmStatic"))));
         if !is_static && self.scope.classes().all(|around| around != host) {
             let message = OnUse::ProtectedInCompanion(callable.into());
             self.error(span, OfUse::SubclassCantCallCompanionProtectedNonStatic, message);

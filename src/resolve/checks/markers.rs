@@ -32,11 +32,10 @@ impl<'a> Resolver<'a> {
     /// An import of a member uses the classes around it.
     pub(in crate::resolve) fn check_imported_owners(&mut self, import: &Import) {
         let Some(first) = import.path.first() else { return };
-        if self.lookup.view.settings.enforces(Version::language(2, 5)) {
-            let owners = std::iter::successors(self.lookup.import_owner(import), |id| id.outer());
-            for class in owners.filter_map(|id| self.lookup.header(id)) {
-                self.check_deprecation(&class.annotations, first.span, false, &|| class.id.relative().into());
-            }
+        let checks_outer = self.lookup.view.settings.enforces(Version::language(2, 5));
+        let owners = std::iter::successors(self.lookup.import_owner(import), |id| id.outer().filter(|_| checks_outer));
+        for class in owners.filter_map(|id| self.lookup.header(id)) {
+            self.check_deprecation(&class.annotations, first.span, false, &|| class.id.relative().into());
         }
     }
 
