@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::sites::{Answer, calls};
 use super::{Comparison, Declared, Side, Subject};
+use crate::class_id;
 use crate::decl::annotations::Targets;
 use crate::decl::{Callable, Flags, Visibility, jvm};
 use crate::diagnostic::{OnChange, Quoted};
@@ -59,6 +60,8 @@ pub enum Effect {
     /// The platform's interface lets Java pass null to a lambda, and the `expect` does not.
     CheckedCallback(ClassId),
     ReadOnlyReference(Name),
+    /// The front end does not know that this `expect` annotation is `@JvmField`.
+    HiddenField(ClassId),
 }
 
 impl Comparison<'_, '_> {
@@ -109,6 +112,13 @@ impl Comparison<'_, '_> {
             }
             (Visibility { visibility: before, .. }, Some(Visibility { member, visibility: after })) => {
                 Some(Effect::Visibility { member, before, after })
+            }
+            (Landing { annotation: own, .. }, Some(Landing { annotation, .. }))
+                if own == class_id!("kotlin.jvm/JvmField")
+                    && own != annotation
+                    && self.identity().same_class(own, annotation) =>
+            {
+                Some(Effect::HiddenField(annotation))
             }
             (Landing { annotation: own, parts: before }, Some(Landing { annotation, parts: after })) => {
                 (before != after && self.identity().same_class(own, annotation) && is_noticed(self.today, own))
@@ -194,7 +204,9 @@ impl Effect {
     pub(super) fn class(&self) -> (Code, Severity) {
         match self {
             Self::Comparison { .. } | Self::Hash { .. } => (Code::ComparisonChange, Severity::Warning),
-            Self::Vararg { .. } | Self::Visibility { .. } => (Code::SignatureChange, Severity::Warning),
+            Self::Vararg { .. } | Self::Visibility { .. } | Self::HiddenField(_) => {
+                (Code::SignatureChange, Severity::Warning)
+            }
             Self::Landing { .. } => (Code::AnnotationShift, Severity::Warning),
             Self::CheckedCallback(_) => (Code::NullCheckChange, Severity::Warning),
             Self::ReadOnlyReference(_) => (Code::InferenceChange, Severity::Warning),
@@ -220,7 +232,7 @@ impl Effect {
                 format!("{annotation}: {} -> {}", before.use_sites().join(" "), after.use_sites().join(" "))
             }
             Self::NullCheck { source, .. } => Declared::Callable(source.clone()).qualified_name(),
-            Self::CheckedCallback(interface) => interface.to_string(),
+            Self::CheckedCallback(class) | Self::HiddenField(class) => class.to_string(),
             Self::ReadOnlyReference(property) => format!("::{property}"),
         }
     }
@@ -247,6 +259,7 @@ impl Effect {
             }
             Self::NullCheck { source, .. } => OnChange::NullUnchecked(source.brief().into()),
             Self::CheckedCallback(interface) => OnChange::CallbackChecks(interface.relative().into()),
+            Self::HiddenField(annotation) => OnChange::FieldStaysPrivate(format!("@{}", annotation.relative()).into()),
             Self::ReadOnlyReference(property) => OnChange::ReadOnlyReference(property.into()),
         }
     }

@@ -223,6 +223,7 @@ messages! {
     OtherLanding(annotation, old, new) => "{annotation} lands on {new} instead of {old}",
     NullUnchecked(source) => "a value from {source} is no longer checked for null",
     CallbackChecks(interface) => "a lambda that implements {interface} throws if it is given null",
+    FieldStaysPrivate(annotation) => "{annotation} no longer makes the field public",
     ReadOnlyReference(property) => "a reference to {property} is read-only",
 }
 
@@ -266,6 +267,10 @@ impl OnChange {
             Self::CallbackChecks(_) => (
                 "Java may pass null where the `expect` promises a value. Today the lambda runs; with the flag it throws at once.",
                 "Make the parameter nullable in the `expect`, or make sure that the Java code never passes null.",
+            ),
+            Self::FieldStaysPrivate(_) => (
+                "The compiler sets the field's visibility before it learns that the annotation stands for `@JvmField`.",
+                "Write `@kotlin.jvm.JvmField`, which shared code can use.",
             ),
             Self::ReadOnlyReference(_) => (
                 "Only platform code lets it be set, so the reference is no longer a `KMutableProperty`.",

@@ -27,7 +27,9 @@ impl<'a> Resolver<'a> {
             (Some(op), _) => _ = self.update(target, &mut |this, old| this.augment(op, op_span, old, value)),
             (None, ExprKind::Name(access)) => {
                 _ = self.with_variable(access, false, &mut |this, variable, old| {
+                    let outer = std::mem::replace(&mut this.scope.is_assigned, true);
                     let new = this.expr_of_type(value, old.declared, OfUse::AssignmentTypeMismatch);
+                    this.scope.is_assigned = outer;
                     this.store(variable, &old, &new);
                 })
             }

@@ -48,6 +48,7 @@ impl<'a> Resolver<'a> {
         self.put_first(group, 1);
         branches.iter().for_each(|ty| _ = self.solver.is_subtype(*ty, result));
         if let Expect::Type(expected) = expect
+            && !self.scope.is_assigned
             && expected.upper().with_nullable(true) != Type::nullable_any()
             && self.solver.could_be_subtype(result, expected)
         {

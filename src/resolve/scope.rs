@@ -29,6 +29,8 @@ pub struct Scope<'a> {
     pub suppressed_findings: List<Name>,
     /// The innermost block. Its functions overload each other.
     pub block: Span,
+    /// The code is in the value of an assignment, whose own type becomes the variable's smart cast.
+    pub is_assigned: bool,
 }
 
 /// The levels of the scope tower between the locals and the imports.

@@ -183,8 +183,9 @@ import lib.*
 #[test]
 fn a_suppressed_compile_error_still_blocks() {
     let text = format!("targets: jvm\n{PLATFORM_MEMBER}@Suppress(\"unresolved-reference\") fun use() = Box().open()");
-    let (status, report) = run(&project(&text, |_| {}), &[]);
-    assert_eq!((status, &report["findings"][0]["code"]), (1, &json!("unresolved-reference")), "{report}");
+    let (_, report) = run(&project(&text, |_| {}), &[]);
+    assert_eq!(report["findings"][0]["accepted"], true);
+    assert_eq!(report["summary"]["answer"]["readiness"], "blocked");
 }
 
 #[test]

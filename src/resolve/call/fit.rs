@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 use super::mapping::Mapping;
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Syntax, Target};
 use crate::class_id;
-use crate::decl::{Callable, CallableKind, ClassKind, Flags, Inlining, Modality};
+use crate::decl::{Callable, CallableKind, ClassKind, Flags, Inlining, Modality, Visibility};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
-use crate::resolve::value::Value;
+use crate::resolve::value::{Value, ValueKind};
 use crate::types::{
     Bound, Colour, Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeArg, TypeKind, Types, Variance,
     variable_of,
@@ -266,7 +266,14 @@ impl<'a> Resolver<'a> {
         let creates_sealed = callable.kind == CallableKind::Constructor
             && call.name != callable.name
             && callable.owner.is_some_and(is_sealed);
+        // A subclass does not inherit private members, even if it is nested in their class.
+        let is_not_inherited = |value: &Value| {
+            matches!(value.kind, ValueKind::Implicit(_))
+                && value.ty == value.declared
+                && value.ty.class_id().zip(callable.owner).is_some_and(|(own, owner)| own != owner)
+        };
         if creates_sealed
+            || (callable.visibility == Visibility::Private && dispatch.is_some_and(is_not_inherited))
             || !self.is_visible(callable, dispatch)
             || dispatch.is_some_and(|it| self.has_invisible_class(it))
         {

@@ -97,6 +97,9 @@ impl<'a> Resolver<'a> {
                 best = self.dominant(&rivals, true);
             }
         }
+        if best.is_none() && discriminate(&mut rivals, |entry| self.precedes_smart_cast(&entry.0)) {
+            best = self.dominant(&rivals, true);
+        }
         best.or_else(|| {
             rivals.iter().any(|entry| uses(entry, Conversion::Sam)).then(|| self.dominant(&rivals, false))?
         })
@@ -112,6 +115,13 @@ impl<'a> Resolver<'a> {
             && self.solver.shape(class).and_then(|shape| shape.ancestor(above)).is_some_and(|supertype| {
                 same_signature(member, &Substitution::default(), base, &self.solver.bindings(supertype))
             })
+    }
+
+    /// Whether its receiver is smart cast, and it is a member of the type from before that.
+    fn precedes_smart_cast(&self, candidate: &Candidate<'a>) -> bool {
+        candidate.dispatch.zip(candidate.owner).is_some_and(|(value, owner)| {
+            value.ty != value.declared && self.solver.class_types(value.declared).contains(&owner)
+        })
     }
 
     /// Kotlin functions once had no such conversion, and a call that was written then keeps its callee.
