@@ -57,7 +57,7 @@ impl<'a> Lookup<'a> {
             let outer = self.class(target.id.outer()?)?.shape.own_type();
             let mut members = self.generic_constructors(target.id, &alias.type_params, &bindings);
             members.iter_mut().for_each(|member| Arc::make_mut(&mut member.callable).receiver = Some(outer));
-            Some(&*self.keep_all(members))
+            Some(self.keep_all(members))
         };
         name.starts_with(char::is_uppercase).then(found).flatten().unwrap_or_default()
     }

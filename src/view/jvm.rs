@@ -103,10 +103,10 @@ pub fn adjust_declared<'a>(
         // A method overrides its Java base even if Kotlin then knows it in another shape.
         let is_function = |member: &Member| member.callable.kind == CallableKind::Function;
         inherited.retain(|base| {
-            !(base.callable.flags.contains(Flags::JAVA) && base.callable.modality == Modality::Abstract)
-                || !declared
-                    .iter()
-                    .any(|own| is_function(own) && own.has_signature_of(base) && is_reshaped(lookup, info, own))
+            let overrides =
+                |own: &Member| is_function(own) && own.has_signature_of(base) && is_reshaped(lookup, info, own);
+            let is_due = base.callable.flags.contains(Flags::JAVA) && base.callable.modality == Modality::Abstract;
+            !(is_due && declared.iter().any(overrides))
         });
         inherited.iter_mut().for_each(|base| take_renamed_implementation(lookup, &info.class, base));
         declared.retain_mut(|member| {
