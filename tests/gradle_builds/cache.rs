@@ -36,7 +36,8 @@ impl Fake {
         }
         write_script(
             &fake.path("project/gradlew"),
-            r#"echo >> ../runs; touch "${2%/*}/started"; cp ../export/* "${2%/*}""#,
+            r#"until [ "$1" = --init-script ]; do shift; done
+            echo >> ../runs; touch "${2%/*}/started"; cp ../export/* "${2%/*}""#,
         );
         fake
     }
