@@ -2,12 +2,13 @@
 
 mod support;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{Cursor, Write};
 use std::process::Command;
 use std::sync::LazyLock;
 
 use kmp_sepcheck::class_id;
+use kmp_sepcheck::decl::jvm::{self, Nullability};
 use kmp_sepcheck::decl::{Classifier, DeprecationLevel};
 use kmp_sepcheck::kotlin::Version;
 use kmp_sepcheck::library::{Library, inspect};
@@ -151,22 +152,121 @@ fn classes_keep_their_shape() {
     assert_eq!(header(&single, "p/Outer"), "open class Outer<T>");
 }
 
+/// The names are those of the compiler's `JvmAnnotationNames.kt`.
+#[test]
+fn only_the_annotations_that_the_compiler_enforces_count() {
+    for (annotation, nullability) in [
+        ("org.checkerframework.checker.nullness.compatqual/NonNullDecl", Some(Nullability::NotNull)),
+        ("org.checkerframework.checker.nullness.compatqual/NullableDecl", Some(Nullability::Nullable)),
+        ("edu.umd.cs.findbugs.annotations/PossiblyNull", Some(Nullability::Nullable)),
+        ("org.jspecify.nullness/Nullable", Some(Nullability::Nullable)),
+        ("io.vertx.codegen.annotations/Nullable", Some(Nullability::Nullable)),
+        ("androidx.annotation/RecentlyNonNull", None),
+        ("lombok/Nullable", None),
+    ] {
+        assert_eq!(jvm::nullability(ClassId(annotation.into())), nullability, "{annotation}");
+    }
+}
+
+fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, content) in entries {
+        zip.start_file(*name, options).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// `Main` as it runs, a stub of it with one more method, and `Bundled`.
+static CLASSES: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+    let real =
+        compile(&[("Main", "public class Main { public void run() {} }"), ("Bundled", "public class Bundled {}")]);
+    let stub =
+        compile(&[("Main", "public class Main { public void run() { throw new Error(); } public void more() {} }")]);
+    [(&real, "Main"), (&stub, "Main"), (&real, "Bundled")]
+        .map(|(folder, class)| fs::read(folder.path().join(format!("p/{class}.class"))).unwrap())
+});
+
+fn with_archive(entries: &[(&str, &[u8])], test: impl FnOnce(Library)) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, zip(entries)).unwrap();
+    test(Library::open(file.path(), 0).unwrap());
+}
+
 #[test]
 fn an_aar_holds_its_classes_in_jars() {
-    let zip = |entries: &[(&str, Vec<u8>)]| {
-        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, content) in entries {
-            zip.start_file(*name, SimpleFileOptions::default()).unwrap();
-            zip.write_all(content).unwrap();
-        }
-        zip.finish().unwrap().into_inner()
-    };
-    let classes = compile(&[("Main", "public class Main {}"), ("Bundled", "public class Bundled {}")]);
-    let jar = |entry: &str| zip(&[(entry, fs::read(classes.path().join(entry)).unwrap())]);
+    let [main, stub, bundled] = &*CLASSES;
+    let [main, stub, bundled] = [("p/Main.class", main), ("p/Main.class", stub), ("p/Bundled.class", bundled)]
+        .map(|(name, it)| zip(&[(name, it)]));
     let entries =
-        [("AndroidManifest.xml", vec![]), ("classes.jar", jar("p/Main.class")), ("libs/b.jar", jar("p/Bundled.class"))];
-    let path = classes.path().join("library.aar");
-    File::create(&path).unwrap().write_all(&zip(&entries)).unwrap();
-    let library = Library::open(&path, 0).unwrap();
-    assert_eq!([header(&library, "p/Main"), header(&library, "p/Bundled")], ["open class Main", "open class Bundled"]);
+        [("AndroidManifest.xml", &b""[..]), ("classes.jar", &main), ("libs/b.jar", &bundled), ("api.jar", &stub)];
+    with_archive(&entries[..3], |library| {
+        assert_eq!(
+            [header(&library, "p/Main"), header(&library, "p/Bundled")],
+            ["open class Main", "open class Bundled"]
+        );
+    });
+    // Like the Android plugin's `AarToClassTransform`, it compiles against `api.jar` alone. The other jars still run.
+    with_archive(&entries, |library| {
+        assert_eq!(members(&library, "p/Main", "more"), ["open fun more(): Unit"]);
+        assert_eq!(library.classifier(class_id!("p/Bundled")), None);
+        let has_code = |name: &str| library.compiled(&library.members(class_id!("p/Main"), name.into())[0]).is_some();
+        assert!(has_code("run") && !has_code("more"));
+    });
+}
+
+#[test]
+fn the_later_classes_of_a_multi_release_jar_are_ignored() {
+    let [main, later, bundled] = &*CLASSES;
+    let entries = [
+        ("META-INF/MANIFEST.MF", &b"Multi-Release: true\n"[..]),
+        ("META-INF/versions/9/p/Main.class", later),
+        ("META-INF/versions/9/p/Bundled.class", bundled),
+        ("p/Main.class", main),
+    ];
+    with_archive(&entries, |library| {
+        assert_eq!(library.member_names(class_id!("p/Main")), ["<init>", "run"]);
+        assert_eq!(library.classifier(class_id!("p/Bundled")), None);
+    });
+}
+
+#[test]
+fn a_jar_with_more_entries_than_fit_without_zip64() {
+    let names: Vec<String> = (0..=u16::MAX).map(|number| number.to_string()).collect();
+    let fillers = names.iter().map(|name| (name.as_str(), &b""[..]));
+    let entries: Vec<_> = fillers.chain([("p/Main.class", &CLASSES[0][..])]).collect();
+    with_archive(&entries, |library| assert_eq!(header(&library, "p/Main"), "open class Main"));
+}
+
+#[test]
+fn an_earlier_release_lacks_the_later_api() {
+    for (release, has_is_blank, has_records) in [(8, false, false), (11, true, false), (21, true, true)] {
+        let jdk = Library::open_jdk(&support::jdk21(), Some(release), 0).unwrap();
+        assert_eq!(!members(&jdk, "java.lang/String", "isBlank").is_empty(), has_is_blank, "{release}");
+        assert_eq!(jdk.classifier(class_id!("java.lang/Record")).is_some(), has_records, "{release}");
+    }
+}
+
+/// The layouts of `ct.sym` are those that the compiler's `CliJavaModuleFinder` reads.
+#[test]
+#[cfg(unix)]
+fn a_jdk_needs_no_release_file_and_may_have_either_layout_of_signatures() {
+    let home = tempfile::tempdir().unwrap();
+    fs::create_dir(home.path().join("lib")).unwrap();
+    std::os::unix::fs::symlink(support::jdk21().join("lib/modules"), home.path().join("lib/modules")).unwrap();
+    let jdk = Library::open_jdk(home.path(), None, 0).unwrap();
+    assert_eq!(header(&jdk, "java.sql/Date"), header(&JDK, "java.sql/Date"));
+    assert!(!jdk.has_package("jdk.internal.misc".into()));
+
+    let [main, later, _] = &*CLASSES;
+    for (module, descriptor) in
+        [("", "9-modules/java.base/module-info.sig"), ("java.base/", "9/java.base/module-info.sig")]
+    {
+        let [old, new] = ["78", "9A"].map(|releases| format!("{releases}/{module}p/Main.sig"));
+        fs::write(home.path().join("lib/ct.sym"), zip(&[(&old, main), (&new, later), (descriptor, b"")])).unwrap();
+        let has_more =
+            |release| !members(&Library::open_jdk(home.path(), Some(release), 0).unwrap(), "p/Main", "more").is_empty();
+        assert!(has_more(9) && has_more(10) && !has_more(8), "{module}");
+    }
 }

@@ -90,31 +90,33 @@ pub enum Nullability {
     Nullable,
 }
 
-const NULLABILITY_PACKAGES: [&str; 14] = [
-    "org.jetbrains.annotations",
-    "org.jspecify.annotations",
-    "androidx.annotation",
-    "android.annotation",
-    "android.support.annotation",
-    "com.android.annotations",
-    "javax.annotation",
-    "jakarta.annotation",
-    "org.checkerframework.checker.nullness.qual",
-    "org.eclipse.jdt.annotation",
-    "edu.umd.cs.findbugs.annotations",
-    "io.reactivex.annotations",
-    "io.reactivex.rxjava3.annotations",
-    "lombok",
-];
-
-/// What an annotation says of a Java type, if the compiler enforces it.
+/// What an annotation says of a Java type, if the compiler enforces it. The names are those of `JvmAnnotationNames.kt`
+/// that `JavaNullabilityAnnotationSettings.kt` makes strict; `RecentlyNullable` and its twin only cause warnings.
 pub fn nullability(annotation: ClassId) -> Option<Nullability> {
-    let nullability = match annotation.relative() {
-        "NotNull" | "NonNull" | "Nonnull" => Nullability::NotNull,
-        "Nullable" | "CheckForNull" => Nullability::Nullable,
+    let (not_null, nullable): (&[&str], &[&str]) = match annotation.package() {
+        "org.jetbrains.annotations" => (&["NotNull"], &["Nullable"]),
+        "org.jspecify.annotations"
+        | "androidx.annotation"
+        | "android.annotation"
+        | "android.support.annotation"
+        | "com.android.annotations"
+        | "org.checkerframework.checker.nullness.qual"
+        | "org.eclipse.jdt.annotation"
+        | "io.reactivex.annotations"
+        | "io.reactivex.rxjava3.annotations" => (&["NonNull"], &["Nullable"]),
+        "org.checkerframework.checker.nullness.compatqual" => (&["NonNullDecl"], &["NullableDecl"]),
+        "edu.umd.cs.findbugs.annotations" => (&["NonNull"], &["Nullable", "CheckForNull", "PossiblyNull"]),
+        "javax.annotation" => (&["Nonnull"], &["Nullable", "CheckForNull"]),
+        "jakarta.annotation" => (&["Nonnull"], &["Nullable"]),
+        "org.jspecify.nullness" | "io.vertx.codegen.annotations" => (&[], &["Nullable"]),
+        "lombok" => (&["NonNull"], &[]),
         _ => return None,
     };
-    NULLABILITY_PACKAGES.contains(&annotation.package()).then_some(nullability)
+    let name = annotation.relative();
+    not_null
+        .contains(&name)
+        .then_some(Nullability::NotNull)
+        .or(nullable.contains(&name).then_some(Nullability::Nullable))
 }
 
 /// A use of a Java class. `List<T>` becomes `(Mutable)List<T>!`.

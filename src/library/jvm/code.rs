@@ -80,6 +80,9 @@ impl JvmMember {
 impl Classpath {
     /// What the callable was compiled to, if one member clearly is that.
     pub(in crate::library) fn compiled(&self, callable: &Callable) -> Decoded<Option<Compiled>> {
+        if let Some(runtime) = &self.runtime {
+            return runtime.compiled(callable);
+        }
         let holder = match (callable.owner, callable.file_class) {
             (Some(owner), _) => owner,
             (None, Some(FileClass::Part(class) | FileClass::Facade(class))) => ClassId::new(&callable.package, &class),

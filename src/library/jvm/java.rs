@@ -252,6 +252,7 @@ fn params(method: &Member, stored: &[JavaType<'_>], types: &JavaTypes<'_>) -> Ve
 pub(super) fn is_null_marked(attributes: &Attributes, inherited: bool) -> bool {
     let has = |class| attributes.annotations.classes.contains(&class);
     has(class_id!("org.jspecify.annotations/NullMarked"))
+        || has(class_id!("org.jspecify.nullness/NullMarked"))
         || inherited && !has(class_id!("org.jspecify.annotations/NullUnmarked"))
 }
 

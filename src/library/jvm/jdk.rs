@@ -5,7 +5,6 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use itertools::Itertools;
 use jimage_rs::JImage;
 use prost::bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,11 +25,9 @@ impl Image {
     /// Learns the packages from the descriptors of the modules, which is far quicker than listing every class.
     pub fn open(home: &Path) -> Decoded<Self> {
         let image = JImage::open(home.join("lib/modules")).map_err(|e| Malformed::from(e).within("lib/modules"))?;
-        let release = fs::read_to_string(home.join("release")).map_err(|e| Malformed::from(e).within("release"))?;
-        let listed = release.lines().find_map(|line| line.strip_prefix("MODULES="));
-        let listed = listed.ok_or_else(|| Malformed::new("release: it lists no modules"))?;
+        let names = listed_modules(home).map_or_else(|| stored_modules(&image), Ok)?;
         let mut this = Self { image, modules: FxHashMap::default(), exported: FxHashSet::default() };
-        for module in listed.trim_matches('"').split_whitespace() {
+        for module in names.iter().map(String::as_str) {
             let descriptor = this.resource(module, "module-info.class")?;
             let descriptor = descriptor.ok_or_else(|| Malformed(format!("lib/modules: {module} is missing")))?;
             for (package, exported) in class_file::module_packages(&descriptor).map_err(|e| e.within(module))? {
@@ -59,15 +56,31 @@ impl Image {
     }
 }
 
+/// Not every JDK has a `release` file, and not every such file has this line.
+fn listed_modules(home: &Path) -> Option<Vec<String>> {
+    let release = fs::read_to_string(home.join("release")).ok()?;
+    let listed = release.lines().find_map(|line| line.strip_prefix("MODULES="))?;
+    Some(listed.trim_matches('"').split_whitespace().map(str::to_owned).collect())
+}
+
+fn stored_modules(image: &JImage) -> Decoded<Vec<String>> {
+    let names = guarded(|| image.resource_names())?;
+    let descriptors = names.iter().map(|name| name.get_full_name()).filter(|(_, entry)| entry == "module-info.class");
+    Ok(descriptors.map(|(module, _)| module).collect())
+}
+
 /// The API of an earlier release. `lib/ct.sym` keeps each signature once, in a folder named by a base-36 digit for each
-/// release that has it.
+/// release that has it. From JDK 12 on, a folder for its module comes next.
 pub(super) fn earlier_release(home: &Path, release: u32) -> Decoded<Option<Archive>> {
     let path = home.join("lib/ct.sym");
     let Some(digit) = char::from_digit(release, 36).filter(|_| path.is_file()) else { return Ok(None) };
     let archive = Archive::open(&path).map_err(|error| error.within("lib/ct.sym"))?;
     let renamed = archive.names().filter_map(|entry| {
-        let [releases, _module, class] = entry.strip_suffix(".sig")?.splitn(3, '/').collect_array()?;
-        releases.contains(digit.to_ascii_uppercase()).then(|| (format!("{class}.class"), entry.to_owned()))
+        let (releases, path) = entry.strip_suffix(".sig")?.split_once('/')?;
+        // Each module of the JDK has a dot in its name, and no part of a package's name has.
+        let class = path.split_once('/').filter(|(first, _)| first.contains('.')).map_or(path, |(_, class)| class);
+        let is_wanted = !releases.contains('-') && releases.contains(digit.to_ascii_uppercase());
+        is_wanted.then(|| (format!("{class}.class"), entry.to_owned()))
     });
     let originals: BTreeMap<String, String> = renamed.collect();
     Ok((!originals.is_empty()).then(|| Archive::Renamed { archive: archive.into(), originals }))

@@ -34,9 +34,14 @@ use crate::decl::jvm;
 use crate::kotlin::Version;
 use crate::name::{ClassId, Name};
 
+/// If an AAR has it, the Android plugin compiles against this jar alone.
+const API_JAR: &str = "api.jar";
+
 #[derive(Default)]
 pub(super) struct Classpath {
     archives: Vec<Archive>,
+    /// The classes that run, where those that are compiled against may be stubs.
+    runtime: Option<Box<Classpath>>,
     image: Option<Image>,
     packages: FxHashMap<Name, PackageIndex>,
     pub metadata_version: Option<Version>,
@@ -71,16 +76,21 @@ pub(super) enum Listed {
 
 impl Classpath {
     pub fn of_archive(archive: Archive) -> Decoded<Self> {
-        let mut archives = vec![archive];
-        if archives[0].contains("AndroidManifest.xml") {
-            let aar = &archives[0];
-            let is_jar =
-                |entry: &&str| *entry == "classes.jar" || entry.starts_with("libs/") && entry.ends_with(".jar");
-            let jars = aar.names().filter(is_jar).map(|jar| aar.decode(jar, Archive::from_zip));
-            let jars = jars.collect::<Decoded<Vec<_>>>()?;
-            archives.extend(jars);
-            Archive::check_total(&archives)?;
+        if !archive.contains("AndroidManifest.xml") {
+            return Self::of_archives(vec![archive]);
         }
+        let is_jar = |entry: &&str| *entry == "classes.jar" || entry.starts_with("libs/") && entry.ends_with(".jar");
+        let open = |jar| archive.decode(jar, Archive::from_zip);
+        let mut jars = archive.names().filter(is_jar).map(open).collect::<Decoded<Vec<_>>>()?;
+        let api = archive.contains(API_JAR).then(|| open(API_JAR)).transpose()?;
+        Archive::check_total(jars.iter().chain(&api).chain([&archive]))?;
+        jars.insert(0, archive);
+        let Some(api) = api else { return Self::of_archives(jars) };
+        let runtime = Some(Box::new(Self { archives: jars, ..Self::default() }));
+        Ok(Self { runtime, ..Self::of_archives(vec![api])? })
+    }
+
+    fn of_archives(archives: Vec<Archive>) -> Decoded<Self> {
         let mut this = Self::default();
         archives.iter().try_for_each(|archive| this.index(archive))?;
         Ok(Self { archives, ..this })
@@ -295,6 +305,7 @@ fn classify(file: &ClassFile) -> Listed {
     }
 }
 
+/// The compiler ignores the classes that a multi-release jar has in `META-INF/versions`.
 fn is_class_entry(entry: &str) -> bool {
     entry.ends_with(".class") && !entry.starts_with("META-INF/") && entry != "module-info.class"
 }
