@@ -2,6 +2,7 @@
 //! against Gradle itself.
 
 use std::fs;
+use std::io::{Cursor, Write};
 use std::process::{Command, Output};
 
 use itertools::Itertools;
@@ -24,7 +25,7 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kmp-sepcheck"));
         command.envs(["HOME", "GRADLE_USER_HOME", "KMP_SEPCHECK_CACHE"].map(|name| (name, folder)));
         if !has_maven {
-            command.env("PATH", folder);
+            command.env("PATH", folder).env_remove("JAVA_HOME");
         }
         command.current_dir(folder).arg("model").output().unwrap()
     }
@@ -153,8 +154,6 @@ fn maven_fetches_a_library_once() {
 #[test]
 fn broken_module_metadata_is_a_gap() {
     let sandbox = Sandbox::new();
-    let folder = sandbox.0.path().join("caches/modules-2/files-2.1/example/lib/1/0a1b");
-    fs::create_dir_all(&folder).unwrap();
     fs::write(sandbox.0.path().join("outside.jar"), "").unwrap();
     let outside = "../../../../../../../outside.jar";
     let escaping = json!({
@@ -162,11 +161,104 @@ fn broken_module_metadata_is_a_gap() {
         "variants": [{ "attributes": { "org.gradle.usage": "java-api" }, "files": [{ "name": outside, "url": outside }] }],
     });
     for (metadata, cause) in [("{ \"component\":".to_owned(), "lib-1.module"), (escaping.to_string(), "cannot hold")] {
-        fs::write(folder.join("lib-1.module"), metadata).unwrap();
+        publish(&sandbox, "lib-1.module", metadata);
         let model = sandbox.model(&json!([module(":app", &["jvm"], json!([{ "maven": "example:lib:1" }]))]), false);
         assert_eq!(dependencies(&model), ["commonMain", "jvmMain"]);
         assert!(gaps(&model).iter().any(|gap| gap.starts_with("jvm:") && gap.contains(cause)), "{model:#}");
     }
+}
+
+/// Puts a file of `example:lib:1` into Gradle's cache.
+fn publish(sandbox: &Sandbox, name: &str, content: impl AsRef<[u8]>) {
+    let folder = sandbox.0.path().join("caches/modules-2/files-2.1/example/lib/1/0a1b");
+    fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(name), content)).unwrap();
+}
+
+fn publish_variants(sandbox: &Sandbox, variants: &[(&str, Value, Vec<u8>)]) {
+    let variants = variants.iter().map(|(name, attributes, content)| {
+        let file = format!("{name}.jar");
+        publish(sandbox, &file, content);
+        json!({ "name": name, "attributes": attributes, "files": [{ "name": file, "url": file }] })
+    });
+    let component = json!({ "group": "example", "module": "lib", "version": "1" });
+    publish(sandbox, "lib-1.module", json!({ "component": component, "variants": variants.collect_vec() }).to_string());
+}
+
+/// Guava is published so.
+#[test]
+fn android_prefers_the_variant_for_its_environment() {
+    let sandbox = Sandbox::new();
+    let variant = |name| (name, json!({ "org.gradle.usage": "java-api", "org.gradle.jvm.environment": name }), vec![]);
+    publish_variants(&sandbox, &[variant("standard-jvm"), variant("android")]);
+    let model =
+        sandbox.model(&json!([module(":app", &["jvm", "android"], json!([{ "maven": "example:lib:1" }]))]), false);
+    assert_eq!(dependencies(&model)[1..], ["jvmMain standard-jvm.jar", "androidMain android.jar"]);
+}
+
+/// multiplatform-settings is published so.
+#[test]
+fn source_sets_for_apple_come_from_a_targets_jar() {
+    let jar = |entries: &[(&str, String)]| {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, text) in entries {
+            zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(text.as_bytes()).unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    };
+    let structure = json!({ "projectStructure": {
+        "variants": [{ "name": "api", "sourceSet": ["commonMain", "appleMain"] }],
+        "sourceSets": [
+            { "name": "commonMain", "dependsOn": [], "moduleDependency": [] },
+            { "name": "appleMain", "dependsOn": ["commonMain"], "moduleDependency": [], "hostSpecific": "true" },
+        ],
+    } });
+    let attributes = |usage: &str, platform: &str, target: Option<&str>| {
+        json!({
+            "org.gradle.usage": usage,
+            "org.jetbrains.kotlin.platform.type": platform,
+            "org.jetbrains.kotlin.native.target": target,
+        })
+    };
+    let common = [
+        ("META-INF/kotlin-project-structure-metadata.json", structure.to_string()),
+        ("commonMain/default/manifest", String::new()),
+    ];
+    let apple = [("appleMain/default/manifest", String::new())];
+    let sandbox = Sandbox::new();
+    let variants = [
+        ("root", attributes("kotlin-metadata", "common", None), jar(&common)),
+        ("api", attributes("kotlin-api", "native", Some("ios_arm64")), vec![]),
+        ("host", attributes("kotlin-metadata", "native", Some("ios_arm64")), jar(&apple)),
+    ];
+    publish_variants(&sandbox, &variants);
+    let model = sandbox.model(&json!([module(":app", &["iosArm64"], json!([{ "maven": "example:lib:1" }]))]), false);
+    assert_eq!(dependencies(&model), ["commonMain host-appleMain.klib root-commonMain.klib", "iosArm64Main api.jar"]);
+}
+
+#[cfg(unix)]
+fn put_on_path(sandbox: &Sandbox, program: &str, script: &str) {
+    // A shell writes it, since Linux refuses to run a file that another test's fork has open for writing.
+    let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#;
+    let status = Command::new("sh").args(["-c", write]).arg(sandbox.0.path().join(program)).arg(script).status();
+    assert!(status.unwrap().success());
+}
+
+#[test]
+#[cfg(unix)]
+fn mavens_reason_is_given_without_its_colours() {
+    let sandbox = Sandbox::new();
+    put_on_path(&sandbox, "mvn", r"printf '\033[0m\n\033[0m[\033[1;31mERROR\033[m] No such artifact\n'; exit 1");
+    let model = sandbox.model(&json!([module(":app", &["jvm"], json!([{ "maven": "example:lib:1" }]))]), false);
+    assert!(gaps(&model)[0].ends_with("Maven failed: No such artifact"), "{model:#}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_java_that_only_starts_another_is_asked_for_its_home() {
+    let sandbox = Sandbox::new();
+    put_on_path(&sandbox, "java", "echo '    java.home = /the/real jdk' >&2");
+    assert_eq!(sandbox.model(&json!([module(":app", &["jvm"], json!([]))]), false)["jdkHome"], "/the/real jdk");
 }
 
 #[test]

@@ -51,18 +51,28 @@ impl<'s> PublishedLibraries<'s> {
         consumer: &Consumer,
     ) -> Result<Parts, String> {
         // A leaf that finds no variant reports that itself. Hiding the library as well would invent findings.
-        let variants = consumer.leaves.iter().filter_map(|leaf| metadata.variant_for(leaf));
-        let variants = variants.map(|variant| vec![variant.name.as_str()]).collect_vec();
-        let klib_cache = cache::folder("klibs").map_err(|error| error.to_string())?;
+        let variants = consumer.leaves.iter().filter_map(|leaf| metadata.variant_for(leaf)).collect_vec();
+        let names = variants.iter().map(|variant| vec![variant.name.as_str()]).collect_vec();
         let mut klibs = Vec::new();
-        for file in self.files(library, common)? {
-            let jar = MetadataJar::open(&file, &klib_cache).map_err(blame(&file))?;
+        for jar in self.metadata_jars(library, common)? {
             let structure =
                 jar.structure.as_ref().ok_or_else(|| format!("{library} is too old: it has no metadata klibs"))?;
-            let visible = structure.visible_sets(&variants);
-            klibs.extend(visible.iter().filter_map(|set| jar.klib(&set.name)).map(Path::to_owned));
+            let visible = structure.visible_sets(&names);
+            let host_variant = variants.iter().find_map(|api| metadata.host_specific_variant(api));
+            let host_jars = match host_variant.filter(|_| visible.iter().any(|set| set.is_host_specific())) {
+                Some(variant) => self.metadata_jars(library, variant)?,
+                None => Vec::new(),
+            };
+            let klib = |name| host_jars.iter().chain([&jar]).find_map(|jar| jar.klib(name));
+            klibs.extend(visible.iter().filter_map(|set| klib(&set.name)).map(Path::to_owned));
         }
         Ok(Parts::Shared(klibs.into_iter().map(Dependency::Path).collect()))
+    }
+
+    fn metadata_jars(&mut self, library: &Coordinates, variant: &Variant) -> Result<Vec<MetadataJar>, String> {
+        let klib_cache = cache::folder("klibs").map_err(|error| error.to_string())?;
+        let files = self.files(library, variant)?;
+        files.iter().map(|file| MetadataJar::open(file, &klib_cache).map_err(blame(file))).collect()
     }
 
     fn metadata(&mut self, library: &Coordinates) -> Result<ModuleMetadata, String> {

@@ -128,8 +128,11 @@ impl<'s> Repository<'s> {
             .output()
             .map_err(|cause| format!("{}: {cause}", maven.display()))?;
         if !output.status.success() {
-            let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-            let cause = said.lines().find_map(|line| line.strip_prefix("[ERROR] ")).or_else(|| said.lines().next());
+            // Maven 3.8 writes colour codes even in batch mode.
+            let said = [output.stdout, output.stderr].concat();
+            let said = console::strip_ansi_codes(&String::from_utf8_lossy(&said)).into_owned();
+            let mut lines = said.lines().filter(|line| !line.trim().is_empty());
+            let cause = lines.clone().find_map(|line| line.strip_prefix("[ERROR] ")).or_else(|| lines.next());
             return Err(format!("Maven failed: {}", cause.map_or_else(|| output.status.to_string(), str::to_owned)));
         }
 

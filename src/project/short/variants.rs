@@ -8,6 +8,8 @@ use serde_json::Value;
 use super::repository::{Coordinates, PublishedFile};
 use crate::project::{Leaf, Platform};
 
+const JVM_ENVIRONMENT: &str = "org.gradle.jvm.environment";
+const NATIVE_TARGET: &str = "org.jetbrains.kotlin.native.target";
 const PLATFORM_TYPE: &str = "org.jetbrains.kotlin.platform.type";
 const USAGE: &str = "org.gradle.usage";
 
@@ -61,22 +63,29 @@ impl ModuleMetadata {
     pub fn variant_for(&self, leaf: &Leaf) -> Option<&Variant> {
         let apis = || self.own_variants().filter(|it| it.has(USAGE, "kotlin-api") || it.has(USAGE, "java-api"));
         let of_type = |platform_type| apis().filter(move |it| it.has(PLATFORM_TYPE, platform_type));
-        let jvm = || {
-            (apis().filter(|it| it.allows(PLATFORM_TYPE, "jvm")))
-                .min_by_key(|it| !it.allows("org.gradle.jvm.environment", "standard-jvm"))
+        let jvm = |environment| {
+            let rank =
+                |it: &&Variant| (!it.has(JVM_ENVIRONMENT, environment), !it.allows(JVM_ENVIRONMENT, environment));
+            apis().filter(|it| it.allows(PLATFORM_TYPE, "jvm")).min_by_key(rank)
         };
         match leaf.platform {
-            Platform::Jvm => jvm(),
-            Platform::Android => of_type("androidJvm").next().or_else(jvm),
+            Platform::Jvm => jvm("standard-jvm"),
+            Platform::Android => of_type("androidJvm").next().or_else(|| jvm("android")),
             Platform::Js => of_type("js").find(|it| it.allows("org.jetbrains.kotlin.js.compiler", "ir")),
             Platform::WasmJs => of_type("wasm").find(|it| it.allows("org.jetbrains.kotlin.wasm.target", "js")),
             Platform::WasmWasi => of_type("wasm").find(|it| it.has("org.jetbrains.kotlin.wasm.target", "wasi")),
             // The attribute spells `linuxX64` as `linux_x64`.
             Platform::Native => of_type("native").find(|it| {
-                (it.attribute("org.jetbrains.kotlin.native.target"))
+                it.attribute(NATIVE_TARGET)
                     .is_none_or(|target| target.replace('_', "").eq_ignore_ascii_case(&leaf.target))
             }),
         }
+    }
+
+    /// The variant with the source sets that only a Mac can compile, for the same target as `api`.
+    pub fn host_specific_variant(&self, api: &Variant) -> Option<&Variant> {
+        let target = api.attribute(NATIVE_TARGET)?;
+        self.own_variants().find(|it| it.has(USAGE, "kotlin-metadata") && it.has(NATIVE_TARGET, target))
     }
 
     /// The variant here that another module's `available_at` leads to.
