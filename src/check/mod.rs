@@ -12,10 +12,10 @@ mod libraries;
 mod meanings;
 mod pairing;
 mod platform;
+mod pool;
 mod scope;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use itertools::{Either, Itertools};
@@ -30,6 +30,7 @@ pub use self::fixes::Fixes;
 use self::jobs::Job;
 use self::judge::{Judgement, judge_file};
 pub use self::meanings::Meanings;
+use self::pool::POOL;
 pub use self::scope::{Scope, UnknownModule};
 use crate::compare::Pairing;
 use crate::finding::Report;
@@ -38,16 +39,6 @@ use crate::project::{self, Project};
 use crate::view::{
     Database, FileId, Layout, Plan, Planner, Provider, SetId, SourceFile, SourceSet, ViewId, Workspace, syntax,
 };
-
-/// Long call chains and long chains of inferred types recurse deeply. Untouched pages cost nothing.
-const WORKER_STACK_BYTES: usize = 1 << 30;
-
-static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    rayon::ThreadPoolBuilder::new()
-        .stack_size(WORKER_STACK_BYTES)
-        .build()
-        .expect("cannot reserve 1 GiB of address space for each thread; raise the limit, or lower RAYON_NUM_THREADS")
-});
 
 pub struct Checker {
     project: Project,

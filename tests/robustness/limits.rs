@@ -6,10 +6,9 @@ use super::*;
 
 const LARGE: &str = "app/commonMain/Large.kt";
 
-/// Runs with a minute of processor time, and 512 MiB beside the 1 GiB that is reserved for the worker's stack.
+/// Runs with a minute of processor time, and 512 MiB beside the quarter that is reserved for the worker's stack.
 fn check_capped(project: &Project) -> Outcome {
-    let mut command = project.limited("ulimit -t 60 -d 1572864");
-    Outcome::of(command.env("RAYON_NUM_THREADS", "1").env("MIMALLOC_ARENA_RESERVE", "32MiB"))
+    Outcome::of(project.limited("ulimit -t 60 -d 699051").env("MIMALLOC_ARENA_RESERVE", "32MiB"))
 }
 
 fn assert_refused(file: &str, text: String, reason: &str) {
@@ -61,6 +60,28 @@ fn nesting_that_would_double_the_time_at_every_level() {
         assert_refused(LARGE, format!("{start}{}A B{}", "(".repeat(100), ")".repeat(100)), "nest more than 16 deep");
     }
     assert_refused(LARGE, format!("# a b {}) {{", "(".repeat(100)), "this parenthesis is never closed");
+}
+
+#[test]
+fn arithmetic_in_parentheses_is_no_type() {
+    let sum = format!("{}a{}", "(".repeat(100), " + 1)".repeat(100));
+    let uses = [
+        "fun less(a: Int) = a < SUM",
+        "fun both(a: Int) = if (a < SUM && 1 > a) listOf(a < 1, SUM).size else null",
+        "fun second(a: Int) = Pair(listOf<Int>(), SUM)",
+        "fun typed(a: Int) { val b: Comparable<Int> = SUM }",
+        "fun elvis(a: Int, b: Int?) = b ?: SUM",
+        "fun default(a: Int, b: Int = SUM) = b",
+        "const val a = 1\nopen class Base(b: Int)\nclass Derived : Base(SUM)",
+    ];
+    let project = Project::new();
+    project.write(LARGE, uses.join("\n").replace("SUM", &sum));
+    check_capped(&project).assert_complete(&[SHIFT, LOST, OTHER]);
+}
+
+#[test]
+fn a_small_address_space_is_enough() {
+    Outcome::of(&mut Project::new().limited("ulimit -v 2097152")).assert_complete(&[SHIFT, LOST, OTHER]);
 }
 
 #[test]

@@ -65,6 +65,36 @@ pub(super) fn check_text(text: &str) -> Result<(), SyntaxError> {
     }
 }
 
+/// The text with `>` for each `<` that no `>` closes. Such a `<` compares, yet the parser first tries to read types after
+/// it, which doubles its time with every parenthesis. Both operators have the same precedence and are lowered alike.
+pub(super) fn without_open_angles(text: &str) -> String {
+    let (mut offset, mut comparisons, mut open, mut outer) = (0, Vec::new(), Vec::new(), Vec::new());
+    for token in ktrs_lexer::tokens_of(text) {
+        match token.kind {
+            K::LT => open.push(offset),
+            K::GT => _ = open.pop(),
+            K::LPAR | K::LBRACKET => outer.push(take(&mut open)),
+            K::RPAR | K::RBRACKET => comparisons.append(&mut replace(&mut open, outer.pop().unwrap_or_default())),
+            K::IDENTIFIER
+            | K::DOT
+            | K::COMMA
+            | K::QUEST
+            | K::MUL
+            | K::IN_KEYWORD
+            | K::AT
+            | K::AND
+            | K::ARROW
+            | K::COLON => {}
+            kind if kind.is_trivia() => {}
+            _ => comparisons.append(&mut open),
+        }
+        offset += token.len as usize;
+    }
+    let mut bytes = text.as_bytes().to_owned();
+    comparisons.into_iter().chain(open).for_each(|offset| bytes[offset] = b'>');
+    String::from_utf8(bytes).expect("one ASCII character has replaced another")
+}
+
 #[rustfmt::skip]
 fn is_prefix(kind: K) -> bool {
     matches!(kind,
@@ -94,8 +124,13 @@ struct Level {
     /// How many parentheses in a row up to these stand where a type may.
     type_depth: usize,
     expects_type: bool,
-    /// A `<` or a `typealias` came before, so a type may follow a comma or an `=`.
+    /// The `<` that are not closed yet. A type may follow a comma between them.
+    angles: usize,
+    /// A colon came before, so the same holds of a comma among supertypes.
     lists_types: bool,
+    is_in_alias: bool,
+    /// A colon right after it makes `?:`.
+    follows_question_mark: bool,
     is_in_header: bool,
 }
 
@@ -105,19 +140,26 @@ impl Level {
             self.is_at_line_start |= text.contains('\n');
             return;
         }
+        let is_elvis = replace(&mut self.follows_question_mark, kind == K::QUEST) && kind == K::COLON;
         self.expects_type = match kind {
-            K::COLON | K::LT | K::AND | K::AS_KEYWORD | K::AS_SAFE | K::IS_KEYWORD | K::NOT_IS => true,
+            K::COLON => !is_elvis,
+            K::LT | K::AND | K::AS_KEYWORD | K::AS_SAFE | K::IS_KEYWORD | K::NOT_IS => true,
             K::FUN_KEYWORD | K::VAL_KEYWORD | K::VAR_KEYWORD => true,
             K::ARROW => self.just_closed.is_some(),
-            K::COMMA | K::EQ => self.lists_types || self.type_depth > 0,
+            K::COMMA => self.lists_types || self.angles > 0 || self.type_depth > 0,
+            // The first level may be a function's parameters, with their default values.
+            K::EQ => self.is_in_alias || self.type_depth > 1,
             // The name of a function or class, before its parameters.
             K::IDENTIFIER | K::GT if self.is_in_header => true,
             _ => matches!(text, "suspend" | "constructor"),
         };
         match kind {
             K::FUN_KEYWORD | K::CLASS_KEYWORD => (self.lists_types, self.is_in_header) = (false, true),
-            K::VAL_KEYWORD | K::VAR_KEYWORD => self.lists_types = false,
-            K::LT | K::TYPE_ALIAS_KEYWORD => self.lists_types = true,
+            K::VAL_KEYWORD | K::VAR_KEYWORD | K::EQ => (self.lists_types, self.is_in_alias) = (false, false),
+            K::COLON if !is_elvis && self.angles == 0 => (self.lists_types, self.is_in_header) = (true, false),
+            K::TYPE_ALIAS_KEYWORD => self.is_in_alias = true,
+            K::LT => self.angles += 1,
+            K::GT => self.angles = self.angles.saturating_sub(1),
             _ => {}
         }
         if let Some(inner) = self.just_closed.take().filter(|_| kind == K::ARROW) {
@@ -153,6 +195,7 @@ impl Level {
 
     fn close(&mut self, inner: &Self, is_parenthesis: bool) {
         (self.expects_type, self.is_in_header, self.is_in_annotation_name) = (false, false, false);
+        self.follows_question_mark = false;
         self.just_closed = is_parenthesis.then_some(inner.rereads);
         self.rereads = self.rereads.max(inner.rereads);
         self.extend_chain(false);

@@ -20,7 +20,13 @@ use super::error_at;
 use crate::name::Name;
 
 pub(super) fn parse(text: &str) -> Result<File, SyntaxError> {
-    limits::check_text(text)?;
+    let Err(refusal) = limits::check_text(text) else { return parse_within_limits(text) };
+    let plain = limits::without_open_angles(text);
+    let file = limits::check_text(&plain).and_then(|()| parse_within_limits(&plain));
+    file.ok().filter(|file| file.errors.is_empty()).ok_or(refusal)
+}
+
+fn parse_within_limits(text: &str) -> Result<File, SyntaxError> {
     // The parser asserts its expectations, and some broken input defeats them.
     let parse = std::panic::catch_unwind(|| ktrs_parser::parse_file(text, FileKind::Source))
         .map_err(|_| error_at(0, "the parser failed on this file"))?;
