@@ -143,7 +143,7 @@ fn output_goes_to_a_file() {
     let project = project(WARNING);
     assert_eq!(run(&project, &["--output", "report.txt"]), Run { status: 1, stdout: "".into(), stderr: "".into() });
     assert_eq!(fs::read_to_string(project.path().join("report.txt")).unwrap(), run(&project, &[]).stdout);
-    assert_cannot_run(run(&project, &["--output", "absent/report.txt"]), "absent/report.txt");
+    assert_cannot_run(run(&project, &["--output", "report.txt/report.txt"]), "report.txt/report.txt");
 }
 
 #[test]

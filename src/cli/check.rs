@@ -86,7 +86,8 @@ pub(super) fn style(color: ColorChoice, output: Option<&Path>) -> report::Option
 /// Tells whether anybody still reads.
 pub(super) fn deliver(text: &str, output: Option<&Path>) -> Outcome<bool> {
     let Some(path) = output else { return print(text) };
-    Ok(fs::write(path, text).map(|()| true).map_err(|cause| format!("{}: {cause}", path.display()))?)
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
+    Ok(written.map(|()| true).map_err(|cause| format!("{}: {cause}", path.display()))?)
 }
 
 /// Output to a pipe is not wrapped unless `COLUMNS` asks for it, so that it can be searched line by line.

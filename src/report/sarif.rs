@@ -14,7 +14,8 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 const ENCODED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub(super) fn render(report: &Report, options: Options) -> String {
-    let sites = listed_sites(report, options).collect_vec();
+    // GitHub ignores `suppressions`, and would open an alert for each accepted finding.
+    let sites = listed_sites(report, options).filter(|site| options.all || !site.is_accepted).collect_vec();
     let codes = sites.iter().map(|site| site.code).sorted().dedup();
     let unchecked = unchecked(report).map(|entry| {
         let level = if entry.is_accepted { "note" } else { "warning" };

@@ -54,7 +54,11 @@ fn the_formats_mark_accepted_findings_or_leave_them_out() {
     let output = |format| run(&project, &["--baseline", BASELINE, "--format", format]).stdout;
     let json = |format| serde_json::from_str::<Value>(&output(format)).unwrap();
     assert_eq!(json("json")["findings"][0]["accepted"], true);
-    assert_eq!(json("sarif")["runs"][0]["results"][0]["suppressions"], json!([{ "kind": "external" }]));
+    assert_eq!(json("sarif")["runs"][0]["results"], json!([]));
+    run(&project, &["--baseline", BASELINE, "--format", "sarif", "--all", "--output", "new/folder/all.sarif"]);
+    let all: Value = serde_json::from_str(&read(&project, "new/folder/all.sarif")).unwrap();
+    let warning = all["runs"][0]["results"].as_array().unwrap().iter().find(|it| it["level"] == "warning").unwrap();
+    assert_eq!(warning["suppressions"], json!([{ "kind": "external" }]));
     assert!(output("concise").lines().next().unwrap().ends_with("(accepted)"));
     assert!(output("html").contains("<article class=\"accepted "));
     assert!(!output("github").contains(APP) && !output("checkstyle").contains(APP));
