@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use salsa::{Durability, Setter};
-use walkdir::WalkDir;
 
 use super::{Checker, POOL};
 use crate::diagnostic::UncheckedCode;
 use crate::finding::{Hindrance, Unchecked};
-use crate::project::Project;
+pub use crate::project::relative;
+use crate::project::{self, Project, SourceFiles};
 use crate::syntax;
 use crate::view::{Database, FileEntry, FileId, Layout, SetEntry, SetId, SourceFile, SourceSet};
 
@@ -83,7 +83,7 @@ pub fn empty_sets(db: &Database, project: &Project) -> Vec<SetEntry> {
 /// In the order of [`empty_sets`].
 pub fn read_all(project: &Project) -> Vec<Vec<Read>> {
     let sets = project.modules.iter().flat_map(|module| &module.source_sets).collect_vec();
-    sets.par_iter().map(|set| read_roots(&set.roots, &project.root)).collect()
+    sets.par_iter().map(|set| read_set(set, &project.root)).collect()
 }
 
 impl Checker {
@@ -91,9 +91,9 @@ impl Checker {
     pub fn reread(&mut self, changed: &[PathBuf]) {
         let is_touched = |root: &PathBuf| changed.iter().any(|path| path.starts_with(root) || root.starts_with(path));
         for set in self.layout().set_ids().collect_vec() {
-            let (roots, project) = (&self.model(set).roots, &self.project.root);
-            if roots.iter().any(is_touched) {
-                let files = POOL.install(|| read_roots(roots, project));
+            let (model, project) = (self.model(set), &self.project.root);
+            if model.roots.iter().any(is_touched) {
+                let files = POOL.install(|| read_set(model, project));
                 self.fill(set, files);
             }
         }
@@ -143,9 +143,7 @@ impl Checker {
             let absolute = self.absolute(path);
             match files.iter_mut().find(|(own, _)| own == path) {
                 Some((_, own)) => *own = Ok(text.clone()),
-                None if is_source(&absolute) && self.model(set).roots.iter().any(|root| absolute.starts_with(root)) => {
-                    files.push((path.clone(), Ok(text.clone())))
-                }
+                None if self.model(set).takes(&absolute) => files.push((path.clone(), Ok(text.clone()))),
                 None => {}
             }
         }
@@ -175,42 +173,8 @@ impl Checker {
     }
 }
 
-fn is_source(path: &Path) -> bool {
-    // Like Gradle, this leaves out the lock files of Emacs and the attribute files of macOS.
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    (name.ends_with(".kt") || name.ends_with(".java")) && !name.starts_with(".#") && !name.starts_with("._")
-}
-
-/// A file that several roots or links lead to counts once.
-fn read_roots(roots: &[PathBuf], project: &Path) -> Vec<Read> {
-    let (mut seen, mut files, mut faults) = (FxHashSet::default(), Vec::new(), Vec::new());
-    for entry in roots
-        .iter()
-        .filter(|root| root.exists())
-        .flat_map(|root| WalkDir::new(root).follow_links(true).sort_by_file_name())
-    {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && is_source(entry.path()) => {
-                let is_new = seen.insert(dunce::canonicalize(entry.path()).unwrap_or_else(|_| entry.path().to_owned()));
-                files.extend(is_new.then(|| entry.into_path()));
-            }
-            Err(error)
-                if error.loop_ancestor().is_none()
-                    && error.path().is_some_and(|path| is_source(path) || path.is_dir()) =>
-            {
-                faults.push((
-                    relative(error.path().unwrap_or(project), project),
-                    Err(error.io_error().map_or_else(|| error.to_string(), ToString::to_string)),
-                ));
-            }
-            _ => {}
-        }
-    }
-    let read = |path: &PathBuf| (relative(path, project), syntax::read(path));
-    files.par_iter().map(read).chain(faults).collect()
-}
-
-pub fn relative(path: &Path, root: &Path) -> String {
-    let path = pathdiff::diff_paths(path, root).unwrap_or_else(|| path.to_owned());
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+fn read_set(set: &project::SourceSet, root: &Path) -> Vec<Read> {
+    let SourceFiles { found, unreachable } = set.files();
+    let faults = unreachable.into_par_iter().map(|(path, reason)| (relative(&path, root), Err(reason)));
+    found.par_iter().map(|path| (relative(path, root), syntax::read(path))).chain(faults).collect()
 }

@@ -70,6 +70,7 @@ impl Checker {
                 message: Remark::NewerCompiler(compiler),
             });
         }
+        report.advisories.extend(project.missing_roots());
         self.add_plugin_errors(compiler, report);
         for set in self.layout().set_ids() {
             let (module, model) = (&project.modules[self.layout()[set].module], self.model(set));

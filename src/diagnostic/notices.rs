@@ -142,6 +142,11 @@ codes! {
         remedy: "Export the model again",
         example: "A model file that an earlier kmp-sepcheck exported lists one",
     }
+    MissingRoot {
+        cause: "A source root of a model that was not exported from Gradle does not exist",
+        remedy: "Correct the path, or take it out of `roots`",
+        example: "A model file says `src/comonMain`",
+    }
     NewerCompiler {
         cause: "The compiler is newer than those measured; the prediction is that for the newest of them",
         remedy: "Upgrade kmp-sepcheck",

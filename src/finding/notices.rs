@@ -108,6 +108,7 @@ pub enum Remark {
     },
     Cinterop,
     AndroidLimits,
+    MissingRoot(String),
     UnknownPlugin(String),
     NewerCompiler(Version),
     NewerMetadata {

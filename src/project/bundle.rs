@@ -49,7 +49,11 @@ impl Project {
             }
             places.insert(original, files.join(place));
         }
-        let json = self.json_with(&|path| paths::relative(places.get(path).map_or(path, PathBuf::as_path), &folder));
+        let moved = |path: &Path| {
+            let mut copies = path.ancestors().filter_map(|original| Some((original, places.get(original)?)));
+            copies.next().map(|(original, copy)| paths::resolve(copy, &paths::relative(path, original)))
+        };
+        let json = self.json_with(&|path| paths::relative(moved(path).as_deref().unwrap_or(path), &folder));
 
         if files.exists() {
             fs::remove_dir_all(&files).map_err(ProjectError::io(&files))?;

@@ -83,6 +83,8 @@ struct SourceSetEntry {
     depends_on: Vec<String>,
     #[serde(default)]
     roots: Vec<PathBuf>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    excluded: Vec<PathBuf>,
     #[serde(default)]
     dependencies: Vec<DependencyEntry>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -243,6 +245,7 @@ impl SourceSetEntry {
             metadata_args: self.compiler_args,
             depends_on: self.depends_on,
             roots: self.roots.iter().map(|root| locate(root)).collect(),
+            excluded: self.excluded.iter().map(|path| locate(path)).collect(),
             dependencies: Vec::new(),
             friends: Vec::new(),
             withheld,
@@ -331,6 +334,7 @@ fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>, place: &Relo
         compiler_args: set.compiler_args().to_vec(),
         depends_on: set.depends_on.clone(),
         roots: set.roots.iter().map(|root| place(root)).collect(),
+        excluded: set.excluded.iter().map(|path| place(path)).collect(),
         dependencies: entries(&set.dependencies),
         friends: entries(&set.friends),
         withheld: set.withheld.iter().map(|(defect, list)| (*defect, entries(list))).collect(),

@@ -13,6 +13,7 @@ mod paths;
 mod plugin_defects;
 mod plugins;
 mod short;
+mod sources;
 pub mod structure;
 mod validate;
 
@@ -29,7 +30,9 @@ pub use crate::kotlin::PluginDefect;
 pub use error::ProjectError;
 pub use gradle::compile::{Built, BuiltCompilation, CompileRequest, CompilerError, TaskFailure, TaskState, Workshop};
 pub use load::{LoadOptions, load};
+pub use paths::shown as relative;
 pub use plugins::{COMPOSE_PLUGIN, SERIALIZATION_PLUGIN, is_known_plugin};
+pub use sources::SourceFiles;
 
 /// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -109,6 +112,8 @@ pub struct SourceSet {
     pub metadata_args: Vec<String>,
     pub depends_on: Vec<String>,
     pub roots: Vec<PathBuf>,
+    /// The files and folders in them that the compiler does not get.
+    pub excluded: BTreeSet<PathBuf>,
     pub dependencies: Vec<Dependency>,
     pub friends: Vec<Dependency>,
     /// The dependencies that a plugin with each defect does not pass.

@@ -16,14 +16,22 @@ pub(super) fn resolve(base: &Path, path: &Path) -> PathBuf {
     resolved
 }
 
-/// Written with `/`, so that it means the same on every system. A path on another drive stays absolute.
+/// [`shown`], as a model file holds it.
 pub(super) fn relative(path: &Path, base: &Path) -> PathBuf {
+    shown(path, base).into()
+}
+
+/// Relative, and written with `/` so that it means the same on every system. A path on another drive stays absolute.
+/// A byte that is not UTF-8 is written like `\xE4`, so that two files never get the same name.
+pub fn shown(path: &Path, base: &Path) -> String {
     let is_on_same_drive = path.components().next() == base.components().next();
     let relative = pathdiff::diff_paths(path, base).filter(|_| is_on_same_drive).unwrap_or_else(|| path.to_owned());
-    match &*relative.to_string_lossy() {
-        "" => ".".into(),
-        text => text.replace(MAIN_SEPARATOR, "/").into(),
+    let mut text = String::new();
+    for chunk in relative.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text.push_str(&chunk.valid().replace(MAIN_SEPARATOR, "/"));
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
     }
+    if text.is_empty() { ".".to_owned() } else { text }
 }
 
 /// Sorted. A folder that cannot be read has none.

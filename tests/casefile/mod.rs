@@ -48,6 +48,12 @@ impl Case {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
+        let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
+        for set in items(&model["modules"]).iter().flat_map(|module| items(&module["sourceSets"])) {
+            for folder in items(&set["roots"]) {
+                fs::create_dir_all(root.path().join(folder.as_str().unwrap())).unwrap();
+            }
+        }
         fs::write(root.path().join("kmp-project.json"), format!("{model:#}\n")).unwrap();
         root
     }

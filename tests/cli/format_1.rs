@@ -58,6 +58,7 @@ fn an_entry_whose_sentence_has_changed_stays_accepted() {
 #[test]
 fn a_model_without_sources_stays_accepted() {
     let project = project(CLEAN);
-    ["lib", "app"].iter().for_each(|module| fs::remove_dir_all(project.path().join(module)).unwrap());
+    let entries = walkdir::WalkDir::new(project.path()).into_iter().map(|entry| entry.unwrap().into_path());
+    entries.filter(|path| path.extension().is_some_and(|it| it == "kt")).for_each(|it| fs::remove_file(it).unwrap());
     assert_accepts_exactly(&project, "no-sources.json", &[]);
 }

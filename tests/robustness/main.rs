@@ -6,6 +6,8 @@ mod faults;
 mod fuzzing;
 #[cfg(unix)]
 mod limits;
+#[cfg(unix)]
+mod roots;
 mod saved;
 #[path = "../support/mod.rs"]
 mod support;

@@ -64,6 +64,7 @@ sentences!(Remark {
         "classes that the Android plugin generates, such as R and BuildConfig, are not read; the export is tested \
          with that plugin, but has not been run against a real Android SDK"
     ),
+    Self::MissingRoot(path) => ("the source root {path} does not exist, and counts as empty"),
     Self::NewerCompiler(compiler) => (
         "Kotlin {compiler} has not been measured, so this is what {} does",
         Version::REFERENCE
