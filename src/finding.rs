@@ -20,6 +20,8 @@ pub struct Report {
     /// Sorted by position, then code.
     pub findings: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
+    /// The lines of shared code that those entries stand for.
+    pub omissions: Vec<Omission>,
     pub advisories: Vec<Advisory>,
     /// Every reference that was not resolved, for `--show-unknown`.
     pub unknowns: Vec<UnknownReference>,

@@ -10,6 +10,8 @@ mod format_1;
 mod formats;
 #[path = "cli/live.rs"]
 mod live;
+#[path = "cli/protocol.rs"]
+mod protocol;
 mod support;
 #[path = "cli/trace.rs"]
 mod trace;

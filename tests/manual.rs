@@ -30,7 +30,7 @@ const IMPORTS: &[(&str, &str)] = &[
     ("adoption", "finding report"),
     ("verify", "bytecode check finding project syntax"),
     ("report", "bytecode finding project verify"),
-    ("live", "adoption check finding project"),
+    ("live", "adoption check finding library project"),
     ("lsp", "check finding fix live report syntax"),
     ("cli", "adoption bytecode check finding fix library live lsp project report verify"),
     ("trace", "resolve"),

@@ -1,14 +1,14 @@
 //! `kmp-sepcheck.toml`: severities, excluded files and accepted unchecked entries.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
 
 use super::reach::only_file;
 use super::{FileError, Versioned};
-use crate::finding::{Code, Finding, Report, Severity, Unchecked};
+use crate::finding::{Code, Finding, Lack, Report, Severity, Unchecked};
 
 const FILE_NAME: &str = "kmp-sepcheck.toml";
 const VERSION: u64 = 1;
@@ -46,9 +46,13 @@ struct Acceptance {
 struct Glob(Pattern);
 
 impl Config {
+    pub fn path_in(project: &Path) -> PathBuf {
+        project.join(FILE_NAME)
+    }
+
     /// Reads `file`, else the project's own if it has one.
     pub fn load(project: &Path, file: Option<&Path>) -> Result<Self, FileError> {
-        let own = project.join(FILE_NAME);
+        let own = Self::path_in(project);
         file.or(own.exists().then_some(&own)).map_or_else(|| Ok(Self::default()), |path| super::read(path, Self::parse))
     }
 
@@ -67,6 +71,7 @@ impl Config {
         });
         report.unchecked.retain(|entry| !only_file(entry).is_some_and(is_excluded));
         report.unknowns.retain(|unknown| !is_excluded(&unknown.location.path));
+        report.omissions.retain(|it| !(matches!(it.lack, Lack::Meaning | Lack::Result) && is_excluded(&it.path)));
         report.excluded += before - report.findings.len() - report.unchecked.len();
 
         report.accepted.findings.extend(report.findings.extract_if(.., |it| it.is_switched || it.is_suppressed));

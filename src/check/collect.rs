@@ -1,20 +1,24 @@
 //! Merges the differences of all files and targets into a report.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use super::chains::Uses;
+use super::faults::{Condition, State};
+use super::gaps::{Screen, Unparsed, may_follow_from_unparsed};
 use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
+use super::omissions::Omissions;
 use super::pairing::Failure;
 use crate::compare::{Change, Difference, Doubt, Meaning, Risk};
-use crate::diagnostic::{AdvisoryCode, Message, UncheckedCode};
+use crate::diagnostic::{Message, UncheckedCode};
 use crate::finding::{
-    Advisory, Code, Evidence, Finding, Hindrance, Location, ModuleSummary, Remark, Report, Resolution, Severity,
-    Summary, Unchecked, UnknownReference, Why,
+    Advisory, Code, Evidence, Finding, Hindrance, Lack, Location, ModuleSummary, Report, Resolution, Severity, Summary,
+    Unchecked, UnknownReference, Why,
 };
 use crate::fix::{Edit, Fix};
 use crate::project::{Dependency, Module};
@@ -40,12 +44,14 @@ pub struct Collector<'c> {
     counted: FxHashSet<FileId>,
     /// The references and the unresolved ones, by source set and target.
     coverage: BTreeMap<(SetId, &'c str), (usize, usize)>,
-    /// By the leaf's views: what kept the compilation from being checked at all.
-    faults: FxHashMap<Fragment, Option<Vec<Unchecked>>>,
-    /// By the same: whether all that was decoded for it since is sound.
-    stayed_sound: FxHashMap<Fragment, bool>,
+    omissions: Omissions<'c>,
+    /// By the leaf's views.
+    conditions: FxHashMap<Fragment, Condition>,
+    /// The same for those whose faults are in the report.
+    reported: FxHashSet<Fragment>,
     /// By view: the files with syntax errors that it reads.
-    broken: FxHashMap<ViewId, Vec<SourceFile>>,
+    broken: FxHashMap<ViewId, Vec<Rc<Unparsed<'c>>>>,
+    unparsed: FxHashMap<SourceFile, Option<Rc<Unparsed<'c>>>>,
 }
 
 impl<'c> Collector<'c> {
@@ -73,105 +79,140 @@ impl<'c> Collector<'c> {
             lines: FxHashMap::default(),
             counted: FxHashSet::default(),
             coverage: BTreeMap::new(),
-            faults: FxHashMap::default(),
-            stayed_sound: FxHashMap::default(),
+            omissions: Omissions::default(),
+            conditions: FxHashMap::default(),
+            reported: FxHashSet::default(),
             broken: FxHashMap::default(),
+            unparsed: FxHashMap::default(),
         }
     }
 
-    fn faults(&mut self, compilation: &Compilation) -> &mut Option<Vec<Unchecked>> {
-        self.faults.entry(compilation.fragments[0]).or_insert_with(|| self.checker.faults(compilation))
+    pub fn condition(&mut self, compilation: &Compilation) -> &Condition {
+        self.conditions.entry(compilation.fragments[0]).or_insert_with(|| self.checker.condition(compilation))
     }
 
-    pub fn is_sound(&mut self, compilation: &Compilation) -> bool {
-        self.faults(compilation).as_ref().is_some_and(Vec::is_empty)
+    pub fn forget_conditions(&mut self) {
+        self.conditions.clear();
     }
 
     /// The jobs that can be run. For the others, the report says why not.
-    pub fn sound(&mut self, mut jobs: Vec<Job<'c>>) -> Vec<Job<'c>> {
-        jobs.retain(|job| {
-            let faults = self.faults(job.compilation).take_if(|faults| !faults.is_empty());
-            self.report.unchecked.extend(faults.into_iter().flatten());
-            self.is_sound(job.compilation)
-        });
+    pub fn checkable(&mut self, mut jobs: Vec<Job<'c>>) -> Vec<Job<'c>> {
+        jobs.retain(|job| self.condition(job.compilation).state > State::Uncheckable || self.admit(job));
         jobs
     }
 
-    /// `judgement` is absent if the comparison failed.
-    pub fn add(&mut self, job: &Job<'c>, judgement: Option<&'c Judgement>) {
-        let Some(Judgement { difference, verdicts }) = judgement else {
-            return self.report.unchecked.push(self.checker.internal_fault(job));
+    /// Reports what the job's compilation lacks, and tells whether any of the file can be checked without it.
+    fn admit(&mut self, job: &Job<'c>) -> bool {
+        if self.reported.insert(job.leaf()) {
+            let faults = self.condition(job.compilation).faults.clone();
+            self.report.unchecked.extend(faults);
+            self.report.advisories.extend(self.checker.newer_metadata(job.compilation));
+        }
+        let Condition { state: State::Uncheckable, lack: Some(lack), .. } = self.condition(job.compilation) else {
+            return true;
         };
-        let broken = self.broken_sources(job);
-        let input = self.checker.layout()[job.file].input;
-        if !self.is_still_sound(job.compilation) || broken.contains(&input) {
+        let lack = lack.clone();
+        self.omit_from(job, 1, lack);
+        false
+    }
+
+    /// The result is absent if the comparison failed.
+    pub fn add(&mut self, job: &Job<'c>, result: Option<(&'c Judgement, Option<&'c Screen>)>) {
+        if !self.admit(job) {
             return;
         }
-        let db = &self.checker.db;
-        let lacks_file = !difference.changes.is_empty() && self.checker.reads_unreadable_file(job.fragment);
-        for (change, verdict) in difference.changes.iter().zip(verdicts) {
-            if job.role == Role::Metadata && change.severity != Severity::Error {
-                continue;
+        let Some((judgement, screen)) = result else {
+            self.omit_from(job, 1, Lack::Result);
+            return self.report.unchecked.push(self.checker.internal_fault(job));
+        };
+        let (broken, difference) = (self.broken_sources(job), &judgement.difference);
+        let damaged_from = broken.iter().find(|it| it.file == job.file).map(|own| own.damaged_from);
+        self.add_changes(job, judgement, screen, &broken, damaged_from);
+        if let Some(offset) = damaged_from {
+            let line = self.position(job.file, offset).0;
+            if job.role == Role::Shared && line > 1 {
+                self.count_lines(job, line as usize - 1);
             }
-            // A file that does not parse may have lost the declaration that this is about.
-            let name = input.text(db).get(change.span.start as usize..change.span.end as usize).unwrap_or_default();
-            // No name can be found in a file that was saved as UTF-16.
-            let may_declare = |text: &str| text.contains(name) || text.contains('\0');
-            if !lacks_file && !broken.iter().any(|file| may_declare(file.text(db))) {
-                self.add_change(job, change, verdict);
-            } else {
-                let reason = Hindrance::DeclarationUnread { name: name.to_owned() };
-                let entry = self.unchecked_line(job, change.span, reason);
-                self.report.unchecked.push(entry);
-            }
+            return self.omit_from(job, line, Lack::Syntax);
         }
         self.uses.add(job.file, &difference.uses);
         // Other code sees the same libraries under both schemes.
         let doubts = difference.doubts.iter().filter(|it| job.role == Role::Shared || it.risk == Risk::Signalled);
-        doubts.for_each(|doubt| self.add_doubt(job, doubt));
+        doubts.for_each(|doubt| self.add_doubt(job, doubt, screen.is_some()));
+        if let Some((screen, lack)) = screen.zip(self.condition(job.compilation).lack.clone()) {
+            let doubted = difference.doubts.iter().filter(|it| it.risk > Risk::Excluded).map(|it| it.span.start);
+            let lines = screen.reached.iter().copied().chain(doubted).map(|it| self.position(job.file, it).0);
+            let lines = lines.sorted().dedup().map(|line| line..line + 1).collect_vec();
+            self.omissions.add(job, lack, lines);
+        }
         if job.role == Role::Shared {
-            self.count(job, difference);
+            self.count_lines(job, difference.lines);
+            self.count_references(job, difference, screen);
+        }
+    }
+
+    /// Those that nothing missing can have caused.
+    fn add_changes(
+        &mut self,
+        job: &Job<'c>,
+        Judgement { difference, verdicts }: &'c Judgement,
+        screen: Option<&Screen>,
+        broken: &[Rc<Unparsed>],
+        damaged_from: Option<u32>,
+    ) {
+        if difference.changes.is_empty() {
+            return;
+        }
+        let (db, input) = (&self.checker.db, self.checker.layout()[job.file].input);
+        let lacks_file = self.checker.reads_unreadable_file(job.fragment);
+        let unread = may_follow_from_unparsed(&difference.changes, input.text(db), syntax(db, input), broken);
+        for (index, (change, verdict)) in difference.changes.iter().zip(verdicts).enumerate() {
+            let span = change.span;
+            let name = || input.text(db).get(span.start as usize..span.end as usize).unwrap_or_default().to_owned();
+            if (job.role == Role::Metadata && change.severity != Severity::Error)
+                || damaged_from.is_some_and(|offset| span.start >= offset || unread[index])
+            {
+                continue;
+            }
+            if screen.is_some_and(|screen| screen.withheld[index]) {
+                self.add_unknown(job, span, name(), Why::LacksLibrary);
+            } else if lacks_file || unread[index] {
+                let entry = self.unchecked_line(job, span, Hindrance::DeclarationUnread { name: name() });
+                self.report.unchecked.push(entry);
+            } else {
+                self.add_change(job, change, verdict);
+            }
         }
     }
 
     pub fn add_failure(&mut self, (job, failure): &'c Failure<'c>) {
         match failure {
-            Some((change, verdict)) if self.is_still_sound(job.compilation) => self.add_change(job, change, verdict),
-            Some(_) => {}
+            _ if self.condition(job.compilation).state == State::Uncheckable => {}
+            Some((change, verdict)) => self.add_change(job, change, verdict),
             None => self.report.unchecked.push(self.checker.internal_fault(job)),
         }
     }
 
-    fn is_still_sound(&mut self, compilation: &Compilation) -> bool {
-        let Self { checker, report, stayed_sound, .. } = self;
-        *stayed_sound.entry(compilation.fragments[0]).or_insert_with(|| {
-            let module = &checker.project.modules[compilation.module].name;
-            for entry in checker.libraries(compilation) {
-                let Some(version) = entry.content.as_ref().ok().and_then(|library| library.newer_metadata()) else {
-                    continue;
-                };
-                let message = Remark::NewerMetadata { version };
-                report.advisories.push(Advisory {
-                    code: AdvisoryCode::NewerMetadata,
-                    module: module.clone(),
-                    library: Some(entry.label.clone()),
-                    message,
-                });
-            }
-            let faults = checker.compilation_faults(compilation);
-            report.unchecked.extend_from_slice(&faults);
-            faults.is_empty()
-        })
+    fn broken_sources(&mut self, job: &Job) -> Vec<Rc<Unparsed<'c>>> {
+        let Self { checker, report, broken, unparsed, .. } = self;
+        let mut examine = |file: SourceFile| {
+            let fault = checker.syntax_fault(file)?;
+            let known = unparsed.entry(file).or_insert_with(|| {
+                report.unchecked.push(fault);
+                Unparsed::of(&checker.db, file).map(Rc::new)
+            });
+            known.clone()
+        };
+        let views = [job.fragment.today, job.fragment.separate];
+        broken
+            .entry(views[0])
+            .or_insert_with(|| checker.sources(views).into_iter().filter_map(&mut examine).collect())
+            .clone()
     }
 
-    fn broken_sources(&mut self, job: &Job) -> Vec<SourceFile> {
-        let Self { checker, report, broken, .. } = self;
-        let files = broken.entry(job.fragment.today).or_insert_with(|| {
-            let mut files = checker.sources([job.fragment.today, job.fragment.separate]);
-            files.retain(|file| checker.syntax_fault(*file).map(|fault| report.unchecked.push(fault)).is_some());
-            files
-        });
-        files.clone()
+    fn omit_from(&mut self, job: &Job<'c>, line: u32, lack: Lack) {
+        let lines = self.checker.layout()[job.file].input.text(&self.checker.db).lines().count() as u32;
+        self.omissions.add(job, lack, std::iter::once(line..lines + 1));
     }
 
     fn add_change(&mut self, job: &Job<'c>, change: &'c Change, verdict: &Verdict) {
@@ -222,25 +263,29 @@ impl<'c> Collector<'c> {
         self.findings.insert(key, (finding, proposal));
     }
 
-    fn add_doubt(&mut self, job: &Job<'c>, doubt: &Doubt) {
-        let (location, reason) = (self.location(job.file, doubt.span), doubt.why.clone());
-        let entry = self.unchecked_line(
-            job,
-            doubt.span,
-            Hindrance::Undecided { name: doubt.name.to_string(), why: reason.clone() },
-        );
+    /// In a compilation that lacks a library, the entry for that library stands for all doubts.
+    fn add_doubt(&mut self, job: &Job<'c>, doubt: &Doubt, lacks_library: bool) {
+        self.add_unknown(job, doubt.span, doubt.name.to_string(), doubt.why.clone());
+        if lacks_library || doubt.risk == Risk::Excluded {
+            return;
+        }
+        let reason = Hindrance::Undecided { name: doubt.name.to_string(), why: doubt.why.clone() };
+        let entry = self.unchecked_line(job, doubt.span, reason);
         match doubt.risk {
             Risk::Signalled => self.report.unchecked.push(entry),
-            Risk::Possible => self.possible.entry((job.fragment.set, &job.compilation.target)).or_default().push(entry),
-            Risk::Excluded => {}
+            _ => self.possible.entry((job.fragment.set, &job.compilation.target)).or_default().push(entry),
         }
-        let key = (job.file, doubt.span.start, reason.clone());
-        let unknown = UnknownReference { location, targets: Vec::new(), name: doubt.name.to_string(), reason };
+    }
+
+    fn add_unknown(&mut self, job: &Job, span: Span, name: String, reason: Why) {
+        let (key, location) = ((job.file, span.start, reason.clone()), self.location(job.file, span));
+        let unknown = UnknownReference { location, targets: Vec::new(), name, reason };
         add_target(&mut self.unknowns.entry(key).or_insert(unknown).targets, job);
     }
 
-    fn unchecked_line(&mut self, job: &Job, span: Span, reason: Hindrance) -> Unchecked {
+    fn unchecked_line(&mut self, job: &Job<'c>, span: Span, reason: Hindrance) -> Unchecked {
         let Location { path, line, .. } = self.location(job.file, span);
+        self.omissions.add(job, Lack::Meaning, std::iter::once(line..line + 1));
         let module = &self.checker.project.modules[job.compilation.module].name;
         Unchecked {
             target: Some(job.compilation.target.clone()),
@@ -250,18 +295,26 @@ impl<'c> Collector<'c> {
         }
     }
 
-    fn count(&mut self, job: &Job<'c>, difference: &Difference) {
+    fn count_lines(&mut self, job: &Job, lines: usize) {
         let summary = &mut self.report.summary.modules[job.compilation.module];
         add_target(&mut summary.targets, job);
-        summary.references += difference.references;
-        summary.resolved += difference.references - difference.doubts.len();
         if self.counted.insert(job.file) {
             summary.files += 1;
-            summary.lines += difference.lines;
+            summary.lines += lines;
         }
-        let (references, unresolved) = self.coverage.entry((job.fragment.set, &job.compilation.target)).or_default();
-        *references += difference.references;
-        *unresolved += difference.doubts.len();
+    }
+
+    fn count_references(&mut self, job: &Job<'c>, difference: &Difference, screen: Option<&Screen>) {
+        let withheld = screen.map_or(0, |screen| screen.withheld.iter().filter(|it| **it).count());
+        let summary = &mut self.report.summary.modules[job.compilation.module];
+        summary.references += difference.references;
+        summary.resolved += (difference.references - difference.doubts.len()).saturating_sub(withheld);
+        if screen.is_none() {
+            let (references, unresolved) =
+                self.coverage.entry((job.fragment.set, &job.compilation.target)).or_default();
+            *references += difference.references;
+            *unresolved += difference.doubts.len();
+        }
     }
 
     fn resolution(&mut self, meaning: &Meaning) -> Resolution {
@@ -272,16 +325,22 @@ impl<'c> Collector<'c> {
         Resolution { text: meaning.text.clone(), provider: checker.provider(meaning.origin), location }
     }
 
+    fn position(&mut self, file: FileId, offset: u32) -> (u32, u32) {
+        let text = self.checker.layout()[file].input.text(&self.checker.db);
+        self.lines.entry(file).or_insert_with(|| LineIndex::new(text)).position(text, offset)
+    }
+
     fn location(&mut self, file: FileId, span: Span) -> Location {
         let (db, input) = (&self.checker.db, self.checker.layout()[file].input);
         let (path, text) = (input.path(db), input.text(db));
-        let (line, column) = self.lines.entry(file).or_insert_with(|| LineIndex::new(text)).position(text, span.start);
+        let (line, column) = self.position(file, span.start);
         self.report.sources.entry(path.clone()).or_insert_with(|| text.clone());
         Location { path: path.clone(), line, column, range: span.start as usize..span.end as usize }
     }
 
     pub fn finish(self) -> (Report, Vec<Option<Fix>>) {
-        let Self { checker, mut report, findings, uses, unknowns, coverage, mut possible, .. } = self;
+        let Self { checker, mut report, findings, uses, unknowns, coverage, mut possible, omissions, .. } = self;
+        report.omissions = omissions.finish(checker);
         for ((set, target), (references, unresolved)) in coverage {
             if (references - unresolved) * 100 < references * MIN_RESOLVED_PERCENT {
                 let reason = Hindrance::LowCoverage { set: checker.set_name(set).to_owned(), unresolved, references };

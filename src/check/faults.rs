@@ -4,14 +4,33 @@ use itertools::Itertools;
 
 use super::Checker;
 use super::files::relative;
+use super::gaps::named_library;
+use super::libraries::{is_damaged, is_standard, libraries_of};
 use crate::class_id;
-use crate::diagnostic::UncheckedCode;
-use crate::finding::{Hindrance, Unchecked};
-use crate::project::Platform;
+use crate::diagnostic::{AdvisoryCode, UncheckedCode};
+use crate::finding::{Advisory, Hindrance, Lack, Remark, Unchecked};
+use crate::project::{ModelGap, Platform};
 use crate::syntax::LineIndex;
 use crate::view::{
     Compilation, Fragment, LibraryEntry, LibraryFault, Lookup, Provider, SetId, SourceFile, ViewId, syntax,
 };
+
+/// What a compilation has of its libraries.
+pub struct Condition {
+    pub state: State,
+    /// Absent if it is whole.
+    pub lack: Option<Lack>,
+    /// Without those that the model has as gaps.
+    pub faults: Vec<Unchecked>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    /// It lacks what every line needs: the standard library, or the JDK.
+    Uncheckable,
+    Partial,
+    Whole,
+}
 
 impl Checker {
     /// The model's gaps, and the files that are unreadable or not there.
@@ -27,6 +46,11 @@ impl Checker {
 
     /// The libraries that the compilation's views read, also through the sources of other modules.
     pub(super) fn libraries(&self, compilation: &Compilation) -> Vec<&LibraryEntry> {
+        let ids = self.views_read_by(compilation).into_iter().flat_map(|view| libraries_of(&self.layout()[view]));
+        ids.unique().map(|id| &self.layout()[id]).collect()
+    }
+
+    pub(super) fn views_read_by(&self, compilation: &Compilation) -> Vec<ViewId> {
         let mut views: Vec<ViewId> =
             compilation.fragments.iter().flat_map(|fragment| [fragment.today, fragment.separate]).collect();
         let declaring =
@@ -35,12 +59,10 @@ impl Checker {
                 Provider::Library(_) => None,
             });
         views.extend(declaring.collect_vec());
-        let providers = views.into_iter().unique().flat_map(|view| &self.layout()[view].providers);
-        let ids = providers.filter_map(|provider| if let Provider::Library(id) = provider { Some(*id) } else { None });
-        ids.unique().map(|id| &self.layout()[id]).collect()
+        views.into_iter().unique().collect()
     }
 
-    /// Why nothing that the compilation resolves can be trusted. Decoding is lazy, so this can grow during a run.
+    /// What is missing or damaged. Decoding is lazy, so this can grow during a run.
     pub(super) fn compilation_faults(&self, compilation: &Compilation) -> Vec<Unchecked> {
         let module = &self.project.modules[compilation.module].name;
         let fault = |code, reason| Unchecked {
@@ -75,18 +97,33 @@ impl Checker {
         faults
     }
 
-    /// Why the compilation cannot be checked. It is `None` if the model lacks a dependency, which a gap already says.
-    pub(super) fn faults(&self, compilation: &Compilation) -> Option<Vec<Unchecked>> {
-        let mut faults = (!self.lacks_dependency(compilation)).then(|| self.compilation_faults(compilation))?;
-        if faults.is_empty() {
-            faults.extend(self.missing_standard_library(compilation));
+    pub(super) fn condition(&self, compilation: &Compilation) -> Condition {
+        let (layout, gaps) = (self.layout(), self.missing_dependencies(compilation).collect_vec());
+        let mut faults = self.compilation_faults(compilation);
+        let bare = self.missing_standard_library(compilation);
+        if faults.is_empty() && gaps.is_empty() {
+            let (state, lack) =
+                if bare.is_some() { (State::Uncheckable, Some(Lack::StandardLibrary)) } else { (State::Whole, None) };
+            return Condition { state, lack, faults: Vec::from_iter(bare) };
         }
-        Some(faults)
+        let damaged = self.libraries(compilation).into_iter().filter(|entry| is_damaged(entry)).collect_vec();
+        let leaf = compilation.fragments[0].today;
+        let lacks_jdk =
+            layout[leaf].platform == Some(Platform::Jvm) && layout[leaf].jdk.is_none_or(|id| is_damaged(&layout[id]));
+        let lacks_basics =
+            bare.is_some() || self.lacks_standard_library(leaf) || damaged.iter().any(|entry| is_standard(entry));
+        let named = gaps.iter().filter_map(|gap| named_library(&gap.reason));
+        let names = damaged.iter().map(|entry| entry.label.as_str()).chain(named).map(str::to_owned).unique().collect();
+        let lack = if lacks_jdk { Lack::Jdk } else { Lack::Libraries(names) };
+        // What follows from a gap needs no entry of its own.
+        faults.retain(|_| gaps.is_empty());
+        let state = if lacks_jdk || lacks_basics { State::Uncheckable } else { State::Partial };
+        Condition { state, lack: Some(lack), faults }
     }
 
-    fn lacks_dependency(&self, compilation: &Compilation) -> bool {
+    pub(super) fn missing_dependencies(&self, compilation: &Compilation) -> impl Iterator<Item = &ModelGap> {
         let module = &self.project.modules[compilation.module].name;
-        self.project.gaps.iter().any(|gap| {
+        self.project.gaps.iter().filter(move |gap| {
             gap.code == UncheckedCode::MissingArtifact
                 && gap.module == *module
                 && gap.target.as_ref().is_none_or(|target| *target == compilation.target)
@@ -94,19 +131,14 @@ impl Checker {
         })
     }
 
+    fn lacks_standard_library(&self, view: ViewId) -> bool {
+        !libraries_of(&self.layout()[view]).any(|id| is_standard(&self.layout()[id]))
+            && !Lookup::new(&self.db, view).exists(class_id!("kotlin/Any"))
+    }
+
     /// A view without the standard library resolves nothing.
     fn missing_standard_library(&self, compilation: &Compilation) -> Option<Unchecked> {
-        let provides_any = |provider: &Provider| match provider {
-            Provider::Library(id) => self.layout()[*id]
-                .content
-                .as_ref()
-                .is_ok_and(|library| library.has_package(crate::name!("kotlin.ranges"))),
-            Provider::Sources { .. } => false,
-        };
-        let lacks = |view: ViewId| {
-            !self.layout()[view].providers.iter().any(provides_any)
-                && !Lookup::new(&self.db, view).exists(class_id!("kotlin/Any"))
-        };
+        let lacks = |view| self.lacks_standard_library(view);
         let fragment = compilation.fragments[1..]
             .iter()
             .find(|it| self.has_code(it.set) && (lacks(it.today) || lacks(it.separate)))?;
@@ -115,6 +147,17 @@ impl Checker {
         Some(Unchecked {
             target: Some(compilation.target.clone()),
             ..Unchecked::new(UncheckedCode::MissingArtifact, module, reason)
+        })
+    }
+
+    pub(super) fn newer_metadata(&self, compilation: &Compilation) -> impl Iterator<Item = Advisory> {
+        self.libraries(compilation).into_iter().filter_map(|entry| {
+            Some(Advisory {
+                code: AdvisoryCode::NewerMetadata,
+                message: Remark::NewerMetadata { version: entry.content.as_ref().ok()?.newer_metadata()? },
+                module: self.project.modules[compilation.module].name.clone(),
+                library: Some(entry.label.clone()),
+            })
         })
     }
 

@@ -1,8 +1,11 @@
 //! Which files have to be compared, and in which views.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::faults::State;
 use super::{Checker, Done};
 use crate::compare::Pairing;
 use crate::resolve::problems_on_platform;
@@ -95,19 +98,16 @@ impl Checker {
         jobs
     }
 
-    /// The files of the metadata compilations that the flag makes necessary.
-    pub(super) fn metadata_jobs<'c>(&'c self, mut is_sound: impl FnMut(&'c Compilation) -> bool) -> Vec<Job<'c>> {
+    /// The files of the metadata compilations that the flag makes necessary, each beside its soundest target.
+    pub(super) fn metadata_jobs<'c>(&'c self, mut state: impl FnMut(&'c Compilation) -> State) -> Vec<Job<'c>> {
         let layout = self.layout();
         let compiled = layout.compilations.iter().flat_map(|it| it.fragments[1..].iter().map(move |own| (it, *own)));
-        let compiled = compiled
-            .filter(|(it, own)| layout.metadata.contains_key(&own.set) && self.has_code(own.set) && is_sound(it));
+        let compiled = compiled.filter(|(_, own)| layout.metadata.contains_key(&own.set) && self.has_code(own.set));
         let mut jobs = Vec::new();
         for (set, targets) in compiled.into_group_map_by(|(_, fragment)| fragment.set) {
-            let (metadata, (compilation, fragment)) = (layout.metadata[&set], targets[0]);
-            let is_missing =
-                |provider: &Provider| matches!(provider, Provider::Library(id) if layout[*id].content.is_err());
-            if !layout[metadata].providers.iter().any(is_missing) {
-                let views = Fragment { set, today: fragment.separate, separate: metadata };
+            let soundest = targets.into_iter().min_by_key(|(compilation, _)| Reverse(state(compilation)));
+            if let Some((compilation, fragment)) = soundest.filter(|(it, _)| state(it) > State::Uncheckable) {
+                let views = Fragment { set, today: fragment.separate, separate: layout.metadata[&set] };
                 jobs.extend(self.jobs_of(compilation, views, Role::Metadata));
             }
         }

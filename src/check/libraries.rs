@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::library::Library;
 use crate::project::Project;
-use crate::view::{LibraryEntry, LibraryFault, LibraryKey, Planner};
+use crate::view::{LibraryEntry, LibraryFault, LibraryId, LibraryKey, Planner, Provider, View};
 
 pub fn open_libraries(project: &Project) -> Vec<LibraryEntry> {
     let sets = project.modules.iter().flat_map(|module| module.source_sets.iter().map(move |set| (module, set)));
@@ -26,4 +26,17 @@ fn open_library(key: LibraryKey, id: u32) -> LibraryEntry {
         if key.path().exists() { LibraryFault::Unreadable(error.to_string()) } else { LibraryFault::Missing }
     });
     LibraryEntry { label: label.into_owned(), key, content }
+}
+
+pub fn libraries_of(view: &View) -> impl Iterator<Item = LibraryId> {
+    view.providers.iter().filter_map(|provider| if let Provider::Library(id) = provider { Some(*id) } else { None })
+}
+
+pub fn is_standard(entry: &LibraryEntry) -> bool {
+    entry.content.as_ref().is_ok_and(|library| library.has_package(crate::name!("kotlin.ranges")))
+}
+
+/// It is missing, or some of it has failed to decode.
+pub fn is_damaged(entry: &LibraryEntry) -> bool {
+    !entry.content.as_ref().is_ok_and(|library| library.problems().is_empty())
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Checker;
+use super::faults::State;
 use crate::compare::{Comparer, Meaning};
 use crate::decl::Origin;
 use crate::view::{LibraryId, SourceDecl};
@@ -22,7 +23,7 @@ impl Checker {
         let Some(file) = self.files_at(path).next().map(|file| file.id(&self.db)) else { return Vec::new() };
         let layout = self.layout();
         let mut jobs = self.jobs(&layout.compilations, |fragment, _| fragment.set == layout[file].set);
-        jobs.retain(|job| job.file == file && self.faults(job.compilation).is_some_and(|faults| faults.is_empty()));
+        jobs.retain(|job| job.file == file && self.condition(job.compilation).state == State::Whole);
         let found = self.in_parallel(&jobs, |db, job| Comparer::new(db, file).meanings(job.pairing(), offset));
         let mut all: Vec<Meanings> = Vec::new();
         for (job, found) in jobs.iter().zip(found) {

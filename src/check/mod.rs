@@ -2,14 +2,18 @@
 
 mod chains;
 mod collect;
+mod counterparts;
 mod facts;
 mod faults;
 mod files;
 mod fixes;
+mod gaps;
+mod imports;
 mod jobs;
 mod judge;
 mod libraries;
 mod meanings;
+mod omissions;
 mod pairing;
 mod platform;
 mod pool;
@@ -24,6 +28,7 @@ use salsa::Durability;
 
 use self::collect::Collector;
 pub use self::facts::{Facts, UnknownTarget};
+use self::faults::State;
 use self::files::Files;
 pub use self::files::{Texts, relative};
 pub use self::fixes::Fixes;
@@ -41,6 +46,8 @@ use crate::view::{
 };
 
 pub struct Checker {
+    as_loaded: Project,
+    /// As the scope has narrowed it.
     project: Project,
     scope: Scope,
     db: Database,
@@ -70,6 +77,7 @@ impl Checker {
 
     /// The database must be empty.
     pub fn in_database(db: Database, mut project: Project, scope: Scope, mode: Mode) -> Result<Self, UnknownModule> {
+        let as_loaded = project.clone();
         scope.narrow(&mut project)?;
         let (libraries, texts) = POOL.join(|| libraries::open_libraries(&project), || files::read_all(&project));
         let layout = Layout { libraries, sets: files::empty_sets(&db, &project), ..Layout::default() };
@@ -78,13 +86,17 @@ impl Checker {
         let layout = Layout { views, compilations, followers, metadata, ..layout };
         let _ = Workspace::builder(layout).durability(Durability::NEVER_CHANGE).new(&db);
         let files = Files::new(if mode == Mode::Live { Durability::LOW } else { Durability::NEVER_CHANGE });
-        let mut checker = Self { project, scope, db, files };
+        let mut checker = Self { as_loaded, project, scope, db, files };
         checker.layout().set_ids().zip(texts).for_each(|(set, files)| checker.fill(set, files));
         Ok(checker)
     }
 
     pub fn project(&self) -> &Project {
         &self.project
+    }
+
+    pub fn model_as_loaded(&self) -> &Project {
+        &self.as_loaded
     }
 
     pub fn check(&self) -> Report {
@@ -111,18 +123,23 @@ impl Checker {
 
     fn run(&self, observer: Observer<'_>) -> Option<(Report, Vec<Option<Fix>>)> {
         let mut collector = Collector::new(self);
-        let mut jobs = collector.sound(self.shared_jobs());
-        jobs.extend(self.metadata_jobs(|compilation| collector.is_sound(compilation)));
+        let mut jobs = collector.checkable(self.shared_jobs());
+        jobs.extend(self.metadata_jobs(|compilation| collector.condition(compilation).state));
         let shared = self.judge(jobs, observer)?;
-        let platform =
-            self.survey_leaves(self.layout().compilations.iter().filter(|it| it.switches && collector.is_sound(it)));
+        let switching = self.layout().compilations.iter().filter(|it| it.switches);
+        let platform = self.survey_leaves(switching.filter(|it| collector.condition(it).state > State::Uncheckable));
         let doubtful = platform.iter().filter(|(_, survey)| survey.is_none_or(|it| it.has_problems));
         let reached = self.reached_jobs(&shared).into_iter().chain(doubtful.map(|(job, _)| *job));
-        let reached = collector.sound(reached.unique_by(|job| (job.file, job.fragment)).collect());
+        let reached = collector.checkable(reached.unique_by(|job| (job.file, job.fragment)).collect());
         let reached = self.judge(reached, observer)?;
         let failures = self.pairing_failures(&shared, &platform);
-        for (job, judgement) in shared.into_iter().chain(reached) {
-            collector.add(&job, judgement);
+        // Libraries are decoded as they are needed, so only now is all damage known.
+        collector.forget_conditions();
+        for done in [shared, reached] {
+            let screens = self.screen(&done, |compilation| collector.condition(compilation).state);
+            for ((job, judgement), screen) in done.into_iter().zip(screens) {
+                collector.add(&job, judgement.zip(screen));
+            }
         }
         failures.iter().for_each(|failure| collector.add_failure(failure));
         Some(collector.finish())
@@ -179,11 +196,7 @@ impl Checker {
     fn prepare(&self, views: impl IntoIterator<Item = ViewId>) {
         let (layout, views) = (self.layout(), views.into_iter().unique().collect_vec());
         let packages = views.iter().flat_map(|view| {
-            let libraries = layout[*view]
-                .providers
-                .iter()
-                .filter_map(|it| if let Provider::Library(id) = it { Some(*id) } else { None });
-            libraries.cartesian_product(layout[*view].default_packages().collect_vec())
+            libraries::libraries_of(&layout[*view]).cartesian_product(layout[*view].default_packages().collect_vec())
         });
         let tasks = packages
             .unique()

@@ -100,6 +100,7 @@ impl Checker {
         let unrelated = project.modules.iter().filter(|module| !related.iter().any(|it| it.name == module.name));
         let unrelated: FxHashSet<&String> = unrelated.map(|module| &module.name).collect();
         report.unchecked.retain(|entry| !unrelated.contains(&entry.module));
+        report.omissions.retain(|omission| !unrelated.contains(&omission.module));
         report.advisories.retain(|advisory| !unrelated.contains(&advisory.module));
     }
 

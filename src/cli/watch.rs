@@ -1,5 +1,6 @@
 //! `--watch`: a new report whenever the old one is no longer true.
 
+use std::cell::LazyCell;
 use std::io::{self, IsTerminal};
 
 use super::args::CheckArgs;
@@ -19,7 +20,8 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
     loop {
         // A report on files that have changed again is not worth finishing.
         let outcome = live.report(&|_, _| events.is_empty()).map_err(|error| error.to_string()).transpose();
-        if outcome.is_some() && outcome != shown {
+        let is_finished = outcome.is_some();
+        if is_finished && outcome != shown {
             if args.output.is_none() && io::stdout().is_terminal() {
                 print(CLEAR_SCREEN)?;
             }
@@ -31,7 +33,11 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
             print_on_stderr("Watching for changes.\n");
             shown = outcome;
         }
-        let (event, progress) = (events.recv()?, Progress::new());
-        live.absorb(event, &|message| progress.status(message))?;
+        loop {
+            let (event, progress) = (events.recv_deadline(live.deadline()).ok(), LazyCell::new(Progress::new));
+            if live.absorb(event, &|message| progress.status(message)) || !is_finished {
+                break;
+            }
+        }
     }
 }

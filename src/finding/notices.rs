@@ -1,5 +1,7 @@
 //! Unchecked entries and advisories.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Code;
@@ -22,6 +24,32 @@ impl Unchecked {
     pub fn new(code: UncheckedCode, module: &str, reason: Hindrance) -> Self {
         Self { code, module: module.to_owned(), target: None, path: None, line: None, reason }
     }
+}
+
+/// Lines of one shared file that were not checked on one target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Omission {
+    pub lack: Lack,
+    pub module: String,
+    pub target: String,
+    pub path: String,
+    /// From 1. They may overlap.
+    pub lines: Vec<Range<u32>>,
+}
+
+/// What lines need in order to be checked.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Lack {
+    /// The missing and damaged ones, as far as their names are known.
+    Libraries(Vec<String>),
+    Jdk,
+    StandardLibrary,
+    /// Their file does not parse.
+    Syntax,
+    /// A reference in them was not resolved.
+    Meaning,
+    /// The check of their file panicked.
+    Result,
 }
 
 /// What keeps something from being checked.
@@ -73,6 +101,8 @@ pub enum Why {
     NoCounterpart,
     UnknownSignature,
     UnknownType(Obstacle),
+    /// The views differ here, but a library that is missing may be the reason.
+    LacksLibrary,
     VariableWarnings,
     TailCall,
 }

@@ -1,15 +1,18 @@
 //! A zip file or a folder, as named entries that any thread can read.
 
+mod source;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use memmap2::Mmap;
 use prost::bytes::Bytes;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use self::source::Source;
+pub use self::source::Stamp;
 use super::error::{Decoded, Malformed};
 
 /// For one class file, metadata fragment or manifest.
@@ -21,7 +24,7 @@ const UNPACKED_SUFFIXES: [&str; 6] = [".class", ".knm", ".jar", ".sig", ".kotlin
 
 #[derive(Clone)]
 pub(super) enum Archive {
-    Zip(ZipArchive<Cursor<Bytes>>),
+    Zip(ZipArchive<Source>),
     Folder {
         root: PathBuf,
         files: BTreeSet<String>,
@@ -40,8 +43,7 @@ pub(super) enum Archive {
 impl Archive {
     pub fn open(path: &Path) -> Decoded<Self> {
         if !path.is_dir() {
-            // SAFETY: build tools replace artifacts instead of rewriting them, so the mapped bytes do not change.
-            let archive = Self::from_zip(Bytes::from_owner(unsafe { Mmap::map(&File::open(path)?) }?))?;
+            let archive = Self::of_source(Source::of_file(path)?)?;
             return Self::check_total([&archive]).map(|()| archive);
         }
         let mut files = BTreeSet::new();
@@ -57,8 +59,16 @@ impl Archive {
     }
 
     pub fn from_zip(bytes: Bytes) -> Decoded<Self> {
-        let zip = ZipArchive::new(Cursor::new(bytes));
-        zip.map(Self::Zip).map_err(|error| Malformed(format!("it is truncated or not a zip archive ({error})")))
+        Self::of_source(Source::Memory(Cursor::new(bytes)))
+    }
+
+    fn of_source(source: Source) -> Decoded<Self> {
+        let zip = ZipArchive::new(source);
+        // Only the clone is kept, since it holds no open file.
+        zip.as_ref()
+            .cloned()
+            .map(Self::Zip)
+            .map_err(|error| Malformed(format!("it is truncated or not a zip archive ({error})")))
     }
 
     /// Goes by the sizes in the indexes, which [`Self::read`] holds each entry to.
@@ -96,7 +106,7 @@ impl Archive {
 
     pub fn read(&self, entry: &str) -> Decoded<Bytes> {
         match self {
-            // A clone shares the index and the bytes, and has a position of its own.
+            // A clone shares the index, and has a position of its own.
             Self::Zip(zip) => inflate(&mut zip.clone(), entry),
             Self::Folder { root, .. } => Ok(fs::read(root.join(entry))?.into()),
             Self::Renamed { archive, originals } => archive.read(originals.get(entry).map_or(entry, String::as_str)),
@@ -110,7 +120,7 @@ impl Archive {
     }
 }
 
-fn inflate(zip: &mut ZipArchive<Cursor<Bytes>>, entry: &str) -> Decoded<Bytes> {
+fn inflate(zip: &mut ZipArchive<Source>, entry: &str) -> Decoded<Bytes> {
     let index = zip.index_for_name_raw(entry.as_bytes()).ok_or_else(|| Malformed::new("there is no such entry"))?;
     let file = zip.by_index(index)?;
     let size = file.size();

@@ -19,6 +19,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::archive::Archive;
+pub use self::archive::Stamp;
 pub use self::error::LibraryError;
 use self::error::{Decoded, Malformed};
 pub use self::inspect::inspect;

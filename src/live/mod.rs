@@ -1,19 +1,29 @@
 //! Keeps a project loaded while its files change, for `--watch` and the language server.
 
+mod notifier;
+mod subject;
 mod watcher;
 
 use std::collections::BTreeSet;
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::{Instant, SystemTime};
 
 use crossbeam_channel::Receiver;
+use itertools::Itertools;
 
-pub use self::watcher::Event;
-use self::watcher::{Changes, Watcher};
+pub use self::notifier::Event;
+use self::subject::{Kind, Subject};
+use self::watcher::Watcher;
 use crate::adoption::{Baseline, Config};
-use crate::check::{Checker, Mode, Observer, Scope};
+use crate::check::{Checker, Mode, Observer, Scope, Texts};
 use crate::finding::Report;
 use crate::project::{self, LoadOptions, Project};
+
+/// The database remembers each name that it was ever asked about. It is replaced once edits have brought this many, or
+/// one for so many lines of a project that takes longer to check afresh.
+const NAMES_PER_DATABASE: usize = 2_000;
+const LINES_PER_NAME: usize = 20;
 
 pub type Fallible<T> = Result<T, Box<dyn Error>>;
 
@@ -26,93 +36,136 @@ pub struct Request {
 
 pub struct Live {
     request: Request,
-    /// As it was loaded, to tell whether loading it again has changed it.
-    model: Project,
-    pub checker: Checker,
+    root: PathBuf,
     watcher: Watcher,
-    /// Why the model could not be loaded again. Until it can, any report would be of a build that is gone.
+    /// Of the last model that could be loaded.
+    checker: Option<Checker>,
+    /// Why the model cannot be loaded. Until it can, any report would be of a build that is gone.
     fault: Option<String>,
+    unsaved: Texts,
+    /// The number of interned names at which the checker is replaced.
+    name_limit: Option<usize>,
 }
 
 impl Live {
-    pub fn start(mut request: Request, status: &dyn Fn(&str)) -> Fallible<Self> {
-        let model = project::load(&request.load, status)?;
-        request.load.refresh = false;
-        let mut watcher = Watcher::new()?;
-        // Watching starts before reading, so that no edit falls between them.
-        watch(&mut watcher, &request, &model, &[])?;
-        let checker = Checker::new(model.clone(), request.scope.clone(), Mode::Live)?;
-        Ok(Self { request, model, checker, watcher, fault: None })
+    /// It fails only if there is no such folder. A project that does not load is waited for.
+    pub fn start(request: Request, status: &dyn Fn(&str)) -> Fallible<Self> {
+        let folder = &request.load.directory;
+        let root = dunce::canonicalize(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+        if !root.is_dir() {
+            return Err(format!("{}: the project must be a directory", folder.display()).into());
+        }
+        let watcher = Watcher::new(&root);
+        let mut live =
+            Self { request, root, watcher, checker: None, fault: None, unsaved: Texts::new(), name_limit: None };
+        live.load(status);
+        Ok(live)
     }
 
     pub fn events(&self) -> Receiver<Event> {
         self.watcher.events()
     }
 
-    /// Takes in this event and those that follow at once, as when an editor saves by renaming.
-    pub fn absorb(&mut self, first: Event, status: &dyn Fn(&str)) -> Fallible<()> {
-        let changes = self.watcher.settle(first);
-        let has_new_library = changes.is_total || local_libraries(&self.model).any(|library| changes.touch(library));
-        if has_new_library || self.touches_build(&changes) {
-            self.fault = self.reload(has_new_library, status).err().map(|error| error.to_string());
-        }
-        watch(&mut self.watcher, &self.request, &self.model, &changes.paths)?;
-        self.checker.reread(&changes.paths);
-        Ok(())
+    /// When [`Self::absorb`] is due even without an event.
+    pub fn deadline(&self) -> Instant {
+        self.watcher.next_sweep
     }
 
-    fn touches_build(&self, changes: &Changes) -> bool {
-        let inputs = &self.model.build_inputs;
-        // Gradle's own files come and go during an export, and must not cause the next one.
-        let is_new_entry = |path: &PathBuf| {
-            let is_hidden = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'));
-            !is_hidden && !self.model.is_generated(path) && inputs.iter().any(|input| path.parent() == Some(input))
+    /// There is none while the project does not load.
+    pub fn checker(&mut self) -> Option<&mut Checker> {
+        self.checker.as_mut().filter(|_| self.fault.is_none())
+    }
+
+    pub fn unsaved(&self, path: &str) -> Option<&str> {
+        self.unsaved.get(path).map(|text| &**text)
+    }
+
+    /// Checks this text in place of the file, or without one the file again.
+    pub fn set_unsaved(&mut self, path: String, text: Option<String>) {
+        match text {
+            Some(text) => self.unsaved.insert(path, text.into()),
+            None => self.unsaved.remove(&path),
         };
-        changes.paths.iter().any(|path| inputs.contains(path) && !path.is_dir())
-            || changes.entries.iter().any(is_new_entry)
+        self.checker.iter_mut().for_each(|checker| checker.set_unsaved(self.unsaved.clone()));
     }
 
-    fn reload(&mut self, has_new_library: bool, status: &dyn Fn(&str)) -> Fallible<()> {
-        let mut model = project::load(&self.request.load, status)?;
-        // Whether it came from the cache is no change.
-        model.origin.clone_from(&self.model.origin);
-        if has_new_library || model != self.model {
-            watch(&mut self.watcher, &self.request, &model, &[])?;
-            let mut checker = Checker::new(model.clone(), self.request.scope.clone(), Mode::Live)?;
-            checker.set_unsaved(self.checker.unsaved().clone());
-            (self.model, self.checker) = (model, checker);
+    /// Takes in what has changed on the disk, and tells whether a new report is due.
+    pub fn absorb(&mut self, event: Option<Event>, status: &dyn Fn(&str)) -> bool {
+        let changes = self.watcher.changes(event);
+        let has = |kind| changes.iter().any(|subject| subject.kind == kind);
+        let is_worn = self.name_limit.is_some_and(|limit| ustr::num_entries() > limit);
+        if has(Kind::Library) || has(Kind::BuildInput) || has(Kind::BrokenBuild) {
+            self.checker.take_if(|_| has(Kind::Library));
+            self.load(status);
+        } else if let Some(worn) = self.checker.take_if(|_| is_worn) {
+            let model = worn.model_as_loaded().clone();
+            drop(worn);
+            self.replace_checker(model).expect("this model has been checked before");
         }
+        let roots = changes.iter().filter(|it| it.kind == Kind::Sources).map(|it| it.path.clone()).collect_vec();
+        self.checker.iter_mut().for_each(|checker| checker.reread(&roots));
+        is_worn || !changes.is_empty()
+    }
+
+    fn load(&mut self, status: &dyn Fn(&str)) {
+        let start = SystemTime::now();
+        self.fault = self.try_load(start, status).err().map(|error| error.to_string());
+        if self.fault.is_some() {
+            let mut subjects = self.subjects(self.checker.as_ref().map(Checker::model_as_loaded));
+            subjects.insert(Subject { kind: Kind::BrokenBuild, path: self.root.clone() });
+            self.watcher.follow(subjects, |subject| subject.was_written_since(start));
+        }
+    }
+
+    fn try_load(&mut self, start: SystemTime, status: &dyn Fn(&str)) -> Fallible<()> {
+        let mut model = project::load(&self.request.load, status)?;
+        self.request.load.refresh = false;
+        // Watching starts before reading, so that no edit falls between them. Only the build was read already.
+        self.watcher.follow(self.subjects(Some(&model)), |subject| subject.was_written_since(start));
+        if let Some(known) = self.checker.as_ref().map(Checker::model_as_loaded) {
+            // Whether it came from the cache is no change.
+            model.origin.clone_from(&known.origin);
+            if model == *known {
+                return Ok(());
+            }
+        }
+        self.replace_checker(model)
+    }
+
+    fn replace_checker(&mut self, model: Project) -> Fallible<()> {
+        (self.checker, self.name_limit) = (None, None);
+        let checker = Checker::new(model, self.request.scope.clone(), Mode::Live)?;
+        self.checker.insert(checker).set_unsaved(self.unsaved.clone());
         Ok(())
+    }
+
+    fn subjects(&self, model: Option<&Project>) -> BTreeSet<Subject> {
+        let Request { load, config, baseline, .. } = &self.request;
+        let sets = || model.into_iter().flat_map(|it| &it.modules).flat_map(|module| &module.source_sets);
+        let platforms = sets().flat_map(|set| &set.leaf).flat_map(|leaf| leaf.jdk_home.iter().chain(&leaf.boot_jar));
+        let own_config = Config::path_in(&self.root);
+        let kinds: [(Kind, Vec<&PathBuf>); 4] = [
+            (Kind::Sources, sets().flat_map(|set| &set.roots).collect()),
+            (Kind::Library, sets().flat_map(|set| set.libraries()).chain(platforms).unique().collect()),
+            (Kind::BuildInput, model.into_iter().flat_map(|it| &it.build_inputs).chain(&load.model).collect()),
+            (Kind::Setting, [config.as_ref().unwrap_or(&own_config)].into_iter().chain(baseline).collect()),
+        ];
+        let paths = kinds.into_iter().flat_map(|(kind, paths)| paths.into_iter().map(move |path| (kind, path)));
+        paths.filter_map(|(kind, path)| Some(Subject { kind, path: std::path::absolute(path).ok()? })).collect()
     }
 
     /// With the configuration and the baseline as they are now. There is none if the observer stops the check.
-    pub fn report(&self, observer: Observer<'_>) -> Fallible<Option<Report>> {
-        if let Some(fault) = &self.fault {
-            return Err(fault.clone().into());
-        }
+    pub fn report(&mut self, observer: Observer<'_>) -> Fallible<Option<Report>> {
+        let (Some(checker), None) = (&self.checker, &self.fault) else {
+            return Err(self.fault.clone().unwrap_or_default().into());
+        };
         let config = Config::load(&self.request.load.directory, self.request.config.as_deref())?;
         let baseline = self.request.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default();
-        let Some(mut report) = self.checker.check_while(observer) else { return Ok(None) };
+        let Some(mut report) = checker.check_while(observer) else { return Ok(None) };
+        let lines: usize = report.summary.modules.iter().map(|module| module.lines).sum();
+        self.name_limit.get_or_insert_with(|| ustr::num_entries() + NAMES_PER_DATABASE.max(lines / LINES_PER_NAME));
         config.apply(&mut report);
         baseline.apply(&mut report);
         Ok(Some(report))
     }
-}
-
-/// Those in a package cache never change.
-fn local_libraries(project: &Project) -> impl Iterator<Item = &Path> {
-    let sets = project.modules.iter().flat_map(|module| &module.source_sets);
-    sets.flat_map(|set| set.libraries()).map(PathBuf::as_path).filter(|path| path.starts_with(&project.root))
-}
-
-fn watch(watcher: &mut Watcher, request: &Request, project: &Project, changed: &[PathBuf]) -> Fallible<()> {
-    let roots = project.modules.iter().flat_map(|module| &module.source_sets).flat_map(|set| &set.roots);
-    let trees: BTreeSet<&Path> = roots.map(PathBuf::as_path).chain(local_libraries(project)).collect();
-    let settings: Vec<PathBuf> = [&request.config, &request.baseline]
-        .into_iter()
-        .flatten()
-        .map(std::path::absolute)
-        .collect::<Result<_, _>>()?;
-    let single = project.build_inputs.iter().chain(&settings).chain([&project.root]).map(PathBuf::as_path);
-    Ok(watcher.watch(trees, single, changed)?)
 }

@@ -1,109 +1,94 @@
-//! Tells which paths have changed, also where a folder is yet to be made or a file is replaced.
+//! Tells which subjects have changed. The system's events say where to look first. They miss links, replaced folders
+//! and network drives, so a sweep looks at everything from time to time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::Receiver;
-use notify::event::ModifyKind;
-use notify::{Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use crossbeam_channel::{Receiver, Sender};
+
+use super::notifier::{Event, Notifier};
+use super::subject::{Kind, Subject};
 
 /// The steps of one save come closer together than this.
 const QUIET: Duration = Duration::from_millis(10);
 /// A program that never stops writing must not keep the check from running.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
-
-pub type Event = notify::Result<notify::Event>;
+const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// So that sweeps take a hundredth of a core.
+const PAUSE_PER_SWEEP_TIME: u32 = 100;
 
 pub struct Watcher {
-    watcher: RecommendedWatcher,
-    events: Receiver<Event>,
-    watched: BTreeMap<PathBuf, RecursiveMode>,
-}
-
-#[derive(Default)]
-pub struct Changes {
-    pub paths: Vec<PathBuf>,
-    /// Those of the paths that were made, removed or renamed.
-    pub entries: Vec<PathBuf>,
-    /// Events were lost, so anything may have changed.
-    pub is_total: bool,
-}
-
-impl Changes {
-    pub fn touch(&self, tree: &Path) -> bool {
-        self.paths.iter().any(|path| path.starts_with(tree)) || self.entries.iter().any(|path| tree.starts_with(path))
-    }
-
-    fn add(&mut self, event: Event) {
-        match event {
-            Ok(event) if !event.need_rescan() => {
-                if matches!(
-                    event.kind,
-                    EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
-                ) {
-                    self.entries.extend(event.paths.iter().cloned());
-                }
-                self.paths.extend(event.paths);
-            }
-            _ => self.is_total = true,
-        }
-    }
+    notifier: Option<Notifier>,
+    /// The sender keeps the channel open where there is no notifier.
+    events: (Sender<Event>, Receiver<Event>),
+    /// A subject without a fingerprint counts as changed.
+    fingerprints: BTreeMap<Subject, Option<u64>>,
+    pub next_sweep: Instant,
 }
 
 impl Watcher {
-    pub fn new() -> notify::Result<Self> {
-        let (sender, events) = crossbeam_channel::unbounded();
-        // Reading a file must be no event, or each check would cause the next.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        let watcher = RecommendedWatcher::new(move |event| _ = sender.send(event), config)?;
-        Ok(Self { watcher, events, watched: BTreeMap::new() })
+    pub fn new(root: &Path) -> Self {
+        let events = crossbeam_channel::unbounded();
+        let notifier = Notifier::new(root, events.0.clone());
+        Self { notifier, events, fingerprints: BTreeMap::new(), next_sweep: Instant::now() + SHORTEST_PAUSE }
     }
 
     pub fn events(&self) -> Receiver<Event> {
-        self.events.clone()
+        self.events.1.clone()
     }
 
-    pub fn settle(&self, first: Event) -> Changes {
-        let (mut changes, start) = (Changes::default(), Instant::now());
-        let later =
-            std::iter::from_fn(|| (start.elapsed() < LONGEST_WAIT).then(|| self.events.recv_timeout(QUIET).ok())?);
-        [first].into_iter().chain(later).for_each(|event| changes.add(event));
-        changes.paths.sort();
-        changes.paths.dedup();
-        changes
-    }
-
-    /// Watches all below `trees`, and the files and folders in `single`. A watch on a `changed` path may have ended.
-    pub fn watch<'p>(
-        &mut self,
-        trees: BTreeSet<&'p Path>,
-        single: impl Iterator<Item = &'p Path>,
-        changed: &[PathBuf],
-    ) -> notify::Result<()> {
-        let (folders, others): (BTreeSet<&Path>, _) = trees.into_iter().partition(|tree| tree.is_dir());
-        let nearest = single.chain(others).filter_map(|path| path.ancestors().find(|folder| folder.is_dir()));
-        let modes = nearest
-            .map(|it| (it, RecursiveMode::NonRecursive))
-            .chain(folders.iter().map(|it| (*it, RecursiveMode::Recursive)));
-        let is_covered = |path: &Path| path.ancestors().skip(1).any(|above| folders.contains(above));
-        let wanted: BTreeMap<&Path, RecursiveMode> = modes.filter(|(path, _)| !is_covered(path)).collect();
-        let is_over = |path: &PathBuf, mode: &mut RecursiveMode| {
-            wanted.get(path.as_path()) != Some(mode) || changed.iter().any(|it| path.starts_with(it))
-        };
-        for (path, _) in self.watched.extract_if(.., is_over) {
-            // The watch of a folder that was removed is gone already.
-            let _ = self.watcher.unwatch(&path);
+    /// Watches just these. A new one is taken as it is now, unless it `may_be_stale`.
+    pub fn follow(&mut self, subjects: BTreeSet<Subject>, may_be_stale: impl Fn(&Subject) -> bool) {
+        self.fingerprints.retain(|subject, _| subjects.contains(subject));
+        self.notifier.iter_mut().for_each(|notifier| notifier.follow(subjects.iter(), &BTreeSet::new()));
+        for subject in subjects {
+            self.fingerprints.entry(subject).or_insert_with_key(|it| (!may_be_stale(it)).then(|| it.fingerprint()));
         }
-        for (path, mode) in wanted {
-            if !self.watched.contains_key(path) {
-                match self.watcher.watch(path, mode) {
-                    Ok(()) => _ = self.watched.insert(path.to_owned(), mode),
-                    Err(error) if matches!(error.kind, ErrorKind::PathNotFound) => {}
-                    Err(error) => return Err(error),
-                }
+    }
+
+    /// Takes in this event and those that follow at once, as when an editor saves by renaming. Sweeps if that is due.
+    pub fn changes(&mut self, first: Option<Event>) -> Vec<Subject> {
+        let mut paths = first.map(|first| self.settle(first)).unwrap_or_default();
+        let start = Instant::now();
+        let sweeps = start >= self.next_sweep;
+        let (mut changed, mut missed) = (Vec::new(), Vec::new());
+        for (subject, known) in &mut self.fingerprints {
+            let is_named = touches(&paths, &subject.path);
+            if !is_named && !sweeps {
+                continue;
+            }
+            let now = Some(subject.fingerprint());
+            // Two saves within one tick of the file system's clock leave the same stamp.
+            if std::mem::replace(known, now) != now
+                || (is_named && matches!(subject.kind, Kind::Sources | Kind::Setting))
+            {
+                changed.push(subject.clone());
+                missed.extend((!is_named).then(|| subject.path.clone()));
             }
         }
-        Ok(())
+        if sweeps {
+            self.next_sweep =
+                Instant::now() + (start.elapsed() * PAUSE_PER_SWEEP_TIME).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        }
+        paths.extend(missed);
+        if let Some(notifier) = self.notifier.as_mut().filter(|_| !paths.is_empty()) {
+            notifier.follow(self.fingerprints.keys(), &paths);
+        }
+        changed
     }
+
+    fn settle(&self, first: Event) -> BTreeSet<PathBuf> {
+        let start = Instant::now();
+        let later =
+            std::iter::from_fn(|| (start.elapsed() < LONGEST_WAIT).then(|| self.events.1.recv_timeout(QUIET).ok())?);
+        [first].into_iter().chain(later).flatten().collect()
+    }
+}
+
+/// Whether one of the paths is the subject's, or above or below it.
+fn touches(paths: &BTreeSet<PathBuf>, subject: &PathBuf) -> bool {
+    paths.range::<PathBuf, _>(subject..).next().is_some_and(|path| path.starts_with(subject))
+        || subject.ancestors().any(|above| paths.contains(above))
 }

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use gen_lsp_types as lsp;
 use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::Value;
 use url::Url;
 
 use crate::check::{Fixes, Meanings, relative};
@@ -17,6 +19,45 @@ use crate::syntax::LineIndex;
 pub struct Workspace {
     /// As the client spells it, which may be through a link.
     pub root: PathBuf,
+    pub client: Abilities,
+}
+
+/// What the protocol lets a server send only to a client that has declared it.
+pub struct Abilities {
+    related_information: bool,
+    code_actions: bool,
+    document_changes: bool,
+    creates_files: bool,
+}
+
+impl Abilities {
+    pub fn of(capabilities: &Value) -> Self {
+        let (document, edit) = (&capabilities["textDocument"], &capabilities["workspace"]["workspaceEdit"]);
+        let creates_files = edit["resourceOperations"].as_array().is_some_and(|all| all.contains(&"create".into()));
+        Self {
+            related_information: document["publishDiagnostics"]["relatedInformation"] == true,
+            code_actions: document["codeAction"]["codeActionLiteralSupport"].is_object(),
+            document_changes: creates_files || edit["documentChanges"] == true,
+            creates_files,
+        }
+    }
+}
+
+/// The server asks for whole texts, and some clients send ranges all the same.
+#[derive(Deserialize)]
+pub struct Change {
+    range: Option<lsp::Range>,
+    text: String,
+}
+
+impl Change {
+    pub fn apply(self, known: Option<String>) -> Option<String> {
+        let Some(range) = self.range else { return Some(self.text) };
+        let mut text = known?;
+        let [start, end] = [range.start, range.end].map(|position| offset(&text, position) as usize);
+        text.replace_range(start..end.max(start), &self.text);
+        Some(text)
+    }
 }
 
 impl Workspace {
@@ -78,7 +119,7 @@ impl Workspace {
         let evidence = finding.cause.evidence.iter().map(ToString::to_string);
         let message = [first_line].into_iter().chain(evidence).chain([finding.cause.full_advice()]).join("\n");
         lsp::Diagnostic {
-            related_information: Some(related.collect()),
+            related_information: self.client.related_information.then(|| related.collect()),
             ..diagnostic(marked(report, &finding.location), severity, finding.code.name(), message)
         }
     }
@@ -86,31 +127,46 @@ impl Workspace {
     pub fn code_action(&self, fixes: &Fixes, diagnostic: lsp::Diagnostic) -> Option<lsp::CodeAction> {
         let repair = fixes.applied.first()?.to_string();
         let (first_letter, rest) = repair.split_at_checked(1)?;
-        let changes = fixes.changes.iter().flat_map(|change| self.document_changes(change)).collect();
+        let edit = self.workspace_edit(&fixes.changes).filter(|_| self.client.code_actions)?;
         Some(lsp::CodeAction {
             title: first_letter.to_uppercase() + rest,
             kind: Some(lsp::CodeActionKind::QuickFix),
             diagnostics: Some(vec![diagnostic]),
-            edit: Some(lsp::WorkspaceEdit { document_changes: Some(changes), ..Default::default() }),
+            edit: Some(edit),
             ..Default::default()
         })
     }
 
+    /// There is none if the client could apply only a part of it.
+    fn workspace_edit(&self, changes: &[FileChange]) -> Option<lsp::WorkspaceEdit> {
+        let mut edit = lsp::WorkspaceEdit::default();
+        if self.client.document_changes {
+            edit.document_changes = Some(changes.iter().flat_map(|change| self.document_changes(change)).collect());
+        } else {
+            edit.changes = Some(changes.iter().map(|it| (self.uri(&it.path), text_edits(it).collect())).collect());
+        }
+        (self.client.creates_files || changes.iter().all(|change| change.before.is_some())).then_some(edit)
+    }
+
     fn document_changes(&self, change: &FileChange) -> impl Iterator<Item = lsp::DocumentChange> {
-        let (uri, text) = (self.uri(&change.path), change.before.as_deref().unwrap_or_default());
+        let uri = self.uri(&change.path);
         let creation = change
             .before
             .is_none()
             .then(|| lsp::CreateFile { uri: uri.clone(), options: None, annotation_id: None }.into());
-        let edits = change.edits.iter().map(|edit| {
-            lsp::TextEdit::new(range(text, edit.span.start as usize..edit.span.end as usize), edit.text.clone()).into()
-        });
+        let edits = text_edits(change).map(Into::into);
         let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
             version: None,
             text_document_identifier: lsp::TextDocumentIdentifier { uri },
         };
         creation.into_iter().chain([lsp::TextDocumentEdit { text_document, edits: edits.collect() }.into()])
     }
+}
+
+fn text_edits(change: &FileChange) -> impl Iterator<Item = lsp::TextEdit> {
+    let text = change.before.as_deref().unwrap_or_default();
+    let edits = change.edits.iter();
+    edits.map(|it| lsp::TextEdit::new(range(text, it.span.start as usize..it.span.end as usize), it.text.clone()))
 }
 
 fn diagnostic(range: lsp::Range, severity: lsp::DiagnosticSeverity, code: &str, message: String) -> lsp::Diagnostic {

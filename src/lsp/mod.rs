@@ -1,23 +1,26 @@
 //! The language server: diagnostics for unsaved text, a hover with both resolutions, and fixes.
 
 mod convert;
+mod transport;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crossbeam_channel::select_biased;
+use crossbeam_channel::{Receiver, at, select_biased};
 use gen_lsp_types as lsp;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Response};
+use lsp_server::{ErrorCode, Message, Notification, RequestId, Response};
 use serde::Serialize;
 use serde_json::{Value, from_value, json, to_value};
 
-use self::convert::Workspace;
+use self::convert::{Abilities, Workspace};
+use self::transport::send;
 use crate::finding::{Finding, Report};
 use crate::live::{Fallible, Live, Request};
 use crate::syntax::normalize;
 
-struct Server<'c> {
-    connection: &'c Connection,
+const NO_SHUTDOWN: &str = "the client left without a shutdown";
+
+struct Server {
     live: Live,
     workspace: Workspace,
     with_notes: bool,
@@ -30,8 +33,9 @@ struct Server<'c> {
 
 /// Serves one client on standard input and output. The project is the client's workspace, unless one is named.
 pub fn serve(mut request: Request, with_notes: bool) -> Fallible<()> {
-    let (connection, threads) = Connection::stdio();
-    let (id, params) = connection.initialize_start()?;
+    let messages = transport::incoming();
+    let lsp_server::Request { id, params, .. } =
+        refuse_until(&messages, Some("initialize"), ErrorCode::ServerNotInitialized).ok_or(NO_SHUTDOWN)?;
     let folder = params["workspaceFolders"][0]["uri"].as_str().or(params["rootUri"].as_str());
     if let Some(folder) = folder
         .and_then(|uri| url::Url::parse(uri).ok()?.to_file_path().ok())
@@ -45,25 +49,35 @@ pub fn serve(mut request: Request, with_notes: bool) -> Fallible<()> {
         "codeActionProvider": { "codeActionKinds": [lsp::CodeActionKind::QuickFix] },
     });
     let info = json!({ "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": info }))?;
+    send(Response::new_ok(id, json!({ "capabilities": capabilities, "serverInfo": info })));
 
-    let workspace = Workspace { root: std::path::absolute(&request.load.directory)? };
-    let served = Live::start(request, &|_| {}).and_then(|live| {
-        let connection = &connection;
-        Server { connection, live, workspace, with_notes, is_stale: true, published: BTreeMap::new(), shown: None }
-            .run()
-    });
-    if let Err(error) = &served {
-        show(&connection, lsp::MessageType::Error, &error.to_string());
-    }
-    served?;
-    drop(connection);
-    Ok(threads.join()?)
+    let root = std::path::absolute(&request.load.directory)?;
+    let workspace = Workspace { root, client: Abilities::of(&params["capabilities"]) };
+    let live = Live::start(request, &|_| {}).inspect_err(|error| show(lsp::MessageType::Error, &error.to_string()))?;
+    let mut server = Server { live, workspace, with_notes, is_stale: true, published: BTreeMap::new(), shown: None };
+    send(Response::new_ok(server.run(&messages).ok_or(NO_SHUTDOWN)?, ()));
+    refuse_until(&messages, None, ErrorCode::InvalidRequest);
+    Ok(())
 }
 
-impl Server<'_> {
-    fn run(&mut self) -> Fallible<()> {
-        let (messages, events) = (&self.connection.receiver, self.live.events());
+/// The first request of this method, unless the client leaves before it.
+fn refuse_until(messages: &Receiver<Message>, method: Option<&str>, code: ErrorCode) -> Option<lsp_server::Request> {
+    loop {
+        match messages.recv().ok()? {
+            Message::Request(request) if Some(&*request.method) == method => return Some(request),
+            Message::Request(request) => {
+                send(Response::new_err(request.id, code as i32, format!("{} is not expected now", request.method)))
+            }
+            Message::Notification(notification) if notification.method == "exit" => return None,
+            _ => {}
+        }
+    }
+}
+
+impl Server {
+    /// Ends with the request to shut down, unless the client leaves without one.
+    fn run(&mut self, messages: &Receiver<Message>) -> Option<RequestId> {
+        let events = self.live.events();
         loop {
             if self.is_stale && messages.is_empty() {
                 // A waiting message may be the next edit, so the check gives way to it.
@@ -73,50 +87,40 @@ impl Server<'_> {
                 }
             }
             select_biased! {
-                recv(messages) -> message => match message {
-                    Ok(Message::Request(request)) if self.connection.handle_shutdown(&request)? => return Ok(()),
-                    Ok(Message::Request(request)) => self.answer(request),
-                    Ok(Message::Notification(notification)) => {
+                recv(at(self.live.deadline())) -> _ => self.is_stale |= self.live.absorb(None, &|_| {}),
+                recv(messages) -> message => match message.ok()? {
+                    Message::Request(request) if request.method == "shutdown" => return Some(request.id),
+                    Message::Request(request) => self.answer(request),
+                    Message::Notification(notification) if notification.method == "exit" => return None,
+                    Message::Notification(notification) => {
                         if let Err(error) = self.notice(notification) {
-                            show(self.connection, lsp::MessageType::Warning, &error.to_string());
+                            show(lsp::MessageType::Warning, &error.to_string());
                         }
                     }
-                    Ok(Message::Response(_)) => {}
-                    Err(_) => return Err("the client left without a shutdown".into()),
+                    Message::Response(_) => {}
                 },
-                recv(events) -> event => {
-                    self.live.absorb(event?, &|_| {})?;
-                    self.is_stale = true;
-                }
+                recv(events) -> event => self.is_stale |= self.live.absorb(event.ok(), &|_| {}),
             }
         }
     }
 
     fn notice(&mut self, Notification { method, params }: Notification) -> Fallible<()> {
-        let (uri, text) = match method.as_str() {
-            "textDocument/didOpen" => {
-                let document = from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
-                (document.uri, Some(document.text))
-            }
+        let Some(path) = from_value(params["textDocument"]["uri"].clone()).ok().and_then(|it| self.workspace.path(&it))
+        else {
+            return Ok(());
+        };
+        let text = match method.as_str() {
+            "textDocument/didOpen" => Some(from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document.text),
             "textDocument/didChange" => {
-                let mut params: lsp::DidChangeTextDocumentParams = from_value(params)?;
-                let Some(lsp::TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(change)) =
-                    params.content_changes.pop()
-                else {
-                    return Err("a change must hold the whole text".into());
-                };
-                (params.text_document.text_document_identifier.uri, Some(change.text))
+                let changes: Vec<convert::Change> = from_value(params["contentChanges"].clone())?;
+                let known = self.live.unsaved(&path).map(str::to_owned);
+                let changed = changes.into_iter().fold(known, |text, change| change.apply(text));
+                Some(changed.ok_or_else(|| format!("{path} was changed, but is not open"))?)
             }
-            "textDocument/didClose" => (from_value::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri, None),
+            "textDocument/didClose" => None,
             _ => return Ok(()),
         };
-        let Some(path) = self.workspace.path(&uri) else { return Ok(()) };
-        let mut unsaved = self.live.checker.unsaved().clone();
-        match text {
-            Some(text) => unsaved.insert(path, normalize(text.as_bytes()).into()),
-            None => unsaved.remove(&path),
-        };
-        self.live.checker.set_unsaved(unsaved);
+        self.live.set_unsaved(path, text.map(|text| normalize(text.as_bytes())));
         self.is_stale = true;
         Ok(())
     }
@@ -126,29 +130,31 @@ impl Server<'_> {
             "textDocument/hover" => from_value(params).and_then(|params| to_value(self.hover(params))),
             "textDocument/codeAction" => from_value(params).and_then(|params| to_value(self.code_actions(&params))),
             _ => {
-                let response =
-                    Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("{method} is not supported"));
-                return send(self.connection, response);
+                return send(Response::new_err(
+                    id,
+                    ErrorCode::MethodNotFound as i32,
+                    format!("{method} is not supported"),
+                ));
             }
         };
-        let response = match result {
+        send(match result {
             Ok(result) => Response::new_ok::<Value>(id, result),
             Err(error) => Response::new_err(id, ErrorCode::InvalidParams as i32, error.to_string()),
-        };
-        send(self.connection, response);
+        });
     }
 
-    fn hover(&self, params: lsp::HoverParams) -> Option<lsp::Hover> {
+    fn hover(&mut self, params: lsp::HoverParams) -> Option<lsp::Hover> {
         let lsp::TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
         let path = self.workspace.path(&text_document.uri)?;
-        let text = self.live.checker.text_of(&path)?;
-        convert::hover(&text, &self.live.checker.meanings(&path, convert::offset(&text, position)))
+        let checker = self.live.checker()?;
+        let text = checker.text_of(&path)?;
+        convert::hover(&text, &checker.meanings(&path, convert::offset(&text, position)))
     }
 
     /// One for each finding on these lines whose fix passes the second check.
     fn code_actions(&mut self, params: &lsp::CodeActionParams) -> Vec<lsp::CodeAction> {
-        let (Some(path), Ok(Some(report))) =
-            (self.workspace.path(&params.text_document.uri), self.live.report(&|_, _| true))
+        let (Some(path), Ok(Some(report)), Some(checker)) =
+            (self.workspace.path(&params.text_document.uri), self.live.report(&|_, _| true), self.live.checker())
         else {
             return Vec::new();
         };
@@ -158,7 +164,7 @@ impl Server<'_> {
         };
         let mut actions: Vec<lsp::CodeAction> = Vec::new();
         for finding in report.findings.iter().filter(is_asked) {
-            let fixes = self.live.checker.fixes(std::slice::from_ref(finding));
+            let fixes = checker.fixes(std::slice::from_ref(finding));
             let action = self.workspace.code_action(&fixes, self.workspace.diagnostic(&report, finding));
             actions.extend(action.filter(|new| actions.iter().all(|known| known.edit != new.edit)));
         }
@@ -175,28 +181,19 @@ impl Server<'_> {
         let changed = diagnostics.iter().filter(|(path, new)| self.published.get(*path) != Some(new));
         for (path, diagnostics) in cleared.chain(changed.map(|(path, new)| (path, &new[..]))) {
             let params = json!({ "uri": self.workspace.uri(path), "diagnostics": diagnostics });
-            notify(self.connection, "textDocument/publishDiagnostics", params);
+            notify("textDocument/publishDiagnostics", params);
         }
         if let Some(message) = message.as_ref().filter(|_| message != self.shown) {
-            show(self.connection, lsp::MessageType::Warning, message);
+            show(lsp::MessageType::Warning, message);
         }
         (self.published, self.shown, self.is_stale) = (diagnostics, message, false);
     }
 }
 
-fn show(connection: &Connection, kind: lsp::MessageType, message: &str) {
-    notify(
-        connection,
-        "window/showMessage",
-        lsp::ShowMessageParams { kind, message: format!("kmp-sepcheck: {message}") },
-    );
+fn show(kind: lsp::MessageType, message: &str) {
+    notify("window/showMessage", lsp::ShowMessageParams { kind, message: format!("kmp-sepcheck: {message}") });
 }
 
-fn notify(connection: &Connection, method: &str, params: impl Serialize) {
-    send(connection, Notification::new(method.to_owned(), params));
-}
-
-/// A client that has left is noticed when reading.
-fn send(connection: &Connection, message: impl Into<Message>) {
-    let _ = connection.sender.send(message.into());
+fn notify(method: &str, params: impl Serialize) {
+    send(Notification::new(method.to_owned(), params));
 }

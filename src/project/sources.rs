@@ -71,7 +71,7 @@ impl Project {
     }
 }
 
-pub(super) fn is_source(path: &Path) -> bool {
+pub fn is_source(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "kt" || extension == "java") && !is_side_file(path)
 }
 

@@ -1,5 +1,7 @@
 //! Shortens the lists that a large build makes long.
 
+use std::hash::Hash;
+
 use itertools::Itertools;
 
 use super::Options;
@@ -20,22 +22,28 @@ pub(super) fn fold(mut items: Vec<String>, options: Options, rest: impl Fn(usize
     items
 }
 
-/// Entries that differ only in their target share a line.
+/// Entries that differ only in their module and target are one item.
+fn item(Unchecked { code, path, line, reason, .. }: &Unchecked) -> impl Ord + Hash + Clone + use<'_> {
+    (code, path, line, reason)
+}
+
+pub(super) fn count_items<'r>(entries: impl IntoIterator<Item = &'r Unchecked>) -> usize {
+    entries.into_iter().map(item).unique().count()
+}
+
+/// One for each item.
 pub(super) fn unchecked_lines(report: &Report, options: Options) -> Vec<String> {
-    fn key<'r>(entry: &Entry<'r, Unchecked>) -> impl Ord + use<'r> {
-        let Unchecked { code, module, path, line, reason, .. } = entry.item;
-        (entry.is_accepted, code, module, path, line, reason)
-    }
     let line = |alike: &[Entry<Unchecked>]| {
-        let targets = alike.iter().filter_map(|entry| entry.target.clone()).collect();
-        let targets = fold(targets, options, |count| format!("and {count} more")).join(" ");
-        let merged = Unchecked { target: Some(targets).filter(|it| !it.is_empty()), ..alike[0].item.clone() };
+        let list = |names: Vec<String>| fold(names, options, |count| format!("and {count} more")).join(" ");
+        let module = list(alike.iter().map(|entry| entry.module.clone()).unique().collect());
+        let targets = list(alike.iter().filter_map(|entry| entry.target.clone()).unique().collect());
+        let merged = Unchecked { module, target: Some(targets).filter(|it| !it.is_empty()), ..alike[0].item.clone() };
         unchecked_line(&merged) + alike[0].mark()
     };
-    let entries = unchecked(report).sorted_by_key(key).collect_vec();
+    let entries = unchecked(report).sorted_by_key(|entry| (entry.is_accepted, item(entry.item))).collect_vec();
     let runs = entries.chunk_by(|a, b| (a.is_accepted, &a.code) == (b.is_accepted, &b.code));
     runs.flat_map(|run| {
-        let lines = run.chunk_by(|a, b| key(a) == key(b)).map(line).collect();
+        let lines = run.chunk_by(|a, b| item(a) == item(b)).map(line).collect();
         fold(lines, options, |count| more_of(count, run[0].code.as_ref()) + run[0].mark())
     })
     .collect()

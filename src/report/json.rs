@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::entries::{Entry, Site, listed_sites, unchecked};
 use super::modules::{Readiness, Row, rows};
 use super::summary::{Answer, Outlook, Totals};
-use super::{Options, printable_json};
+use super::{Options, omissions, printable_json};
 use crate::diagnostic::Diagnostic;
-use crate::finding::{self, Actor, Code, Location, Report, Severity};
+use crate::finding::{self, Actor, Code, Lack, Location, Report, Severity};
 
 pub(super) fn render(report: &Report, options: Options) -> String {
     let Answer { readiness, outlook, .. } = Answer::of(report);
@@ -26,6 +26,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
             compiler: &report.summary.compiler,
             totals: Totals::of(report),
             excluded: report.excluded,
+            omissions: omissions::groups(&report.omissions).into_iter().map(Omission::from).collect(),
             answer: Standing { readiness, outlook },
             migration: rows(report).into_iter().map(Step::from).collect(),
             modules: report.summary.modules.iter().map(Module::from).collect(),
@@ -222,9 +223,26 @@ struct Summary<'r> {
     #[serde(flatten)]
     totals: Totals,
     excluded: usize,
+    omissions: Vec<Omission<'r>>,
     answer: Standing,
     migration: Vec<Step<'r>>,
     modules: Vec<Module<'r>>,
+}
+
+#[derive(Serialize)]
+struct Omission<'r> {
+    lines: usize,
+    modules: Vec<&'r str>,
+    targets: Vec<&'r str>,
+    libraries: &'r [String],
+    reason: String,
+}
+
+impl<'r> From<omissions::Group<'r>> for Omission<'r> {
+    fn from(omissions::Group { lack, targets, modules, lines }: omissions::Group<'r>) -> Self {
+        let libraries = if let Lack::Libraries(names) = lack { &names[..] } else { &[] };
+        Self { lines, modules, targets, libraries, reason: lack.to_string() }
+    }
 }
 
 #[derive(Serialize)]
@@ -245,7 +263,7 @@ struct Step<'r> {
 }
 
 impl<'r> From<Row<'r>> for Step<'r> {
-    fn from(Row { module, outlook }: Row<'r>) -> Self {
+    fn from(Row { module, outlook, .. }: Row<'r>) -> Self {
         let finding::ModuleSummary { name, dependencies, test_tasks, .. } = module;
         Self { module: name, standing: Standing { readiness: outlook.readiness(), outlook }, dependencies, test_tasks }
     }

@@ -12,6 +12,7 @@ mod github;
 mod html;
 mod json;
 mod modules;
+mod omissions;
 mod sarif;
 mod summary;
 mod terminal;

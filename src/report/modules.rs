@@ -6,7 +6,10 @@ use serde::Serialize;
 
 use super::counted;
 use super::entries::{sites, unchecked};
+use super::folds::count_items;
+use super::omissions::{self, count_lines};
 use super::summary::Outlook;
+use super::wording::first_of;
 use crate::finding::{ModuleSummary, Report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -32,6 +35,8 @@ impl Readiness {
 pub(super) struct Row<'r> {
     pub module: &'r ModuleSummary,
     pub outlook: Outlook,
+    unchecked_items: usize,
+    omissions: Vec<omissions::Group<'r>>,
 }
 
 impl Row<'_> {
@@ -41,12 +46,20 @@ impl Row<'_> {
             return "no shared code".to_owned();
         }
         let Outlook { errors, behaviour_causes, notes, unchecked, .. } = self.outlook;
+        let omitted = self
+            .omissions
+            .iter()
+            .map(|it| format!("{} unchecked on {} {}", counted(it.lines, "line"), it.targets.join(" and "), it.lack));
+        let omitted = match &omitted.collect_vec()[..] {
+            [] => format!("{} unchecked", counted(self.unchecked_items, "item")),
+            omitted => first_of(omitted),
+        };
         let parts = [
             (usize::from(self.module.has_flag), "the flag is on".to_owned()),
             (errors, counted(errors, "error")),
             (behaviour_causes, format!("{} to review", counted(behaviour_causes, "cause"))),
-            (unchecked, format!("{unchecked} unchecked")),
             (notes, counted(notes, "note")),
+            (unchecked, omitted),
         ];
         parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, text)| text).join(", ")
     }
@@ -55,10 +68,18 @@ impl Row<'_> {
 /// Dependencies come first. A module that the flag does nothing to has a row only if a change reaches it.
 pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
     let mut findings = sites(report).map(|site| (&site.item.module, site.item)).into_group_map();
-    let unchecked = unchecked(report).counts_by(|entry| &entry.item.module);
+    let mut unchecked = unchecked(report).map(|entry| (&entry.item.module, entry.item)).into_group_map();
+    let mut omitted = report.omissions.iter().into_group_map_by(|omission| &omission.module);
     let rows = dependencies_first(&report.summary.modules).into_iter().map(|module| {
-        let (findings, unchecked) = (findings.remove(&module.name), unchecked.get(&module.name));
-        Row { module, outlook: Outlook::new(&findings.unwrap_or_default(), unchecked.copied().unwrap_or(0)) }
+        let findings = findings.remove(&module.name).unwrap_or_default();
+        let unchecked = unchecked.remove(&module.name).unwrap_or_default();
+        let omitted = omitted.remove(&module.name).unwrap_or_default();
+        Row {
+            module,
+            outlook: Outlook::new(&findings, unchecked.len(), count_lines(omitted.iter().copied())),
+            unchecked_items: count_items(unchecked),
+            omissions: omissions::groups(omitted),
+        }
     });
     rows.filter(|row| row.module.not_affected.is_none() || row.outlook != Outlook::default()).collect()
 }

@@ -7,7 +7,10 @@ use serde::Serialize;
 
 use super::causes::{breaks_build, can_change_behaviour, count_causes};
 use super::entries::{sites, unchecked};
+use super::folds::{count_items, fold};
 use super::modules::Readiness;
+use super::omissions::{self, count_lines};
+use super::wording::first_of;
 use super::{Options, counted};
 use crate::finding::{Finding, ModuleSummary, Report, Severity};
 
@@ -21,10 +24,12 @@ pub(super) struct Outlook {
     pub behaviour_causes: usize,
     pub notes: usize,
     pub unchecked: usize,
+    /// Those of shared code that were not checked on some target.
+    pub unchecked_lines: usize,
 }
 
 impl Outlook {
-    pub fn new(findings: &[&Finding], unchecked: usize) -> Self {
+    pub fn new(findings: &[&Finding], unchecked: usize, unchecked_lines: usize) -> Self {
         let having = |is_wanted: fn(&Finding) -> bool| findings.iter().copied().filter(move |it| is_wanted(it));
         Self {
             errors: having(breaks_build).count(),
@@ -33,6 +38,7 @@ impl Outlook {
             behaviour_causes: count_causes(having(can_change_behaviour)),
             notes: having(|finding| !breaks_build(finding) && !can_change_behaviour(finding)).count(),
             unchecked,
+            unchecked_lines,
         }
     }
 
@@ -57,7 +63,8 @@ pub(super) struct Answer {
 
 impl Answer {
     pub fn of(report: &Report) -> Self {
-        let outlook = Outlook::new(&sites(report).map(|site| site.item).collect_vec(), unchecked(report).count());
+        let findings = sites(report).map(|site| site.item).collect_vec();
+        let outlook = Outlook::new(&findings, unchecked(report).count(), count_lines(&report.omissions));
         let modules = &report.summary.modules;
         let is_unaffected = !modules.is_empty() && modules.iter().all(|module| module.not_affected.is_some());
         // A model whose roots are all wrong has no findings either.
@@ -84,10 +91,17 @@ impl Answer {
                 format!("{} can change behaviour, at {}", counted(causes, "cause"), counted(behaviour_sites, "site"))
             }
         };
-        let modules = unchecked(report).map(|entry| &entry.item.module).unique().count();
-        let unchecked = match outlook.unchecked {
-            0 => "Nothing is unchecked".to_owned(),
-            items => format!("{} unchecked, in {}", counted(items, "item"), counted(modules, "module")),
+        let modules = counted(unchecked(report).map(|entry| &entry.item.module).unique().count(), "module");
+        let unchecked = match (count_items(unchecked(report).map(|entry| entry.item)), outlook.unchecked_lines) {
+            (0, _) => "Nothing is unchecked".to_owned(),
+            (items, 0) => format!("{} unchecked, in {modules}", counted(items, "item")),
+            (items, lines) => {
+                format!(
+                    "{} unchecked, in {modules}, with {} of shared code",
+                    counted(items, "item"),
+                    counted(lines, "line")
+                )
+            }
         };
         Self { outlook, readiness, headline, facts: [errors, behaviour, unchecked] }
     }
@@ -147,13 +161,20 @@ pub(super) fn coverage(report: &Report, options: Options) -> Vec<String> {
             checked.iter().flat_map(|module| &module.targets).unique().join(", "),
         ));
     }
+    let omitted = omissions::groups(&report.omissions).into_iter().map(|group| {
+        let omissions::Group { lines, targets, lack, modules } = group;
+        format!("Not checked: {} of {} on {}, {lack}", counted(lines, "line"), first_of(&modules), targets.join(", "))
+    });
+    let omitted = omitted.collect();
+    lines.extend(fold(omitted, options, |count| format!("Not checked: {count} more such groups; --all lists them")));
     if let Some(permille) = (totals.resolved * 1000).checked_div(totals.references) {
         // Rounded down, so that 100% means all.
         let share = format!("{}.{}%", permille / 10, permille % 10);
         let has_hint = totals.resolved < totals.references && !options.show_unknown;
         let hint = if has_hint { "; --show-unknown lists the rest" } else { "" };
+        let scope = if report.omissions.is_empty() { "" } else { " in the checked files" };
         lines.push(format!(
-            "Resolved: {} of {} ({share}){hint}",
+            "Resolved: {} of {}{scope} ({share}){hint}",
             totals.resolved,
             counted(totals.references, "reference")
         ));
@@ -189,13 +210,16 @@ pub(super) fn verdict(report: &Report, options: Options) -> String {
     if switched > 0 {
         sentences.push(format!("Modules that already have the flag: {}.", counted(switched, "finding")));
     }
-    let accepted =
-        [(report.accepted.findings.len() - switched, "finding"), (report.accepted.unchecked.len(), "unchecked item")];
+    let accepted = [
+        (report.accepted.findings.len() - switched, "finding"),
+        (count_items(&report.accepted.unchecked), "unchecked item"),
+    ];
     if accepted.iter().any(|(count, _)| *count > 0) {
         sentences.push(format!("Accepted: {}.", counts(&accepted)));
     }
     if !report.unchecked.is_empty() {
-        sentences.push(format!("The check is incomplete: {} unchecked.", counted(report.unchecked.len(), "item")));
+        let items = counted(count_items(&report.unchecked), "item");
+        sentences.push(format!("The check is incomplete: {items} unchecked."));
     }
     sentences.join(" ")
 }

@@ -85,6 +85,21 @@ fn unchecked_entries_are_accepted_only_when_asked() {
     assert_reports(run(&project, UPDATE), 3, &["Accepted: 1 unchecked item", "incomplete: 1 item"]);
 }
 
+#[test]
+fn an_accepted_syntax_error_hides_no_new_finding() {
+    let project = project(CLEAN);
+    write(&project, BROKEN, "// It describes no Printers.\nfun broken( {");
+    run(&project, &[UPDATE, &["--accept-unchecked"]].concat());
+    edit(&project, APP, CLEAN, ERROR);
+    assert_reports(run(&project, CHECK), 1, &["Found 1 error, 1 warning"]);
+}
+
+#[test]
+fn a_suppressed_error_still_blocks() {
+    let project = project("    @Suppress(\"unresolved-reference\") Printer()");
+    assert_reports(run(&project, &[]), 0, &["Blocked", "Accepted: 1 finding"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn an_update_keeps_links_and_permissions() {

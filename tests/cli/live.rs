@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::*;
 
 /// Only a test that is failing waits this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 struct Watch {
     process: Child,
@@ -33,12 +33,12 @@ impl Watch {
     /// Waits for a report with findings in these files, one for each. A change of several steps may give others first.
     #[track_caller]
     fn expect(&self, files: &[&str]) {
-        loop {
-            let report = self.reports.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no report on {files:?}"));
-            if report["findings"].as_array().unwrap().iter().map(|finding| &finding["path"]).eq(files) {
-                return;
-            }
-        }
+        self.wait_for(|report| report["findings"].as_array().unwrap().iter().map(|it| &it["path"]).eq(files));
+    }
+
+    #[track_caller]
+    fn wait_for(&self, is_expected: impl Fn(&Value) -> bool) {
+        while !is_expected(&self.reports.recv_timeout(PATIENCE).expect("another report")) {}
     }
 }
 
@@ -86,6 +86,50 @@ fn watching_follows_the_model_and_the_configuration() {
     watch.expect(&[APP]);
     fs::write(project.path().join("kmp-sepcheck.toml"), "exclude = ['app/**']").unwrap();
     watch.expect(&[]);
+}
+
+#[cfg(unix)]
+#[test]
+fn watching_follows_links_and_folders_that_are_replaced() {
+    let (project, outside) = (project(CLEAN), tempfile::tempdir().unwrap());
+    let (path, watch) = (|path: &str| project.path().join(path), Watch::start(&project));
+    let shifting = "fun linked() { lib.describe(\"\") }";
+    watch.expect(&[]);
+
+    fs::write(outside.path().join("Linked.kt"), shifting).unwrap();
+    std::os::unix::fs::symlink(outside.path(), path("app/commonMain/folder")).unwrap();
+    watch.expect(&["app/commonMain/folder/Linked.kt"]);
+    fs::write(outside.path().join("Linked.kt"), "").unwrap();
+    watch.expect(&[]);
+
+    fs::rename(path("app"), path("old")).unwrap();
+    fs::create_dir_all(path("app/commonMain")).unwrap();
+    std::os::unix::fs::symlink(outside.path().join("Linked.kt"), path(APP)).unwrap();
+    watch.wait_for(|report| report["summary"]["modules"][1]["lines"] == 0);
+    fs::write(outside.path().join("Linked.kt"), shifting).unwrap();
+    watch.expect(&[APP]);
+}
+
+#[test]
+fn watching_outlives_a_library_that_is_rewritten_in_place() {
+    let outside = tempfile::tempdir().unwrap();
+    let (jar, bytes) = (outside.path().join("stdlib.jar"), fs::read(support::stdlib_jvm()).unwrap());
+    fs::write(&jar, &bytes).unwrap();
+    let project = project_with(WARNING, |sets| {
+        sets[1]["dependencies"].as_array_mut().unwrap().insert(0, json!({ "path": jar }));
+    });
+    let watch = Watch::start(&project);
+    watch.expect(&[APP]);
+    // Windows refuses to replace a file that is mapped.
+    if let Ok(maps) = fs::read_to_string(format!("/proc/{}/maps", watch.process.id())) {
+        assert!(!maps.contains(".jar"), "{maps}");
+    }
+
+    fs::write(&jar, &bytes[..1000]).unwrap();
+    fs::write(project.path().join("app/commonMain/More.kt"), "fun more() = Regex(\"a\").findAll(\"\")").unwrap();
+    watch.wait_for(|report| report["unchecked"][0]["code"] == "unreadable-artifact");
+    fs::write(&jar, &bytes).unwrap();
+    watch.wait_for(|report| report["unchecked"] == json!([]) && report["findings"][0]["path"] == APP);
 }
 
 /// The editor is set up as the manual says.

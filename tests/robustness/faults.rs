@@ -44,13 +44,35 @@ fn a_conflict_marker_is_a_syntax_error_on_its_line() {
 }
 
 #[test]
-fn an_artifact_that_cannot_be_opened_costs_one_target_of_one_module() {
+fn a_syntax_error_spares_the_declarations_before_it() {
+    let project = Project::new();
+    project.write(APP, project.read(APP) + "fun broken( {\n");
+    let outcome = project.check();
+    assert!(outcome.findings == [SHIFT, LOST, OTHER] && outcome.unchecked.len() == 1, "{outcome:#?}");
+}
+
+#[test]
+fn a_file_that_does_not_parse_hides_only_the_names_that_it_may_declare() {
+    let project = Project::without_error();
+    for text in [
+        "fun whole() = lib.describe(1)\nfun broken( {",
+        "fun broken( {\n// It does not describe anything.\nval described = 1",
+    ] {
+        project.write("app/commonMain/Broken.kt", text);
+        project.check().assert_unchecked("syntax-error", "app/commonMain/Broken.kt", "", &[SHIFT, OTHER]);
+    }
+    project.write("app/commonMain/Broken.kt", "fun broken( {\nfun describe(value: String) {}");
+    project.check().assert_unchecked("unknown-reference", APP, "`describe` could change", &[OTHER]);
+}
+
+#[test]
+fn an_artifact_that_cannot_be_opened_costs_no_finding_that_it_cannot_affect() {
     let jar = fs::read(support::kotlin_test_jvm()).unwrap();
     for content in [&jar[..jar.len() / 2], b"", b"<html>Sign in</html>"] {
         let project = Project::new();
         project.add_jvm_library("extra.jar", content);
         let outcome = project.check();
-        assert_eq!(outcome.findings, [&LOST.replace(" jvm", ""), OTHER]);
+        assert_eq!(outcome.findings, [SHIFT, LOST, OTHER]);
         let [entry] = &outcome.unchecked[..] else { panic!("{outcome:#?}") };
         let place = ["code", "module", "target", "path"].map(|field| &entry[field]);
         assert_eq!(place, ["unreadable-artifact", ":app", "jvm", "extra.jar"]);
@@ -79,7 +101,7 @@ fn a_corrupt_fragment_invents_no_finding() {
     for fragment in files_in(&project.path("test.klib/default/linkdata/package_kotlin.test")) {
         fs::write(fragment, [0xff; 100]).unwrap();
     }
-    project.check().assert_unchecked("unreadable-artifact", "test.klib", ".knm", &[OTHER]);
+    project.check().assert_unchecked("unreadable-artifact", "test.klib", ".knm", &[SHIFT, OTHER]);
 }
 
 #[test]

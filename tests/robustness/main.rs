@@ -6,6 +6,7 @@ mod faults;
 mod fuzzing;
 #[cfg(unix)]
 mod limits;
+mod partial;
 #[cfg(unix)]
 mod roots;
 mod saved;

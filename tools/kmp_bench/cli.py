@@ -7,7 +7,7 @@ from kmp_referee import corpus, published
 from kmp_referee.cli import REPOSITORY, at_least, built_tool
 
 from . import __doc__ as description
-from . import compiler, edits, interfaces, scale
+from . import compiler, edits, interfaces, partial, scale
 from .timing import Tool
 
 
@@ -33,6 +33,12 @@ def main() -> int:
     command = commands.add_parser("edits", help="the language server and --watch")
     command.add_argument("project", type=folder, help="a library of the corpus or a folder with a kmp-project.json")
     command.add_argument("--count", type=at_least(200), default=1000)
+    command = commands.add_parser("names", help="the language server's memory, over edits that bring new names")
+    command.add_argument("project", type=folder, help="a library of the corpus or a folder with a kmp-project.json")
+    command.add_argument("--count", type=at_least(10), default=10_000)
+    command = commands.add_parser("partial", help="the findings that are left without each artifact")
+    command.add_argument("projects", nargs="+", type=folder, help=project_help)
+    command.add_argument("--gaps", action="store_true", help="also take out each whole library, as a gap of the model")
 
     options = parser.parse_args()
     tool = Tool(built_tool(options), options.runs)
@@ -46,4 +52,8 @@ def main() -> int:
             scale.run(tool, options.modules)
         case "edits":
             edits.run(tool, options.project, options.count)
+        case "names":
+            edits.follow_memory(tool, options.project, options.count)
+        case "partial":
+            return partial.run(tool.path, options.projects, options.gaps)
     return 0

@@ -23,6 +23,12 @@ FUNCTION = re.compile(
 )
 # It is a link-shift on the JVM, so each edit and each undo changes the diagnostics.
 MARKER = " kotlin.collections.listOf(1).max();"
+# The marker moves with each edit, so that each changes the diagnostics.
+NEW_NAMES = (
+    "\nprivate class Kind{index}\n"
+    "private fun call{index}(value{index}: Kind{index}) {{ listOf(value{index}).typo{index}() }}\n"
+    "private fun marked() {{{shift}" + MARKER + " }}\n"
+)
 
 
 class Edit(NamedTuple):
@@ -120,6 +126,20 @@ def run(tool: Tool, folder: Path, count: int) -> None:
             )
         server.process.kill()
         print(summary("--watch, a saved edit in a body", watch(tool, project, count // 20)))
+
+
+def follow_memory(tool: Tool, folder: Path, count: int) -> None:
+    """Each edit replaces a class, a function, a variable and a name that is not declared by ones never seen before."""
+    project = Project(folder)
+    file = min(project.shared_files("jvm"), key=lambda it: (it.stat().st_size, it))
+    server, text, memory = Server(tool, project.root), file.read_text(), []
+    for index in range(count):
+        added = NEW_NAMES.format(index=index, shift=" " * (index % 2))
+        server.time_to_diagnostics(file, text + added)
+        memory.append(server.resident_mib())
+    server.process.kill()
+    tenths = [memory[part * count // 10 : (part + 1) * count // 10] for part in range(10)]
+    print("MiB, the most in each tenth of the edits:", *(f"{max(tenth):.0f}" for tenth in tenths))
 
 
 def watch(tool: Tool, project: Project, pairs: int) -> list[float]:

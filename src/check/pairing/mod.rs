@@ -14,6 +14,7 @@ use itertools::Itertools;
 
 use self::reach::Seed;
 use self::rejection::{Rejection, rejections};
+use super::faults::State;
 use super::jobs::{Job, Role};
 use super::judge::{Verdict, judge_file};
 use super::platform::{Surveyed, survey};
@@ -60,10 +61,15 @@ impl Checker {
         for (files, found) in
             all.iter().zip(self.in_parallel(&all, |db, files: &Files<'c>| placed_rejections(db, files)))
         {
-            let Some(found) = found else {
+            let Some(mut found) = found else {
                 failures.push((files[0].0, None));
                 continue;
             };
+            let compilation = files[0].0.compilation;
+            if !found.is_empty() && self.condition(compilation).state == State::Partial {
+                let (suspects, leaf) = (self.suspects(compilation), compilation.fragments[0].separate);
+                found.retain(|(_, _, rejection)| !rejection.may_follow_from(&self.db, leaf, &suspects));
+            }
             let described = found.iter().map(|(job, span, it)| (*job, self.describe_rejection(job, *span, it)));
             let distinct = described
                 .unique_by(|(job, (change, verdict))| (job.file, change.span.start, verdict.cause.symbols.clone()));

@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::matcher::{Fault, Pair};
 use super::outline::Step;
 use super::reach::{Reach, Seed};
-use crate::decl::Origin;
+use crate::check::gaps::Suspects;
+use crate::decl::{Callable, Origin};
 use crate::name::{ClassId, Name};
 use crate::view::{ClassInfo, Db, Lookup, ViewId};
 
@@ -71,6 +72,20 @@ fn nested_in_alias(reach: &Reach<'_>, common: &Lookup<'_>, class: ClassId) -> Op
 }
 
 impl Rejection {
+    /// Whether the pair might match if no library were missing.
+    pub fn may_follow_from(&self, db: &dyn Db, leaf: ViewId, suspects: &Suspects) -> bool {
+        let (common, platform) = (Lookup::new(db, self.view), Lookup::new(db, leaf));
+        let (expected, actual) = self.fault.members();
+        let takes_suspect = |lookup, member: Option<&Callable>| {
+            member.is_some_and(|member| member.inputs().any(|ty| suspects.reach_type(lookup, ty)))
+        };
+        matches!(self.fault, Fault::HiddenSupertype(_) | Fault::HiddenTarget(_))
+            || [&common, &platform]
+                .into_iter()
+                .any(|it| suspects.reach_class(it, self.class) || takes_suspect(it, expected))
+            || takes_suspect(&platform, actual)
+    }
+
     /// The declaration that fails, in whichever class it is met.
     fn subject(&self) -> (ClassId, Option<Name>) {
         match (&self.fault, self.fault.members().0) {

@@ -2,11 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{fixed, sentences};
+use super::{first_of, fixed, sentences};
 use crate::finding::{Audience, Evidence, Exit, Ground, Mismatch, Source, Stop};
-
-/// More jars than this are counted.
-const MAX_JARS: usize = 3;
 
 sentences!(Evidence {
     Self::Of(change) => ("{}", change.guidance().unwrap_or_default().0),
@@ -107,9 +104,4 @@ sentences!(Source {
 
 fn twin(is_hidden: bool) -> &'static str {
     if is_hidden { "The hidden twin" } else { "The twin" }
-}
-
-fn first_of(jars: &[Source]) -> String {
-    let more = (jars.len() > MAX_JARS).then(|| format!("and {} more", jars.len() - MAX_JARS));
-    jars.iter().take(MAX_JARS).map(Source::to_string).chain(more).join(", ")
 }

@@ -5,7 +5,14 @@ mod evidence;
 mod notices;
 mod statements;
 
+use std::fmt::Display;
+
+use itertools::Itertools;
+
 use crate::kotlin::Rule;
+
+/// In a sentence, further items are only counted.
+const MAX_NAMED: usize = 3;
 
 /// Implements `Display` by a table of patterns, each with the arguments of `write!`.
 macro_rules! sentences {
@@ -26,4 +33,9 @@ use sentences;
 fn fixed(defect: Rule) -> String {
     let link = defect.ticket().map(|ticket| format!(" (https://youtrack.jetbrains.com/issue/{ticket})"));
     format!("Kotlin {} fixes this{}", defect.versions().end.final_release(), link.unwrap_or_default())
+}
+
+pub(super) fn first_of(items: &[impl Display]) -> String {
+    let more = (items.len() > MAX_NAMED).then(|| format!("and {} more", items.len() - MAX_NAMED));
+    items.iter().take(MAX_NAMED).map(ToString::to_string).chain(more).join(", ")
 }

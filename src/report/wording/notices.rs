@@ -1,7 +1,7 @@
 //! Unchecked entries and advisories.
 
-use super::{fixed, sentences};
-use crate::finding::{BaselineEntry, Hindrance, Obstacle, PluginLapse, Remark, Unaffected, Why};
+use super::{first_of, fixed, sentences};
+use crate::finding::{BaselineEntry, Hindrance, Lack, Obstacle, PluginLapse, Remark, Unaffected, Why};
 use crate::kotlin::Version;
 
 sentences!(Hindrance {
@@ -29,6 +29,17 @@ sentences!(Hindrance {
     ),
 });
 
+// Each follows a number of lines.
+sentences!(Lack {
+    Self::Libraries(names) if names.is_empty() => ("for want of a dependency"),
+    Self::Libraries(names) => ("for want of {}", first_of(names)),
+    Self::Jdk => ("for want of a JDK or an Android API jar"),
+    Self::StandardLibrary => ("for want of the standard library"),
+    Self::Syntax => ("because of a syntax error"),
+    Self::Meaning => ("because of a reference that was not resolved"),
+    Self::Result => ("because of an internal error"),
+});
+
 sentences!(Why {
     Self::Unknown(obstacle) => ("{obstacle}"),
     Self::FailsBothWays(error) => ("it fails under both schemes: {error}"),
@@ -37,6 +48,7 @@ sentences!(Why {
     Self::NoCounterpart => ("it was resolved under one scheme only"),
     Self::UnknownSignature => ("a type in its callee's signature is not known"),
     Self::UnknownType(obstacle) => ("its type is not known: {obstacle}"),
+    Self::LacksLibrary => ("it may depend on a library that is missing"),
     Self::VariableWarnings => ("whether `-Wextra` then warns about the variables around it is not modelled"),
     Self::TailCall => ("whether it is then a tail call, as `tailrec` needs, is not modelled"),
 });

@@ -1,0 +1,253 @@
+//! Which changes of a file a missing library can have caused.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::suspects::{Suspects, follows_error};
+use crate::check::counterparts::common_form;
+use crate::check::imports::{dotted, import_at, imported, libraries_with};
+use crate::check::judge::judge_file;
+use crate::compare::{Change, Declared, Pairing, Reason, Subject};
+use crate::decl::{Callable, CallableKind};
+use crate::diagnostic::{Diagnostic, OfUse};
+use crate::finding::Code;
+use crate::identity::Identity;
+use crate::name::Name;
+use crate::resolve::{Exposure, Fact, Outcome, Site, resolve_file};
+use crate::syntax::ast::{self, Decl, DeclKind, Import, Modifiers, Span};
+use crate::types::{Contents, Type};
+use crate::view::{ClassifierMatch, Db, FileId, Lookup, stand_in};
+
+/// No other library has anything in these.
+const PLATFORM_PACKAGES: [&str; 3] = ["kotlin", "java", "javax"];
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Screen {
+    /// One for each change.
+    pub withheld: Vec<bool>,
+    /// The offsets at which the file may depend on what is missing.
+    pub reached: BTreeSet<u32>,
+}
+
+struct Screening<'a> {
+    file: FileId,
+    ast: &'a ast::File,
+    today: &'a Lookup<'a>,
+    separate: &'a Lookup<'a>,
+    identity: Identity<'a, 'a>,
+    suspects: &'a Suspects,
+    reached: BTreeSet<u32>,
+    /// Where today's call has an implicit receiver, which any class around it may supply.
+    implicit: BTreeSet<u32>,
+}
+
+/// `index` chooses one of the pairings in which the file is judged.
+#[salsa::tracked]
+pub fn screen_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>, index: usize, suspects: Arc<Suspects>) -> Screen {
+    let Pairing { fragment, leaf } = pairings[index];
+    let changes = &judge_file(db, file, pairings)[index].difference.changes;
+    let views = [fragment.today, fragment.separate, leaf.today, leaf.separate];
+    let lookups = views.map(|view| Lookup::new(db, view));
+    let [today, separate, old, new] = &lookups;
+    let identity = Identity { today: old, separate: new };
+    let [before, after] = [today, separate].map(|lookup| resolve_file(db, stand_in(db, lookup.id), file));
+    let is_implicit = |site: &&Site| matches!(&site.fact, Fact::Call { receivers, .. } if receivers.iter().flatten().any(|it| it.introduced.is_some()));
+    let implicit = before.sites.iter().filter(is_implicit).map(|site| site.span.start).collect();
+    let (ast, reached) = (today.ast(file), BTreeSet::new());
+    let mut screening = Screening { file, ast, today, separate, identity, suspects: &suspects, reached, implicit };
+    screening.mark(today, &before);
+    screening.mark(separate, &after);
+    screening.reached.extend(before.errors().map(|error| error.span.start));
+    screening.mark_inferred_results(&before, &after);
+    let doubted = changes.iter().filter(|change| screening.is_doubted(change)).map(|it| it.span.start).collect_vec();
+    screening.reached.extend(doubted);
+    // A type follows from the calls in its declaration, so those are judged first.
+    let mut withheld = vec![false; changes.len()];
+    for of_types in [false, true] {
+        let due = changes.iter().positions(|change| matches!(change.subject, Subject::Type { .. }) == of_types);
+        let found = due.filter(|index| screening.is_reached(&changes[*index])).collect_vec();
+        screening.reached.extend(found.iter().map(|index| changes[*index].span.start));
+        found.into_iter().for_each(|index| withheld[index] = true);
+    }
+    Screen { withheld, reached: screening.reached }
+}
+
+impl<'a> Screening<'a> {
+    fn mark(&mut self, lookup: &Lookup<'_>, outcome: &Outcome) {
+        let (suspects, mut types) = (self.suspects, FxHashMap::default());
+        let mut reach_type = |ty: Type| *types.entry(ty).or_insert_with(|| suspects.reach_type(lookup, ty));
+        let sites = outcome.sites.iter().filter(|site| match &site.fact {
+            Fact::Call { callee, receivers, result, .. } => {
+                reach_type(*result)
+                    || receivers.iter().flatten().filter_map(|it| it.class).any(|it| reach_type(Type::simple(it)))
+                    || suspects.reach_callable(lookup, callee)
+            }
+            Fact::Class(class) => reach_type(Type::simple(*class)),
+            Fact::Inferred { ty, .. } | Fact::Reified { ty, .. } => reach_type(*ty),
+            Fact::Broken => false,
+        });
+        self.reached.extend(sites.map(|site| site.span.start));
+        self.reached.extend(outcome.unknowns.iter().filter(|it| !follows_error(it.gap)).map(|it| it.span.start));
+    }
+
+    /// A type that is inferred in another place may differ for a reason that only that place shows.
+    fn mark_inferred_results(&mut self, before: &Outcome, after: &Outcome) {
+        let inferred = |outcome: &Outcome| {
+            let results = outcome.sites.iter().filter_map(|site| match &site.fact {
+                Fact::Call { callee, result, .. } if callee.returns.is_none() => Some((site.span.start, *result)),
+                _ => None,
+            });
+            results.into_group_map()
+        };
+        let after = inferred(after);
+        for (offset, old) in inferred(before) {
+            let agree = |new: &Vec<Type>| old.iter().zip(new).all(|(old, new)| self.identity.same_type(*old, *new));
+            if !after.get(&offset).is_some_and(agree) {
+                self.reached.insert(offset);
+            }
+        }
+    }
+
+    /// Whether the missing library can declare something of the very name, or be the class that an error misses.
+    fn is_doubted(&self, change: &Change) -> bool {
+        if let Some(import) = import_at(self.ast, change.span) {
+            return self.is_import_doubted(import);
+        }
+        match &change.subject {
+            _ if change.code == Code::FixedError || change.diagnostic.is_some_and(misses_dependency) => true,
+            // A member wins over whatever is imported.
+            Subject::Shift { new, .. } if new.owner.is_some() && new.kind != CallableKind::Constructor => false,
+            Subject::Shift { old, .. } | Subject::Link { old, .. } | Subject::Receiver(old) => {
+                self.is_offered(name_of(old))
+            }
+            Subject::Class { old: declared, .. } | Subject::Error(Some(declared)) => {
+                self.suspects.reach(self.today, declared)
+                    || self.is_offered(match declared {
+                        Declared::Callable(callable) => name_of(callable),
+                        Declared::Class(class) => class.id.short_name().into(),
+                        Declared::Alias(alias) => alias.id.short_name().into(),
+                    })
+            }
+            Subject::Error(None) => self.suspects.is_blind && self.imports_unknown_package(),
+            Subject::Type { .. } | Subject::Effect(_) => false,
+        }
+    }
+
+    fn is_import_doubted(&self, import: &Import) -> bool {
+        let declarations = imported(self.today, self.file, import);
+        let mut libraries = libraries_with(self.today, dotted(&import.path));
+        declarations.iter().any(|it| self.suspects.reach(self.today, it))
+            || (declarations.is_empty() && libraries.any(|library| self.suspects.has(library)))
+            || self.today.missing_segment(import).is_some()
+            || (self.suspects.is_blind && import.is_star && self.may_be_of_library(dotted(&import.path)))
+    }
+
+    /// Whether the file's imports can bring in something of this name from what is missing.
+    fn is_offered(&self, name: Name) -> bool {
+        let offers = |lookup: &'a Lookup<'a>| {
+            let is_suspect =
+                |it: &Callable| self.suspects.offer(it) || it.inputs().any(|ty| ty.contains(Contents::UNKNOWN));
+            lookup.file_callables(self.file, name).iter().flat_map(|it| it.members()).any(|it| is_suspect(&it.callable))
+                || matches!(lookup.file_classifier(self.file, name),
+                    Some(ClassifierMatch::One(class)) if self.suspects.reach_class(lookup, class))
+        };
+        let is_named = |it: &&Import| !it.is_star && it.alias.or(it.path.last().map(|last| last.name)) == Some(name);
+        offers(self.today)
+            || offers(self.separate)
+            || self.ast.imports.iter().filter(is_named).any(|import| self.today.missing_segment(import).is_some())
+            || (self.suspects.is_blind && self.imports_unknown_package())
+    }
+
+    fn imports_unknown_package(&self) -> bool {
+        let stars = self.ast.imports.iter().filter(|it| it.is_star && imported(self.today, self.file, it).is_empty());
+        let own = Some(self.ast.package).filter(|package| !package.is_empty());
+        stars.map(|import| dotted(&import.path)).chain(own).any(|package| self.may_be_of_library(package))
+    }
+
+    /// Libraries share packages with each other. One that only the project's sources have is taken to be its own.
+    fn may_be_of_library(&self, package: Name) -> bool {
+        !package.split('.').next().is_some_and(|first| PLATFORM_PACKAGES.contains(&first))
+            && (!self.today.has_package(package) || libraries_with(self.today, package).next().is_some())
+    }
+
+    fn is_reached(&self, change: &Change) -> bool {
+        let has_mark = |span: Span| self.reached.range(span.start..span.end.max(span.start + 1)).next().is_some();
+        if has_mark(Span { end: change.span.start, ..change.span }) {
+            return true;
+        }
+        let is_explicit = !self.implicit.contains(&change.span.start);
+        let local = || self.ast.locals.iter().find(|decl| decl.name.span == change.span);
+        match &change.subject {
+            _ if import_at(self.ast, change.span).is_some() => false,
+            // These hold whatever types the code around them has.
+            Subject::Link { .. } => false,
+            Subject::Shift { old, new } if is_explicit && !self.is_still_declared(old, new) => false,
+            Subject::Error(Some(declared))
+                if is_explicit && change.code == Code::UnresolvedReference && self.is_gone(declared) =>
+            {
+                false
+            }
+            Subject::Type { exposure: Some(Exposure::Local), reason: Reason::Call(_), .. }
+                if let Some(decl) = local() =>
+            {
+                has_mark(decl.span)
+            }
+            _ => {
+                let Some(own) = self
+                    .ast
+                    .decls
+                    .iter()
+                    .rfind(|it| it.span.start <= change.span.start && change.span.end <= it.span.end)
+                else {
+                    return has_mark(change.span);
+                };
+                let mut around = std::iter::successors(Some(own), |decl| decl.parent.map(|it| self.ast.decl(it)));
+                let is_actual = |decl: &Decl| {
+                    decl.modifiers.contains(Modifiers::ACTUAL)
+                        && matches!(change.diagnostic, Some(Diagnostic::Declaration(_)))
+                };
+                has_mark(own.span) || around.any(|decl| is_actual(decl) || supertype_spans(decl).any(has_mark))
+            }
+        }
+    }
+
+    /// Whether today's callee is there with the flag too, so that it loses only by the types of the operands.
+    fn is_still_declared(&self, old: &Callable, new: &Callable) -> bool {
+        let Some(owner) = old.owner else { return !self.is_gone(&Declared::Callable(old.clone().into())) };
+        let classes = [Some(owner), new.owner, new.receiver.and_then(Type::class_id)].into_iter().flatten();
+        let mut members = classes.flat_map(|class| self.separate.members(class, old.name));
+        members.any(|member| self.identity.same_signature(old, &member.callable))
+    }
+
+    fn is_gone(&self, declared: &Declared) -> bool {
+        common_form(self.separate, self.identity, declared).is_none()
+    }
+}
+
+/// As it is written in a call.
+fn name_of(callable: &Callable) -> Name {
+    let class = callable.owner.filter(|_| callable.kind == CallableKind::Constructor);
+    class.map_or(callable.name, |class| class.short_name().into())
+}
+
+fn supertype_spans(decl: &Decl) -> impl Iterator<Item = Span> {
+    let supertypes = if let DeclKind::Class(class) = &decl.kind { &class.supertypes[..] } else { &[] };
+    supertypes.iter().map(|supertype| supertype.ty.span)
+}
+
+fn misses_dependency(diagnostic: Diagnostic) -> bool {
+    matches!(
+        diagnostic,
+        Diagnostic::Use(
+            OfUse::DeclaredTypeLacksSupertype
+                | OfUse::MissingDependencyClass
+                | OfUse::MissingDependencyClassInExpressionType
+                | OfUse::MissingDependencyClassInParameterWithDefaultValue
+                | OfUse::MissingDependencySuperclass
+                | OfUse::MissingDependencySuperclassWarning
+        )
+    )
+}

@@ -1,0 +1,108 @@
+//! Without a library, the findings are those of the whole project that the library cannot affect.
+
+use super::*;
+
+/// It uses kotlin-test in ways that fail or differ if either half of that is missing, and has nothing to find.
+const USES_LIBRARY: &str = r#"import kotlin.test.*
+
+class Strict(private val other: Asserter) : Asserter by other {
+    override fun fail(message: String?): Nothing = other.fail(message)
+}
+class Outer {
+    fun format(value: Any) = ""
+    fun inner() = object : Asserter {
+        override fun fail(message: String?): Nothing = error(format(1))
+        override fun fail(message: String?, cause: Throwable?): Nothing = error("")
+    }
+}
+fun inferred() = assertNotNull("")
+fun choose(asserter: Asserter) = 1
+fun choose(value: Any) = ""
+fun verify(strict: Strict): Int {
+    val chosen = choose(strict)
+    assertFails { return@assertFails }.let { it.message }
+    return chosen + inferred().length
+}
+"#;
+/// It has a finding beside a use of the library.
+const MIXED: &str = r#"import kotlin.test.assertEquals
+
+fun mixed() {
+    assertEquals(1, 1)
+    lib.describe("")
+    inferred().let { it.length }
+}
+"#;
+const BESIDE: &str = "app/commonMain/Mixed.kt:5:9 overload-shift jvm";
+
+/// The model in which `app` has something else in place of these files, or nothing.
+fn without(model: &Value, files: &[&PathBuf], mut replace: impl FnMut(&Path) -> Option<Value>) -> Value {
+    let mut model = model.clone();
+    for set in model["modules"][1]["sourceSets"].as_array_mut().unwrap() {
+        let entries = set["dependencies"].as_array().unwrap().iter().filter_map(|entry| {
+            files.iter().find(|file| entry["path"] == json!(file)).map_or(Some(entry.clone()), |file| replace(file))
+        });
+        set["dependencies"] = entries.collect();
+    }
+    model
+}
+
+fn project() -> (Project, Value, [PathBuf; 3]) {
+    let (project, files) =
+        (Project::new(), [support::kotlin_test_common(), support::kotlin_test_jvm(), support::kotlin_test_js()]);
+    files.iter().enumerate().for_each(|(set, path)| project.add_to_app(set, "dependencies", json!({ "path": path })));
+    project.write("app/commonMain/Uses.kt", USES_LIBRARY);
+    project.write("app/commonMain/Mixed.kt", MIXED);
+    let model = serde_json::from_str(&project.read(MODEL)).unwrap();
+    (project, model, files)
+}
+
+#[test]
+fn a_missing_library_adds_no_finding_and_takes_none_that_it_cannot_affect() {
+    let (project, model, [common, jvm, js]) = project();
+    project.check().assert_complete(&[SHIFT, LOST, BESIDE, OTHER]);
+    let absent = |file: &Path| Some(json!({ "path": Path::new("absent").join(file.file_name().unwrap()) }));
+    let renamed = |file: &Path| Some(json!({ "path": Path::new("absent").with_extension(file.extension().unwrap()) }));
+    for files in [&[&common][..], &[&jvm], &[&js], &[&common, &jvm, &js]] {
+        let mut with_gap = without(&model, files, |_| None);
+        with_gap["gaps"] = json!([{ "code": "missing-artifact", "module": ":app", "reason": "Gradle failed" }]);
+        for model in [without(&model, files, absent), without(&model, files, renamed), with_gap] {
+            project.write(MODEL, model.to_string());
+            let outcome = project.check();
+            assert_eq!(outcome.findings, [SHIFT, LOST, BESIDE, OTHER], "without {files:?}");
+            let codes: Vec<_> = outcome.unchecked.iter().map(|entry| &entry["code"]).collect();
+            assert!(!codes.is_empty() && codes.iter().all(|code| *code == "missing-artifact"), "{outcome:#?}");
+        }
+    }
+}
+
+#[test]
+fn the_report_counts_the_unchecked_lines_by_target_and_library() {
+    let (project, model, [_, jvm, _]) = project();
+    let mut model = without(&model, &[&jvm], |_| Some(json!({ "path": "kotlin-test.jar" })));
+    model["modules"][2]["sourceSets"][2]["dependencies"] = json!([]);
+    project.write(MODEL, model.to_string());
+    let text = String::from_utf8(project.command().output().unwrap().stdout).unwrap();
+    for expected in [
+        "2 items unchecked, in 2 modules, with 15 lines of shared code\n",
+        ", 14 lines unchecked on jvm for want of kotlin-test.jar\n",
+        "Not checked: 14 lines of :app on jvm, for want of kotlin-test.jar\n",
+        "Not checked: 1 line of :other on js, for want of the standard library\n",
+    ] {
+        assert!(text.contains(expected), "no {expected:?} in\n{text}");
+    }
+}
+
+#[test]
+fn what_is_not_resolved_hides_no_change_in_silence() {
+    let project = Project::of(&SOURCES.replace("lib.describe(\"\")", "1"));
+    project.write("lib/commonMain/Log.kt", "package lib\nexpect class Log(a: Any) { fun put(a: Any) }");
+    let actual = "package lib\nactual class Log actual constructor(a: Any) { actual fun put(a: Any) {}";
+    project.write("lib/jsMain/Log.kt", format!("{actual} }}"));
+    project
+        .write("lib/jvmMain/Log.kt", format!("{actual}\nconstructor(a: String) : this(1)\nfun put(a: String) {{}} }}"));
+    for code in ["lib.Log(1).put(BuildConfig.NAME)", "lib.Log(BuildConfig.NAME)", "maxOf([1].size, lib.Printer())"] {
+        project.write(APP, format!("fun start() {{ {code} }}"));
+        assert_ne!(project.check().status, 0, "{code}");
+    }
+}
