@@ -111,6 +111,8 @@ pub struct Summary {
     pub compiler: String,
     /// The modules that `--module` names, each with the file in which to set the flag.
     pub switches: Vec<(String, String)>,
+    /// Those that `--target` keeps from being checked.
+    pub left_out_targets: Vec<String>,
     pub modules: Vec<ModuleSummary>,
 }
 
@@ -119,6 +121,8 @@ pub struct Summary {
 pub enum Unaffected {
     /// `--module` names others.
     NotSelected,
+    /// `--target` names none of its targets.
+    NoChosenTarget,
     NotMultiplatform,
     InIncludedBuild,
     /// As a model file says it.

@@ -13,6 +13,8 @@ mod live;
 #[path = "cli/protocol.rs"]
 mod protocol;
 mod support;
+#[path = "cli/targets.rs"]
+mod targets;
 #[path = "cli/trace.rs"]
 mod trace;
 

@@ -2,9 +2,11 @@
 
 #![cfg(unix)]
 
-#[path = "gradle_builds/cache.rs"]
-mod cache;
 mod gradle_builds;
+#[path = "gradle_builds/inputs.rs"]
+mod inputs;
+#[path = "gradle_builds/stand_in.rs"]
+mod stand_in;
 mod support;
 #[path = "gradle_builds/verify.rs"]
 mod verify;
@@ -19,8 +21,6 @@ use serde_json::Value;
 
 use gradle_builds::oracle::{self, name_in_model};
 use gradle_builds::{Build, Run, finish, items, predicted_errors, real_errors, sepcheck, text};
-
-const CHECKOUT: &str = "app/src/commonMain/kotlin/Checkout.kt";
 
 #[track_caller]
 fn assert_cannot_run(run: &Run, words: &[&str]) {
@@ -69,21 +69,6 @@ fn the_example_changes_as_predicted() {
 }
 
 #[test]
-fn an_export_is_kept_until_a_build_script_changes() {
-    let build = Build::copy("examples/shop", "kept");
-    let exported = build.sepcheck(&["model"]);
-    assert_eq!(exported.status, 0, "{exported:?}");
-    assert_eq!(build.gradle_runs(), 1);
-
-    build.append(CHECKOUT, "// A source file is no input of the export.\n");
-    assert_eq!(build.sepcheck(&["model"]), exported);
-    assert_eq!(build.gradle_runs(), 1);
-
-    build.append("app/build.gradle.kts", "error(\"the shop is closed\")\n");
-    assert_cannot_run(&build.sepcheck(&[]), &["app/build.gradle.kts", "the shop is closed"]);
-}
-
-#[test]
 fn a_bundle_is_checked_on_a_bare_machine() {
     let build = Build::copy("examples/shop", "bundled");
     let findings = build.sepcheck(&["--format", "json"]).json()["findings"].take();
@@ -108,12 +93,11 @@ fn the_model_holds_what_the_compile_tasks_get() {
     let build = Build::copy("tests/gradle_builds/wiring", "wiring");
     let model = build.sepcheck(&["model"]).json();
     let modules = items(&model, "modules");
-    // Neither a target that this machine cannot have nor a source that is not generated yet defeats the cache.
-    assert_eq!(build.sepcheck(&["model"]).json(), model);
-    assert_eq!(build.gradle_runs(), 1);
-    let generated = build.sepcheck(&["model", "--generate"]).json();
-    assert!(items(&generated, "gaps").iter().all(|gap| gap["code"] != "generated-root"), "{}", generated["gaps"]);
-    assert!(build.root.join("hidden/build/generated/version/Version.kt").exists());
+    // A generator runs unasked, unless it would edit the project.
+    let [built, written] = ["hidden/build/generated/version/Version.kt", "hidden/src/stamps/Stamp.kt"];
+    assert!(build.root.join(built).exists() && !build.root.join(written).exists());
+    assert_one_target_is_checked_alone(&build, &model);
+    assert!(build.root.join(written).exists());
 
     let compared = oracle::assert_same_lists(&build, &model, &["-PplatformLeftOut=native"]);
     for wanted in [(":app", "serverTest"), (":app", "webMain"), (":core", "wasmJsTest"), (":single", "commonTest")] {
@@ -140,10 +124,32 @@ fn the_model_holds_what_the_compile_tasks_get() {
     assert!(items(module(":core").unwrap(), "sourceSets").iter().any(|set| set["target"] == "iosArm64"));
     let (generated, native): (Vec<_>, Vec<_>) =
         items(&model, "gaps").iter().partition(|it| it["code"] == "generated-root");
-    assert!(matches!(generated[..], [gap] if text(gap, "reason").contains(":hidden:generateVersion")), "{generated:?}");
+    assert_eq!(
+        generated.iter().map(|gap| text(gap, "reason")).collect_vec(),
+        [
+            "hidden/src/stamps has not been generated: run `:hidden:stamp`, or pass --generate",
+            "hidden/build/undeclared has not been generated: run `:hidden:undeclared`, or pass --generate"
+        ]
+    );
     let targets: BTreeSet<_> = native.iter().map(|gap| text(gap, "target")).collect();
     assert_eq!(targets, ["iosArm64", "linuxX64"].into());
     assert!(items(&model, "advisories").is_empty(), "{}", model["advisories"]);
+}
+
+/// The Native distribution cannot be had here, so needing it would show.
+fn assert_one_target_is_checked_alone(build: &Build, whole: &Value) {
+    let model = build.sepcheck(&["model", "--generate", "--target", "jvm"]).json();
+    assert!(items(&model, "gaps").is_empty(), "{}", model["gaps"]);
+    for (module, of_whole) in items(&model, "modules").iter().zip_eq(items(whole, "modules")) {
+        for (set, of_whole) in items(module, "sourceSets").iter().zip_eq(items(of_whole, "sourceSets")) {
+            assert_eq!(set["leftOut"] == true, set["target"].as_str().is_some_and(|target| target != "jvm"), "{set}");
+            let is_shell = items(set, "roots").is_empty();
+            for list in ["dependencies", "friends"] {
+                assert_eq!(items(set, list), if is_shell { &[] } else { items(of_whole, list) }, "{}", set["name"]);
+            }
+            assert!(!is_shell || !["commonMain", "jvmMain"].contains(&text(set, "name")), "{set}");
+        }
+    }
 }
 
 #[test]
@@ -173,12 +179,17 @@ fn the_short_forms_give_what_gradle_gives() {
 fn a_single_target_module_changes_too() {
     let build = Build::copy("tests/gradle_builds/wiring", "single-target");
     let report = build.sepcheck(&["--project", "alone", "--format", "json"]).json();
+    let resolved = fs::read_to_string(build.root.with_file_name("resolved")).unwrap();
+    assert_eq!(
+        resolved.lines().sorted().collect_vec(),
+        [":alone:commonMainResolvableDependenciesMetadata", ":alone:jvmCompileClasspath"],
+        "only what the check reads is resolved"
+    );
 
     // The matrix holds this against the older plugin itself.
     let older = build.sepcheck(&["--project", "alone", "--format", "json", "--kotlin-version", "2.4.21"]).json();
     let is_bare = |report: &Value| items(report, "findings").iter().any(|it| text(it, "message").contains("KT-82288"));
     assert!(is_bare(&older) && !is_bare(&report), "{older:#}");
-    assert_eq!(build.gradle_runs(), 1);
 
     let errors = real_errors(&build.verify(&["--project", "alone"]));
     assert!(!errors.is_empty(), "the flag no longer affects a single-target module");

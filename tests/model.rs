@@ -20,6 +20,10 @@ impl Sandbox {
     }
 
     fn run(&self, modules: &Value, has_maven: bool) -> Output {
+        self.command(modules, has_maven).output().unwrap()
+    }
+
+    fn command(&self, modules: &Value, has_maven: bool) -> Command {
         let folder = self.0.path();
         fs::write(folder.join("kmp-project.json"), json!({ "version": 1, "modules": modules }).to_string()).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_kmp-sepcheck"));
@@ -27,7 +31,8 @@ impl Sandbox {
         if !has_maven {
             command.env("PATH", folder).env_remove("JAVA_HOME");
         }
-        command.current_dir(folder).arg("model").output().unwrap()
+        command.current_dir(folder).arg("model");
+        command
     }
 
     fn model(&self, modules: &Value, has_maven: bool) -> Value {
@@ -149,6 +154,21 @@ fn maven_fetches_a_library_once() {
     assert_eq!(dependencies(&model), expected);
     assert_eq!(gaps(&model), ["linuxX64: org.slf4j:slf4j-api:2.0.17 is not published for `linuxX64`"]);
     assert_eq!(dependencies(&sandbox.model(&modules, false)), expected);
+}
+
+#[test]
+#[cfg(unix)]
+fn nothing_is_fetched_for_a_target_that_is_left_out() {
+    let mut app = module(":app", &["jvm", "js"], json!([]));
+    app["sourceSets"][1]["dependencies"] = json!([{ "maven": "example:web:1" }]);
+    let sandbox = Sandbox::new();
+    put_on_path(&sandbox, "mvn", r#"echo > "$HOME/fetched"; exit 1"#);
+    let fetches = |target| {
+        let mut command = sandbox.command(&json!([app]), false);
+        assert!(command.args(["--target", target]).output().unwrap().status.success());
+        sandbox.0.path().join("fetched").exists()
+    };
+    assert!(!fetches("jvm") && fetches("js"));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::reach::may_be_hidden;
+use super::reach::{is_left_out, may_be_hidden};
 use super::subjects::subject_of;
 use super::{FileError, Versioned};
 use crate::diagnostic::AdvisoryCode;
@@ -92,7 +92,7 @@ impl Baseline {
         let (found, found_unchecked) = (tally(&report.findings), tally_unchecked(&report.unchecked));
         let (found, known) = (by_key(&found), by_key(&self.findings));
         let stale = self.findings.iter().filter_map(|known| known.staleness(found.get(&known.key()).copied(), report));
-        let stale_unchecked = (self.unchecked.iter())
+        let stale_unchecked = (self.unchecked.iter().filter(|known| !known.is_left_out(report)))
             .filter_map(|known| known.staleness(found_unchecked.get(&known.key()).copied().unwrap_or(0)));
         let advisories = stale.chain(stale_unchecked).collect_vec();
         report.advisories.extend(advisories);
@@ -118,6 +118,8 @@ impl Baseline {
             let (code, module, target, subject) = key;
             Some(KnownUnchecked { code, module, target, subject, count })
         });
+        let left_out = self.unchecked.iter().filter(|known| known.is_left_out(report)).cloned();
+        let unchecked = unchecked.chain(left_out).unique_by(KnownUnchecked::key).sorted_by_key(KnownUnchecked::key);
         Self { version: VERSION, findings: merged(entries, usize::max), unchecked: unchecked.collect() }
     }
 
@@ -180,6 +182,10 @@ impl Known {
 impl KnownUnchecked {
     fn key(&self) -> UncheckedKey {
         (self.code.clone(), self.module.clone(), self.target.clone(), self.subject.clone())
+    }
+
+    fn is_left_out(&self, report: &Report) -> bool {
+        is_left_out(report, &self.module, self.target.as_deref())
     }
 
     fn staleness(&self, found: usize) -> Option<Advisory> {

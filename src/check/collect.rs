@@ -218,8 +218,8 @@ impl<'c> Collector<'c> {
     fn add_change(&mut self, job: &Job<'c>, change: &'c Change, verdict: &Verdict) {
         let key = (job.file, change.span.start, change.code, change.identity.as_str(), change.message.message());
         let (checker, severity) = (self.checker, verdict.severity);
-        let is_generated = |edit: &Edit| checker.project.is_generated(&checker.absolute(&edit.path));
-        let proposal = verdict.fix.clone().filter(|fix| !fix.edits.iter().any(is_generated));
+        let is_allowed = |edit: &Edit| checker.project.may_edit(&checker.absolute(&edit.path));
+        let proposal = verdict.fix.clone().filter(|fix| fix.edits.iter().all(is_allowed));
         let mut finding = Finding {
             location: self.location(job.file, change.span),
             code: change.code,

@@ -62,6 +62,7 @@ impl Checker {
     pub(super) fn describe_scope(&self, report: &mut Report) {
         let (project, compiler) = (&self.project, self.scope.compiler(&self.project));
         report.summary.compiler = compiler.to_string();
+        report.summary.left_out_targets = project.left_out_targets();
         if compiler > Version::REFERENCE {
             report.advisories.push(Advisory {
                 code: AdvisoryCode::NewerCompiler,

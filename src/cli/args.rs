@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
-use super::model::{GradleArgs, ModelArgs, ProjectArgs};
+use super::model::{GradleArgs, ModelArgs, ProjectArgs, TargetArgs};
 use crate::check::Scope;
 use crate::kotlin::Version;
 use crate::live::Request;
@@ -88,6 +88,8 @@ pub enum Command {
 pub struct SubjectArgs {
     #[command(flatten)]
     pub project: ProjectArgs,
+    #[command(flatten)]
+    targets: TargetArgs,
     /// Predict turning the flag on in this module alone; repeatable
     #[arg(long = "module", value_name = "NAME")]
     modules: Vec<String>,
@@ -109,7 +111,7 @@ impl SubjectArgs {
 
     pub fn request(&self) -> Request {
         Request {
-            load: self.project.clone().into(),
+            load: self.targets.options(&self.project),
             scope: self.scope(),
             config: self.config.clone(),
             baseline: self.baseline.clone(),
@@ -140,10 +142,10 @@ pub struct CheckArgs {
     #[arg(long, requires = "update_baseline")]
     pub accept_unchecked: bool,
     /// Apply the fixes that keep today's behaviour, and report what is left
-    #[arg(long)]
+    #[arg(long, conflicts_with = "targets")]
     pub fix: bool,
     /// Print those fixes as a diff instead of the report
-    #[arg(long, conflicts_with_all = ["fix", "output", "update_baseline"])]
+    #[arg(long, conflicts_with_all = ["fix", "output", "update_baseline", "targets"])]
     pub diff: bool,
     /// Check again whenever a file changes
     #[arg(long, conflicts_with_all = ["fix", "diff", "update_baseline"])]

@@ -35,7 +35,7 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
         () if args.exhaustive => Mode::Exhaustive,
         () => Mode::Once,
     };
-    let mut checker = checker(&args.subject.project, args.subject.scope(), mode, &progress)?;
+    let mut checker = checker(args.subject.request().load, args.subject.scope(), mode, &progress)?;
     let mut report = checker.check_showing(&|done, total| progress.advance(done, total));
     drop(progress);
     config.apply(&mut report);

@@ -22,6 +22,7 @@ use self::args::{Cli, Command};
 use self::model::ProjectArgs;
 use self::progress::Progress;
 use crate::check::{Checker, Mode, Scope};
+use crate::project::LoadOptions;
 use crate::{library, lsp, report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +65,7 @@ fn run(cli: Cli) -> Outcome {
 fn facts(args: &ProjectArgs, target: &str, today: bool) -> Outcome {
     let facts = {
         let progress = Progress::new();
-        checker(args, Scope::default(), Mode::Once, &progress)?
+        checker(args.clone().into(), Scope::default(), Mode::Once, &progress)?
             .facts(target, today)
             .map_err(|error| error.to_string())?
     };
@@ -101,8 +102,8 @@ fn completions(shell: Shell) -> Outcome {
 }
 
 /// The checker is never dropped: the process ends soon, and freeing its tables would only delay that.
-fn checker(args: &ProjectArgs, scope: Scope, mode: Mode, progress: &Progress) -> Outcome<ManuallyDrop<Checker>> {
-    let project = args.load(progress)?;
+fn checker(options: LoadOptions, scope: Scope, mode: Mode, progress: &Progress) -> Outcome<ManuallyDrop<Checker>> {
+    let project = model::load(&LoadOptions { is_single_use: true, ..options }, progress)?;
     progress.status("Reading sources and libraries");
     Ok(ManuallyDrop::new(Checker::new(project, scope, mode)?))
 }

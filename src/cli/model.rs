@@ -19,10 +19,10 @@ pub struct ProjectArgs {
     model: Option<PathBuf>,
     #[command(flatten)]
     gradle: GradleArgs,
-    /// Ask Gradle again, even if no build input has changed
+    /// Have Gradle configure the build again, even if its configuration cache has an entry
     #[arg(long)]
     refresh: bool,
-    /// Let Gradle run the tasks that generate sources and cinterop klibs first
+    /// Let Gradle run every generator, also those that need a first build or write into the project
     #[arg(long)]
     generate: bool,
 }
@@ -53,23 +53,36 @@ impl From<ProjectArgs> for LoadOptions {
     }
 }
 
-impl ProjectArgs {
-    pub(super) fn load(&self, progress: &Progress) -> Result<Project, ProjectError> {
-        project::load(&self.clone().into(), &|message| progress.status(message))
+#[derive(Args)]
+pub struct TargetArgs {
+    /// Check only this target, by its name in the build, and fetch no library for the others; repeatable
+    #[arg(long = "target", value_name = "NAME")]
+    targets: Vec<String>,
+}
+
+impl TargetArgs {
+    pub(super) fn options(&self, project: &ProjectArgs) -> LoadOptions {
+        LoadOptions { targets: self.targets.clone(), ..project.clone().into() }
     }
+}
+
+pub(super) fn load(options: &LoadOptions, progress: &Progress) -> Result<Project, ProjectError> {
+    project::load(options, &|message| progress.status(message))
 }
 
 #[derive(Args)]
 pub struct ModelArgs {
     #[command(flatten)]
     project: ProjectArgs,
+    #[command(flatten)]
+    targets: TargetArgs,
     /// Write the model to this folder instead, with copies of the libraries, so that another machine can check it
     #[arg(long, value_name = "DIR")]
     bundle: Option<PathBuf>,
 }
 
 pub(super) fn run(args: &ModelArgs) -> Outcome {
-    let project = args.project.load(&Progress::new())?;
+    let project = load(&args.targets.options(&args.project), &Progress::new())?;
     match &args.bundle {
         Some(folder) => {
             let file = project.bundle(folder)?;

@@ -51,12 +51,12 @@ codes! {
         example: "A module with `-Xcollection-literals`",
     }
     GeneratedRoot {
-        cause: "A generated source folder does not exist yet",
-        remedy: "Pass `--generate`, or run the task that the entry names",
-        example: "A fresh clone, in which the task that writes `build/generated/kotlin` has not run",
+        cause: "A generated source folder is missing or may be out of date, because its task failed or does not run unasked",
+        remedy: "Pass `--generate`, or mend the task that the entry names",
+        example: "A fresh clone, in which KSP has never run",
     }
     IncompleteExport {
-        cause: "Gradle could not give a source folder, the toolchain's JDK or a source set's dependencies; or a metadata compilation needs one that is disabled",
+        cause: "Gradle could not give a source folder, the toolchain's JDK or a source set's dependencies; or only some targets compile a shared file; or a metadata compilation needs one that is disabled",
         remedy: "See the reason in the entry",
         example: "The build asks for `jvmToolchain(8)`, and Gradle finds no JDK 8",
     }

@@ -1,6 +1,6 @@
 //! The cache folder, which is outside every project.
 
-use std::fs;
+use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -19,6 +19,16 @@ pub(super) fn folder(name: &str) -> Result<PathBuf, ProjectError> {
     let folder = root.ok_or_else(|| failure("this user has no cache folder".to_owned()))?.join(name);
     (fs::create_dir_all(&folder).and_then(|()| dunce::canonicalize(&folder)))
         .map_err(|cause| failure(format!("{}: {cause}", folder.display())))
+}
+
+/// Keeps other processes out of the folder until the result is dropped.
+pub(super) fn lock(folder: &Path, on_waiting: impl FnOnce()) -> Result<File, ProjectError> {
+    let lock = File::create(folder.join("lock")).map_err(ProjectError::io(folder))?;
+    if lock.try_lock().is_err() {
+        on_waiting();
+        lock.lock().map_err(ProjectError::io(folder))?;
+    }
+    Ok(lock)
 }
 
 /// Changes when the file does.

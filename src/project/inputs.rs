@@ -9,6 +9,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
+use super::sources::is_source;
 use super::{ModelGap, cache, paths};
 
 const SCRIPT_SUFFIXES: [&str; 8] =
@@ -31,6 +32,12 @@ pub(super) struct BuildRecord {
     /// Folders from which the build may take whatever libraries it finds.
     pub libraries: BTreeSet<PathBuf>,
     pub outputs: BTreeSet<PathBuf>,
+    /// Other files that Gradle saw the configuration or a generator read.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub files: BTreeSet<PathBuf>,
+    /// Source roots from which the build may exclude a new file.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub filtered: BTreeSet<PathBuf>,
     /// The inputs as they were when the model was saved. A model that comes straight from Gradle needs none.
     pub hashes: Option<BTreeMap<PathBuf, String>>,
 }
@@ -47,13 +54,15 @@ impl BuildRecord {
         let libraries =
             libraries.iter().flat_map(|it| paths::entries(it)).filter(|it| has_suffix(it, &LIBRARY_SUFFIXES));
         let source_sets = projects.iter().flat_map(|it| paths::entries(&it.join("src"))).filter(|it| it.is_dir());
-        scripts.chain(logic).chain(libraries).chain(source_sets).collect()
+        scripts.chain(logic).chain(libraries).chain(source_sets).chain(self.absolute(&self.files)).collect()
     }
 
     /// The input files, and the folders in which a new one would appear.
     pub fn watched(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
         let projects = self.absolute(&self.projects).into_iter().flat_map(|folder| [folder.join("src"), folder]);
-        let folders = projects.chain(self.absolute(&self.libraries)).filter(|folder| folder.is_dir());
+        let filtered =
+            self.absolute(&self.filtered).into_iter().flat_map(WalkDir::new).flatten().map(DirEntry::into_path);
+        let folders = projects.chain(self.absolute(&self.libraries)).chain(filtered).filter(|folder| folder.is_dir());
         inputs.into_iter().filter(|input| input.is_file()).chain(folders).collect()
     }
 
@@ -101,8 +110,12 @@ impl BuildRecord {
             bytes.retain(|byte| *byte != b'\r');
             Some(cache::key(&bytes))
         };
-        (self.inputs().iter().filter(|input| !input.ends_with(MACHINE_PROPERTIES)))
-            .filter_map(|input| Some((paths::relative(input, &self.root), hash(input)?)))
+        let (inputs, filtered, no_outputs) = (self.inputs(), self.absolute(&self.filtered), BTreeSet::new());
+        let hashed = inputs.into_iter().filter(|input| !input.ends_with(MACHINE_PROPERTIES));
+        let listed = filtered.iter().flat_map(|root| files_below(root, &no_outputs, true)).filter(|it| is_source(it));
+        (listed.map(|file| (file, Some("file".to_owned()))))
+            .chain(hashed.map(|input| (input.clone(), hash(&input))))
+            .filter_map(|(input, hash)| Some((paths::relative(&input, &self.root), hash?)))
             .collect()
     }
 

@@ -73,6 +73,8 @@ struct SourceSetEntry {
     target: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     platform: Option<Platform>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    left_out: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     jdk_home: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -106,7 +108,12 @@ struct DependencyEntry {
     maven: Option<String>,
 }
 
-pub(super) fn read(file: &Path, root: PathBuf, status: &dyn Fn(&str)) -> Result<Project, ProjectError> {
+pub(super) fn read(
+    file: &Path,
+    root: PathBuf,
+    targets: &[String],
+    status: &dyn Fn(&str),
+) -> Result<Project, ProjectError> {
     let model = parse(file)?;
     let absolute = std::path::absolute(file).map_err(ProjectError::io(file))?;
     let base = dunce::canonicalize(absolute.parent().unwrap_or(&absolute)).map_err(ProjectError::io(file))?;
@@ -149,8 +156,9 @@ pub(super) fn read(file: &Path, root: PathBuf, status: &dyn Fn(&str)) -> Result<
     };
     // Short forms can be expanded only in a sound hierarchy, and their references checked only afterwards.
     validate::check(&project).map_err(invalid)?;
-    short::expand(&mut project, &written, status).map_err(invalid)?;
+    short::expand(&mut project, &written, targets, status).map_err(invalid)?;
     validate::check(&project).map_err(invalid)?;
+    project.keep_targets(targets).map_err(invalid)?;
     Ok(project)
 }
 
@@ -226,9 +234,12 @@ impl SourceSetEntry {
                     .or_else(|| if platform == Platform::Jvm { jdk_home() } else { None }),
                 boot_jar: self.boot_jar.map(|jar| locate(&jar)),
                 compiler_args: std::mem::take(&mut self.compiler_args),
+                is_left_out: self.left_out,
             }),
-            None if self.target.is_some() || self.boot_jar.is_some() || self.jdk_home.is_some() => {
-                return Err("needs a `platform`: only a leaf has a `target`, `jdkHome` or `bootJar`".to_owned());
+            None if self.target.is_some() || self.boot_jar.is_some() || self.jdk_home.is_some() || self.left_out => {
+                return Err(
+                    "needs a `platform`: only a leaf has a `target`, `jdkHome`, `bootJar` or `leftOut`".to_owned()
+                );
             }
             None => None,
         };
@@ -292,8 +303,8 @@ impl Project {
     }
 
     pub(super) fn json_with(&self, place: &Relocate) -> String {
-        let leaves = self.modules.iter().flat_map(|module| &module.source_sets).filter_map(|set| set.leaf.as_ref());
-        let jdk_home = leaves.filter(|leaf| leaf.platform == Platform::Jvm).find_map(|leaf| leaf.jdk_home.as_deref());
+        let jdk_home =
+            self.leaves().filter(|leaf| leaf.platform == Platform::Jvm).find_map(|leaf| leaf.jdk_home.as_deref());
         let modules = self.modules.iter().map(|module| ModuleEntry {
             name: module.name.clone(),
             compiler_args: module.compiler_args.clone(),
@@ -329,6 +340,7 @@ fn source_set_entry(set: &SourceSet, model_jdk_home: Option<&Path>, place: &Relo
         name: set.name.clone(),
         target: leaf.map(|leaf| leaf.target.clone()),
         platform: leaf.map(|leaf| leaf.platform),
+        left_out: leaf.is_some_and(|leaf| leaf.is_left_out),
         jdk_home: own_jdk_home.map(place),
         boot_jar: leaf.and_then(|leaf| leaf.boot_jar.as_deref()).map(place),
         compiler_args: set.compiler_args().to_vec(),

@@ -14,10 +14,14 @@ pub struct LoadOptions {
     /// A Gradle to run in place of the wrapper.
     pub gradle: Option<PathBuf>,
     pub gradle_args: Vec<String>,
-    /// Ask Gradle even if an export is cached.
+    /// Have Gradle configure the build, even if its configuration cache has an entry.
     pub refresh: bool,
-    /// Have Gradle run the tasks that generate sources and cinterop klibs first.
+    /// Have Gradle run every task that generates sources or cinterop klibs, also those that compile or edit the project.
     pub generate: bool,
+    /// By default all.
+    pub targets: Vec<String>,
+    /// The model serves one check of the files as they are now, so it needs nothing that this check does not read.
+    pub is_single_use: bool,
     /// The Android variant.
     pub variant: Option<String>,
 }
@@ -35,7 +39,7 @@ pub fn load(options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, Pro
         }
         Some(file) => {
             status("Reading the project model");
-            json::read(file, root, status)
+            json::read(file, root, &options.targets, status)
         }
         None => gradle::load(root, options, status),
     }

@@ -15,6 +15,7 @@ mod plugins;
 mod short;
 mod sources;
 pub mod structure;
+mod targets;
 mod validate;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -55,6 +56,11 @@ impl Project {
     /// Whether the build writes this file or folder, and would undo an edit.
     pub fn is_generated(&self, path: &Path) -> bool {
         self.build.as_ref().is_some_and(|build| build.is_output(path))
+    }
+
+    /// An edit of shared code cannot be shown to be safe while a target is left out.
+    pub fn may_edit(&self, path: &Path) -> bool {
+        !self.is_generated(path) && !self.leaves().any(|leaf| leaf.is_left_out)
     }
 }
 
@@ -150,6 +156,8 @@ pub struct Leaf {
     pub boot_jar: Option<PathBuf>,
     /// Beside the module's.
     pub compiler_args: Vec<String>,
+    /// It is not checked, and has neither sources nor dependencies.
+    pub is_left_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

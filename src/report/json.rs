@@ -24,6 +24,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
             model: &report.summary.model_origin,
             kotlin_version: report.summary.kotlin_version.as_deref(),
             compiler: &report.summary.compiler,
+            left_out_targets: &report.summary.left_out_targets,
             totals: Totals::of(report),
             excluded: report.excluded,
             omissions: omissions::groups(&report.omissions).into_iter().map(Omission::from).collect(),
@@ -220,6 +221,8 @@ struct Summary<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     kotlin_version: Option<&'r str>,
     compiler: &'r str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    left_out_targets: &'r [String],
     #[serde(flatten)]
     totals: Totals,
     excluded: usize,

@@ -72,12 +72,14 @@ impl Answer {
             Readiness::Ready if Totals::of(report).files == 0 && !is_unaffected => Readiness::NotChecked,
             readiness => readiness,
         };
+        let left_out = report.summary.left_out_targets.join(", ");
         let headline = match readiness {
             Readiness::Blocked => "Blocked: the build fails with the flag.",
             Readiness::Review => "Review first: the flag can change what the code does.",
             Readiness::NotChecked if outlook.unchecked == 0 => "No answer: the model names no shared code.",
             Readiness::NotChecked => "No answer yet: nothing was found, but not all was checked.",
             Readiness::Ready if is_unaffected => "Nothing to migrate: the flag affects no module.",
+            Readiness::Ready if !left_out.is_empty() => "Ready on the chosen targets; the others were not checked.",
             Readiness::Ready => "Ready: nothing stands in the way of the flag.",
         };
         let Outlook { errors, error_causes, behaviour_sites, behaviour_causes, .. } = outlook;
@@ -102,6 +104,11 @@ impl Answer {
                     counted(lines, "line")
                 )
             }
+        };
+        let unchecked = if left_out.is_empty() {
+            unchecked
+        } else {
+            format!("{unchecked} on the chosen targets; left out: {left_out}")
         };
         Self { outlook, readiness, headline, facts: [errors, behaviour, unchecked] }
     }
@@ -178,6 +185,9 @@ pub(super) fn coverage(report: &Report, options: Options) -> Vec<String> {
             totals.resolved,
             counted(totals.references, "reference")
         ));
+    }
+    if !summary.left_out_targets.is_empty() {
+        lines.push(format!("Left out: {} (not named by --target)", summary.left_out_targets.join(", ")));
     }
     if report.excluded > 0 {
         lines.push(format!("Excluded: {} that the configuration leaves out", counted(report.excluded, "item")));

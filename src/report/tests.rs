@@ -121,6 +121,7 @@ fn sample() -> Report {
             kotlin_version: Some("2.5.0".into()),
             compiler: "2.5.0".into(),
             switches: Vec::new(),
+            left_out_targets: Vec::new(),
             modules: vec![app, module(":lib", &[]), server],
         },
         sources: [("app/App.kt".into(), APP.into()), ("lib/Lib.kt".into(), LIB.into())].into(),

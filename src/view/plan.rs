@@ -109,7 +109,7 @@ impl<'p> Planner<'p> {
     pub fn plan(mut self, reuses: bool) -> Plan {
         let (mut compilations, mut followers) = (Vec::new(), Vec::new());
         for leaf in self.layout.set_ids() {
-            let Some(target) = &self.model(leaf).leaf else { continue };
+            let Some(target) = self.model(leaf).leaf.as_ref().filter(|it| !it.is_left_out) else { continue };
             let coming = self.compilation(leaf, target, Scheme::Today, Scheme::Separate);
             if Scheme::Today.has_flag(self.module(leaf)) {
                 compilations.push(self.compilation(leaf, target, Scheme::Nowhere, Scheme::Today));

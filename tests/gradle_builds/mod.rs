@@ -62,7 +62,7 @@ impl Build {
         Self::new(name, files)
     }
 
-    /// The build gets a wrapper that runs the pinned Gradle and counts its runs.
+    /// The build gets a wrapper that runs the pinned Gradle.
     fn new(name: &str, files: impl IntoIterator<Item = (PathBuf, Vec<u8>)>) -> Self {
         let turn = DAEMON.lock().unwrap_or_else(PoisonError::into_inner);
         let scratch = dunce::canonicalize(env!("CARGO_TARGET_TMPDIR")).unwrap().join("gradle").join(name);
@@ -72,8 +72,7 @@ impl Build {
             fs::create_dir_all(root.join(&path).parent().unwrap()).unwrap();
             fs::write(root.join(path), bytes).unwrap();
         }
-        let log = scratch.join("runs");
-        write_script(&root.join("gradlew"), &format!("echo >> '{}'; exec '{GRADLE}' \"$@\"", log.display()));
+        write_script(&root.join("gradlew"), &format!("exec '{GRADLE}' \"$@\""));
         Self { root, gradle_version: "", _turn: turn }
     }
 
@@ -83,11 +82,6 @@ impl Build {
 
     pub fn sepcheck(&self, args: &[&str]) -> Run {
         finish(sepcheck(&self.root).env(GRADLE_VERSION, self.gradle_version).args(args))
-    }
-
-    /// How often kmp-sepcheck has started Gradle.
-    pub fn gradle_runs(&self) -> usize {
-        fs::read_to_string(self.root.with_file_name("runs")).unwrap_or_default().lines().count()
     }
 
     pub fn gradle(&self, args: &[&str]) -> Run {

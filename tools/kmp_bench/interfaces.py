@@ -22,9 +22,10 @@ def run(tool: Tool, folder: Path) -> None:
         exported = Path(scratch, "exported.json")
         tool.once("model", "--project", folder, output=exported)
         if not (folder / MODEL_FILE).exists():
-            show("Gradle export, in a warm daemon", tool.median("model", "--project", folder, "--refresh"))
-            gradle = folder / "gradlew" if (folder / "gradlew").exists() else Path("gradle")
-            show("gradle help, in a warm daemon", tool._replace(path=gradle).median("-p", folder, "help"))
+            gradle = tool._replace(path=folder / "gradlew" if (folder / "gradlew").exists() else Path("gradle"))
+            for name, option in [("cached", "--configuration-cache"), ("configured", "--no-configuration-cache")]:
+                show(f"a check, {name}", tool.median("--project", folder, f"--gradle-arg={option}"))
+                show(f"gradle help, {name}", gradle.median("-p", folder, option, "help"))
         show("model", tool.median("model", "--project", folder))
         for name in FORMATS:
             show(f"--format {name}", tool.median("--project", folder, "--format", name))

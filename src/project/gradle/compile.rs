@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::launcher::Launcher;
+use super::launcher::{Launcher, NO_CONFIGURATION_CACHE};
 use crate::project::load::MODEL_FILE;
 use crate::project::{LoadOptions, Project, ProjectError, cache};
 
@@ -107,11 +107,7 @@ impl Workshop {
         if launcher.build_root.starts_with(&folder) {
             return Err(ProjectError::invalid(&folder, "the folder for the builds must not hold the project"));
         }
-        let lock = File::create(folder.join("lock")).map_err(ProjectError::io(&folder))?;
-        if lock.try_lock().is_err() {
-            status("Waiting for another `verify` of this project");
-            lock.lock().map_err(ProjectError::io(&folder))?;
-        }
+        let lock = cache::lock(&folder, || status("Waiting for another `verify` of this project"))?;
         Ok(Self { folder, root, options: options.clone(), launcher, _lock: lock })
     }
 
@@ -160,6 +156,8 @@ impl Workshop {
         write(&script, INIT_SCRIPT)?;
         write(&side.join("request.json"), serde_json::to_string(request).expect("a request has only text"))?;
         let own = [
+            // Its tasks read the project while they run.
+            NO_CONFIGURATION_CACHE.to_owned(),
             format!("--init-script={}", script.display()),
             format!("--project-cache-dir={}", side.join(".gradle").display()),
             format!("-Pkotlin.project.persistent.dir={}", side.join(".kotlin").display()),

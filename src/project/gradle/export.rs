@@ -1,21 +1,22 @@
-//! The raw facts that `export.init.gradle` writes.
+//! The raw facts that the classes in `script` write.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::RangeBounds;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::kotlin::Version;
 use crate::project::Platform;
 
 /// Every project of the build and of its included builds, sorted by path.
-#[derive(Serialize, Deserialize)]
 pub(super) struct Export {
     pub projects: Vec<GradleProject>,
+    /// Those that Gradle saw the configuration read, if that was asked for.
+    pub files_read: Vec<PathBuf>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct GradleProject {
     /// Unique across included builds.
@@ -41,21 +42,23 @@ pub(super) struct GradleProject {
     pub source_sets: Vec<KotlinSourceSet>,
     /// Questions that Gradle failed to answer.
     pub problems: Vec<String>,
-    /// Something failed for a reason that may pass, such as the network.
-    pub is_worth_retrying: bool,
+    /// The files that generated code is made from, if that was asked for.
+    pub generator_inputs: Vec<PathBuf>,
 }
 
 /// The Kotlin/Native distribution.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Distribution {
     pub home: PathBuf,
     /// Has a folder for each set of targets.
     pub commonized: PathBuf,
+    pub task: String,
     /// Why it was not installed or not commonized.
+    #[serde(skip)]
     pub failure: Option<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct AndroidSdk {
     /// The API jar comes first.
@@ -63,12 +66,13 @@ pub(super) struct AndroidSdk {
     pub failure: Option<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct Compilation {
     pub target: String,
     pub name: String,
     pub platform_type: PlatformType,
+    pub depth: Depth,
     pub wasi: bool,
     /// Such as `ios_arm64`.
     pub konan_target: Option<String>,
@@ -88,7 +92,18 @@ pub(super) struct Compilation {
     pub classpath: Resolution,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// How much of a compilation was exported.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum Depth {
+    Names,
+    /// Also the graph of its classpath, without files.
+    Graph,
+    #[default]
+    Whole,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum PlatformType {
     #[default]
@@ -99,7 +114,7 @@ pub(super) enum PlatformType {
     Native,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct KotlinSourceSet {
     pub name: String,
@@ -114,7 +129,7 @@ pub(super) struct KotlinSourceSet {
     pub commonized_name: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct MetadataCompilation {
     /// By the build, or by the plugin for a source set of JVM and Android targets alone.
@@ -122,27 +137,30 @@ pub(super) struct MetadataCompilation {
     pub arguments: Vec<String>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Sources {
     pub roots: Vec<PathBuf>,
     pub generators: Vec<Generator>,
+    /// For each filter that one of its compilations has, the files that do not pass, if Gradle could list them.
+    pub excluded: Vec<Option<BTreeSet<PathBuf>>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Generator {
     pub task: String,
     pub outputs: Vec<PathBuf>,
     /// The build would skip it.
     pub is_idle: bool,
-    /// With success, just before this export.
-    pub has_run: bool,
+    /// Gradle was to bring it up to date with this export.
+    pub is_requested: bool,
+    #[serde(skip)]
     pub failure: Option<String>,
 }
 
 /// A resolved configuration.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Resolution {
     /// The direct dependencies.
@@ -156,14 +174,14 @@ pub(super) struct Resolution {
     pub failures: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Edge {
     pub to: String,
     pub requested: String,
     pub variant: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Component {
     /// `group:name`.
     pub module: String,
@@ -171,7 +189,7 @@ pub(super) struct Component {
     pub edges: Vec<Edge>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Artifact {
     pub component: String,
@@ -198,27 +216,29 @@ impl Export {
         self.projects.iter().flat_map(GradleProject::resolutions)
     }
 
-    pub fn has_failures(&self) -> bool {
-        self.resolutions().any(|resolution| !resolution.failures.is_empty())
-            || self.projects.iter().any(|project| {
-                !project.problems.is_empty()
-                    || project.distribution.as_ref().is_some_and(|it| it.failure.is_some())
-                    || project.android.as_ref().is_some_and(|it| it.failure.is_some())
-            })
+    pub fn is_built(&self, path: &Path) -> bool {
+        self.projects.iter().any(|project| path.starts_with(&project.build_directory))
     }
 
-    /// What Gradle downloaded, found or made, and would put back if it were deleted.
-    pub fn installed_files(&self) -> BTreeSet<PathBuf> {
-        let artifacts = self.resolutions().flat_map(|resolution| &resolution.artifacts).map(|it| &it.file);
+    pub fn has_problems(&self) -> bool {
+        self.projects.iter().any(|project| !project.problems.is_empty())
+    }
+
+    /// Whether a library or the Android SDK could not be had.
+    pub fn has_failures(&self) -> bool {
+        self.resolutions().any(Resolution::is_cut_short)
+            || self.projects.iter().flat_map(|project| &project.android).any(|sdk| sdk.failure.is_some())
+    }
+
+    /// Whether something that Gradle downloaded or found is gone.
+    pub fn lacks_download(&self) -> bool {
+        let libraries = self.resolutions().flat_map(|resolution| {
+            let is_published = |it: &&Artifact| resolution.components.get(&it.component).is_some_and(|it| !it.project);
+            resolution.artifacts.iter().filter(is_published).map(|artifact| &artifact.file)
+        });
         let jdks = self.projects.iter().flat_map(|project| &project.jdk_home);
         let sdks = self.projects.iter().flat_map(|project| &project.android).flat_map(|sdk| &sdk.boot_classpath);
-        let distributions = self.projects.iter().flat_map(|project| {
-            project.distribution.iter().filter(|it| it.failure.is_none()).flat_map(|it| {
-                let commonized = project.source_sets.iter().flat_map(|set| &set.commonized_name);
-                commonized.map(|name| it.commonized.join(name)).chain([it.home.clone()])
-            })
-        });
-        artifacts.chain(jdks).chain(sdks).cloned().chain(distributions).collect()
+        BTreeSet::from_iter(libraries.chain(jdks).chain(sdks)).iter().any(|file| !file.exists())
     }
 }
 
@@ -226,6 +246,10 @@ impl GradleProject {
     pub fn resolutions(&self) -> impl Iterator<Item = &Resolution> {
         let metadata = self.source_sets.iter().flat_map(|set| set.metadata.iter().chain(&set.host_metadata));
         self.compilations.iter().map(|compilation| &compilation.classpath).chain(metadata)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Sources> {
+        self.source_sets.iter().map(|set| &set.sources).chain(self.compilations.iter().map(|it| &it.java_sources))
     }
 
     pub fn plugin_is_in(&self, versions: impl RangeBounds<Version>) -> bool {
@@ -279,6 +303,10 @@ impl GradleProject {
 }
 
 impl Compilation {
+    pub fn is_whole(&self) -> bool {
+        self.depth == Depth::Whole
+    }
+
     pub fn platform(&self) -> Platform {
         match self.platform_type {
             PlatformType::Jvm => Platform::Jvm,
@@ -303,10 +331,16 @@ impl KotlinSourceSet {
 }
 
 impl Generator {
-    /// What to do about an output that is missing.
+    /// Whether its outputs may not be those that a build would compile.
+    pub fn is_due(&self) -> bool {
+        self.failure.is_some() || !(self.is_requested || self.is_idle)
+    }
+
+    /// What to do if it is due.
     pub fn remedy(&self) -> String {
         match &self.failure {
             Some(failure) => format!("`{}` failed: {failure}", self.task),
+            None if self.outputs.iter().any(|it| it.exists()) => format!("pass --generate to run `{}`", self.task),
             None => format!("run `{}`, or pass --generate", self.task),
         }
     }

@@ -2,26 +2,21 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsStr;
-use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use itertools::Itertools;
 
-use super::export::{Export, GradleProject};
 use crate::project::{LoadOptions, ProjectError};
 
-pub(super) const INIT_SCRIPT: &str = include_str!("export.init.gradle");
 const WRAPPER: &str = if cfg!(windows) { "gradlew.bat" } else { "gradlew" };
 const SETTINGS_FILES: [&str; 3] = ["settings.gradle.kts", "settings.gradle", "settings.gradle.dcl"];
 const BUILD_FILES: [&str; 3] = ["build.gradle.kts", "build.gradle", "build.gradle.dcl"];
 const KEPT_OUTPUT_LINES: usize = 200;
 
-/// Our tasks read the project while they run, and need every project configured. A run must also not publish a build
-/// scan, which some builds do by default.
-const COMMON_ARGUMENTS: [&str; 7] = [
-    "--no-configuration-cache",
+/// Our tasks need every project configured. A run must also not publish a build scan, which some builds do by default.
+const COMMON_ARGUMENTS: [&str; 6] = [
     // Gradle 9.7 has renamed the property.
     "-Dorg.gradle.unsafe.isolated-projects=false",
     "-Dorg.gradle.isolated-projects=false",
@@ -30,14 +25,8 @@ const COMMON_ARGUMENTS: [&str; 7] = [
     "--console=plain",
     "--continue",
 ];
-const EXPORT_ARGUMENTS: [&str; 3] = [
-    // The flag turns this on, whatever the build says.
-    "-Pkotlin.mpp.enableCInteropCommonization=true",
-    ":kmpSepcheckPrepare",
-    ":kmpSepcheckExport",
-];
+pub(super) const NO_CONFIGURATION_CACHE: &str = "--no-configuration-cache";
 
-#[derive(Hash)]
 pub(super) struct Launcher {
     pub program: PathBuf,
     is_wrapper: bool,
@@ -71,29 +60,6 @@ impl Launcher {
             directory: directory.to_owned(),
             build_root: build_root.to_owned(),
         })
-    }
-
-    pub fn export(&self, generate: bool, status: &dyn Fn(&str)) -> Result<Export, ProjectError> {
-        let scratch = tempfile::tempdir().map_err(ProjectError::io(&std::env::temp_dir()))?;
-        let script = scratch.path().join("export.init.gradle");
-        fs::write(&script, INIT_SCRIPT).map_err(ProjectError::io(&script))?;
-
-        if generate {
-            let request = scratch.path().join("generate");
-            fs::write(&request, "").map_err(ProjectError::io(&request))?;
-        }
-
-        let own = [OsStr::new("--init-script"), script.as_os_str()].into_iter().chain(EXPORT_ARGUMENTS.map(OsStr::new));
-        let failure = self.run(&own.chain(self.arguments.iter().map(OsStr::new)).collect_vec(), status, &mut |_| {})?;
-        if !scratch.path().join("started").exists() {
-            return Err(self.cannot_start(failure));
-        }
-        // The root project is exported last. A task that only prepares for the export may have failed.
-        let projects = read_projects(scratch.path())?;
-        if !projects.iter().any(|project| project.path == ":") {
-            return Err(ProjectError::GradleFailed { directory: self.directory.clone(), cause: failure });
-        }
-        Ok(Export { projects })
     }
 
     /// `read` gets each line of both output streams. Returns what to tell the user if the run has not done its work.
@@ -140,7 +106,7 @@ impl Launcher {
         Ok((gradle.wait()?, tail.into()))
     }
 
-    fn cannot_start(&self, cause: String) -> ProjectError {
+    pub fn cannot_start(&self, cause: String) -> ProjectError {
         let what = if self.is_wrapper { "the Gradle wrapper" } else { "Gradle" };
         ProjectError::CannotStart { program: self.program.clone(), what, cause }
     }
@@ -175,17 +141,4 @@ fn failure_report(output: &[String]) -> String {
         })
         .map(|line| format!("  {line}"))
         .join("\n")
-}
-
-fn read_projects(folder: &Path) -> Result<Vec<GradleProject>, ProjectError> {
-    let mut projects: Vec<GradleProject> = Vec::new();
-    for entry in fs::read_dir(folder).map_err(ProjectError::io(folder))? {
-        let path = entry.map_err(ProjectError::io(folder))?.path();
-        if path.extension().is_some_and(|extension| extension == "json") {
-            let json = fs::read(&path).map_err(ProjectError::io(&path))?;
-            projects.push(serde_json::from_slice(&json).map_err(|error| ProjectError::json(&path, &error))?);
-        }
-    }
-    projects.sort_by(|left, right| left.path.cmp(&right.path));
-    Ok(projects)
 }

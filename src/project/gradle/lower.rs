@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::export::{Compilation, Edge, Export, Generator, GradleProject, KotlinSourceSet, Resolution, Sources};
+use super::export::{Compilation, Edge, Export, GradleProject, KotlinSourceSet, Resolution, Sources};
 use super::native::{self, Distributions};
 use super::shared::{MetadataJars, SharedLists};
 use super::variants::Leaves;
@@ -13,7 +13,9 @@ use super::{advisories, arguments, defects, provenance};
 use crate::diagnostic::UncheckedCode;
 use crate::finding::{Advisory, Unaffected};
 use crate::kotlin::Rule;
-use crate::project::{Dependency, Leaf, ModelGap, Module, Platform, Project, ProjectError, SourceSet, paths, plugins};
+use crate::project::{
+    Dependency, Leaf, LoadOptions, ModelGap, Module, Platform, Project, ProjectError, SourceSet, plugins,
+};
 
 /// The Kotlin plugin applies it to every project.
 const SCRIPTING_PLUGIN: &str = "kotlin.scripting";
@@ -41,6 +43,19 @@ pub(super) fn project(export: &Export, root: PathBuf, variant: Option<&str>) -> 
     let own_modules = chosen.iter().filter(|project| project.is_affected());
     let kotlin_version = own_modules.filter_map(|project| project.kotlin_version.clone()).next();
     Ok(Project { root, kotlin_version, modules, gaps, advisories, ..Project::default() })
+}
+
+/// Whether the export has the whole of each compilation that the check reads. A mistake is left for [`project`] to name.
+pub(super) fn has_all_it_needs(export: &Export, root: &Path, options: &LoadOptions) -> bool {
+    let Ok(chosen) = choose_projects(export, root) else { return true };
+    let Ok(leaves) = Leaves::choose(export, &chosen, options.variant.as_deref()) else { return true };
+    let mut compilations = chosen.iter().flat_map(|it| it.compilations.iter().filter(|own| leaves.contains(it, own)));
+    compilations.all(|compilation| match compilation.is_whole() {
+        true => (compilation.classpath.reachable().into_iter())
+            .filter_map(|(edge, _)| export.producer(edge))
+            .all(|(_, library)| library.is_whole()),
+        false => !options.targets.is_empty() && !options.targets.contains(&compilation.target),
+    })
 }
 
 /// The multiplatform projects in or below `root`, the plain JVM ones there that use one, and all that they depend on.
@@ -160,8 +175,13 @@ impl<'e> ModuleLowering<'e> {
             .shared_sets()
             .filter(|set| compilations.iter().any(|it| it.all_source_sets.contains(&set.name)))
             .collect_vec();
-        let arguments = compilations.iter().map(|it| &it.arguments);
-        let of_metadata = shared.iter().filter_map(|set| set.klib_compilation()).map(|it| &it.arguments);
+        let arguments = compilations.iter().filter(|it| it.is_whole()).map(|it| &it.arguments);
+        let is_exported = |set: &KotlinSourceSet| project.compilations_of(&set.name).any(Compilation::is_whole);
+        let of_metadata = shared
+            .iter()
+            .filter(|set| is_exported(set))
+            .filter_map(|set| set.klib_compilation())
+            .map(|it| &it.arguments);
         let common_arguments = (arguments.clone().chain(of_metadata).map(|all| arguments::relevant(all)))
             .reduce(|common, own| common.into_iter().filter(|argument| own.contains(argument)).collect())
             .unwrap_or_default();
@@ -240,7 +260,7 @@ impl<'e> ModuleLowering<'e> {
                 .unwrap_or_default(),
             depends_on: set.depends_on.iter().map(|parent| shared_name(project, parent)).collect(),
             roots: self.roots(&set.sources, None),
-            excluded: BTreeSet::new(),
+            excluded: set.sources.excluded_files().into_iter().cloned().collect(),
             withheld: defects::withheld(project, set, &dependencies, &self.build.distributions),
             dependencies,
             friends,
@@ -270,11 +290,12 @@ impl<'e> ModuleLowering<'e> {
                 jdk_home: project.jdk_home.clone().filter(|_| compilation.platform() == Platform::Jvm),
                 boot_jar: boot_classpath(project, compilation).ok().and_then(|jars| jars.first().cloned()),
                 compiler_args: arguments::beside(common_arguments, &compilation.arguments),
+                is_left_out: !compilation.is_whole(),
             }),
             metadata_args: Vec::new(),
             depends_on: parents.map(|parent| shared_name(project, parent)).unique().collect(),
+            excluded: sources.clone().flat_map(Sources::excluded_files).cloned().collect(),
             roots: sources.flat_map(|sources| self.roots(sources, target)).unique().collect(),
-            excluded: BTreeSet::new(),
             dependencies,
             friends,
             withheld: BTreeMap::new(),
@@ -303,27 +324,10 @@ impl<'e> ModuleLowering<'e> {
         listed
     }
 
-    /// The folders that exist, or that a person may create. Each that a task has yet to generate is also a gap.
+    /// The folders that exist, or that a person may create. It notes the gaps in them.
     fn roots(&mut self, sources: &Sources, target: Option<&str>) -> Vec<PathBuf> {
-        for root in &sources.roots {
-            let overlaps = |output: &PathBuf| root.starts_with(output) || output.starts_with(root);
-            let tasks = sources.generators.iter().filter(|task| task.outputs.iter().any(overlaps)).collect_vec();
-            // A task that ran and left no folder had nothing to write. One that failed may have left half of it.
-            let has_run = |task: &Generator| task.has_run || task.outputs.iter().any(|output| output.exists());
-            let is_due =
-                |task: &&&Generator| task.failure.is_some() || !(root.exists() || task.is_idle || has_run(task));
-            let mut remedies = tasks.iter().filter(is_due).map(|task| task.remedy()).unique().join("; ");
-            if tasks.is_empty() && root.starts_with(&self.project.build_directory) && !root.exists() {
-                remedies = "build the module once".to_owned();
-            }
-            if !remedies.is_empty() {
-                let shown = paths::relative(root, &self.project.root_directory);
-                self.gap(
-                    UncheckedCode::GeneratedRoot,
-                    target,
-                    format!("{} has not been generated: {remedies}", shown.display()),
-                );
-            }
+        for (code, reason) in sources.gaps(self.project) {
+            self.gap(code, target, reason);
         }
         sources.roots.iter().unique().cloned().collect()
     }

@@ -58,6 +58,7 @@ impl Distributions {
 
 pub(super) fn cinterops(compilation: &Compilation) -> Klibs {
     let klibs = |task: &Generator| match task.outputs.iter().all(|klib| klib.exists()) {
+        true if task.is_due() => Err(format!("a cinterop klib may be out of date: {}", task.remedy())),
         true => Ok(task.outputs.clone()),
         false if task.is_idle => {
             Err(format!("a cinterop klib is missing, and `{}` cannot run on this host", task.task))
@@ -75,7 +76,7 @@ pub(super) fn commonized_cinterops(project: &GradleProject, set: &KotlinSourceSe
         return Ok(Vec::new());
     }
     let folders = task.outputs.iter().map(|group| group.join(name)).filter(|folder| folder.is_dir()).collect_vec();
-    if folders.is_empty() && !task.has_run {
+    if task.is_due() || folders.is_empty() && !task.is_requested {
         return Err(format!(
             "the cinterops of `{}` in `{}` are not commonized: {}",
             set.name,

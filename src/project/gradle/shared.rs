@@ -8,7 +8,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::export::{Component, Edge, GradleProject, KotlinSourceSet, Resolution};
+use super::export::{Component, Depth, Edge, GradleProject, KotlinSourceSet, Resolution};
 use super::lower::{Build, Listed, leaf_reference, metadata_reference};
 use super::native;
 use crate::project::metadata_jar::MetadataJar;
@@ -122,24 +122,29 @@ impl<'e> SharedLists<'e> {
     fn transform(&self, set: &'e KotlinSourceSet, metadata: &'e Resolution) -> Visible {
         let build = self.build;
         let whole = |dependency| (dependency, None);
-        let classpaths: Vec<_> = self
-            .project
-            .compilations_of(&set.name)
-            .map(|it| (it.classpath.reachable(), it.classpath.is_cut_short()))
-            .collect();
-        let variants_of = |edge: &Edge, component: &Component| -> Vec<Vec<&str>> {
-            (classpaths.iter())
-                .filter_map(|(reached, is_cut_short)| {
-                    let variants: Vec<&str> = (reached.iter())
-                        .filter(|(other, to)| to.module == component.module || other.requested == edge.requested)
-                        .map(|(other, _)| other.variant.as_str())
-                        // Under lenient resolution, a target that the library lacks falls back on its metadata.
-                        .filter(|variant| *variant != METADATA_VARIANT)
-                        .collect();
-                    // A failed resolution is a gap already. Hiding the library as well would invent findings.
-                    (!variants.is_empty() || !is_cut_short).then_some(variants)
-                })
-                .collect()
+        let compilations = self.project.compilations_of(&set.name).filter(|it| it.depth != Depth::Names);
+        let classpaths = compilations.map(|it| (it, it.classpath.reachable())).collect_vec();
+        let variants_of = |edge: &Edge, component: &Component, missing: &mut Vec<String>| -> Vec<Vec<&str>> {
+            let mut by_compilation = Vec::new();
+            for (compilation, reached) in &classpaths {
+                let variants: Vec<&str> = (reached.iter())
+                    .filter(|(other, to)| to.module == component.module || other.requested == edge.requested)
+                    .map(|(other, _)| other.variant.as_str())
+                    // Under lenient resolution, a target that the library lacks falls back on its metadata.
+                    .filter(|variant| *variant != METADATA_VARIANT)
+                    .collect();
+                // A failed resolution is a gap, and hiding the library as well would invent findings.
+                if !variants.is_empty() || !compilation.classpath.is_cut_short() {
+                    by_compilation.push(variants);
+                } else if !compilation.is_whole() {
+                    let (library, target) = (&component.module, &compilation.target);
+                    missing.push(format!(
+                        "what `{}` sees of {library} depends on `{target}`, for which Gradle could not resolve it",
+                        set.name
+                    ));
+                }
+            }
+            by_compilation
         };
 
         // What is not Kotlin's comes first, whether or not a visible source set asks for it.
@@ -160,7 +165,7 @@ impl<'e> SharedLists<'e> {
                 visible.libraries.extend(build.content(metadata, edge).into_iter().map(whole));
                 return component.edges.iter().collect();
             };
-            let parts = library.structure().visible_sets(&variants_of(edge, component));
+            let parts = library.structure().visible_sets(&variants_of(edge, component, &mut visible.missing));
             for part in &parts {
                 match self.klib(set, &library, component, part) {
                     Ok(klib) => {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 pub(super) use repository::Coordinates;
 
 use self::published::PublishedLibraries;
-use super::{Dependency, Leaf, ModelGap, Module, Project, SourceSet};
+use super::{Dependency, Leaf, ModelGap, Module, Platform, Project, SourceSet};
 
 /// A dependency as it was written.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,8 +45,16 @@ enum Parts {
 
 /// Fills in every source set's lists. `written` has the order of the modules and source sets, whose `depends_on` must
 /// be valid. A library that cannot be had is a gap, and a mistake in the model is an error.
-pub(super) fn expand(project: &mut Project, written: &[Vec<Written>], status: &dyn Fn(&str)) -> Result<(), String> {
-    let mut expansion = Expansion { project, written, published: PublishedLibraries::new(status), gaps: Vec::new() };
+pub(super) fn expand(
+    project: &mut Project,
+    written: &[Vec<Written>],
+    targets: &[String],
+    status: &dyn Fn(&str),
+) -> Result<(), String> {
+    let chosen = project.leaves().filter(|leaf| targets.is_empty() || targets.contains(&leaf.target));
+    let chosen = chosen.unique_by(|leaf| (leaf.platform, &leaf.target)).collect();
+    let mut expansion =
+        Expansion { project, written, chosen, published: PublishedLibraries::new(status), gaps: Vec::new() };
     let lists: Vec<_> = (project.modules.iter().zip(written))
         .map(|(module, written)| expansion.module(module, written))
         .try_collect()?;
@@ -69,6 +77,8 @@ type Lists = (Vec<Dependency>, Vec<Dependency>);
 struct Expansion<'p> {
     project: &'p Project,
     written: &'p [Vec<Written>],
+    /// One leaf of each target that is to be checked.
+    chosen: Vec<&'p Leaf>,
     published: PublishedLibraries<'p>,
     gaps: Vec<ModelGap>,
 }
@@ -111,6 +121,7 @@ impl Expansion<'_> {
         for entry in own.iter().chain(lists.flatten().filter(|entry| entry.is_short())).unique() {
             let parts = match entry {
                 Entry::Exact(dependency) => Ok(Parts::Whole(vec![dependency.clone()])),
+                Entry::Maven(_) if !self.may_be_read(consumer) => continue,
                 Entry::Maven(coordinates) => self.published.parts(coordinates, consumer),
                 Entry::Module(name) => {
                     let found = self.project.modules.iter().zip(self.written).find(|(it, _)| it.name == *name);
@@ -130,6 +141,17 @@ impl Expansion<'_> {
             }
         }
         Ok(all)
+    }
+
+    /// Whether a chosen target may be compiled against it. Nothing is fetched for the others.
+    fn may_be_read(&self, consumer: &Consumer) -> bool {
+        consumer.leaves.iter().cartesian_product(&self.chosen).any(|(leaf, chosen)| {
+            match (leaf.platform, chosen.platform) {
+                (Platform::Native, Platform::Native) => leaf.target == chosen.target,
+                (Platform::Jvm, Platform::Android) => true,
+                (own, other) => own == other,
+            }
+        })
     }
 }
 

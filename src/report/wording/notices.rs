@@ -102,6 +102,7 @@ sentences!(BaselineEntry {
 
 sentences!(Unaffected {
     Self::NotSelected => ("not named by --module"),
+    Self::NoChosenTarget => ("no target of it is named by --target"),
     Self::NotMultiplatform => ("not multiplatform"),
     Self::InIncludedBuild => ("in an included build, which has its own gradle.properties"),
     Self::Given(text) => ("{text}"),

@@ -1,0 +1,75 @@
+//! What an export was made from, so that a saved model can tell that it is stale, and a watcher when to ask again.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::export::{Export, Resolution};
+use crate::project::inputs::{self, BuildRecord};
+use crate::project::paths;
+
+const INPUTS_IN_A_GRADLE_HOME: [&str; 4] = ["gradle.properties", "init.gradle", "init.gradle.kts", "init.d"];
+/// What a build reads in these differs between checkouts of one commit, and Gradle writes to them itself.
+const STATE_FOLDERS: [&str; 3] = [".git", ".gradle", ".kotlin"];
+
+pub(super) fn of(export: &Export, root: &Path) -> BuildRecord {
+    let projects = || export.projects.iter();
+    let roots: BTreeSet<&PathBuf> = projects().map(|it| &it.root_directory).collect();
+    let folders: BTreeSet<&PathBuf> = projects().map(|it| &it.directory).chain(roots.iter().copied()).collect();
+    let is_in_build = |file: &Path| folders.iter().any(|folder| file.starts_with(folder)) && !export.is_built(file);
+    let logic = roots.iter().flat_map(|root| [root.join("gradle"), root.join("buildSrc")]);
+    let local_files = export.resolutions().flat_map(Resolution::plain_files).filter(|it| is_in_build(&it.file));
+    let libraries = local_files.filter_map(|artifact| Some(artifact.file.parent()?.to_owned()));
+    let filtered = projects().flat_map(|it| it.sources()).filter(|it| !it.excluded.is_empty()).flat_map(|it| &it.roots);
+
+    let relative = |folder: PathBuf| paths::relative(&folder, root);
+    BuildRecord {
+        root: root.to_owned(),
+        projects: folders.iter().copied().cloned().map(relative).collect(),
+        build_logic: logic.chain(build_logic_sources(export)).map(relative).collect(),
+        libraries: folders.iter().map(|folder| folder.join("libs")).chain(libraries).map(relative).collect(),
+        outputs: projects().map(|it| relative(it.build_directory.clone())).collect(),
+        files: files_read(export).filter(|file| is_in_build(file)).cloned().map(relative).collect(),
+        filtered: filtered.filter(|root| !export.is_built(root)).cloned().map(relative).collect(),
+        hashes: None,
+    }
+}
+
+/// Also those outside the build, which a saved model leaves out because another machine has its own.
+pub(super) fn watched(export: &Export, build: &BuildRecord) -> Vec<PathBuf> {
+    let homes: BTreeSet<&PathBuf> = export.projects.iter().flat_map(|project| &project.gradle_homes).collect();
+    let in_homes = homes.iter().flat_map(|home| INPUTS_IN_A_GRADLE_HOME.map(|name| home.join(name)));
+    let no_outputs = BTreeSet::new();
+    let in_homes = in_homes.flat_map(|path| Vec::from_iter(inputs::files_below(&path, &no_outputs, true)));
+    let elsewhere = files_read(export).filter(|file| !homes.iter().any(|home| file.starts_with(home))).cloned();
+    let mut watched = build.watched(build.inputs().into_iter().chain(in_homes).chain(elsewhere));
+    // A generator also takes the files that are added beside its inputs.
+    let generator_inputs = export.projects.iter().flat_map(|project| &project.generator_inputs);
+    let generator_inputs = generator_inputs.filter(|file| build.files.contains(&paths::relative(file, &build.root)));
+    watched.extend(generator_inputs.filter_map(|file| file.parent()).map(Path::to_owned));
+    watched.sort();
+    watched.dedup();
+    watched
+}
+
+/// By the configuration or by a generator. Sources are left out, or each edit would have to go through Gradle.
+fn files_read(export: &Export) -> impl Iterator<Item = &PathBuf> {
+    let roots: BTreeSet<&Path> =
+        export.projects.iter().flat_map(|it| it.sources()).flat_map(|it| &it.roots).map(PathBuf::as_path).collect();
+    let is_source = move |file: &Path| file.ancestors().any(|folder| roots.contains(folder));
+    let is_state = |file: &Path| file.iter().any(|name| STATE_FOLDERS.iter().any(|state| name == *state));
+    let of_generators = export.projects.iter().flat_map(|project| &project.generator_inputs);
+    (export.files_read.iter().chain(of_generators.filter(move |file| !is_source(file))))
+        .filter(move |file| !is_state(file) && !export.is_built(file) && !file.is_dir())
+}
+
+/// The `src` of each included project that is no library of the build, and so may be its convention plugins or their
+/// helpers.
+fn build_logic_sources(export: &Export) -> Vec<PathBuf> {
+    let libraries: BTreeSet<&String> = (export.projects.iter().filter(|project| !project.included))
+        .flat_map(|project| project.resolutions())
+        .flat_map(|resolution| resolution.components.keys())
+        .collect();
+    (export.projects.iter().filter(|project| project.included && !libraries.contains(&project.path)))
+        .map(|project| project.directory.join("src"))
+        .collect()
+}

@@ -1,0 +1,145 @@
+//! Changes the inputs of a real build at random. The report must follow each change.
+
+use std::collections::BTreeMap;
+use std::{env, fs};
+
+use crate::gradle_builds::{Build, Run, finish, items, sepcheck, text};
+
+/// The kinds of input that Gradle's configuration cache sees.
+const KINDS: [&str; 11] = [
+    "catalog",
+    "outside",
+    "hidden",
+    "text",
+    "value",
+    "variable",
+    "property",
+    "printed",
+    "published",
+    "template",
+    "excluded",
+];
+
+struct Inputs {
+    build: Build,
+    /// What each kind was last set to.
+    marks: BTreeMap<&'static str, String>,
+}
+
+impl Inputs {
+    fn new(name: &str) -> Self {
+        let mut inputs = Self { build: Build::unpack(&["inputs"], name), marks: BTreeMap::new() };
+        KINDS.into_iter().chain(["lines"]).for_each(|kind| inputs.set(kind, 0));
+        inputs
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        fs::remove_file(self.build.root.join(path)).ok();
+        self.build.append(path, text);
+    }
+
+    fn set(&mut self, kind: &'static str, number: u16) {
+        let mark = format!("{kind}{number:05}");
+        let source = format!("fun {mark}(): Any = java.io.File(\"\")");
+        match kind {
+            "catalog" => self.write("../shared/libs.versions.toml", &format!("[versions]\nmark = \"{mark}\"")),
+            "outside" => self.write("../shared/outside.gradle", &format!("ext.outside = '{mark}'")),
+            "hidden" => self.write(".ci/hidden.gradle", &format!("ext.hidden = '{mark}'")),
+            "text" => self.write("mark.txt", &mark),
+            "lines" => self.write("lines.txt", &mark),
+            "printed" => self.write("../printed.txt", &mark),
+            "template" => self.write("app/templates/Generated.kt", &source),
+            "excluded" => {
+                ["Old", "Draft"]
+                    .iter()
+                    .for_each(|it| self.write(&format!("app/src/commonMain/kotlin/{it}{number}.kt"), &source));
+            }
+            // The same version gets another dependency. The report names that one's jar, which is no archive.
+            "published" => {
+                let id =
+                    |name: &str| format!("<groupId>local</groupId><artifactId>{name}</artifactId><version>1</version>");
+                let dependency = format!(
+                    "<packaging>pom</packaging><dependencies><dependency>{}</dependency></dependencies>",
+                    id(&mark)
+                );
+                for (name, rest) in [("main", dependency), (&mark, String::new())] {
+                    let pom = format!("<project><modelVersion>4.0.0</modelVersion>{}{rest}</project>", id(name));
+                    self.write(&format!("../repository/local/{name}/1/{name}-1.pom"), &pom);
+                }
+                self.write(&format!("../repository/local/{mark}/1/{mark}-1.jar"), "damaged");
+            }
+            _ => {}
+        }
+        self.marks.insert(kind, mark);
+    }
+
+    fn run(&self, args: &[&str]) -> Run {
+        let variables =
+            [("MARK", "value"), (&self.marks["variable"], "variable"), ("ORG_GRADLE_PROJECT_mark", "property")];
+        finish(sepcheck(&self.build.root).envs(variables.map(|(name, kind)| (name, &self.marks[kind]))).args(args))
+    }
+
+    #[track_caller]
+    fn assert_current(&self, args: &[&str]) -> Run {
+        let run = self.run(&[&["--format", "json"], args].concat());
+        assert!(run.stdout.contains("\"written\"") && !run.stdout.contains("excluded0"), "{run:#?}");
+        for (kind, mark) in &self.marks {
+            assert_eq!(run.stdout.contains(mark), *kind != "excluded", "{mark} in {}", run.stdout);
+        }
+        run
+    }
+
+    /// How often Gradle has run the build's scripts.
+    fn configurations(&self) -> usize {
+        fs::read_to_string(self.build.root.with_file_name("configurations")).unwrap().lines().count()
+    }
+}
+
+#[test]
+fn the_default_run_equals_a_refresh_after_each_random_change() {
+    let setting = |name, default| env::var(name).map_or(default, |value| value.parse().unwrap());
+    let (seed, changes) = (setting("KMP_SEPCHECK_TEST_SEED", 1), setting("KMP_SEPCHECK_TEST_CHANGES", KINDS.len()));
+    let mut random = fastrand::Rng::with_seed(seed as u64);
+    let mut inputs = Inputs::new("inputs");
+    let first = inputs.assert_current(&[]);
+    assert_eq!((inputs.assert_current(&[]), inputs.configurations()), (first, 1));
+
+    let mut kinds = KINDS;
+    for change in 0..changes {
+        if change % kinds.len() == 0 {
+            random.shuffle(&mut kinds);
+        }
+        inputs.set(kinds[change % kinds.len()], random.u16(1..));
+        let (run, before) = (inputs.assert_current(&[]), inputs.configurations());
+        assert_eq!((inputs.assert_current(&["--refresh"]), inputs.configurations()), (run, before + 1));
+    }
+}
+
+/// Gradle does not see Groovy's `readLines`, which is why the export never turns the configuration cache on.
+#[test]
+fn without_the_configuration_cache_even_an_unseen_input_counts() {
+    let mut inputs = Inputs::new("inputs");
+    inputs.write("gradle.properties", "");
+    inputs.assert_current(&[]);
+    inputs.set("lines", 1);
+    inputs.assert_current(&[]);
+
+    inputs.write("../model.json", &inputs.run(&["model"]).stdout);
+    inputs.assert_current(&["--model", "../model.json"]);
+    for (kind, change) in [
+        ("template", "Generated.kt has changed"),
+        ("excluded", "Draft1.kt is new"),
+        ("hidden", "hidden.gradle has changed"),
+        ("text", "and 2 more"),
+    ] {
+        inputs.set(kind, 1);
+        let report = inputs.run(&["--format", "json", "--model", "../model.json"]).json();
+        let stale = items(&report, "unchecked").iter().find(|entry| entry["code"] == "stale-model");
+        assert!(stale.is_some_and(|entry| text(entry, "reason").contains(change)), "{kind}: {stale:?}");
+    }
+
+    inputs.build.append("app/build.gradle", "throw new GradleException('the shop is closed')\n");
+    let (before, run) = (inputs.configurations(), inputs.run(&[]));
+    crate::assert_cannot_run(&run, &["app/build.gradle", "the shop is closed"]);
+    assert_eq!(inputs.configurations(), before + 1);
+}
