@@ -20,12 +20,16 @@ import org.jetbrains.kotlin.fir.declarations.utils.*
 import org.jetbrains.kotlin.fir.expressions.*
 import org.jetbrains.kotlin.fir.extensions.*
 import org.jetbrains.kotlin.fir.references.*
+import org.jetbrains.kotlin.fir.resolve.diagnostics.ConeConstraintSystemHasContradiction
+import org.jetbrains.kotlin.fir.resolve.diagnostics.ConeVisibilityError
 import org.jetbrains.kotlin.fir.resolve.fullyExpandedType
+import org.jetbrains.kotlin.fir.resolve.toRegularClassSymbol
 import org.jetbrains.kotlin.fir.symbols.SymbolInternals
 import org.jetbrains.kotlin.fir.symbols.impl.*
 import org.jetbrains.kotlin.fir.types.*
 import org.jetbrains.kotlin.fir.visitors.FirVisitorVoid
 import org.jetbrains.kotlin.name.SpecialNames
+import org.jetbrains.kotlin.text
 import java.io.File
 
 /** Compiler plugin that writes what the front end decided, one tab-separated fact a line. */
@@ -63,6 +67,7 @@ private object FileProbe : FirFileChecker(MppCheckerKind.Platform) {
 
 private class Facts(val file: FirFile, val session: FirSession) : FirVisitorVoid() {
     val lines = StringBuilder()
+    private var excusesInvisible = false
 
     override fun visitElement(element: FirElement) {
         if (element is FirProperty && element.name == SpecialNames.UNDERSCORE_FOR_UNUSED_VAR &&
@@ -70,18 +75,29 @@ private class Facts(val file: FirFile, val session: FirSession) : FirVisitorVoid
         ) {
             return
         }
+        val outer = excusesInvisible
+        val annotations = (element as? FirAnnotationContainer)?.annotations.orEmpty()
+        excusesInvisible = outer || annotations.any { it.source.text?.contains("INVISIBLE_REFERENCE", ignoreCase = true) == true }
         when (element) {
             is FirAnnotationCall -> Unit
             is FirResolvable -> call(element)
             is FirNamedFunction, is FirProperty -> inferredType(element as FirCallableDeclaration)
         }
         element.acceptChildren(this)
+        excusesInvisible = outer
+    }
+
+    /** The compiler marks a call as an error also where it only warns or has been silenced, and compiles it as it is. */
+    private fun fails(reference: FirReference): Boolean = when (val diagnostic = (reference as? FirResolvedErrorReference)?.diagnostic) {
+        is ConeConstraintSystemHasContradiction -> !diagnostic.candidate.isSuccessful
+        is ConeVisibilityError -> !excusesInvisible
+        else -> reference.isError()
     }
 
     private fun call(element: FirResolvable) {
         val reference = element.calleeReference
         val source = reference.source ?: element.source ?: return
-        if (reference.isError() || hasBrokenOperand(element)) return emit(source, source.startOffset, "broken", "", "")
+        if (fails(reference) || hasBrokenOperand(element)) return emit(source, source.startOffset, "broken", "", "")
         val callee = reference.toResolvedCallableSymbol() ?: return
         if (callee is FirValueParameterSymbol || callee is FirLocalPropertySymbol || callee is FirBackingFieldSymbol) return
         if (callee.origin is FirDeclarationOrigin.Synthetic.FakeFunction) return
@@ -128,9 +144,13 @@ private class Facts(val file: FirFile, val session: FirSession) : FirVisitorVoid
         val parameters = (declared as? FirFunctionSymbol<*>)?.valueParameterSymbols
             ?.joinToString(", ", "(", ")") { signature(it.resolvedReturnType) }.orEmpty()
         val receiver = declared.resolvedReceiverType?.let { signature(it) + "." }.orEmpty()
+        // The id of a local class's member names the class only if the compiler has made or copied the member.
+        val isOfLocalClass = declared.dispatchReceiverType?.toRegularClassSymbol(session)?.isLocal == true
+        val isMember = callee.callableId?.className != null && declared.origin != FirDeclarationOrigin.SamConstructor
         return when {
             callee is FirConstructorSymbol -> "constructor ${signature(callee.resolvedReturnType).substringBefore('<')}$parameters"
-            callee.callableId?.className != null -> "member $receiver${callee.name}$parameters"
+            isOfLocalClass -> "<local> $receiver${callee.name}$parameters"
+            isMember -> "member $receiver${callee.name}$parameters"
             else -> "${callee.callableId?.packageName} $receiver${callee.name}$parameters"
         }
     }
