@@ -15,7 +15,9 @@ use super::{Change, Kind, Source, Use};
 pub fn changes(pair: &EitherOrBoth<Class>) -> Vec<Change> {
     let EitherOrBoth::Both(before, after) = pair else {
         let class = pair.as_ref().reduce(|class, _| class);
-        return vec![Subject { class, member: None }.exists_on_one_side(pair.has_left())];
+        let exists = |member| Subject { class, member }.exists_on_one_side(pair.has_left());
+        let only_annotates = class.name.ends_with("$DefaultImpls") && class.members.iter().all(carries_annotations);
+        return if only_annotates { class.members.iter().map(Some).map(exists).collect() } else { vec![exists(None)] };
     };
     let mut changes = Subject { class: before, member: None }.traits(before.traits.clone(), after.traits.clone());
     for pair in pairing::members(before, after) {
@@ -29,6 +31,11 @@ pub fn changes(pair: &EitherOrBoth<Class>) -> Vec<Change> {
         }
     }
     changes
+}
+
+/// This empty method exists only for the annotations of a property, even if none of them is stored.
+fn carries_annotations(member: &Member) -> bool {
+    member.symbol.name.ends_with("$annotations")
 }
 
 fn traits_of(member: &Member) -> Vec<Trait> {
@@ -64,8 +71,7 @@ impl Subject<'_> {
         let annotations = traits.iter().filter(|(kind, _)| *kind == Kind::Annotation).map(|(_, text)| text.clone());
         let description: Vec<String> = [name].into_iter().chain(annotations).collect();
         let kind = match self.member {
-            // This empty method exists only to carry the annotations of a property, even if none of them is stored.
-            Some(member) if member.symbol.name.ends_with("$annotations") => match description.len() {
+            Some(member) if carries_annotations(member) => match description.len() {
                 1 => Kind::Incidental,
                 _ => Kind::Annotation,
             },

@@ -26,7 +26,9 @@ pub fn differences<'a>(before: &'a [Instruction], after: &'a [Instruction]) -> V
     let mut incidental = unaligned(&before.iter().collect_vec(), &after.iter().collect_vec(), |it| &it.text);
     incidental.retain(|line, _| !essential.contains_key(line));
     let essential = essential.into_iter().map(|(line, [before, after])| {
-        let kind = kind_of(before.iter().chain(&after).copied());
+        // Such a test exists on one side only where the common declaration promises that it cannot fail.
+        let is_needless = after.is_empty() && before.iter().all(|it| it.tests_standard_value);
+        let kind = if is_needless { Kind::Incidental } else { kind_of(before.iter().chain(&after).copied()) };
         Difference { line, kind, before, after }
     });
     let incidental = incidental.into_iter().map(|(line, [before, after])| Difference {

@@ -22,6 +22,8 @@ pub struct Instruction {
     /// The offsets that it jumps to. A handler has the start and the end of each range that it guards.
     pub targets: Vec<u32>,
     pub position: Position,
+    /// It tests the result of a [standard](standard::keeps_contract) method for null.
+    pub tests_standard_value: bool,
 }
 
 #[derive(Default)]
@@ -33,6 +35,8 @@ pub struct Listing {
     /// How many instructions there were when the current line last did more than push an operand.
     settled: Option<usize>,
     top: Value,
+    /// What lies under a value that was just pushed.
+    below: Value,
     /// The last null check was that of an `as`, whose cast is still to come.
     is_in_written_cast: bool,
     standard_slots: HashSet<u16>,
@@ -68,8 +72,15 @@ impl Listing {
 
     pub fn push(&mut self, kind: Kind, text: String) -> &mut Instruction {
         let (offset, position, meaning) = (self.offset, self.position.clone(), text.clone());
+        let tests_standard_value = self.top.is_standard && matches!(text.as_str(), "ifnull" | "ifnonnull");
+        let (owner, symbol, targets) = (None, None, Vec::new());
         let instruction =
-            Instruction { text, meaning, kind, owner: None, symbol: None, offset, targets: Vec::new(), position };
+            Instruction { text, meaning, kind, owner, symbol, offset, targets, position, tests_standard_value };
+        self.below = if ["iconst", "bipush", "sipush"].iter().any(|it| instruction.text.starts_with(it)) {
+            self.top
+        } else {
+            Value::default()
+        };
         self.top = Value { is_just_loaded: false, is_standard: self.top.is_standard && kind == Kind::Incidental };
         self.is_in_written_cast &= instruction.is_load();
         if !instruction.is_operand() {
@@ -105,7 +116,7 @@ impl Listing {
     }
 
     pub fn store(&mut self, slot: u16, variable: Option<&str>) {
-        if std::mem::take(&mut self.top).is_standard {
+        if std::mem::replace(&mut self.top, std::mem::take(&mut self.below)).is_standard {
             self.standard_slots.insert(slot);
         } else {
             self.standard_slots.remove(&slot);
@@ -155,6 +166,8 @@ impl Listing {
         let instruction = self.push(kind, unnumbered(&format!("{mnemonic} {owner}.{symbol}")));
         if standard::compares_longs(&owner, &symbol) {
             "lcmp".clone_into(&mut instruction.meaning);
+        } else if standard::hashes_primitive(&owner, &symbol) {
+            "invoke hashCode()I".clone_into(&mut instruction.meaning);
         } else if is_virtual {
             // The object decides which method runs, whichever of its supertypes the call names.
             instruction.meaning = unnumbered(&format!("invoke {symbol}"));

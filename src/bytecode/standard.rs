@@ -40,10 +40,9 @@ pub fn is_null_check(owner: &str, method: &Symbol) -> bool {
 }
 
 pub fn is_boxing(owner: &str, method: &Symbol) -> bool {
-    let is_box = owner.strip_prefix("java/lang/").is_some_and(|class| BOXES.contains(&class));
     let wraps = method.name == "valueOf" && method.descriptor.find(')') == Some(2);
     let unwraps = method.name.ends_with("Value") && method.descriptor.starts_with("()");
-    (is_box && (wraps || unwraps))
+    (is_box(owner) && (wraps || unwraps))
         || owner == "kotlin/coroutines/jvm/internal/Boxing"
         || matches!(method.name.as_str(), "box-impl" | "unbox-impl")
 }
@@ -58,6 +57,15 @@ pub fn only_reads_varargs(owner: &str, method: &Symbol) -> bool {
 /// Whether it is pushed depends on how a call without a result is laid out. A value that it replaces shows by itself.
 pub fn is_unit(owner: &str, field: &Symbol) -> bool {
     owner == "kotlin/Unit" && field.name == "INSTANCE"
+}
+
+/// It gives what the box's own `hashCode` does.
+pub fn hashes_primitive(owner: &str, method: &Symbol) -> bool {
+    is_box(owner) && method.name == "hashCode"
+}
+
+fn is_box(class: &str) -> bool {
+    class.strip_prefix("java/lang/").is_some_and(|class| BOXES.contains(&class))
 }
 
 pub fn compares_longs(owner: &str, method: &Symbol) -> bool {

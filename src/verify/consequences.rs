@@ -58,6 +58,9 @@ fn consequence(cause: &Explained, effect: &Explained, origin: Option<&Origin>, h
     if from.kind == Kind::Incidental {
         return None;
     }
+    if cause.compilation == effect.compilation && follows_flow(from, to) {
+        return Some(Link::Flow);
+    }
     if uses_changed_member(from, to, origin, hierarchy)
         || needs_member(from, to, hierarchy)
         || calls_changed_supertype(from, to)
@@ -68,6 +71,18 @@ fn consequence(cause: &Explained, effect: &Explained, origin: Option<&Origin>, h
     let link = cause.causes.first().map(|it| it.link).filter(|link| *link >= Link::Inlined)?;
     let origin = origin.filter(|_| from.is_on_line && cause.path == effect.path)?;
     link_in_code(&origin.outline.on_line(from.source.line?), code_line(to, origin)?, &origin.outline).map(|_| link)
+}
+
+/// The compiler leaves out the code after a throw, and returns on the closing brace's line where a lambda has no result.
+fn follows_flow(from: &Change, to: &Change) -> bool {
+    let throws = |side: &[String]| side.iter().any(|it| it == "athrow");
+    let only_returns =
+        to.before.iter().chain(&to.after).all(|it| it.ends_with("return") && it.len() <= "areturn".len());
+    from.is_on_line
+        && to.is_on_line
+        && (&from.class, &from.member) == (&to.class, &to.member)
+        && (to.before.is_empty() || to.after.is_empty())
+        && (only_returns || throws(&from.before) != throws(&from.after))
 }
 
 fn uses_changed_member(from: &Change, to: &Change, origin: Option<&Origin>, hierarchy: &Hierarchy) -> bool {

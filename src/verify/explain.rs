@@ -63,6 +63,8 @@ pub enum Link {
     Statement,
     /// It is where a local variable that the changed code uses gets its value.
     Variable,
+    /// It explains a change that makes other code of the method reachable or not, or moves its return.
+    Flow,
     /// It explains the inline function that the changed code was copied from.
     Inlined,
     /// It explains a member that the changed code uses or overrides, or the code that needs the changed member.

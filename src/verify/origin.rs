@@ -98,7 +98,14 @@ impl Origin {
             parent == self.class || companion.is_some_and(|companion| parts[companion].parent == self.class)
         };
         let is_on_line = |part: &usize| line.is_some_and(|line| parts[*part].spans(line));
-        let is_candidate = |part: &usize| if self.is_inside_class { is_on_line(part) } else { is_member(*part) };
+        // A field has no line of its own, but that of its class.
+        let is_field_there = |part: &usize| {
+            !member.is_method()
+                && parts[*part].parent.is_some_and(|class| parts[class].is(&CLASSES) && is_on_line(&class))
+        };
+        let is_candidate = |part: &usize| {
+            if self.is_inside_class { is_on_line(part) || is_field_there(part) } else { is_member(*part) }
+        };
         let (namesakes, others): (Vec<_>, Vec<_>) = (0..parts.len())
             .filter(|part| parts[*part].declares.is_some() && !parts[*part].is(&CLASSES) && is_candidate(part))
             .partition(|part| parts[*part].declares.as_ref().is_some_and(|it| is_named(member, &it.name)));

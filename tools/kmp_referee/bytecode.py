@@ -92,10 +92,11 @@ class Oracle(NamedTuple):
         unexplained = [
             it for it in found.values() if not any(self.explains(known[c["finding"]], it) for c in it["causes"])
         ]
+        signatures = [it for it in found.values() if it["kind"] == "signature"]
         shifted = {(row.site.path, row.site.line) for row in known if row.site.code in SHIFTS}
         codes = {}
         for index, it in found.items():
-            if it in unexplained and not any(self.follows(it, other) for other in unexplained):
+            if it in unexplained and not any(self.follows(it, other) for other in unexplained + signatures):
                 codes[index] = CHANGED_CODE
             elif (it["path"], it["line"] if it["isOnLine"] else it["declarationLine"] or it["line"]) not in shifted:
                 codes[index] = FOLLOWING_CODE
