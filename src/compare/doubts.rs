@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::errors::only_in;
 use super::{Comparison, Side};
-use crate::decl::{Callable, Effect, Inlining};
+use crate::decl::{Callable, ClassKind, Effect, Inlining};
 use crate::diagnostic::OfUse;
 use crate::finding::{Obstacle, Why};
 use crate::identity::Use;
-use crate::name::Name;
+use crate::name::{ClassId, Name};
 use crate::resolve::{Fact, Problem, Unknown};
 use crate::syntax::ast::{Modifiers, Span};
 use crate::types::Gap;
@@ -44,7 +44,7 @@ pub enum Risk {
 impl From<Gap> for Obstacle {
     fn from(gap: Gap) -> Self {
         match gap {
-            Gap::Error | Gap::Undeclared => Self::Error,
+            Gap::Error | Gap::Undeclared | Gap::Uninferred => Self::Error,
             Gap::MissingClass => Self::MissingClass,
             Gap::Recursion | Gap::CallsItself => Self::Recursion,
             Gap::NotInferred => Self::NotInferred,
@@ -168,6 +168,23 @@ impl Comparison<'_, '_> {
             && lookup.view.settings.warnings.fails(OfUse::NonTailRecursiveCall)
         {
             self.doubt(span, Why::TailCall, Risk::Signalled);
+        }
+    }
+
+    /// Nor what a plugin makes of an annotation that is another class on the platform, or has other annotations there.
+    pub(super) fn doubt_plugin_annotation(&mut self, span: Span, id: ClassId) {
+        let (lookup, platform) = (&self.separate.lookup, &self.separate.platform);
+        let is_standard = |id: &ClassId| {
+            id.package() == "kotlin" || id.package().starts_with("kotlin.") || id.package().starts_with("java.")
+        };
+        if lookup.view.settings.has_unmodelled_plugin()
+            && let Some(own) = lookup.header(id).filter(|it| it.kind == ClassKind::Annotation && !is_standard(&id))
+            && !lookup.is_own(own.origin)
+            && let Some(actual) = platform.actual_class(id).map(|info| &info.class)
+            && (actual.id != id
+                || actual.annotations.classes.iter().any(|it| !is_standard(it) && !own.annotations.has(*it)))
+        {
+            self.doubt(span, Why::PluginAnnotation, Risk::Signalled);
         }
     }
 

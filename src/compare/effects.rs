@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::sites::{Answer, calls};
+use super::sites::{Answer, Call, calls};
 use super::{Comparison, Declared, Side, Subject};
 use crate::class_id;
 use crate::decl::annotations::Targets;
-use crate::decl::{Callable, Flags, Visibility, jvm};
+use crate::decl::{Callable, CallableKind, Flags, Visibility, jvm};
 use crate::diagnostic::{OnChange, Quoted};
 use crate::finding::{Code, Severity};
 use crate::name::{ClassId, Name};
 use crate::project::Platform;
-use crate::resolve::{Fact, Lowering, Site, resolve_declaration};
+use crate::resolve::{Fact, Lowering, Operands, Site, resolve_declaration};
 use crate::syntax::ast::Span;
 use crate::types::{Contents, Type};
 use crate::view::{Lookup, SourceDecl};
@@ -31,6 +31,8 @@ pub enum Effect {
         operand: Type,
         primitive: ClassId,
         is_lost: bool,
+        /// Whether it can give another result.
+        matters: bool,
     },
     Hash {
         property: Name,
@@ -52,16 +54,25 @@ pub enum Effect {
         before: Targets,
         after: Targets,
     },
-    /// `source` is the Java member from which the value comes.
+    /// `source` is the Java member from which the value comes. A check does not matter where that member declares
+    /// that it gives no null, or where unboxing throws in the same place.
     NullCheck {
         source: Arc<Callable>,
-        expected: Type,
+        matters: bool,
     },
     /// The platform's interface lets Java pass null to a lambda, and the `expect` does not.
     CheckedCallback(ClassId),
+    /// A variable whose value comes from the standard library loses its platform type.
+    CheckedSetter(Name),
     ReadOnlyReference(Name),
     /// The front end does not know that this `expect` annotation is `@JvmField`.
     HiddenField(ClassId),
+    /// A reified argument differs only in being a Java platform type, which `typeOf` shows.
+    ReflectedType {
+        callee: Name,
+        before: Type,
+        after: Type,
+    },
 }
 
 impl Comparison<'_, '_> {
@@ -84,19 +95,39 @@ impl Comparison<'_, '_> {
         use Lowering::*;
         let platform = self.today.platform.view.platform;
         match (old, new) {
-            (NullCheck { expected }, None) => Some(Effect::NullCheck { source: self.java_source(span)?, expected }),
-            (NullTest, None) => Some(Effect::NullCheck { source: self.java_source(span)?, expected: Type::any() }),
+            (NullCheck { .. }, None) if let Some(Call { callee, receivers, .. }) = self.promise_of(span) => {
+                let lookup = &self.today.lookup;
+                let is_standard =
+                    receivers[0].and_then(|it| it.class).is_some_and(|it| stands_for_standard_class(lookup, it));
+                (callee.owner.is_some_and(|it| is_foreign(lookup, it)) && !is_standard && callee.name != "toString")
+                    .then(|| Effect::NullCheck { source: callee.clone(), matters: false })
+            }
+            (NullCheck { expected }, None) => {
+                let matters = expected.class_id().and_then(jvm::descriptor_of).is_none();
+                Some(Effect::NullCheck { source: self.java_source(span)?, matters })
+            }
+            (NullTest, None) => Some(Effect::NullCheck { source: self.java_source(span)?, matters: true }),
             (_, Some(new)) if old == new => None,
+            (Callback { interface, checks: before }, Some(Callback { checks: after, .. })) if before > after => {
+                let lookup = Lookup::new(self.today.lookup.db, self.today.lookup.id);
+                let source = lookup.single_abstract_function(interface)?.callable.clone();
+                is_foreign(&lookup, interface).then_some(Effect::NullCheck { source, matters: false })
+            }
             (Callback { interface: own, checks: before }, Some(Callback { interface, checks: after })) => {
                 (before < after && is_foreign(&self.today.lookup, own)).then_some(Effect::CheckedCallback(interface))
             }
             (PropertyReference { can_set: true, .. }, Some(PropertyReference { property, can_set: false })) => {
                 Some(Effect::ReadOnlyReference(property))
             }
-            (Comparison { is_order, primitive: before, .. }, Some(Comparison { operand, primitive: after, .. })) => {
-                let primitive = before.xor(after)?;
-                let effect = Effect::Comparison { is_order, operand, primitive, is_lost: before.is_some() };
-                is_floating(primitive).then_some(effect)
+            (
+                Comparison { is_order, primitive: before, operands: own, .. },
+                Some(Comparison { operand, primitive: after, operands: other, .. }),
+            ) => {
+                let (primitive, operands) =
+                    (before.xor(after)?, if is_order { Operands::Alike } else { own.max(other) });
+                let matters = is_floating(primitive) || operands == Operands::Mixed;
+                let effect = Effect::Comparison { is_order, operand, primitive, is_lost: before.is_some(), matters };
+                (matters || operands == Operands::Promoted).then_some(effect)
             }
             // JavaScript hashes an array by its identity either way.
             (Hash { of_elements: before, .. }, Some(Hash { property, ty, of_elements: after })) => (before != after
@@ -126,6 +157,13 @@ impl Comparison<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// The call that gives the value, if its result is no platform type and is checked all the same.
+    fn promise_of(&self, value: Span) -> Option<Call<'_>> {
+        let is_promise = |site: &&Site| matches!(site.fact, Fact::Call { extent, result, .. } if extent.end == value.end && !result.upper().is_marked_nullable());
+        let last = self.today.sites_in(value).iter().rfind(is_promise)?;
+        calls(std::slice::from_ref(last)).next().filter(|call| call.callee.kind != CallableKind::Constructor)
     }
 
     /// The Java member behind an `expect` that can have given the value its platform type: the one that it comes
@@ -165,7 +203,7 @@ fn is_of_java(site: &Site) -> bool {
 }
 
 /// The JDK classes behind the standard library's own `expect` classes keep the promises of those.
-fn is_standard(callee: &Callable) -> bool {
+pub(super) fn is_standard(callee: &Callable) -> bool {
     callee.package.split('.').next() == Some("kotlin")
 }
 
@@ -202,19 +240,19 @@ fn stands_for_standard_class(lookup: &Lookup<'_>, class: ClassId) -> bool {
 /// How each is reported. The methods of [`Subject`] with the same names say more.
 impl Effect {
     pub(super) fn class(&self) -> (Code, Severity) {
+        let severity = |matters: &bool| if *matters { Severity::Warning } else { Severity::Note };
         match self {
-            Self::Comparison { .. } | Self::Hash { .. } => (Code::ComparisonChange, Severity::Warning),
+            Self::Comparison { matters, .. } => (Code::ComparisonChange, severity(matters)),
+            Self::Hash { .. } => (Code::ComparisonChange, Severity::Warning),
             Self::Vararg { .. } | Self::Visibility { .. } | Self::HiddenField(_) => {
                 (Code::SignatureChange, Severity::Warning)
             }
             Self::Landing { .. } => (Code::AnnotationShift, Severity::Warning),
             Self::CheckedCallback(_) => (Code::NullCheckChange, Severity::Warning),
+            Self::CheckedSetter(_) => (Code::NullCheckChange, Severity::Note),
             Self::ReadOnlyReference(_) => (Code::InferenceChange, Severity::Warning),
-            // Unboxing null throws in the same place.
-            Self::NullCheck { expected, .. } => {
-                let is_unboxed = expected.class_id().and_then(jvm::descriptor_of).is_some();
-                (Code::NullCheckChange, if is_unboxed { Severity::Note } else { Severity::Warning })
-            }
+            Self::NullCheck { matters, .. } => (Code::NullCheckChange, severity(matters)),
+            Self::ReflectedType { .. } => (Code::InferenceChange, Severity::Note),
         }
     }
 
@@ -224,7 +262,9 @@ impl Effect {
                 format!("{operand:#} {} {primitive}", if *is_order { "<" } else { "==" })
             }
             Self::Hash { ty, .. } => format!("hashCode {ty:#}"),
-            Self::Vararg { before, after, .. } => format!("{before:#} -> {after:#}"),
+            Self::Vararg { before, after, .. } | Self::ReflectedType { before, after, .. } => {
+                format!("{before:#} -> {after:#}")
+            }
             Self::Visibility { member, before, after } => {
                 format!("{member}: {} -> {}", before.keyword(), after.keyword())
             }
@@ -233,13 +273,14 @@ impl Effect {
             }
             Self::NullCheck { source, .. } => Declared::Callable(source.clone()).qualified_name(),
             Self::CheckedCallback(class) | Self::HiddenField(class) => class.to_string(),
+            Self::CheckedSetter(property) => format!("set {property}"),
             Self::ReadOnlyReference(property) => format!("::{property}"),
         }
     }
 
     pub(super) fn message(&self) -> OnChange {
         match self {
-            Self::Comparison { is_order, operand, primitive, is_lost } => {
+            Self::Comparison { is_order, operand, primitive, is_lost, .. } => {
                 let message = if *is_lost { OnChange::ComparedByMethod } else { OnChange::ComparedAsNumber };
                 let method = if *is_order { "compareTo" } else { "equals" };
                 message(operand.into(), method.into(), primitive.relative().into())
@@ -260,13 +301,19 @@ impl Effect {
             Self::NullCheck { source, .. } => OnChange::NullUnchecked(source.brief().into()),
             Self::CheckedCallback(interface) => OnChange::CallbackChecks(interface.relative().into()),
             Self::HiddenField(annotation) => OnChange::FieldStaysPrivate(format!("@{}", annotation.relative()).into()),
+            Self::CheckedSetter(property) => OnChange::SetterChecks(property.into()),
             Self::ReadOnlyReference(property) => OnChange::ReadOnlyReference(property.into()),
+            Self::ReflectedType { callee, before, after } => {
+                OnChange::OtherReifiedType(callee.into(), before.into(), after.into())
+            }
         }
     }
 
     pub(super) fn meanings(&self) -> Option<[String; 2]> {
         Some(match self {
-            Self::Vararg { before, after, .. } => [before, after].map(|ty| format!("{ty:#}")),
+            Self::Vararg { before, after, .. } | Self::ReflectedType { before, after, .. } => {
+                [before, after].map(|ty| format!("{ty:#}"))
+            }
             Self::Visibility { member, before, after } => {
                 [before, after].map(|it| format!("{} override {member}", it.keyword()))
             }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Change, Comparison, Declared, Risk, Side, Subject, Why};
+use crate::diagnostic::OfUse;
 use crate::finding::{Code, Severity, Statement};
 use crate::kotlin::Rule;
 use crate::name::Name;
@@ -22,6 +23,8 @@ impl Comparison<'_, '_> {
                 continue;
             }
             self.has_new_error = true;
+            let as_package = self.as_package(problem);
+            let problem = as_package.as_ref().unwrap_or(problem);
             let code = if problem.code.is_unresolved() { Code::UnresolvedReference } else { Code::NewError };
             let statement = if problem.code.is_warning() { Statement::Warning } else { Statement::Error };
             self.add_error(problem, code, Severity::Error, statement(problem.message.clone()));
@@ -34,14 +37,26 @@ impl Comparison<'_, '_> {
 
     /// On the JVM, shared code sees the packages of the target's classpath, though not what is in them.
     fn imports_seen_package(&self, problem: &Problem) -> bool {
-        let platform = &self.separate.platform;
         let has_problem = |import: &&Import| import.is_star && import.path.iter().any(|it| it.span == problem.span);
+        let import = self.separate.platform.ast(self.file).imports.iter().find(has_problem);
+        import.is_some_and(|import| self.sees_package(&import.path.iter().map(|segment| segment.name).join(".")))
+    }
+
+    /// A name that stands alone and is nothing else can be such a package, as `java` is.
+    fn as_package(&self, problem: &Problem) -> Option<Problem> {
+        let (before, rest) = self.text.split_at_checked(problem.span.start as usize)?;
+        let (name, after) = rest.split_at_checked((problem.span.end - problem.span.start) as usize)?;
+        let is_alone = !before.ends_with(['.', ':']) && !after.trim_start().starts_with(['.', '(', '{', '<']);
+        (problem.code == OfUse::UnresolvedReference.into() && is_alone && self.sees_package(name))
+            .then(|| Problem { code: OfUse::ExpressionExpectedPackageFound.into(), ..problem.clone() })
+    }
+
+    fn sees_package(&self, name: &str) -> bool {
+        let platform = &self.separate.platform;
         self.is_shared
             && platform.view.platform == Some(Platform::Jvm)
             && !platform.view.settings.compiler.has(Rule::HidesPlatformPackages)
-            && platform.ast(self.file).imports.iter().find(has_problem).is_some_and(|import| {
-                platform.has_package(Name::from(&import.path.iter().map(|segment| segment.name).join(".")))
-            })
+            && platform.has_package(Name::from(name))
     }
 
     /// Whether `other` is sure not to have the problem: it has no unknown in that line, or knows the very call.

@@ -1,12 +1,17 @@
 //! The types that are not written: those of declarations, and reified type arguments.
 
+use super::effects::is_standard;
 use super::sites::{Answer, calls};
-use super::{Comparison, Reason, Subject, Why};
-use crate::decl::jvm;
+use super::{Comparison, Effect, Reason, Subject, Why};
+use crate::decl::{Callable, jvm};
 use crate::name::Name;
-use crate::resolve::{Exposure, Fact, Site};
+use crate::resolve::{Exposure, Fact, Site, resolve_declaration};
 use crate::syntax::ast::{Decl, DeclKind, Modifiers, Span};
 use crate::types::{Contents, Gap, Type};
+use crate::view::{Db, SourceDecl};
+
+/// How many inline functions a reified argument is followed through.
+const MAX_INLINE_CHAIN: u32 = 4;
 
 impl Comparison<'_, '_> {
     pub(super) fn compare_types(&mut self, span: Span, old: &[Site], new: &[Site]) {
@@ -36,13 +41,20 @@ impl Comparison<'_, '_> {
             let is_judged_elsewhere = gap == Gap::Error || exposure == Some(Exposure::Local);
             return if is_judged_elsewhere { Answer::Same } else { Answer::Undecided(Why::UnknownType(gap.into())) };
         }
-        if self.identity().same_type(before, after)
-            && !(is_declaration
-                && (self.changes_signature(before, after) || self.gets_checked_setter(span, before, after)))
+        let initial = is_declaration.then(|| self.value_of_checked_setter(span, before, after)).flatten();
+        if !self.identity().same_type(before, after)
+            || (is_declaration && self.changes_signature(before, after))
+            || initial.is_some_and(|value| self.java_source(value).is_some())
         {
-            return Answer::Same;
+            return Answer::Changed(Subject::Type { name, before, after, exposure, reason: self.reason(span) });
         }
-        Answer::Changed(Subject::Type { name, before, after, exposure, reason: self.reason(span) })
+        let is_reflected = exposure.is_none()
+            && !self.identity().identical_type(before, after)
+            && calls(self.today.sites_at(span.start))
+                .any(|call| may_take_type_of(self.today.lookup.db, call.callee, 0));
+        let reflected = is_reflected.then_some(Effect::ReflectedType { callee: name, before, after });
+        let effect = initial.map(|_| Effect::CheckedSetter(name)).or(reflected);
+        effect.map_or(Answer::Same, |effect| Answer::Changed(Subject::Effect(effect)))
     }
 
     /// Users of a platform type may take it as not null, and a number of such a type is boxed.
@@ -54,8 +66,8 @@ impl Comparison<'_, '_> {
             && (after.is_marked_nullable() || is_primitive)
     }
 
-    /// A variable of a platform type may be set to null.
-    fn gets_checked_setter(&self, name: Span, before: Type, after: Type) -> bool {
+    /// The initializer of a variable that loses its platform type, and so can no longer be set to null.
+    fn value_of_checked_setter(&self, name: Span, before: Type, after: Type) -> Option<Span> {
         let decl = || self.today.lookup.ast(self.file).decls.iter().find(|decl| decl.name.span == name);
         let value = |decl: &Decl| match &decl.kind {
             DeclKind::Property(property) if property.is_var && !decl.modifiers.contains(Modifiers::PRIVATE) => {
@@ -63,9 +75,7 @@ impl Comparison<'_, '_> {
             }
             _ => None,
         };
-        before.upper().is_marked_nullable()
-            && !after.upper().is_marked_nullable()
-            && decl().and_then(value).is_some_and(|value| self.java_source(value).is_some())
+        (before.upper().is_marked_nullable() && !after.upper().is_marked_nullable()).then(decl)?.and_then(value)
     }
 
     /// Looks in the declaration with this name for a call that has another callee, or whose callee has another type.
@@ -92,6 +102,21 @@ impl Comparison<'_, '_> {
             (!self.separate.sites_at(site.span.start).iter().any(agrees)).then_some(call.callee.name)
         });
         differing.map(Reason::Call).next().unwrap_or(Reason::Supertypes)
+    }
+}
+
+/// Whether a function may hand its reified argument to `typeOf`. The standard library's others do not, and the bodies
+/// of other libraries are not read.
+fn may_take_type_of(db: &dyn Db, callee: &Callable, depth: u32) -> bool {
+    if !callee.type_params.iter().any(|decl| decl.reified) {
+        return false;
+    }
+    match SourceDecl::of(callee.origin) {
+        _ if is_standard(callee) => callee.name == "typeOf",
+        Some(source) if depth < MAX_INLINE_CHAIN && !source.decl.is_local() => {
+            calls(&resolve_declaration(db, source).sites).any(|call| may_take_type_of(db, call.callee, depth + 1))
+        }
+        _ => true,
     }
 }
 

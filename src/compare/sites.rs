@@ -23,7 +23,7 @@ pub(super) enum Answer {
 #[derive(Clone, Copy)]
 pub(super) struct Call<'s> {
     pub callee: &'s Arc<Callable>,
-    receivers: [Option<ReceiverFact>; 2],
+    pub receivers: [Option<ReceiverFact>; 2],
 }
 
 impl Call<'_> {
@@ -76,6 +76,7 @@ impl Comparison<'_, '_> {
                 self.conclude(span, kept);
             }
         }
+        classes(new).for_each(|class| self.doubt_plugin_annotation(span, class));
         let gone_call = calls(old).find(|call| !calls(new).any(|other| self.same_callee(*call, other)));
         let new_call = calls(new).find(|call| !calls(old).any(|other| self.same_callee(other, *call)));
         let gone_class = classes(old).find(|own| !classes(new).any(|other| self.same_class(*own, other)));

@@ -18,6 +18,8 @@ pub struct Annotations {
     pub listed: Vec<(ClassId, Name)>,
     /// For a property, the annotations on its getter.
     pub of_getter: Vec<ClassId>,
+    /// And those on its setter, whose opt-in markers count for an assignment.
+    pub of_setter: Box<[ClassId]>,
     /// For a type alias, the annotations on the type that it stands for.
     pub of_expansion: Vec<ClassId>,
     /// For a function, the annotations on those types of its parameters and result that are `@Composable`.

@@ -107,6 +107,8 @@ pub struct Param {
     pub inlining: Inlining,
     /// The class of each annotation, as far as Kotlin metadata or source has them.
     pub annotations: Box<[ClassId]>,
+    /// For a function type with a receiver, the annotations on the two. DSL markers are found among them.
+    pub receiver_annotations: Box<[ClassId]>,
 }
 
 /// What becomes of a lambda that is passed for a parameter.
@@ -138,6 +140,7 @@ impl Param {
             no_infer: false,
             inlining: Inlining::Whole,
             annotations: Box::default(),
+            receiver_annotations: Box::default(),
         }
     }
 }

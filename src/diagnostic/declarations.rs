@@ -29,6 +29,7 @@ pub enum OfDeclaration {
     FinalSupertype,
     FunInterfaceWrongCountOfAbstractMembers,
     InapplicableJvmField,
+    InapplicableJvmName,
     InapplicableOperatorModifier,
     IncompatibleThrowsOverride,
     InconsistentBackingFieldType,

@@ -151,6 +151,9 @@ codes! {
     /// ```
     ///
     /// Compare in an `expect` function, whose `actual` knows the type. For an array, write `hashCode` yourself.
+    ///
+    /// Smart casts to two different number classes are also compared by value only where both are known. Otherwise they
+    /// are never equal.
     ComparisonChange,
 
     /// Where Kotlin needs a value and Java may give null, the compiler adds a check that throws. With the flag it
@@ -164,7 +167,7 @@ codes! {
     /// ```
     ///
     /// Make the type nullable in the `expect`, or make sure that the Java code never gives null. The JDK classes behind
-    /// the standard library's own `expect` classes, such as `StringBuilder`, keep their promises and get no finding.
+    /// the standard library's own `expect` classes, such as `StringBuilder`, keep their promises and get no warning.
     ///
     /// The reverse happens to a lambda that implements such an alias of a Java interface: with the flag it throws if Java
     /// gives it null.
@@ -182,6 +185,8 @@ codes! {
     ///
     /// A public declaration then has another binary signature, and a reified type argument gives another class at run
     /// time. Write the type out.
+    ///
+    /// A reified argument that only stops being a Java platform type is a note, if the callee may hand it to `typeOf`.
     InferenceChange,
 
     /// The same for a local variable. Whatever follows from it, such as a shifted call, is a finding of its own.
@@ -222,6 +227,7 @@ messages! {
     OtherVisibility(member, old, new) => "the override {member} is {new} instead of {old}",
     OtherLanding(annotation, old, new) => "{annotation} lands on {new} instead of {old}",
     NullUnchecked(source) => "a value from {source} is no longer checked for null",
+    SetterChecks(property) => "the setter of {property} throws if it is given null",
     CallbackChecks(interface) => "a lambda that implements {interface} throws if it is given null",
     FieldStaysPrivate(annotation) => "{annotation} no longer makes the field public",
     ReadOnlyReference(property) => "a reference to {property} is read-only",
@@ -263,6 +269,10 @@ impl OnChange {
             Self::OtherLanding(..) => (
                 "The place follows the `@Target` of the `expect` annotation instead of the platform's. A library that reads it by reflection may no longer find it.",
                 "Write today's use-site target, or give the `expect` annotation the platform's `@Target`.",
+            ),
+            Self::SetterChecks(_) => (
+                "The variable had a Java platform type, which allows null. Only Java code can still pass one.",
+                "Write the variable's type.",
             ),
             Self::CallbackChecks(_) => (
                 "Java may pass null where the `expect` promises a value. Today the lambda runs; with the flag it throws at once.",

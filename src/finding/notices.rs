@@ -105,6 +105,8 @@ pub enum Why {
     LacksLibrary,
     VariableWarnings,
     TailCall,
+    /// A compiler plugin may act on the platform's annotation, and not on its `expect`.
+    PluginAnnotation,
 }
 
 /// Why a type is not known.

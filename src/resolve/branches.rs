@@ -7,7 +7,7 @@ use super::infer::Group;
 use super::jumps::JumpCount;
 use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::syntax::ast::{Expr, Span, Try};
 use crate::types::{Contents, Type, Types};
 
@@ -58,8 +58,16 @@ impl<'a> Resolver<'a> {
         self.finish(group, result, expect)
     }
 
-    pub(super) fn branching_value(&mut self, group: Group, branches: &[Type], span: Span, expect: Expect) -> Value {
-        let ty = self.select_type(group, branches, expect);
+    pub(super) fn branching_value(&mut self, group: Group, branches: &[Value], span: Span, expect: Expect) -> Value {
+        // Where no other branch tells the type, the compiler does not take it from `null`.
+        let (nulls, others): (Vec<_>, Vec<_>) = branches.iter().partition(|it| it.declared == Type::null());
+        let is_open = |it: &&Value| it.kind == ValueKind::Unfit;
+        if !expect.drops_value() && !others.is_empty() && others.iter().all(is_open) {
+            let message = OnUse::NotSubtype(Type::null().into(), Type::any().into());
+            nulls.iter().for_each(|null| self.error(null.span, OfUse::NullForNonnullType, message.clone()));
+        }
+        let types: Types = branches.iter().map(|it| it.ty).collect();
+        let ty = self.select_type(group, &types, expect);
         self.await_branches(ty, span);
         Value::new(ty, span)
     }
@@ -76,14 +84,14 @@ impl<'a> Resolver<'a> {
         let condition = self.condition(condition);
         let group = self.begin();
         let branch = |this: &mut Self, body: Option<&'a Expr>| {
-            body.map_or_else(Type::unit, |body| this.expr(body, expect.of_branch()).ty)
+            body.map_or_else(|| Value::new(Type::unit(), span), |body| this.expr(body, expect.of_branch()))
         };
         let failed = self.branch(&condition, Assumption::Is(true), Assumption::Is(false));
         let others = otherwise.map_or_else(Span::default, |body| body.span);
         let then = self.in_branch(others, |this| branch(this, then));
         let taken = std::mem::replace(&mut self.flow, failed);
         let otherwise = branch(self, otherwise);
-        let ends = [(taken.clone(), then), (self.flow.clone(), otherwise)];
+        let ends = [(taken.clone(), then.ty), (self.flow.clone(), otherwise.ty)];
         self.merge(taken);
         let value = self.branching_value(group, &[then, otherwise], span, expect);
         self.drop_endless_branches(&ends);

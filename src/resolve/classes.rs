@@ -25,6 +25,7 @@ use super::scope::{Enclosing, Implicit, Role, Scope};
 use crate::class_id;
 use crate::decl::{Callable, Class, ClassKind, Flags};
 use crate::diagnostic::OfUse;
+use crate::list::List;
 use crate::name::ClassId;
 use crate::syntax::ast::{ClassDecl, Decl, DeclId, DeclKind, Modifiers, Span, Supertype};
 use crate::types::Type;
@@ -79,7 +80,14 @@ impl<'a> Resolver<'a> {
             .class
             .and_then(|ty| self.lookup.header(ty.class_id()?))
             .is_some_and(|class| class.kind == ClassKind::Object);
-        if in_object || self.ast.decl(id).modifiers.contains(Modifiers::INNER) {
+        if self.ast.decl(id).modifiers.contains(Modifiers::COMPANION) {
+            // It is no receiver in its own header.
+            let own = Type::simple(class_id_of(self.ast, self.reader.file, id));
+            let is_own = |level: &&Implicit| matches!(level, Implicit::Receiver { value, .. } if value.ty == own);
+            let others: Vec<_> = outer.statics.implicits.iter().filter(|level| !is_own(level)).copied().collect();
+            let implicits = others.into_iter().rfold(List::default(), |list, level| list.with(level));
+            Scope { implicits, ..outer.statics.clone() }
+        } else if in_object || self.ast.decl(id).modifiers.contains(Modifiers::INNER) {
             outer.members.clone()
         } else {
             outer.statics.clone()

@@ -118,6 +118,7 @@ impl<'a> Resolver<'a> {
             }
             this.plugins_enter_callable(callable);
             this.scope.can_suspend = callable.flags.contains(Flags::SUSPEND);
+            this.scope.suspending = this.ast.decl(id).span.start;
             this.detached(this.ast.decl(id).span, action)
         });
         self.solver.restore(hidden);
@@ -140,6 +141,12 @@ impl<'a> Resolver<'a> {
                 _ => &[],
             };
             contexts.iter().zip(&callable.contexts).for_each(|(written, ty)| this.add_context(Some(written.name), *ty));
+            if let DeclKind::Function(function) = &decl.kind
+                && let Some(receiver) = &function.receiver
+            {
+                let annotations = this.annotation_classes(&receiver.annotations);
+                this.mark_receiver(decl.span, &annotations);
+            }
             callable
                 .receiver
                 .iter()

@@ -27,9 +27,16 @@ impl<'a> Resolver<'a> {
             let expected = if let Expect::Type(ty) = expect { Some(ty) } else { None };
             value = value.with_type(self.solver.settle_literals(value.ty, expected));
         }
-        self.note_platform_value(expr.span, value.ty);
+        self.note_platform_value(expr.span, &value);
         // A block stands for its last statement, where errors about its value belong.
         if matches!(expr.kind, ExprKind::Block(_)) { value } else { Value { span: expr.span, ..value } }
+    }
+
+    /// Resolves an expression that gives a declaration its type.
+    pub(super) fn initializer(&mut self, expr: &'a Expr) -> Value {
+        let value = self.expr(expr, Expect::Any);
+        self.lower_initializer(&value);
+        value
     }
 
     /// Resolves an expression whose value must have the type. `code` is the error if it has not.
@@ -81,7 +88,7 @@ impl<'a> Resolver<'a> {
             ExprKind::Call(call) => self.named_call(call, span, expect),
             ExprKind::Invoke { callee, type_args, args } => self.value_call(callee, type_args, args, expect),
             ExprKind::Index { receiver, indices } => self.index(receiver, indices, span, expect),
-            ExprKind::Reference { .. } | ExprKind::Lambda(_) | ExprKind::AnonymousFunction(_) => {
+            ExprKind::Reference { .. } | ExprKind::Lambda(_) | ExprKind::AnonymousFunction { .. } => {
                 self.function_value(expr, expect)
             }
             ExprKind::ClassLiteral(operand) => self.class_literal(operand, span),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::classes::ClassScopes;
 use super::jumps::Frame;
-use super::value::Expect;
 use super::{Exposure, Fact, Outcome, Resolver};
 use crate::decl::{Callable, Visibility};
 use crate::diagnostic::{OfUse, OnUse};
@@ -151,7 +150,7 @@ impl<'a> Resolver<'a> {
         label: Option<crate::name::Name>,
     ) -> Type {
         self.enter_frame(Frame { label, ..Frame::default() });
-        self.expr(body, Expect::Any).ty
+        self.initializer(body).ty
     }
 
     fn declarable(&mut self, ty: Type, id: DeclId, callable: &Callable) -> Type {
@@ -160,6 +159,11 @@ impl<'a> Resolver<'a> {
         }
         let keeps_local =
             callable.visibility == Visibility::Private && !callable.flags.contains(crate::decl::Flags::INLINE);
+        let hidden =
+            ty.class_id().filter(|class| class.is_local() && !keeps_local).and_then(|it| self.lookup.header(it));
+        if let Some(unknown) = hidden.and_then(|class| class.supertypes.first()).filter(|ty| ty.is_unknown()) {
+            return *unknown;
+        }
         self.solver.approximate_public(ty, &|class: ClassId| class.is_local() && !keeps_local)
     }
 

@@ -2,10 +2,10 @@
 //! `actual` that is put in afterwards no longer has a say. It follows K2's `fir2ir`, and for annotations its
 //! `FirTypeResolveTransformer`.
 
-use super::value::Value;
+use super::value::{Value, ValueKind};
 use super::{Resolver, visibility_of_member};
 use crate::decl::annotations::Targets;
-use crate::decl::{Callable, Flags, Visibility, jvm};
+use crate::decl::{Callable, CallableKind, ClassKind, Flags, Visibility, jvm};
 use crate::name;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Annotation, BinaryOp, DeclId, DeclKind, Expr, ExprKind, Modifiers, PropertyDecl, Span, Stmt};
@@ -19,6 +19,7 @@ pub enum Lowering {
         is_order: bool,
         operand: Type,
         primitive: Option<ClassId>,
+        operands: Operands,
     },
     /// What a data or value class hashes of a property: an array's elements, or what the value's `hashCode` gives.
     Hash {
@@ -57,6 +58,16 @@ pub enum Lowering {
     },
 }
 
+/// What the operands of a comparison are to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Operands {
+    Alike,
+    /// One is a `Byte` or a `Short` only by a smart cast, so the back end cannot tell that they compare as an `Int`.
+    Promoted,
+    /// Numbers of two classes, of which one is converted.
+    Mixed,
+}
+
 impl<'a> Resolver<'a> {
     pub(super) fn lower(&mut self, span: Span, lowering: Lowering) {
         self.note_suppressions(span);
@@ -73,35 +84,65 @@ impl<'a> Resolver<'a> {
         if operand.is_unknown() || other.is_unknown() || operand.is_bottom() || other.is_bottom() {
             return;
         }
-        let numbers = [Type::double, Type::float, Type::long, Type::int, Type::short, Type::byte, Type::char];
+        let numbers = [Type::double, Type::float, Type::long, Type::int, Type::short, Type::byte];
         let rank = |ty: Type| {
             let classes = self.solver.class_types(ty);
             numbers.iter().position(|number| classes.iter().any(|it| it.class_id() == number().class_id()))
         };
         let widest = rank(operand).and_then(|own| Some(own.min(rank(other)?)));
         let primitive = widest.and_then(|rank| numbers[rank]().class_id());
-        self.lower(right.span, Lowering::Comparison { is_order, operand, primitive });
+        let is_cast = |value: &Value| value.ty.class_id() != value.declared.class_id();
+        let operands = match primitive {
+            Some(_) if rank(operand) != rank(other) => Operands::Mixed,
+            Some(class) if matches!(class.relative(), "Byte" | "Short") && (is_cast(left) || is_cast(right)) => {
+                Operands::Promoted
+            }
+            _ => Operands::Alike,
+        };
+        self.lower(right.span, Lowering::Comparison { is_order, operand, primitive, operands });
     }
 
     pub(super) fn lower_null_test(&mut self, value: &Value) {
         let ty = self.solver.resolved(value.ty);
-        if may_hide_null(ty) && is_primitive(ty.lower()) {
+        if is_platform_type(ty) && is_primitive(ty.lower()) {
             self.lower(value.span, Lowering::NullTest);
         }
     }
 
     pub(super) fn lower_callback(&mut self, span: Span, interface: Type) {
         let function = self.lookup.sam_function_type(self.solver.resolved(interface)).and_then(|it| it.as_function());
-        if let Some((interface, function)) = interface.class_id().zip(function) {
-            let is_checked = |ty: &Type| ty.lower() == *ty && !is_primitive(*ty) && !ty.is_marked_nullable();
-            let checks = function.inputs.iter().copied().filter(is_checked).count();
-            self.lower(span, Lowering::Callback { interface, checks });
+        let Some((interface, function)) = interface.class_id().zip(function) else { return };
+        let method = self.lookup.single_abstract_function(interface).filter(|it| it.is_from_java);
+        // Java's own numbers cannot be null, but those that stand for a type parameter are boxed.
+        let is_boxed =
+            |index: usize| method.and_then(|it| it.callable.params.get(index)).is_some_and(|it| !is_primitive(it.ty));
+        let is_checked = |(index, ty): &(usize, &Type)| {
+            ty.lower() == **ty && !ty.is_marked_nullable() && (!is_primitive(**ty) || is_boxed(*index))
+        };
+        let checks = function.inputs.iter().enumerate().filter(is_checked).count();
+        self.lower(span, Lowering::Callback { interface, checks });
+    }
+
+    /// Whether a Java member gives a reference that it declares not to be null. That is K2's `@EnhancedNullability`.
+    pub(super) fn is_promised(&self, member: &Callable, result: Type) -> bool {
+        let owner = member.owner.and_then(|owner| self.lookup.header(owner));
+        matches!(member.kind, CallableKind::Function | CallableKind::Property)
+            && !member.flags.contains(Flags::CONST)
+            && owner.is_some_and(|it| it.flags.contains(Flags::JAVA) && it.kind != ClassKind::Annotation)
+            && member.returns.is_some_and(|it| !is_primitive(it) && it != Type::unit())
+            && !result.upper().is_marked_nullable()
+    }
+
+    pub(super) fn note_platform_value(&mut self, span: Span, value: &Value) {
+        if may_hide_null(value) {
+            self.platform_values.insert(span);
         }
     }
 
-    pub(super) fn note_platform_value(&mut self, span: Span, ty: Type) {
-        if may_hide_null(ty) {
-            self.platform_values.insert(span);
+    /// A type that is inferred keeps a platform type open, but takes a promise at its word.
+    pub(super) fn lower_initializer(&mut self, value: &Value) {
+        if value.kind == ValueKind::Promised {
+            self.lower_value(value, value.ty);
         }
     }
 
@@ -125,14 +166,14 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn lower_value(&mut self, value: &Value, expected: Type) {
-        if may_hide_null(value.ty) {
+        if may_hide_null(value) {
             self.lower_null_check(value.span, self.solver.resolved(expected));
         }
     }
 
     /// The parameter counts as it is declared, so a plain `T` takes null whatever it stands for.
     pub(super) fn lower_argument(&mut self, value: &Value, callee: &Callable, declared: Type) {
-        if !may_hide_null(value.ty) {
+        if !may_hide_null(value) {
             return;
         }
         let own = |param| callee.type_params.iter().find(|decl| decl.param == param);
@@ -199,6 +240,10 @@ impl<'a> Resolver<'a> {
             (None, Some(parameter)) if self.lookup.view.settings.annotates_beyond_parameter => parameter | own,
             (None, parameter) => parameter.unwrap_or(own),
         };
+        // An annotation class has no constructor in bytecode.
+        let owner = self.ast.decl(id).parent.map(|owner| self.place_of(owner));
+        let is_element = owner.is_some_and(|it| it.contains(Targets::ANNOTATION_CLASS));
+        let parts = if is_element { parts - Targets::VALUE_PARAMETER } else { parts };
         self.lower(written.ty.span, Lowering::Landing { annotation: class.id, parts });
     }
 }
@@ -207,6 +252,10 @@ fn is_primitive(ty: Type) -> bool {
     !ty.is_marked_nullable() && ty.class_id().and_then(jvm::descriptor_of).is_some()
 }
 
-fn may_hide_null(ty: Type) -> bool {
+fn may_hide_null(value: &Value) -> bool {
+    value.kind == ValueKind::Promised || is_platform_type(value.ty)
+}
+
+fn is_platform_type(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Flexible { lower, upper } if !lower.is_marked_nullable() && upper.is_marked_nullable())
 }

@@ -43,7 +43,7 @@ use self::implicit::LocalType;
 pub use self::implicit::return_type;
 use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
-pub use self::lowering::Lowering;
+pub use self::lowering::{Lowering, Operands};
 pub use self::outcome::{Exposure, Fact, Outcome, Problem, ReceiverFact, Site, Unknown};
 use self::scope::{Enclosing, Scope, Variable};
 use self::trial::Table;
@@ -100,6 +100,8 @@ struct Resolver<'a> {
     searched_classes: FxHashSet<ClassId>,
     /// The expressions whose types leave open whether they can be null.
     platform_values: FxHashSet<Span>,
+    /// The annotations on the written type of each receiver, by where its function or lambda starts.
+    receiver_annotations: FxHashMap<u32, Box<[ClassId]>>,
     function_parameters: Vec<FunctionParameter>,
     writes: Writes,
     /// What holds wherever the code of a `try` may be interrupted.
@@ -138,6 +140,7 @@ impl<'a> Resolver<'a> {
             mentions: FxHashMap::default(),
             searched_classes: FxHashSet::default(),
             platform_values: FxHashSet::default(),
+            receiver_annotations: FxHashMap::default(),
             function_parameters: Vec::new(),
             writes: Writes::default(),
             interruptions: Table::default(),

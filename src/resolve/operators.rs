@@ -25,6 +25,20 @@ pub fn function_name(op: BinaryOp) -> Name {
     }
 }
 
+/// The signs before an integer literal are a part of it.
+fn signed_literal(sign: UnaryOp, operand: &Expr) -> Option<i128> {
+    let value = match &operand.kind {
+        ExprKind::Integer { value, is_long: false, is_unsigned: false } => (*value).into(),
+        ExprKind::Unary { op, operand, .. } => signed_literal(*op, operand)?,
+        _ => return None,
+    };
+    match sign {
+        UnaryOp::Plus => Some(value),
+        UnaryOp::Minus => Some(-value),
+        _ => None,
+    }
+}
+
 /// The functions of `Int` whose result on literals can still become a `Long`.
 const LITERAL_ARITHMETIC: [&str; 14] = [
     "plus",
@@ -75,8 +89,7 @@ impl<'a> Resolver<'a> {
                 return self.step(name!("dec"), op == UnaryOp::PreDecrement, op_span, operand);
             }
         };
-        if let ExprKind::Integer { value, is_long: false, is_unsigned: false } = operand.kind {
-            let value = if op == UnaryOp::Minus { -i128::from(value) } else { value.into() };
+        if let Some(value) = signed_literal(op, operand) {
             return integer(value, false, false, span);
         }
         let operand = self.expr(operand, Expect::Any);

@@ -9,7 +9,7 @@ use super::call::{Argument, Call};
 use super::classes::ClassScopes;
 use super::value::{Expect, Value};
 use crate::decl::Callable;
-use crate::diagnostic::OfUse;
+use crate::diagnostic::{OfUse, OnUse};
 use crate::name::Name;
 use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, Ident, Modifiers, PropertyDecl};
 use crate::types::{Bound, Gap, Type, TypeArg, variable_of};
@@ -85,7 +85,10 @@ impl<'a> Resolver<'a> {
         }
         self.in_header(id, callable, &scopes.initializers, |this| {
             let written = written.map(|written| this.written_type(written));
-            let initial = initializer.map(|initializer| this.expr(initializer, Expect::of(written)).declared);
+            let initial = initializer.map(|initializer| match written {
+                Some(ty) => this.expr(initializer, Expect::Type(ty)).declared,
+                None => this.initializer(initializer).declared,
+            });
             let delegated = property
                 .delegate
                 .as_ref()
@@ -135,6 +138,12 @@ impl<'a> Resolver<'a> {
             set(self, value.ty);
         }
         let ty = self.finish(group, value.ty, Expect::Any);
+        let whole = self.solver.resolved(delegate.ty);
+        // No type argument of `getValue` can be the type of an error.
+        if written.is_none() && ty.gap() == Some(Gap::Error) && whole.class_id().is_some() && whole.gap() == ty.gap() {
+            let message = OnUse::NoOverloadFits(name!("getValue").into());
+            self.error(expr.span, OfUse::DelegateSpecialFunctionNoneApplicable, message);
+        }
         written.inspect(|written| {
             self.require(&Value::new(ty, expr.span), *written, OfUse::DelegateSpecialFunctionReturnTypeMismatch)
         });

@@ -22,6 +22,8 @@ pub struct Scope<'a> {
     /// Tells apart the bodies that can run at other times than the code around them.
     pub body: u32,
     pub can_suspend: bool,
+    /// Where the function or lambda starts that a suspension here would suspend.
+    pub suspending: u32,
     pub plugins: PluginScope,
     /// In an inline function that other modules can call, who they are: `Public` or `Protected`.
     pub inlined_for: Option<Visibility>,

@@ -96,7 +96,7 @@ impl<'a> Resolver<'a> {
         written.inspect(|ty| self.check_declared_type(*ty, name.span));
         let value = match written {
             Some(ty) => self.expr_of_type(initializer, ty, OfUse::InitializerTypeMismatch),
-            None => self.expr(initializer, Expect::Any),
+            None => self.initializer(initializer),
         };
         let alias = self.alias_of_value(initializer).filter(|_| written.is_none());
         let ty = written.unwrap_or_else(|| self.inferred_local(name, value.declared));

@@ -69,6 +69,7 @@ impl Resolver<'_> {
             mentions: _,
             searched_classes: _,
             platform_values: _,
+            receiver_annotations: _,
         } = self;
         Snapshot {
             solver: solver.mark(),

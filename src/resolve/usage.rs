@@ -1,7 +1,6 @@
-//! Whether code may use a declaration: visibility, DSL markers, constants, imports and written types. Follows
-//! `FirVisibilityChecker`, `CheckDslScopeViolation`, `FirImportsChecker` and `FirUpperBoundViolatedTypeChecker`.
-//! Visibility depends on the module, the enclosing classes and the receiver; a DSL marker hides each outer receiver
-//! that shares it with a closer one.
+//! Whether code may use a declaration: visibility, constants, imports and written types. Follows
+//! `FirVisibilityChecker`, `FirImportsChecker` and `FirUpperBoundViolatedTypeChecker`. Visibility depends on the
+//! module, the enclosing classes and the receiver.
 
 use super::Resolver;
 use super::scope::Enclosing;
@@ -24,7 +23,9 @@ pub fn is_reported_in(code: Diagnostic, view: &View) -> bool {
             view.platform == Some(Platform::Native)
         }
         Diagnostic::Declaration(
-            OfDeclaration::InapplicableJvmField | OfDeclaration::JvmStaticNotInObjectOrCompanion,
+            OfDeclaration::InapplicableJvmField
+            | OfDeclaration::InapplicableJvmName
+            | OfDeclaration::JvmStaticNotInObjectOrCompanion,
         ) => view.platform == Some(Platform::Jvm),
         _ => true,
     }
@@ -78,30 +79,6 @@ impl Resolver<'_> {
             self.error(span, OfUse::InvisibleReference, OnUse::Invisible(id.relative().into()));
         }
         self.check_class_markers(id, span);
-    }
-
-    /// An implicit receiver is out of reach if a closer one has the same DSL marker.
-    pub(super) fn check_dsl_scope(&mut self, receiver: &Value, span: Span) {
-        let closer: Vec<Value> = self.scope.receivers().take_while(|other| other.place != receiver.place).collect();
-        if closer.is_empty() {
-            return;
-        }
-        let markers = self.dsl_markers(receiver.ty);
-        if !markers.is_empty()
-            && closer.iter().any(|other| self.dsl_markers(other.ty).iter().any(|marker| markers.contains(marker)))
-        {
-            self.record(span, super::Fact::Broken);
-            self.error(span, OfUse::DslScopeViolation, OnUse::HiddenReceiver(receiver.ty.into()));
-        }
-    }
-
-    fn dsl_markers(&self, ty: Type) -> Vec<ClassId> {
-        let shapes = self.solver.class_types(ty).into_iter().filter_map(|ty| self.solver.shape(ty.class_id()?));
-        let classes = shapes.flat_map(|shape| &shape.ancestors).filter_map(|(id, _)| self.lookup.class(*id));
-        let annotations = classes.flat_map(|info| info.class.annotations.classes.iter().copied());
-        annotations
-            .filter(|id| self.lookup.class(*id).is_some_and(|info| info.class.flags.contains(Flags::DSL_MARKER)))
-            .collect()
     }
 
     /// Where a constant is needed, a property that is not a value's own must be `const`.

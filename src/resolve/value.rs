@@ -35,6 +35,10 @@ pub enum ValueKind {
     /// An implicit receiver that is introduced at this offset.
     Implicit(u32),
     Super,
+    /// The result of a Java member that is declared not to be null. The compiler checks it all the same.
+    Promised,
+    /// The result of a callee that does not fit, which is one of its type arguments.
+    Unfit,
 }
 
 impl Value {
@@ -70,10 +74,6 @@ pub enum Expect {
 }
 
 impl Expect {
-    pub fn of(ty: Option<Type>) -> Self {
-        ty.map_or(Self::Any, Self::Type)
-    }
-
     pub fn drops_value(self) -> bool {
         matches!(self, Self::Statement | Self::Unit)
     }

@@ -33,7 +33,7 @@ impl<'a> Resolver<'a> {
             None => self.expr(subject, Expect::Any),
         });
         let group = self.begin();
-        let (mut cases, mut types, mut has_else) = (Cases::default(), Vec::new(), false);
+        let (mut cases, mut values, mut has_else) = (Cases::default(), Vec::new(), false);
         cases.before = subject.and_then(|subject| Some((subject.place?, self.flow.clone())));
         let (mut end, mut ends) = (self.flow.unreachable(), Vec::new());
         for branch in &when.branches {
@@ -49,9 +49,9 @@ impl<'a> Resolver<'a> {
                 rest = std::mem::replace(&mut self.flow, taken);
             }
             let others = Span { start: branch.span.end, ..span };
-            let ty = self.in_branch(others, |this| this.expr(&branch.body, expect.of_branch()).ty);
-            types.push(ty);
-            ends.extend((!expect.drops_value()).then(|| (self.flow.clone(), ty)));
+            let value = self.in_branch(others, |this| this.expr(&branch.body, expect.of_branch()));
+            values.push(value);
+            ends.extend((!expect.drops_value()).then(|| (self.flow.clone(), value.ty)));
             self.merge(end);
             end = std::mem::replace(&mut self.flow, rest);
         }
@@ -64,10 +64,10 @@ impl<'a> Resolver<'a> {
         self.flow.is_dead |= is_exhaustive;
         self.merge(end);
         if !is_exhaustive && !expect.drops_value() {
-            self.select_type(group, &types, Expect::Any);
+            self.branching_value(group, &values, span, Expect::Any);
             return Value::new(Type::unit(), span);
         }
-        let value = self.branching_value(group, &types, span, expect);
+        let value = self.branching_value(group, &values, span, expect);
         self.drop_endless_branches(&ends);
         value
     }
@@ -138,7 +138,7 @@ impl<'a> Resolver<'a> {
                 .is_some_and(|it| it.flags.contains(Flags::EXPECT) && it.own_type() != Type::boolean())
         };
         (covers_null || !self.solver.is_nullable(subject))
-            && classes.any(|class| !is_open_ended(class) && self.covers(class, cases, 0))
+            && (subject.is_bottom() || classes.any(|class| !is_open_ended(class) && self.covers(class, cases, 0)))
     }
 
     /// Whether the `when` is exhaustive or has to be.

@@ -459,7 +459,10 @@ pub enum ExprKind {
         is_safe: bool,
     },
     Lambda(Box<Lambda>),
-    AnonymousFunction(DeclId),
+    AnonymousFunction {
+        decl: DeclId,
+        label: Option<Name>,
+    },
     Object(DeclId),
     /// The braces of a branch or a loop.
     Block(Vec<Stmt>),

@@ -171,6 +171,41 @@ impl Solver<'_> {
         }
     }
 
+    /// The class types whose members a value has. Two of one class count as one, with what each tells of the arguments.
+    pub fn member_owners(&mut self, ty: Type) -> Types {
+        let mut owners = Types::new();
+        for owner in self.class_types(ty) {
+            let merged = owners
+                .iter()
+                .enumerate()
+                .find_map(|(index, known)| Some((index, self.with_both_bounds(*known, owner)?)));
+            match merged {
+                Some((index, merged)) => owners[index] = merged,
+                None => owners.push(owner),
+            }
+        }
+        owners
+    }
+
+    /// `C<out A & B>` for `C<out A>` and `C<out B>`.
+    fn with_both_bounds(&mut self, one: Type, other: Type) -> Option<Type> {
+        let (class, others) = one.as_class().zip(other.as_class()).filter(|(one, other)| one.id == other.id)?;
+        let params = &self.shape(class.id)?.params;
+        let both = class.args.iter().zip(&others.args).zip(params).map(|((own, other), decl)| {
+            let is_out = |projection| projection == Variance::Out || decl.variance == Variance::Out;
+            match (*own, *other) {
+                (own, other) if own == other => Some(own),
+                (TypeArg::Type(variance, own), TypeArg::Type(projection, other))
+                    if is_out(variance) && is_out(projection) =>
+                {
+                    Some(TypeArg::Type(variance, self.intersect(&[own, other])))
+                }
+                _ => None,
+            }
+        });
+        Some(Type::class(class.id, both.collect::<Option<Vec<_>>>()?))
+    }
+
     /// The greatest type below all of these.
     pub fn intersect(&mut self, types: &[Type]) -> Type {
         if let [only] = types {

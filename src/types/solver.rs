@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::constraints::Store;
-use super::{ClassType, Contents, Substitution, Type, TypeArg, TypeKind, TypeParam, Variance};
+use super::{ClassType, Substitution, Type, TypeArg, TypeKind, TypeParam, Variance};
 use crate::decl::TypeParamDecl;
 use crate::name::ClassId;
 
@@ -165,11 +165,12 @@ impl<'a> Solver<'a> {
         let Some(class) = ty.as_class().filter(|class| class.args.contains(&TypeArg::Star)) else {
             return self.bindings(ty);
         };
-        let mut params = self.shape(class.id).map_or(&[][..], |shape| &shape.params).iter();
+        let params = self.shape(class.id).map_or(&[][..], |shape| &shape.params);
+        let (given, mut params) = (Substitution::new(params, &class.args), params.iter());
         self.bindings(ty.lower().with_args(class, |arg| match params.next() {
             Some(decl) if arg == TypeArg::Star && decl.variance == Variance::Out => match decl.bounds[..] {
                 [] => TypeArg::invariant(Type::nullable_any()),
-                [bound] if !bound.contains(Contents::PARAM) => TypeArg::invariant(bound),
+                [bound] => TypeArg::invariant(given.apply(bound)),
                 _ => arg,
             },
             _ => arg,

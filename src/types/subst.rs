@@ -147,7 +147,7 @@ impl Type {
         let mut found = None;
         self.any_part(Contents::UNKNOWN, &mut |part| {
             if let TypeKind::Unknown(gap) = part.kind() {
-                found = Some(if *gap == Gap::Undeclared { Gap::Error } else { *gap });
+                found = Some(if matches!(gap, Gap::Undeclared | Gap::Uninferred) { Gap::Error } else { *gap });
             }
             found.is_some()
         });

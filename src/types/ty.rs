@@ -94,6 +94,8 @@ pub enum Gap {
     Error,
     /// The type of a name that is not declared. It is an `Error` about whose members the compiler says nothing more.
     Undeclared,
+    /// A type argument that an error has left open. It is an `Error` that can still be the argument of another call.
+    Uninferred,
     MissingClass,
     Recursion,
     /// The type of a declaration whose own body needs it, which is an error.

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::jdk_nullability::enhance;
 use super::{ClassInfo, Lookup, Member};
 use crate::decl::jvm::is_array;
 use crate::decl::{self, Callable, CallableKind, Class, Flags, Modality, Visibility};
@@ -40,6 +41,14 @@ pub fn implements_purely(id: ClassId) -> bool {
         }
         "java.util.concurrent" => ["ConcurrentHashMap", "ConcurrentSkipListMap"].contains(&id.relative()),
         _ => false,
+    }
+}
+
+/// Gives a member that such a class inherits the types of the Kotlin member behind it.
+pub fn purify(member: &mut Member) {
+    member.bindings = member.bindings.map(rigid);
+    if member.is_from_java && !member.callable.flags.contains(Flags::JAVA) {
+        member.callable = Arc::new(member.callable.map_types(rigid));
     }
 }
 
@@ -100,8 +109,9 @@ pub fn adjust_declared<'a>(
     inherited: &mut Vec<Member>,
 ) {
     if info.class.flags.contains(Flags::JAVA) {
-        // A method overrides its Java base even if Kotlin then knows it in another shape.
         let is_function = |member: &Member| member.callable.kind == CallableKind::Function;
+        declared.iter_mut().filter(|it| is_function(it)).for_each(|it| enhance(info, &mut it.callable));
+        // A method overrides its Java base even if Kotlin then knows it in another shape.
         inherited.retain(|base| {
             let overrides =
                 |own: &Member| is_function(own) && own.has_signature_of(base) && is_reshaped(lookup, info, own);
@@ -127,11 +137,11 @@ pub fn adjust_declared<'a>(
         let methods = lookup.declared(java, name).into_iter().filter(|method| method.visibility == Visibility::Public);
         declared.extend(methods.map(|method| {
             let mut method = Callable { owner: Some(info.class.id), ..Callable::clone(&method) };
-            // The compiler knows that these neither take nor give null in place of an element.
-            if name.ends_with("First") || name.ends_with("Last") {
-                method = Callable { flags: method.flags - Flags::JAVA, ..method.map_types(rigid) };
-            }
-            Member { bindings: bindings.clone(), ..Arc::new(method).into() }
+            // These count as members of Kotlin's list, which a Java class then overrides.
+            method.flags.set(Flags::JAVA, !name.ends_with("First") && !name.ends_with("Last"));
+            let mut method = Arc::new(method);
+            enhance(info, &mut method);
+            Member { bindings: bindings.clone(), ..method.into() }
         }));
     }
 }
@@ -207,7 +217,7 @@ fn stands_beside_kotlin(member: &mut Member, inherited: &[Member]) -> bool {
             && (erases || member.has_signature_of(base))
     });
     let Some(base) = base else { return true };
-    let mut enhanced = base.callable.map_types(|ty| rigid(base.bindings.apply(ty)));
+    let mut enhanced = base.callable.map_types(|ty| base.bindings.apply(ty));
     if let (Some(own), Some(wanted)) = (method.returns, enhanced.returns)
         && own.class_id().is_some()
         && own.class_id() != wanted.class_id()

@@ -289,7 +289,12 @@ impl<'a> Hierarchy<'a> for Lookup<'a> {
     }
 
     fn may_extend(&self, incomplete: ClassId, other: ClassId) -> bool {
-        !self.ends_at_missing_class(incomplete) || self.is_missing(other)
+        let is_error = |ty: Type| ty.is_unknown() && ty.gap() == Some(Gap::Error);
+        let is_open = |ty: Type| ty.class_id().map_or(!is_error(ty), |id| self.is_missing(id));
+        // The compiler has no more use for a supertype that is written and not found than for a missing one.
+        let ends_at_error =
+            self.unsure_supertypes(incomplete).any(is_error) && !self.unsure_supertypes(incomplete).any(is_open);
+        !ends_at_error && (!self.ends_at_missing_class(incomplete) || self.is_missing(other))
     }
 }
 

@@ -175,8 +175,10 @@ impl<'a> Lookup<'a> {
                     continue;
                 }
                 let bindings = base.substitution(&Substitution::new(&base_class.shape.params, &supertype.args));
-                let bindings = if jvm::implements_purely(info.class.id) { bindings.map(jvm::rigid) } else { bindings };
                 let mut member = Member { bindings, ..base.clone() };
+                if jvm::implements_purely(info.class.id) {
+                    jvm::purify(&mut member);
+                }
                 if is_delegated && member.callable.owner != Some(crate::class_id!("kotlin/Any")) {
                     member = member.forwarded_by(&info.class);
                 }

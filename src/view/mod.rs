@@ -7,6 +7,7 @@ mod constructors;
 mod db;
 mod imports;
 mod index;
+mod jdk_nullability;
 mod jvm;
 mod layout;
 mod lookup;

@@ -5,7 +5,7 @@ mod warnings;
 
 use self::warnings::Warnings;
 use crate::kotlin::{Rule, Version};
-use crate::project::{Leaf, Module};
+use crate::project::{COMPOSE_PLUGIN, Leaf, Module, SERIALIZATION_PLUGIN};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -63,6 +63,13 @@ impl Settings {
 
     pub fn has_plugin(&self, id: &str) -> bool {
         self.plugins.iter().any(|plugin| plugin == id)
+    }
+
+    /// Whether a plugin that is not modelled looks for annotations, as all-open, no-arg and Parcelize do.
+    pub fn has_unmodelled_plugin(&self) -> bool {
+        self.plugins.iter().any(|plugin| {
+            ![COMPOSE_PLUGIN, SERIALIZATION_PLUGIN].contains(&plugin.as_str()) && !plugin.ends_with(".atomicfu")
+        })
     }
 
     /// Whether a check that became an error in this language version is one.

@@ -168,6 +168,30 @@ fn a_plugin_that_is_not_known_is_named() {
     assert!(advisory["message"].as_str().unwrap().contains("com.example.inject"));
 }
 
+#[test]
+fn an_aliased_annotation_is_unchecked_under_a_plugin_that_is_not_modelled() {
+    let case = "targets: jvm
+module lib:
+module app: lib
+-- lib/commonMain/Lib.kt
+package lib
+expect annotation class Open()
+annotation class Component
+-- lib/jvmMain/Jvm.kt
+package lib
+actual typealias Open = Component
+-- app/commonMain/App.kt
+import lib.*
+@Open class Service
+@Component class Plain
+";
+    let with = |plugins: Value| run(&project(case, |model: &mut Value| model["modules"][1]["plugins"] = plugins), &[]);
+    let (status, report) = with(json!(["org.jetbrains.kotlin.allopen"]));
+    let lines: Vec<_> = report["unchecked"].as_array().unwrap().iter().filter_map(|it| it["line"].as_u64()).collect();
+    assert_eq!((status, lines), (3, vec![2]));
+    assert_eq!(with(json!([])).0, 0);
+}
+
 const PLATFORM_MEMBER: &str = "module lib:
 module app: lib
 -- lib/commonMain/Lib.kt

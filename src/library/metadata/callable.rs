@@ -155,10 +155,13 @@ impl TypeReader<'_> {
         let of_getter = self.annotations_at(Bits(stored.getter_flags()), on_getter, getter, callable)?.0;
         self.annotate(bits, annotations_of!(stored), holder, callable)?;
         callable.add_getter(of_getter);
-        let of_setter = self.annotations(stored.setter_annotations.iter().chain(&stored.klib_setter_annotations))?.0;
+        let on_setter = stored.setter_annotations.iter().chain(&stored.klib_setter_annotations);
+        let setter = stored.jvm_signature.and_then(|signature| signature.setter);
+        let of_setter = self.annotations_at(Bits(stored.setter_flags()), on_setter, setter, callable)?.0;
         if let Some(Deprecation::Level(level)) = of_setter.deprecation {
             callable.flags |= Flags::of_deprecated_setter(level);
         }
+        callable.annotations.of_setter = of_setter.classes.into();
         self.note_aliases((stored.returns.as_ref(), stored.returns_id), std::iter::empty(), callable)
     }
 
@@ -216,6 +219,7 @@ impl TypeReader<'_> {
                 has_default: Bits(param.flags()).has(1),
                 no_infer: self.is_annotated(ty, class_id!("kotlin.internal/NoInfer"))?,
                 annotations: self.annotations(annotations_of!(param))?.0.classes.into(),
+                receiver_annotations: self.receiver_annotations(ty)?,
                 inlining: Inlining::of_modifiers(Bits(param.flags()).has(3), Bits(param.flags()).has(2)),
             })
         };

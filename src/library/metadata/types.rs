@@ -95,6 +95,17 @@ impl TypeReader<'_> {
         Ok(self.annotations(annotations_of!(stored))?.0.classes)
     }
 
+    /// For a function type with a receiver, the annotations on the two, apart from the compiler's own.
+    pub fn receiver_annotations(&self, field: TypeField<'_>) -> Decoded<Box<[ClassId]>> {
+        let Some(stored) = self.stored(field)? else { return Ok(Box::default()) };
+        let marks = self.marks(&stored)?;
+        let Some(receiver) = stored.arguments.get(usize::from(marks.contexts)).filter(|_| marks.has_receiver) else {
+            return Ok(Box::default());
+        };
+        let all = [self.annotations_on(field)?, self.annotations_on((receiver.ty.as_ref(), receiver.ty_id))?];
+        Ok(all.into_iter().flatten().filter(|id| id.package() != "kotlin").collect())
+    }
+
     /// The type alias through which the type was written.
     pub fn alias_of(&self, field: TypeField<'_>) -> Decoded<Option<ClassId>> {
         let Some(stored) = self.stored(field)? else { return Ok(None) };

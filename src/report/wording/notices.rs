@@ -50,6 +50,7 @@ sentences!(Why {
     Self::UnknownType(obstacle) => ("its type is not known: {obstacle}"),
     Self::LacksLibrary => ("it may depend on a library that is missing"),
     Self::VariableWarnings => ("whether `-Wextra` then warns about the variables around it is not modelled"),
+    Self::PluginAnnotation => ("a compiler plugin may act on the annotation that it stands for, and that is not modelled"),
     Self::TailCall => ("whether it is then a tail call, as `tailrec` needs, is not modelled"),
 });
 

@@ -1,10 +1,9 @@
-//! Where `@JvmStatic` and `@JvmField` may stand. With the flag, a name can come to mean one of them. Follows
-//! `FirJvmStaticChecker` and `FirJvmFieldApplicabilityChecker`.
+//! Where `@JvmStatic`, `@JvmField` and `@JvmName` may stand. With the flag, a name can come to mean one of them.
+//! Follows `FirJvmStaticChecker`, `FirJvmFieldApplicabilityChecker` and `FirJvmNameChecker`.
 
-use crate::class_id;
 use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::resolve::Resolver;
-use crate::syntax::ast::{ClassKeyword, DeclId, DeclKind, Modifiers};
+use crate::syntax::ast::{Annotation, ClassKeyword, Decl, DeclId, DeclKind, Modifiers};
 
 /// Such a property has no field that could be exposed in its place.
 const WITHOUT_PLAIN_FIELD: Modifiers = Modifiers::PRIVATE
@@ -14,32 +13,36 @@ const WITHOUT_PLAIN_FIELD: Modifiers = Modifiers::PRIVATE
     .union(Modifiers::OVERRIDE);
 
 impl Resolver<'_> {
-    pub(super) fn check_jvm_annotations(&mut self, id: DeclId) {
-        let decl = self.ast.decl(id);
-        for written in decl.annotations.iter().filter(|it| it.is_named("JvmStatic") || it.is_named("JvmField")) {
-            let Some(class) = self.class_of_annotation(written) else { continue };
-            let owner = decl.parent.map(|owner| self.ast.decl(owner));
-            let is_in_object = owner.is_some_and(|it| {
-                matches!(&it.kind, DeclKind::Class(class) if class.keyword == ClassKeyword::Object)
-                    && !it.name.name.is_empty()
-            });
-            let code = match &decl.kind {
-                _ if class == class_id!("kotlin.jvm/JvmStatic") && !is_in_object => {
-                    OfDeclaration::JvmStaticNotInObjectOrCompanion
-                }
-                DeclKind::Property(property)
-                    if class == class_id!("kotlin.jvm/JvmField")
-                        && (decl.modifiers.intersects(WITHOUT_PLAIN_FIELD)
-                            || [&property.getter, &property.setter]
-                                .into_iter()
-                                .flatten()
-                                .any(|it| it.body.is_some())) =>
-                {
-                    OfDeclaration::InapplicableJvmField
+    /// The annotations are those of the declaration or of one of its accessors. Without one they are a lambda's.
+    pub(super) fn check_jvm_annotations(&mut self, annotations: &[Annotation], id: Option<DeclId>) {
+        let decl = id.map(|id| self.ast.decl(id));
+        let owner = decl.and_then(|decl| decl.parent).map(|owner| self.ast.decl(owner));
+        let is_in_object = owner.is_some_and(|it| {
+            matches!(&it.kind, DeclKind::Class(class) if class.keyword == ClassKeyword::Object)
+                && !it.name.name.is_empty()
+        });
+        let is_local = owner.is_none() && id.is_none_or(DeclId::is_local);
+        for written in
+            annotations.iter().filter(|it| ["JvmStatic", "JvmField", "JvmName"].iter().any(|name| it.is_named(name)))
+        {
+            let Some(class) = self.class_of_annotation(written).filter(|it| it.package() == "kotlin.jvm") else {
+                continue;
+            };
+            let code = match class.relative() {
+                "JvmStatic" if !is_in_object => OfDeclaration::JvmStaticNotInObjectOrCompanion,
+                "JvmField" if decl.is_some_and(lacks_plain_field) => OfDeclaration::InapplicableJvmField,
+                "JvmName" if is_local || decl.is_some_and(|it| it.modifiers.contains(Modifiers::OVERRIDE)) => {
+                    OfDeclaration::InapplicableJvmName
                 }
                 _ => continue,
             };
             self.error(written.ty.span, code, OnDeclaration::Inapplicable(class.relative().into()));
         }
     }
+}
+
+fn lacks_plain_field(decl: &Decl) -> bool {
+    let DeclKind::Property(property) = &decl.kind else { return false };
+    decl.modifiers.intersects(WITHOUT_PLAIN_FIELD)
+        || property.getter.iter().chain(&property.setter).any(|it| it.body.is_some())
 }

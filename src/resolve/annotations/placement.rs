@@ -20,7 +20,14 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn annotate_declaration(&mut self, id: DeclId) {
         let decl = self.ast.decl(id);
         self.annotate(&decl.annotations, self.place_of(id));
-        self.check_jvm_annotations(id);
+        self.check_jvm_annotations(&decl.annotations, Some(id));
+        if let DeclKind::Property(property) = &decl.kind {
+            property
+                .getter
+                .iter()
+                .chain(&property.setter)
+                .for_each(|it| self.check_jvm_annotations(&it.annotations, Some(id)));
+        }
         for param in &decl.type_params {
             self.annotate_part(&param.annotations, Targets::TYPE_PARAMETER);
             param.bounds.iter().for_each(|bound| self.annotate_type(bound));
@@ -59,7 +66,7 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn annotate_expression(&mut self, annotations: &'a [Annotation], inner: &Expr) {
         let place = match inner.kind {
             ExprKind::Object(_) => Targets::CLASS | Targets::EXPRESSION,
-            ExprKind::AnonymousFunction(_) | ExprKind::Lambda(_) => FUNCTION_LITERAL,
+            ExprKind::AnonymousFunction { .. } | ExprKind::Lambda(_) => FUNCTION_LITERAL,
             ExprKind::Block(_) => Targets::all(),
             _ => Targets::EXPRESSION,
         };
@@ -69,6 +76,7 @@ impl<'a> Resolver<'a> {
     /// Enters the scope of the lambda's annotations.
     pub(in crate::resolve) fn annotate_lambda(&mut self, lambda: &'a Lambda) {
         self.annotate(&lambda.annotations, FUNCTION_LITERAL);
+        self.check_jvm_annotations(&lambda.annotations, None);
         for pattern in lambda.params.iter().flatten() {
             if let Pattern::Single(binding) = pattern {
                 self.annotate_part(&binding.annotations, Targets::VALUE_PARAMETER);

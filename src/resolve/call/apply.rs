@@ -2,8 +2,6 @@
 //! and `FirCallCompletionResultsWriterTransformer`: the call's type is the callee's, with the inferred type arguments
 //! put in.
 
-use smallvec::SmallVec;
-
 use super::contracts::Operands;
 use super::search::{Choice, Selection};
 use super::{Call, Candidate, Rank, Receiver, Target};
@@ -80,6 +78,8 @@ impl<'a> Resolver<'a> {
         let fit = self.commit_to(call, candidate, member);
         if call.follows_error(true) {
             self.outcome.problems.truncate(problems);
+        } else {
+            self.report_erroneous_receiver(call, callable);
         }
         // Such a call is compiled as it is if its error is suppressed.
         let is_excused = rank == Rank::Invisible && self.is_suppressed(OfUse::InvisibleReference.into());
@@ -96,17 +96,20 @@ impl<'a> Resolver<'a> {
         if !call.follows_error(true) {
             self.report_usage(call, candidate, callable, &fit, rank);
         }
-        let restricted: SmallVec<[u32; 2]> = (callable.type_params.iter())
-            .filter(|_| rank.is_success() && callable.flags.contains(Flags::ONLY_INPUT_TYPES))
-            .filter_map(|decl| variable_of(fit.substitution.apply(Type::param(decl.param))))
-            .collect();
-        restricted.iter().for_each(|id| self.solver.restrict_to_inputs(*id));
-        let ty = self.finish(call.group, fit.substitution.apply(returns), expect);
-        if restricted.iter().any(|id| self.solver.lacks_input(*id)) {
-            self.report_unrelated_inputs(call);
+        if rank.is_success() && callable.flags.contains(Flags::ONLY_INPUT_TYPES) {
+            let arguments = callable.type_params.iter().map(|decl| fit.substitution.apply(Type::param(decl.param)));
+            arguments.filter_map(variable_of).for_each(|id| self.solver.restrict_to_inputs(id));
         }
+        let open = fit.substitution.apply(returns);
+        let ty = match self.finish(call.group, open, expect) {
+            ty if ty == Type::unknown(Gap::Error) && variable_of(open).is_some() => Type::unknown(Gap::Uninferred),
+            ty => ty,
+        };
         if rank.is_success() {
             self.check_class_exists(ty, call.error_span());
+            if let Some(lambda) = call.args.first().filter(|_| callable.flags.contains(Flags::SAM_CONSTRUCTOR)) {
+                self.lower_callback(lambda.span, ty);
+            }
         }
         self.flow.is_dead |= ty == Type::nothing();
         let mut value = Value::new(ty, call.span);
@@ -121,6 +124,11 @@ impl<'a> Resolver<'a> {
                 }
             }
             _ => value = call.literal_result(value),
+        }
+        if member.is_from_java && self.is_promised(callable, ty) {
+            value.kind = ValueKind::Promised;
+        } else if !rank.is_success() && ty == Type::unknown(Gap::Uninferred) {
+            value.kind = ValueKind::Unfit;
         }
         if callable.contract.is_empty() {
             return value;
@@ -159,9 +167,6 @@ impl<'a> Resolver<'a> {
                 result: substitution.apply(returns),
             },
         );
-        if let Some(lambda) = call.args.first().filter(|_| callable.flags.contains(Flags::SAM_CONSTRUCTOR)) {
-            self.lower_callback(lambda.span, returns);
-        }
         self.await_arguments(callable, substitution, returns, call.span);
         for decl in callable.type_params.iter().filter(|decl| decl.reified) {
             let ty = substitution.apply(Type::param(decl.param));

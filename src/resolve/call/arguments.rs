@@ -96,7 +96,9 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn argument(&mut self, expr: &'a Expr) -> Argument<'a> {
         let kind = match &expr.kind {
             ExprKind::Lambda(lambda) => ArgumentKind::Literal(Rc::new(self.lambda_literal(lambda, expr.span))),
-            ExprKind::AnonymousFunction(id) => ArgumentKind::Literal(Rc::new(self.function_literal(*id, expr.span))),
+            ExprKind::AnonymousFunction { decl, label } => {
+                ArgumentKind::Literal(Rc::new(self.function_literal(*decl, *label, expr.span)))
+            }
             ExprKind::Reference { receiver, nullable, name } => {
                 ArgumentKind::Reference(Rc::new(self.reference(receiver.as_deref(), *nullable, *name)))
             }

@@ -8,10 +8,10 @@ use super::{Argument, ArgumentKind, Call, Candidate, Rank, Receiver, Syntax};
 use crate::decl::{Callable, ClassKind, Flags, Modality};
 use crate::diagnostic::{OfUse, OnUse, Quoted};
 use crate::name;
+use crate::resolve::Resolver;
 use crate::resolve::value::ValueKind;
-use crate::resolve::{Fact, Resolver};
 use crate::syntax::ast::Span;
-use crate::types::{Contents, Gap, Type};
+use crate::types::{Contents, Gap, Type, TypeKind};
 
 const MAX_LISTED_CANDIDATES: usize = 3;
 
@@ -145,10 +145,14 @@ impl<'a> Resolver<'a> {
         self.fit_postponed(arg, Type::unknown(Gap::Error), Some(Default::default()));
     }
 
-    pub(super) fn report_unrelated_inputs(&mut self, call: &Call<'a>) {
-        self.record(call.span, Fact::Broken);
-        let message = OnUse::UnrelatedInputs(call.subject());
-        self.error(call.error_span(), OfUse::TypeInferenceOnlyInputTypesError, message);
+    /// No type argument can be the type of an error, so an extension of any type does not fit such a receiver.
+    pub(super) fn report_erroneous_receiver(&mut self, call: &Call<'a>, callable: &Callable) {
+        if matches!(&call.receiver, Receiver::Value(value) if value.ty == Type::unknown(Gap::Error))
+            && callable.receiver.is_some_and(|ty| matches!(ty.kind(), TypeKind::Param(_)))
+            && call.is_written
+        {
+            self.error(call.span, OfUse::UnresolvedReferenceWrongReceiver, OnUse::Undeclared(call.subject()));
+        }
     }
 
     pub(super) fn report_usage(
@@ -182,6 +186,8 @@ impl<'a> Resolver<'a> {
         let is_context = callable.name == name!("coroutineContext") && callable.package == name!("kotlin.coroutines");
         if (callable.flags.contains(Flags::SUSPEND) || is_context) && !self.scope.can_suspend {
             self.error(span, OfUse::IllegalSuspendFunctionCall, OnUse::Suspends(callable.name.into()));
+        } else if callable.flags.contains(Flags::SUSPEND) {
+            self.check_restricted_suspension(callable, [candidate.dispatch, candidate.receiver], span);
         }
         for receiver in [candidate.dispatch, candidate.receiver]
             .iter()

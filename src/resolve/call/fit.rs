@@ -190,6 +190,9 @@ impl<'a> Resolver<'a> {
             if let Some((value, declared)) = arg.value().zip(declared).filter(|_| commit) {
                 self.lower_argument(&value, callable, declared);
             }
+            if let Some(index) = mapping.params[position].filter(|_| commit) {
+                self.mark_receiver(arg.span, &callable.params[index].receiver_annotations);
+            }
             let outside =
                 commit.then(|| self.assume_held_condition(call, candidate, callable, &fit, position)).flatten();
             let conversion = self.fit_argument(arg, expected, postponement);

@@ -26,6 +26,23 @@ impl<'a> Resolver<'a> {
         })
     }
 
+    /// Of several extension properties of one level, the one that is tried first.
+    pub(super) fn most_specific_variable<'c>(
+        &mut self,
+        call: &Call<'a>,
+        variables: impl Iterator<Item = &'c Candidate<'a>> + Clone,
+    ) -> Option<Candidate<'a>>
+    where
+        'a: 'c,
+    {
+        let extensions = variables.filter(|it| it.receiver.is_some() && !passes_receiver(it));
+        extensions.clone().nth(1)?;
+        let tried = extensions
+            .map(|variable| (*variable, self.try_candidate(&self.callee_access(call, *variable).0, variable)));
+        let fitting: Vec<_> = tried.filter(|(_, fit)| fit.rank.is_success()).collect();
+        self.most_specific(&fitting)
+    }
+
     pub(super) fn apply_invoke(&mut self, call: &Call<'a>, variable: Candidate<'a>, expect: Expect) -> Value {
         let (access, own) = self.callee_access(call, variable);
         let rank = self.try_candidate(&access, &own).rank;

@@ -223,9 +223,9 @@ impl<'c, 'a> Search<'c, 'a> {
             self.invoke = None;
             return Break(());
         }
-        for variable in
-            candidates.iter().filter(|candidate| self.call.syntax == Syntax::Function && is_variable(candidate))
-        {
+        let variables = candidates.iter().filter(|it| self.call.syntax == Syntax::Function && is_variable(it));
+        let closest = resolver.most_specific_variable(self.call, variables.clone());
+        for variable in closest.iter().chain(variables) {
             match variable.member() {
                 Some(member) if resolver.is_unrelated(member, variable) => {}
                 Some(member) if member.callable.returns.is_none() && passes_receiver(variable) => {

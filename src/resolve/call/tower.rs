@@ -150,11 +150,12 @@ impl<'a> Tower<'_, 'a> {
         let ty = if dispatch.ty.is_bottom() { dispatch.declared } else { dispatch.ty };
         match ty.as_class() {
             None if ty.is_unknown() => self.offer_members(dispatch, Type::any(), receiver),
+            Some(_) if ty.is_bottom() => {}
             Some(_) => self.offer_members(dispatch, ty.lower(), receiver),
             None => self
                 .resolver
                 .solver
-                .class_types(ty)
+                .member_owners(ty)
                 .into_iter()
                 .for_each(|owner| self.offer_members(dispatch, owner, receiver)),
         }

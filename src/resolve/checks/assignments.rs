@@ -1,6 +1,7 @@
 //! Assigning a property, and initializing one from a lambda. Follows `FirReassignmentAndInvisibleSetterChecker` and
 //! `FirPropertyInitializationAnalyzer`. A `val` is assigned exactly once, and a `var` only where its setter is visible.
 
+use super::markers::USAGE;
 use crate::decl::{Callable, Flags};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::resolve::Resolver;
@@ -17,6 +18,7 @@ impl Resolver<'_> {
                 self.error(span, code, OnUse::DeprecatedSetter(property.name.into()));
             }
         }
+        property.annotations.of_setter.iter().for_each(|marker| self.require_opt_in(*marker, span, USAGE));
         let inner_frames = self.frames_in_initializer_of(property);
         if let Some((first, source)) = inner_frames.zip(SourceDecl::of(property.origin))
             && source.file == self.reader.file

@@ -11,7 +11,7 @@ use crate::resolve::{Fact, Resolver};
 use crate::syntax::ast::{Expr, ExprKind, Import, Span};
 use crate::types::Type;
 
-const USAGE: [OfUse; 2] = [OfUse::OptInUsage, OfUse::OptInUsageError];
+pub(super) const USAGE: [OfUse; 2] = [OfUse::OptInUsage, OfUse::OptInUsageError];
 
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn check_callable(&mut self, callable: &Callable, is_target: bool, span: Span) {

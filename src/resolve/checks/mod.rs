@@ -13,6 +13,7 @@ mod function_parameters;
 mod inline_visibility;
 mod markers;
 mod nullability;
+mod receivers;
 mod type_arguments;
 mod unused;
 

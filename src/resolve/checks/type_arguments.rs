@@ -69,6 +69,11 @@ impl<'a> Resolver<'a> {
             self.record(span, Fact::Broken);
             return self.error(span, OfUse::CannotInferParameterType, message);
         }
+        if self.solver.lacks_input(variable) {
+            self.record(span, Fact::Broken);
+            let message = OnUse::UnrelatedInputs(callee.name.into());
+            return self.error(span, OfUse::TypeInferenceOnlyInputTypesError, message);
+        }
         if !self.minds_warnings() {
             return;
         }

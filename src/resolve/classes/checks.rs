@@ -29,6 +29,7 @@ impl<'a> Resolver<'a> {
                 Arc::make_mut(&mut callable).returns = Some(inferred);
             }
             let hidden = this.solver.declare(&callable.type_params);
+            this.scope.types = this.reader.with_type_params(id, &this.scope.types);
             this.check_callable_declaration(id, &callable);
             this.solver.restore(hidden);
         });

@@ -25,7 +25,7 @@ pub fn problems_on_platform<'a>(
             resolver.check_inherited_expectations(id);
         }
         match changed.contains(&id).then(|| resolver.declared_class(id)) {
-            Some(Some(class)) => resolver.at_declaration(id, |this| this.check_on_platform(id, class)),
+            Some(Some(class)) => resolver.at_declaration(id, |this| this.check_on_platform(own, id, class)),
             Some(None) => resolver.check_changed_override(own, id),
             None => {}
         }
@@ -50,8 +50,11 @@ impl Resolver<'_> {
         });
     }
 
-    fn check_on_platform(&mut self, id: DeclId, class: &ClassInfo) {
+    fn check_on_platform(&mut self, own: &Lookup<'_>, id: DeclId, class: &ClassInfo) {
         let before = self.outcome.problems.len();
+        if let Some(header) = source::class_header(own.db, own.id, self.reader.file, id) {
+            self.check_supertypes_are_open(self.class_body(id), header);
+        }
         self.check_inherited_members(id, class);
         self.outcome.problems[before..].iter_mut().for_each(|problem| problem.is_deferred = false);
     }

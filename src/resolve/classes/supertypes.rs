@@ -26,17 +26,21 @@ impl<'a> Resolver<'a> {
         self.check_superclass_is_called(body, class);
         written_supertypes(body, class).for_each(|(written, ty)| self.check_subclass_opt_in(written.ty.span, ty));
         self.deferred(|this| {
-            for (written, ty) in written_supertypes(body, class) {
-                if let Some(base) = this.final_class(ty) {
-                    this.error(
-                        written.ty.span,
-                        OfDeclaration::FinalSupertype,
-                        OnDeclaration::Final(base.relative().into()),
-                    );
-                }
-            }
+            this.check_supertypes_are_open(body, class);
             this.check_consistent_arguments(name, class);
         });
+    }
+
+    pub(super) fn check_supertypes_are_open(&mut self, body: &ClassDecl, class: &Class) {
+        for (written, ty) in written_supertypes(body, class) {
+            if let Some(base) = self.final_class(self.lookup.expand(ty)) {
+                self.error(
+                    written.ty.span,
+                    OfDeclaration::FinalSupertype,
+                    OnDeclaration::Final(base.relative().into()),
+                );
+            }
+        }
     }
 
     /// Follows `FirPrimaryConstructorSuperTypeChecker`.

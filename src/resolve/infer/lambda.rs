@@ -31,7 +31,8 @@ pub struct FunctionLiteral<'a> {
 #[derive(Clone, Copy)]
 pub enum Syntax<'a> {
     Lambda(&'a Lambda),
-    Function(&'a FunctionDecl),
+    /// With its own label.
+    Function(&'a FunctionDecl, Option<Name>),
 }
 
 /// What the call that takes a lambda says about it.
@@ -133,14 +134,19 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub(in crate::resolve) fn function_literal(&mut self, id: DeclId, span: Span) -> FunctionLiteral<'a> {
+    pub(in crate::resolve) fn function_literal(
+        &mut self,
+        id: DeclId,
+        label: Option<Name>,
+        span: Span,
+    ) -> FunctionLiteral<'a> {
         let DeclKind::Function(function) = &self.ast.decl(id).kind else {
             unreachable!("an anonymous function is a function")
         };
         self.annotate_anonymous_function(id, &function.params);
         let unwritten = (!matches!(function.body, Some(Body::Expr(_)))).then(Type::unit);
         FunctionLiteral {
-            syntax: Syntax::Function(function),
+            syntax: Syntax::Function(function, label),
             span,
             colour: self.colour_of(&self.ast.decl(id).annotations),
             receiver: function.receiver.as_ref().map(|ty| self.written_type(ty)),
@@ -223,6 +229,9 @@ impl<'a> Resolver<'a> {
         let call = if is_blind { Postponement { is_inlined: true, promise: Some(Times::ONCE), ..call } } else { call };
         self.scope.can_suspend &= call.is_inlined;
         self.scope.can_suspend |= function.kind.colour == Colour::Suspend || is_blind;
+        if function.kind.colour == Colour::Suspend {
+            self.scope.suspending = literal.span.start;
+        }
         self.plugins_enter_lambda((!returns.is_unknown()).then_some(function.kind.colour), call.is_inlined);
         if !call.promise.is_some_and(|times| times.at_most_once) {
             self.forget_assigned_in(literal.span, false);
@@ -272,7 +281,8 @@ impl<'a> Resolver<'a> {
                 self.lambda_statements(&lambda.body, literal.span, frame);
                 frame
             }
-            Syntax::Function(written) => {
+            Syntax::Function(written, own) => {
+                let label = own.or(label);
                 let (receiver, params) = inputs.split_at(inputs.len() - written.params.len());
                 receiver.iter().for_each(|ty| self.add_receiver(*ty, label, Role::Extension, literal.span));
                 written.params.iter().zip(params).for_each(|(param, ty)| _ = self.declare(param.name, *ty, false));
@@ -341,7 +351,13 @@ impl<'a> Resolver<'a> {
         let Frame { returns, has_empty_return, .. } = self.frames[frame];
         match last {
             Some(last) if has_empty_return || returns == Some(Type::unit()) => _ = self.expr(last, Expect::Unit),
-            Some(last) => self.result(frame, last),
+            Some(last) => {
+                self.result(frame, last);
+                // A plain `return` inside the last statement also makes that a statement.
+                if self.frames[frame].has_empty_return {
+                    self.frames[frame].results.pop();
+                }
+            }
             None => self.frames[frame].has_empty_return |= !self.flow.is_dead,
         }
     }

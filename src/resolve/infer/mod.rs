@@ -124,7 +124,7 @@ impl<'a> Resolver<'a> {
             let hint = match expect {
                 Expect::Type(expected) => Some(expected),
                 Expect::Unit if variable_of(ty).is_some_and(|id| id >= group.first) => {
-                    Some(Type::unit().nullable_like(ty))
+                    self.solver.could_be_subtype(Type::unit(), ty).then(|| Type::unit().nullable_like(ty))
                 }
                 Expect::Cast(target) if variable_of(ty).is_some_and(|id| self.is_unconstrained(id, group)) => {
                     Some(target)

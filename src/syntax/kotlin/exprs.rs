@@ -67,7 +67,9 @@ impl Lowering {
             K::BINARY_EXPRESSION => self.binary(node)?,
             K::IS_EXPRESSION | K::BINARY_WITH_TYPE => self.type_operator(node)?,
             K::LAMBDA_EXPRESSION => self.lambda(node),
-            K::FUN if !node.has(K::IDENTIFIER) => ExprKind::AnonymousFunction(self.local_decl(node)?),
+            K::FUN if !node.has(K::IDENTIFIER) => {
+                ExprKind::AnonymousFunction { decl: self.local_decl(node)?, label: None }
+            }
             K::OBJECT_LITERAL => ExprKind::Object(self.local_decl(node.operand()?)?),
             K::BLOCK => ExprKind::Block(self.statements(node)),
             K::IF => self.if_expr(node),
@@ -96,6 +98,7 @@ impl Lowering {
         match &mut without_annotations(&mut expr).kind {
             ExprKind::Lambda(lambda) => lambda.label = lambda.label.or(node.label()),
             ExprKind::Loop(looped) => looped.label = looped.label.or(node.label()),
+            ExprKind::AnonymousFunction { label, .. } => *label = label.or(node.label()),
             _ => {}
         }
         expr

@@ -188,7 +188,7 @@ impl Builder<'_> {
             | Kind::ClassLiteral(inner)
             | Kind::Throw(inner) => self.expression(inner),
             Kind::Lambda(lambda) => self.statements(&lambda.body, false),
-            Kind::AnonymousFunction(id) | Kind::Object(id) => self.declaration(*id, false),
+            Kind::AnonymousFunction { decl: id, .. } | Kind::Object(id) => self.declaration(*id, false),
             Kind::Block(statements) => self.statements(statements, true),
             Kind::If { condition, then, otherwise } => {
                 self.expression(condition);

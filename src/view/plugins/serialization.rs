@@ -36,7 +36,9 @@ impl Lookup<'_> {
 
 /// The companion that no source declares.
 pub fn companion(lookup: &Lookup<'_>, id: ClassId) -> Option<Class> {
-    let host = lookup.header(id.outer().filter(|_| id.short_name() == "Companion")?)?;
+    // The header of a companion that names itself asks for one inside it.
+    let host = id.outer().filter(|host| id.short_name() == "Companion" && host.short_name() != "Companion")?;
+    let host = lookup.header(host)?;
     let is_generated = host.flags.contains(Flags::SERIALIZABLE) && host.companion == Some(name!("Companion"));
     is_generated.then(|| Class { flags: Flags::COMPANION, ..Class::synthetic(id, ClassKind::Object) })
 }

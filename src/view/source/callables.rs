@@ -12,7 +12,7 @@ use crate::decl::jvm::{self, Nullability};
 use crate::decl::{
     Callable, CallableKind, Class, ClassKind, DeprecationLevel, Flags, Inlining, Modality, Param, Visibility,
 };
-use crate::name::Name;
+use crate::name::{ClassId, Name};
 use crate::syntax::ast::{
     self, Body, ClassDecl, Decl, DeclId, DeclKind, ExprKind, FunctionDecl, Modifiers, ParamDecl, PropertyDecl, TypeRef,
     TypeRefKind,
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
         let mut owners = std::iter::successors(callable.owner, |id| id.outer()).filter_map(|id| self.lookup.header(id));
         (settings.marks_results && !self.ast.is_java && !decl.modifiers.contains(Modifiers::OVERRIDE))
             || owners.any(|class| class.annotations.classes.contains(&mark))
-            || self.ast.annotations.iter().any(|it| is_named(it, mark.short_name()))
+            || self.ast.annotations.iter().any(|it| it.is_named(mark.short_name()))
     }
 
     fn member_modality(&self, decl: &Decl, owner: Option<&Class>) -> Modality {
@@ -136,12 +136,15 @@ impl<'a> Reader<'a> {
             callable.contract = self.contract(&[], getter.body.as_ref(), scope);
             callable.add_getter(self.annotations(&getter.annotations, scope).0);
         }
-        if decl.annotations.iter().any(|it| it.use_site == Some(name!("get")) && is_named(it, "Deprecated")) {
+        if decl.annotations.iter().any(|it| it.use_site == Some(name!("get")) && it.is_named("Deprecated")) {
             callable.flags |= Flags::DEPRECATED_GETTER;
         }
+        let aimed = decl.annotations.iter().filter(|it| it.use_site == Some(name!("set")));
+        let on_setter = aimed.chain(property.setter.iter().flat_map(|setter| &setter.annotations));
+        callable.annotations.of_setter = self.classes_of(on_setter.clone(), scope);
         let has_getter = property.getter.as_ref().is_some_and(|getter| getter.body.is_some());
         callable.flags.set(Flags::VAR, property.is_var);
-        callable.flags.extend(setter_deprecation(decl, property).map(Flags::of_deprecated_setter));
+        callable.flags.extend(setter_deprecation(on_setter).map(Flags::of_deprecated_setter));
         callable
             .flags
             .extend(property.setter.as_ref().map(|setter| Flags::of_setter(visibility_of(self.ast, setter.modifiers))));
@@ -163,10 +166,10 @@ impl<'a> Reader<'a> {
             Some(ty) => self.resolve_declared(ty, &written.annotations, scope),
             None => Type::unknown(Gap::NotInferred),
         };
-        // Whoever checks the declaration reads these again, for their arguments.
-        let events = self.events.len();
-        let annotations = written.annotations.iter().filter_map(|it| self.annotation_class(it, scope)).collect();
-        self.events.truncate(events);
+        let on_receiver = written.ty.iter().filter_map(|ty| match &ty.kind {
+            TypeRefKind::Function(function) => Some([ty, function.receiver.as_ref()?]),
+            _ => None,
+        });
         let vararg_element = written.modifiers.contains(Modifiers::VARARG).then_some(ty);
         Param {
             name: written.name.name,
@@ -176,7 +179,8 @@ impl<'a> Reader<'a> {
                 None => ty,
             },
             vararg_element,
-            annotations,
+            annotations: self.classes_of(&written.annotations, scope),
+            receiver_annotations: self.classes_of(on_receiver.flatten().flat_map(|ty| &ty.annotations), scope),
             has_default: written.default.is_some(),
             no_infer: written.ty.as_ref().is_some_and(is_marked_no_infer),
             inlining: Inlining::of_modifiers(
@@ -185,22 +189,25 @@ impl<'a> Reader<'a> {
             ),
         }
     }
+
+    /// Whoever checks the declaration reads the annotations again, for their arguments.
+    fn classes_of<'w>(
+        &mut self,
+        written: impl IntoIterator<Item = &'w ast::Annotation>,
+        scope: &TypeScope,
+    ) -> Box<[ClassId]> {
+        self.quietly(|reader| written.into_iter().filter_map(|it| reader.annotation_class(it, scope)).collect())
+    }
 }
 
-fn setter_deprecation(decl: &Decl, property: &PropertyDecl) -> Option<DeprecationLevel> {
-    let aimed = decl.annotations.iter().filter(|it| it.use_site == Some(name!("set")));
-    let own = property.setter.iter().flat_map(|setter| &setter.annotations);
-    let level = aimed.chain(own).find(|it| is_named(it, "Deprecated"))?.argument("level", 2);
+fn setter_deprecation<'w>(mut on_setter: impl Iterator<Item = &'w ast::Annotation>) -> Option<DeprecationLevel> {
+    let level = on_setter.find(|it| it.is_named("Deprecated"))?.argument("level", 2);
     let is_error = matches!(level.map(|it| &it.kind), Some(ExprKind::Name(entry)) if entry.name.name != "WARNING");
     Some(if is_error { DeprecationLevel::Error } else { DeprecationLevel::Warning })
 }
 
 fn is_marked_no_infer(written: &TypeRef) -> bool {
-    written.annotations.iter().any(|annotation| is_named(annotation, "NoInfer"))
-}
-
-fn is_named(annotation: &ast::Annotation, name: &str) -> bool {
-    matches!(&annotation.ty.kind, TypeRefKind::Path(path) if path.last().is_some_and(|last| last.name.name == name))
+    written.annotations.iter().any(|annotation| annotation.is_named("NoInfer"))
 }
 
 pub fn component_name(number: usize) -> Name {
