@@ -14,6 +14,7 @@ mod supertypes;
 mod throws;
 mod web;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub use self::exposure::visibility_of_member;
@@ -170,7 +171,7 @@ impl<'a> Resolver<'a> {
             this.check_written_types();
             header
         });
-        let scopes = self.class_scopes(id, outer);
+        let scopes = Rc::new(self.class_scopes(id, outer));
         if id.is_local() {
             self.local_types.extend(body.members.iter().map(|member| (*member, LocalType::Waiting(scopes.clone()))));
         }

@@ -1,6 +1,7 @@
 //! The types of functions and properties that do not write one. They are inferred on demand, in their own view. Follows
 //! `ReturnTypeCalculatorWithJump`: a use resolves the body of the declaration first, and a cycle is an error.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::classes::ClassScopes;
@@ -22,7 +23,7 @@ struct Inferred {
 
 /// The type of a local function or of a local class's member.
 pub enum LocalType<'a> {
-    Waiting(ClassScopes<'a>),
+    Waiting(Rc<ClassScopes<'a>>),
     InProgress,
     Known(Type),
 }
