@@ -14,6 +14,10 @@ pub use self::cause::*;
 pub use self::notices::*;
 pub use crate::diagnostic::Code;
 use crate::diagnostic::Diagnostic;
+use crate::kotlin::Version;
+
+/// How a message spells a type that an earlier error has spoilt. No report shows it.
+pub const UNKNOWN_TYPE: &str = "<unknown>";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
@@ -114,6 +118,23 @@ pub struct Summary {
     /// Those that `--target` keeps from being checked.
     pub left_out_targets: Vec<String>,
     pub modules: Vec<ModuleSummary>,
+    /// The name of the project's folder, which stands for the module `:`.
+    pub root_name: String,
+    pub other_version: Option<OtherVersion>,
+}
+
+/// How the compile errors differ with another version of Kotlin. The numbers are of causes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OtherVersion {
+    pub version: Version,
+    pub is_newer: bool,
+    pub ended: usize,
+    pub remaining: usize,
+    pub added: usize,
+    /// Those that have the added ones.
+    pub modules: Vec<String>,
+    /// Nothing was unchecked with that version.
+    pub is_complete: bool,
 }
 
 /// Why the flag does nothing to a module's own compilations.
@@ -172,6 +193,16 @@ impl Severity {
 }
 
 impl Finding {
+    /// Equal for all sites that one change would end.
+    pub fn cause_id(&self) -> String {
+        let own = || format!("{} {}", self.code.name(), self.cause.symbols);
+        self.cause.root.as_ref().map_or_else(own, |root| root.id.clone())
+    }
+
+    pub fn part(&self) -> Part {
+        self.cause.root.as_ref().map_or(Part::Use, |root| root.part)
+    }
+
     /// What changes, at whichever site of its cause.
     pub fn title(&self) -> &Statement {
         self.cause.title.as_ref().unwrap_or(&self.message)

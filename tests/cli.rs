@@ -3,6 +3,8 @@
 #[path = "cli/adoption.rs"]
 mod adoption;
 mod casefile;
+#[path = "cli/causes.rs"]
+mod causes;
 #[cfg(unix)]
 #[path = "cli/format_1.rs"]
 mod format_1;

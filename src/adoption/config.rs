@@ -1,4 +1,4 @@
-//! `kmp-sepcheck.toml`: severities, excluded files and accepted unchecked entries.
+//! `kmp-sepcheck.toml`: severities, excluded files, and the causes and unchecked entries that are accepted.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use super::reach::only_file;
 use super::{FileError, Versioned};
-use crate::finding::{Code, Finding, Lack, Report, Severity, Unchecked};
+use crate::diagnostic::AdvisoryCode;
+use crate::finding::{Advisory, Code, Finding, Lack, Remark, Report, Severity, Unchecked};
 
 const FILE_NAME: &str = "kmp-sepcheck.toml";
 const VERSION: u64 = 1;
@@ -20,8 +21,23 @@ pub struct Config {
     _version: u64,
     exclude: Vec<Glob>,
     severity: BTreeMap<Code, Level>,
+    accept: Vec<Decision>,
     accept_unchecked: Vec<Acceptance>,
 }
+
+/// A cause that the team has looked at, with all its sites to come.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `cause` and a `reason`")]
+struct Decision {
+    cause: String,
+    reason: Reason,
+    module: Option<Glob>,
+    path: Option<Glob>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct Reason(String);
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -62,6 +78,7 @@ impl Config {
     }
 
     pub fn apply(&self, report: &mut Report) {
+        self.note_decisions(report);
         let is_excluded = |path: &str| self.exclude.iter().any(|glob| glob.matches_path(path));
         let before = report.findings.len() + report.unchecked.len();
         report.findings.retain_mut(|finding| {
@@ -74,9 +91,28 @@ impl Config {
         report.omissions.retain(|it| !(matches!(it.lack, Lack::Meaning | Lack::Result) && is_excluded(&it.path)));
         report.excluded += before - report.findings.len() - report.unchecked.len();
 
-        report.accepted.findings.extend(report.findings.extract_if(.., |it| it.is_switched || it.is_suppressed));
+        let is_accepted = |it: &mut Finding| it.is_switched || it.is_suppressed || it.cause.reason.is_some();
+        report.accepted.findings.extend(report.findings.extract_if(.., is_accepted));
         let is_accepted = |entry: &mut Unchecked| self.accept_unchecked.iter().any(|rule| rule.matches(entry));
         report.accepted.unchecked.extend(report.unchecked.extract_if(.., is_accepted));
+    }
+
+    fn note_decisions(&self, report: &mut Report) {
+        let ids: Vec<String> =
+            report.findings.iter().filter(|_| !self.accept.is_empty()).map(Finding::cause_id).collect();
+        for decision in &self.accept {
+            let sites = report.findings.iter_mut().zip(&ids).filter(|(_, id)| **id == decision.cause);
+            let mut sites = sites.map(|(finding, _)| finding).filter(|finding| decision.covers(finding)).peekable();
+            if sites.peek().is_none() {
+                report.advisories.push(Advisory {
+                    code: AdvisoryCode::StaleAcceptance,
+                    module: ":".to_owned(),
+                    library: None,
+                    message: Remark::UnusedAcceptance(decision.cause.clone()),
+                });
+            }
+            sites.for_each(|finding| finding.cause.reason = Some(decision.reason.0.clone()));
+        }
     }
 
     /// `None` if its code is turned off.
@@ -91,6 +127,21 @@ impl Config {
             Some(Level::Error) if !is_shown_harmless => Some(Severity::Error),
             _ => Some(finding.severity),
         }
+    }
+}
+
+impl Decision {
+    fn covers(&self, finding: &Finding) -> bool {
+        self.module.as_ref().is_none_or(|glob| glob.matches_name(&finding.module))
+            && self.path.as_ref().is_none_or(|glob| glob.matches_path(&finding.location.path))
+    }
+}
+
+impl TryFrom<String> for Reason {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, &'static str> {
+        if text.trim().is_empty() { Err("the reason must say something") } else { Ok(Self(text.trim().to_owned())) }
     }
 }
 

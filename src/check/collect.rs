@@ -8,12 +8,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use super::chains::Uses;
+use super::contrast::show_difference;
 use super::faults::{Condition, State};
 use super::gaps::{Screen, Unparsed, may_follow_from_unparsed};
 use super::jobs::{Job, Role};
 use super::judge::{Judgement, Verdict};
 use super::omissions::Omissions;
 use super::pairing::Failure;
+use super::roots::Roots;
 use crate::compare::{Change, Difference, Doubt, Meaning, Risk};
 use crate::diagnostic::{Message, UncheckedCode};
 use crate::finding::{
@@ -37,6 +39,7 @@ pub struct Collector<'c> {
     report: Report,
     findings: BTreeMap<FindingKey<'c>, (Finding, Option<Fix>)>,
     uses: Uses,
+    pub roots: Roots<'c>,
     unknowns: BTreeMap<(FileId, u32, Why), UnknownReference>,
     /// The doubts that show no sign of a change, by source set and target. Low coverage stands for all of them.
     possible: BTreeMap<(SetId, &'c str), Vec<Unchecked>>,
@@ -62,6 +65,7 @@ impl<'c> Collector<'c> {
             model_origin: project.origin.clone(),
             kotlin_version: project.kotlin_version.clone(),
             modules: modules.collect(),
+            root_name: project.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             ..Summary::default()
         };
         Self {
@@ -74,6 +78,7 @@ impl<'c> Collector<'c> {
             },
             findings: BTreeMap::new(),
             uses: Uses::default(),
+            roots: Roots::default(),
             unknowns: BTreeMap::new(),
             possible: BTreeMap::new(),
             lines: FxHashMap::default(),
@@ -239,6 +244,8 @@ impl<'c> Collector<'c> {
                 && job.compilation.switches
                 && checker.project.modules[job.compilation.module].flag_is_on,
         };
+        show_difference(change, &mut finding);
+        checker.confirm_actor(job, change, &mut finding.cause);
         if job.role == Role::Metadata {
             finding.cause.evidence.push(Evidence::NeedsMetadata);
         }
@@ -339,7 +346,7 @@ impl<'c> Collector<'c> {
     }
 
     pub fn finish(self) -> (Report, Vec<Option<Fix>>) {
-        let Self { checker, mut report, findings, uses, unknowns, coverage, mut possible, omissions, .. } = self;
+        let Self { checker, mut report, findings, uses, roots, unknowns, coverage, mut possible, omissions, .. } = self;
         report.omissions = omissions.finish(checker);
         for ((set, target), (references, unresolved)) in coverage {
             if (references - unresolved) * 100 < references * MIN_RESOLVED_PERCENT {
@@ -358,6 +365,7 @@ impl<'c> Collector<'c> {
         let mut findings = findings.into_iter().map(|((file, ..), (finding, fix))| (file, finding, fix)).collect_vec();
         findings.sort_by_cached_key(|(_, finding, _)| (position(&finding.location), finding.code));
         uses.describe_reach(checker, findings.iter_mut().map(|(file, finding, _)| (*file, finding)).collect());
+        roots.explain(checker, findings.iter_mut().map(|(file, finding, _)| (*file, finding)).collect());
         let mut fixes: Vec<Option<Fix>>;
         (report.findings, fixes) = findings.into_iter().map(|(_, finding, fix)| (finding, fix)).unzip();
         report.unknowns = unknowns.into_values().collect();

@@ -1,15 +1,20 @@
-//! What an import brings in. The resolver records no site for it.
+//! What code depends on from outside its own declaration: imports, for which the resolver records no site, and supertypes.
 
 use itertools::Itertools;
 
 use super::libraries::libraries_of;
 use crate::compare::Declared;
 use crate::name::{ClassId, Name};
-use crate::syntax::ast::{self, Import, Span};
+use crate::syntax::ast::{self, Decl, DeclKind, Import, Span};
 use crate::view::{FileId, LibraryId, Lookup};
 
 pub fn import_at(file: &ast::File, span: Span) -> Option<&Import> {
     file.imports.iter().find(|import| import.path.iter().any(|segment| segment.span == span))
+}
+
+pub fn supertype_spans(decl: &Decl) -> impl Iterator<Item = Span> {
+    let supertypes = if let DeclKind::Class(class) = &decl.kind { &class.supertypes[..] } else { &[] };
+    supertypes.iter().map(|supertype| supertype.ty.span)
 }
 
 pub fn dotted(path: &[ast::Ident]) -> Name {

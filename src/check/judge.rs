@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Subject};
 use crate::decl::{Callable, Flags, Origin};
 use crate::diagnostic::{OnChange, Quoted};
-use crate::finding::{Actor, Advice, Audience, Cause, Code, Evidence, Severity, Statement};
+use crate::finding::{Actor, Advice, Audience, Cause, Code, Evidence, Severity, Statement, Upgrade};
 use crate::fix::{self, Fix};
 use crate::grade::{Grade, grade_link, grade_shift};
 use crate::kotlin::{Rule, Version};
@@ -181,7 +181,7 @@ impl Judge<'_> {
 impl Cause {
     pub(super) fn blame_defect(&mut self, compiler: Version, rule: Rule) {
         self.evidence.push(Evidence::CompilerDefect(compiler));
-        self.advice = Advice::UpgradeCompiler(rule);
+        self.advice = Advice::Upgrade { defect: rule, outlook: Upgrade::Unknown };
     }
 
     /// Takes the grade as evidence, and gives the severity that follows from it.

@@ -40,3 +40,8 @@ pub fn is_standard(entry: &LibraryEntry) -> bool {
 pub fn is_damaged(entry: &LibraryEntry) -> bool {
     !entry.content.as_ref().is_ok_and(|library| library.problems().is_empty())
 }
+
+/// One of the Kotlin/Native distribution's bindings, such as `platform.posix`.
+pub fn is_native_platform(entry: &LibraryEntry) -> bool {
+    entry.content.as_ref().is_ok_and(|library| library.has_package(crate::name!("platform")))
+}

@@ -2,6 +2,7 @@
 
 mod chains;
 mod collect;
+mod contrast;
 mod counterparts;
 mod facts;
 mod faults;
@@ -17,7 +18,9 @@ mod omissions;
 mod pairing;
 mod platform;
 mod pool;
+mod roots;
 mod scope;
+mod versions;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -38,7 +41,7 @@ pub use self::meanings::Meanings;
 use self::pool::POOL;
 pub use self::scope::{Scope, UnknownModule};
 use crate::compare::Pairing;
-use crate::finding::Report;
+use crate::finding::{BuildChange, BuildEdit, Report};
 use crate::fix::Fix;
 use crate::project::{self, Project};
 use crate::view::{
@@ -136,6 +139,7 @@ impl Checker {
         // Libraries are decoded as they are needed, so only now is all damage known.
         collector.forget_conditions();
         for done in [shared, reached] {
+            collector.roots.add(self, &done);
             let screens = self.screen(&done, |compilation| collector.condition(compilation).state);
             for ((job, judgement), screen) in done.into_iter().zip(screens) {
                 collector.add(&job, judgement.zip(screen));
@@ -152,6 +156,12 @@ impl Checker {
     fn model(&self, set: SetId) -> &project::SourceSet {
         let entry = &self.layout()[set];
         &self.project.modules[entry.module].source_sets[entry.position]
+    }
+
+    /// There is none for a module that Gradle does not build.
+    fn build_change(&self, module: &project::Module, edits: Vec<BuildEdit>) -> Option<BuildChange> {
+        let script = relative(module.script.as_ref().filter(|_| !edits.is_empty())?, &self.project.root);
+        Some(BuildChange { script, edits })
     }
 
     fn has_code(&self, set: SetId) -> bool {

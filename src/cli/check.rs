@@ -57,6 +57,7 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
         let (findings, unchecked) = (counted(findings, "finding"), counted(unchecked, "unchecked item"));
         print_on_stderr(&format!("{} now accepts {findings} and {unchecked}.\n", printable(&path.to_string_lossy())));
     }
+    checker.compare_versions(&mut report, |other| config.apply(other));
     baseline.apply(&mut report);
     write(&report, args)?;
     Ok(status(&report, args.fail_on))

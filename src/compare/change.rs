@@ -88,7 +88,7 @@ impl Declared {
         }
     }
 
-    pub(super) fn meaning(&self) -> Meaning {
+    pub fn meaning(&self) -> Meaning {
         let text = match self {
             Self::Callable(callable) => callable.to_string(),
             Self::Class(class) => class.to_string(),

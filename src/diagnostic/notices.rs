@@ -162,6 +162,11 @@ codes! {
         remedy: "Enable its metadata task, ask its author to add a target, or move the code that uses it to a platform source set",
         example: "`commonMain` uses a module whose only targets are the JVM and Android",
     }
+    StaleAcceptance {
+        cause: "The configuration accepts a cause that the run did not find",
+        remedy: "Correct its `cause`, or remove the entry",
+        example: "The last call of `describe(String)` is gone, and `kmp-sepcheck.toml` still accepts its shift",
+    }
     StaleBaseline {
         cause: "The baseline accepts more than the project has, so a fixed finding could return unnoticed",
         remedy: "Run with `--update-baseline` and commit the file",

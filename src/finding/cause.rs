@@ -1,5 +1,7 @@
 //! What a finding states, why it matters, and what to do about it.
 
+use serde::Serialize;
+
 use super::Code;
 use crate::diagnostic::{Diagnostic, Message, OnChange};
 use crate::kotlin::{PluginDefect, Rule, Version};
@@ -9,6 +11,8 @@ use crate::kotlin::{PluginDefect, Rule, Version};
 pub struct Cause {
     /// The symbols that change. With the code, it is equal for all sites of a cause, and it survives edits around them.
     pub symbols: String,
+    /// If findings of several codes or symbols end with one change.
+    pub root: Option<Root>,
     /// What changes, if a site's own message does not say it for all.
     pub title: Option<Statement>,
     pub evidence: Vec<Evidence>,
@@ -16,7 +20,68 @@ pub struct Cause {
     pub is_dangerous: bool,
     pub actor: Actor,
     pub advice: Advice,
+    pub build: Option<BuildChange>,
     pub repair: Option<Repair>,
+    /// Why the configuration accepts it.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Root {
+    /// Configurations store it, so it must not change between releases.
+    pub id: String,
+    pub part: Part,
+    /// The name that shared code loses at this site.
+    pub lost: Option<String>,
+}
+
+/// What a site is to its cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Part {
+    Use,
+    Import,
+    /// It fails only because another site does.
+    Consequence,
+}
+
+/// What ends a cause in a module's Gradle script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BuildChange {
+    /// Relative to the project.
+    pub script: String,
+    pub edits: Vec<BuildEdit>,
+}
+
+/// A library is coordinates, or the path of a module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BuildEdit {
+    Add {
+        set: String,
+        library: String,
+    },
+    Remove {
+        set: String,
+        library: String,
+    },
+    /// The targets keep them.
+    HideFromSharedCode {
+        libraries: Vec<String>,
+    },
+    /// The roots are relative to the script.
+    CompileAs {
+        set: String,
+        roots: Vec<String>,
+        leaves: Vec<String>,
+    },
+}
+
+/// What else an upgrade to this version does to the project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Upgrade {
+    Unknown,
+    Safe(Version),
+    Blocked(Version),
 }
 
 /// Who can remove a cause at its root.
@@ -48,12 +113,39 @@ pub enum Statement {
         common: String,
         platform: String,
     },
+    SeesNothingOf {
+        set: String,
+        library: String,
+    },
+    LosesPlatform {
+        set: String,
+    },
+    LacksSupertype {
+        class: String,
+        base: String,
+    },
+    NoAlias {
+        class: String,
+        target: String,
+    },
     Plugin(PluginLapse),
     /// The same, with the release that mends it.
     PluginUntilFixed(PluginLapse),
 }
 
 impl Statement {
+    /// Whether it is about the shape of the build, and not about one declaration.
+    pub fn is_structural(&self) -> bool {
+        matches!(
+            self,
+            Self::JarShowsClasses { .. }
+                | Self::VersionsDiffer { .. }
+                | Self::SeesNothingOf { .. }
+                | Self::LosesPlatform { .. }
+                | Self::Plugin(_)
+        )
+    }
+
     /// That of the compiler.
     pub fn message(&self) -> Option<&Message> {
         match self {
@@ -91,6 +183,16 @@ pub enum Evidence {
         line: u32,
     },
     NeedsMetadata,
+    ConstantOnPlatform,
+    OnePlatform {
+        set: String,
+    },
+    NoCommonApi(String),
+    NoMetadata {
+        set: String,
+        is_disabled: bool,
+    },
+    DeclaredByTargets,
     /// The source sets that have a lost name.
     DeclaredOnlyIn(Vec<String>),
     CompilerDefect(Version),
@@ -198,8 +300,10 @@ pub enum Advice {
     /// What the registry has for it.
     OnDiagnostic(Diagnostic),
     OnChange(OnChange),
-    UpgradeCompiler(Rule),
-    UpgradePlugin(Rule),
+    Upgrade {
+        defect: Rule,
+        outlook: Upgrade,
+    },
 
     // For an error.
     AskForDeclaration {
@@ -209,6 +313,40 @@ pub enum Advice {
     UseFromPlatform,
     DeclareShared,
     CompleteExpect,
+    AddToExpect {
+        class: String,
+    },
+    AddSupertype {
+        class: String,
+        base: String,
+        is_own: bool,
+    },
+    FitCommonForm {
+        is_own: bool,
+    },
+    PassExpected {
+        class: String,
+    },
+    ShareConstant,
+    Import {
+        name: String,
+    },
+
+    // For what a whole source set stops seeing.
+    MoveToPlatform {
+        leaves: Vec<String>,
+        is_test: bool,
+    },
+    ProvideMetadata {
+        module: String,
+        is_disabled: bool,
+        leaves: Vec<String>,
+    },
+    DeclareDependency {
+        set: String,
+        library: String,
+    },
+    UseLibraryFromPlatform,
 
     // For a silent change.
     AskForCallee {
@@ -232,6 +370,7 @@ pub enum Advice {
     },
     AlignVersions {
         library: String,
+        set: String,
     },
     LeaveOneConstructor {
         class: String,

@@ -146,6 +146,7 @@ pub enum Remark {
     NewerMetadata {
         version: String,
     },
+    UnusedAcceptance(String),
     /// A baseline's entry has fewer sites than it accepts, or none. `targets` are those of a finding on which it has.
     Stale {
         entry: BaselineEntry,

@@ -24,6 +24,8 @@ enum Stage {
 impl Version {
     /// The newest that has been measured.
     pub const REFERENCE: Self = Self::release(2, 5, 0);
+    /// The newest of the releases before it, which all give nearly the same answers.
+    pub const PREVIOUS: Self = Self::release(2, 4, 21);
 
     pub const fn language(major: u16, minor: u16) -> Self {
         Self { major, minor, patch: None, stage: Stage::Release }

@@ -115,9 +115,20 @@ impl Workspace {
             let location = lsp::Location::new(self.uri(&location.path), marked(report, location));
             Some(lsp::DiagnosticRelatedInformation { location, message: format!("{scheme}: {text}") })
         });
-        let first_line = format!("{} (on {})", finding.title(), finding.targets.join(", "));
+        let has_root = finding.cause.root.is_some() && *finding.title() != finding.message;
+        let statement = if has_root { &finding.message } else { finding.title() };
+        let first_line = format!("{statement} (on {})", finding.targets.join(", "));
+        let root = has_root.then(|| format!("The cause: {:#}.", finding.title()));
         let evidence = finding.cause.evidence.iter().map(ToString::to_string);
-        let message = [first_line].into_iter().chain(evidence).chain([finding.cause.full_advice()]).join("\n");
+        let build =
+            finding.cause.build.iter().flat_map(|it| [format!("In {}:", it.script)].into_iter().chain(it.lines()));
+        let message = [first_line]
+            .into_iter()
+            .chain(root)
+            .chain(evidence)
+            .chain([finding.cause.full_advice()])
+            .chain(build)
+            .join("\n");
         lsp::Diagnostic {
             related_information: self.client.related_information.then(|| related.collect()),
             ..diagnostic(marked(report, &finding.location), severity, finding.code.name(), message)

@@ -6,10 +6,13 @@ use itertools::Itertools;
 
 use super::counted;
 use super::entries::{Site, sites};
+use super::wording::spelt;
 use crate::diagnostic::Diagnostic;
-use crate::finding::{Actor, Code, Finding, Report, Resolution, Severity, Statement};
+use crate::finding::{Actor, BuildChange, Code, Finding, Part, Report, Resolution, Severity, Statement, UNKNOWN_TYPE};
 
-/// The sites of one cause that are graded alike, shipped code first. It is never empty.
+const MAX_LOST_NAMES: usize = 20;
+
+/// The sites of one cause that are graded alike: uses before imports and consequences, and shipped code first. It is never empty.
 pub(super) struct Group<'r> {
     pub sites: Vec<Site<'r>>,
 }
@@ -20,17 +23,16 @@ pub const SCHEMES: [&str; 2] = ["today", "with the flag"];
 pub(super) type Detail = (&'static str, String);
 
 /// What needs attention most comes first.
-pub(super) fn groups(report: &Report) -> Vec<Group<'_>> {
-    let key = |site: &Site<'_>| {
-        (site.is_accepted, site.is_switched, Reverse(site.severity), site.code, site.cause.symbols.clone())
-    };
-    let mut groups: Vec<Group> = (sites(report).into_group_map_by(key).into_values())
-        .map(|sites| Group { sites: sites.into_iter().sorted_by_key(|site| site.is_test).collect() })
-        .collect();
+pub(super) fn groups<'r>(report: &'r Report) -> Vec<Group<'r>> {
+    let key = |site: &Site<'_>| (site.is_accepted, site.is_switched, Reverse(site.severity), site.cause_id());
+    let ordered = |sites: Vec<Site<'r>>| sites.into_iter().sorted_by_key(|site| (site.part(), site.is_test)).collect();
+    let mut groups: Vec<Group> =
+        sites(report).into_group_map_by(key).into_values().map(|sites| Group { sites: ordered(sites) }).collect();
     groups.sort_by_cached_key(|group| {
-        let Finding { severity, is_test, location, code, cause, .. } = group.first();
-        let urgency = (group.is_accepted(), Reverse(*severity), *is_test, !group.is_dangerous());
-        (urgency, &location.path, location.line, location.column, *code, &cause.symbols)
+        let Finding { severity, is_test, location, .. } = group.first();
+        let is_local = !group.title().is_structural();
+        let urgency = (group.is_accepted(), Reverse(*severity), is_local, *is_test, !group.is_dangerous());
+        (urgency, &location.path, location.line, location.column, group.first().code, group.first().cause_id())
     });
     groups
 }
@@ -45,7 +47,7 @@ pub(super) fn can_change_behaviour(finding: &Finding) -> bool {
 }
 
 pub(super) fn count_causes<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> usize {
-    findings.into_iter().unique_by(|finding| (finding.code, &finding.cause.symbols)).count()
+    findings.into_iter().map(Finding::cause_id).unique().count()
 }
 
 impl<'r> Group<'r> {
@@ -76,14 +78,43 @@ impl<'r> Group<'r> {
     }
 
     pub fn details(&self, report: &Report) -> Vec<Detail> {
-        details(report, &self.sites.iter().map(|site| site.item).collect_vec())
+        let mut details = details(report, &self.sites.iter().map(|site| site.item).collect_vec());
+        let first = self.first();
+        details.extend(first.cause.reason.clone().map(|reason| ("accepted", reason)));
+        if first.severity > Severity::Note && !self.is_accepted() && !first.cause_id().contains(UNKNOWN_TYPE) {
+            details.push(("cause", first.cause_id()));
+        }
+        details
+    }
+
+    /// One for each script, since a cause may have sites in several modules.
+    pub fn build_changes(&self) -> impl Iterator<Item = &'r BuildChange> {
+        self.sites.iter().filter_map(|site| site.item.cause.build.as_ref()).unique_by(|change| &change.script)
+    }
+
+    /// What a further site is, if the cause's title does not say so.
+    pub fn remark(&self, site: &Finding) -> String {
+        match (site.part(), site.cause.root.as_ref().and_then(|root| root.lost.as_ref())) {
+            (Part::Import, _) => ", an import".to_owned(),
+            (Part::Consequence, _) => ", which follows from it".to_owned(),
+            (Part::Use, Some(name)) if self.title().is_structural() => format!(", for `{name}`"),
+            (Part::Use, _) => String::new(),
+        }
     }
 }
 
 /// All about one site, for the formats that have no causes.
 pub(super) fn full_message(report: &Report, site: &Site) -> Vec<String> {
     let details = details(report, &[site.item]).into_iter().map(|(label, text)| format!("{label}: {text}"));
-    [format!("{} [{}]{}", site.message, site.targets.join(" "), site.mark())].into_iter().chain(details).collect()
+    let root = site
+        .cause
+        .root
+        .as_ref()
+        .filter(|_| *site.title() != site.message)
+        .map(|_| format!("cause: {:#}", site.title()));
+    let build = site.cause.build.iter().flat_map(|it| [format!("in {}:", it.script)].into_iter().chain(it.lines()));
+    let head = format!("{} [{}]{}", site.message, site.targets.join(" "), site.mark());
+    [head].into_iter().chain(root).chain(details).chain(build).collect()
 }
 
 pub(super) fn resolutions(finding: &Finding) -> impl Iterator<Item = (&'static str, &Resolution)> {
@@ -95,10 +126,18 @@ pub(super) fn resolutions(finding: &Finding) -> impl Iterator<Item = (&'static s
 fn details(report: &Report, sites: &[&Finding]) -> Vec<Detail> {
     let (first, cause) = (sites[0], &sites[0].cause);
     let meanings = resolutions(first).map(|(scheme, Resolution { text, provider, .. })| {
-        (scheme, provider.as_ref().map_or_else(|| text.clone(), |provider| format!("{text} (in {provider})")))
+        (scheme, provider.as_ref().map_or_else(|| spelt(text), |provider| format!("{} (in {provider})", spelt(text))))
     });
-    let mut details: Vec<Detail> = meanings.collect();
-    details.push(("compiler", first.diagnostic.map_or("", Diagnostic::name).to_owned()));
+    let lost = sites.iter().filter_map(|site| site.cause.root.as_ref()?.lost.as_ref()).unique().collect_vec();
+    let mut details: Vec<Detail> = Vec::new();
+    if first.title().is_structural() && lost.len() > 1 {
+        let more = (lost.len() > MAX_LOST_NAMES).then(|| format!("and {} more", lost.len() - MAX_LOST_NAMES));
+        details
+            .push(("loses", lost.iter().take(MAX_LOST_NAMES).map(|name| format!("`{name}`")).chain(more).join(", ")));
+    } else {
+        details.extend(meanings);
+        details.push(("compiler", first.diagnostic.map_or("", Diagnostic::name).to_owned()));
+    }
     details.push(("why", cause.evidence.iter().join(" ")));
     if first.severity > Severity::Note {
         details.push(("who acts", actor(&cause.actor)));
@@ -121,11 +160,13 @@ fn actor(actor: &Actor) -> String {
 }
 
 fn fix(sites: &[&Finding]) -> String {
-    match sites.iter().filter(|site| site.is_fixable).count() {
+    // The other sites end with the uses.
+    let uses = sites.iter().filter(|site| site.part() == sites[0].part()).collect_vec();
+    match uses.iter().filter(|site| site.is_fixable).count() {
         0 if sites[0].severity == Severity::Note => String::new(),
         0 => "by hand".to_owned(),
-        fixable if fixable == sites.len() => "--fix handles it".to_owned(),
-        fixable => format!("--fix handles {fixable} of {} sites", sites.len()),
+        fixable if fixable == uses.len() => "--fix handles it".to_owned(),
+        fixable => format!("--fix handles {fixable} of {} uses", uses.len()),
     }
 }
 

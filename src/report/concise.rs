@@ -10,7 +10,8 @@ pub(super) fn render(report: &Report, options: Options) -> String {
         .chain(report.unknowns.iter().filter(|_| options.show_unknown).map(unknown_line))
         .chain(unchecked(report).map(|entry| unchecked_line(&entry) + entry.mark()))
         .chain(report.advisories.iter().map(advisory_line));
-    lines(entries.chain(summary::coverage(report, options)).chain([summary::verdict(report, options)]))
+    let other = report.summary.other_version.as_ref().map(ToString::to_string);
+    lines(entries.chain(summary::coverage(report, options)).chain(other).chain([summary::verdict(report, options)]))
 }
 
 pub(super) fn lines(lines: impl IntoIterator<Item = String>) -> String {

@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::entries::{Entry, Site, listed_sites, unchecked};
 use super::modules::{Readiness, Row, rows};
 use super::summary::{Answer, Outlook, Totals};
+use super::wording::spelt;
 use super::{Options, omissions, printable_json};
 use crate::diagnostic::Diagnostic;
-use crate::finding::{self, Actor, Code, Lack, Location, Report, Severity};
+use crate::finding::{self, Actor, Code, Lack, Location, Part, Report, Severity};
 
 pub(super) fn render(report: &Report, options: Options) -> String {
     let Answer { readiness, outlook, .. } = Answer::of(report);
@@ -25,6 +26,7 @@ pub(super) fn render(report: &Report, options: Options) -> String {
             kotlin_version: report.summary.kotlin_version.as_deref(),
             compiler: &report.summary.compiler,
             left_out_targets: &report.summary.left_out_targets,
+            other_version: report.summary.other_version.as_ref().map(OtherVersion::from),
             totals: Totals::of(report),
             excluded: report.excluded,
             omissions: omissions::groups(&report.omissions).into_iter().map(Omission::from).collect(),
@@ -109,6 +111,8 @@ impl<'r> From<Site<'r>> for Finding<'r> {
 
 #[derive(Serialize)]
 struct Cause<'r> {
+    id: String,
+    part: Part,
     symbols: &'r str,
     title: String,
     evidence: Vec<String>,
@@ -117,6 +121,16 @@ struct Cause<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     library: Option<&'r str>,
     advice: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    build: Option<Build<'r>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'r str>,
+}
+
+#[derive(Serialize)]
+struct Build<'r> {
+    script: &'r str,
+    lines: Vec<String>,
 }
 
 impl<'r> Cause<'r> {
@@ -128,6 +142,8 @@ impl<'r> Cause<'r> {
             Actor::CompilerTeam => ("compiler-team", None),
         };
         Self {
+            id: finding.cause_id(),
+            part: finding.part(),
             symbols: &cause.symbols,
             title: finding.title().to_string(),
             evidence: cause.evidence.iter().map(ToString::to_string).collect(),
@@ -135,13 +151,15 @@ impl<'r> Cause<'r> {
             actor,
             library,
             advice: cause.full_advice(),
+            build: cause.build.as_ref().map(|change| Build { script: &change.script, lines: change.lines() }),
+            reason: cause.reason.as_deref(),
         }
     }
 }
 
 #[derive(Serialize)]
 struct Resolution<'r> {
-    text: &'r str,
+    text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     provider: Option<&'r str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -150,7 +168,7 @@ struct Resolution<'r> {
 
 impl<'r> From<&'r finding::Resolution> for Resolution<'r> {
     fn from(finding::Resolution { text, provider, location }: &'r finding::Resolution) -> Self {
-        Self { text, provider: provider.as_deref(), location: location.as_ref().map(Position::from) }
+        Self { text: spelt(text), provider: provider.as_deref(), location: location.as_ref().map(Position::from) }
     }
 }
 
@@ -223,6 +241,8 @@ struct Summary<'r> {
     compiler: &'r str,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     left_out_targets: &'r [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other_version: Option<OtherVersion<'r>>,
     #[serde(flatten)]
     totals: Totals,
     excluded: usize,
@@ -230,6 +250,22 @@ struct Summary<'r> {
     answer: Standing,
     migration: Vec<Step<'r>>,
     modules: Vec<Module<'r>>,
+}
+
+#[derive(Serialize)]
+struct OtherVersion<'r> {
+    compiler: String,
+    ended: usize,
+    remaining: usize,
+    added: usize,
+    modules: &'r [String],
+}
+
+impl<'r> From<&'r finding::OtherVersion> for OtherVersion<'r> {
+    fn from(other: &'r finding::OtherVersion) -> Self {
+        let finding::OtherVersion { version, ended, remaining, added, ref modules, .. } = *other;
+        Self { compiler: version.to_string(), ended, remaining, added, modules }
+    }
 }
 
 #[derive(Serialize)]

@@ -34,6 +34,7 @@ impl Readiness {
 
 pub(super) struct Row<'r> {
     pub module: &'r ModuleSummary,
+    pub label: String,
     pub outlook: Outlook,
     unchecked_items: usize,
     omissions: Vec<omissions::Group<'r>>,
@@ -65,6 +66,11 @@ impl Row<'_> {
     }
 }
 
+/// How prose names a module. Gradle's path for the root is a bare colon.
+pub(super) fn label(report: &Report, module: &str) -> String {
+    if module == ":" { format!("{} (the root)", report.summary.root_name) } else { module.to_owned() }
+}
+
 /// Dependencies come first. A module that the flag does nothing to has a row only if a change reaches it.
 pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
     let mut findings = sites(report).map(|site| (&site.item.module, site.item)).into_group_map();
@@ -76,6 +82,7 @@ pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
         let omitted = omitted.remove(&module.name).unwrap_or_default();
         Row {
             module,
+            label: label(report, &module.name),
             outlook: Outlook::new(&findings, unchecked.len(), count_lines(omitted.iter().copied())),
             unchecked_items: count_items(unchecked),
             omissions: omissions::groups(omitted),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::causes::{breaks_build, can_change_behaviour, count_causes};
 use super::entries::{sites, unchecked};
 use super::folds::{count_items, fold};
-use super::modules::Readiness;
+use super::modules::{Readiness, label};
 use super::omissions::{self, count_lines};
 use super::wording::first_of;
 use super::{Options, counted};
@@ -57,8 +57,8 @@ pub(super) struct Answer {
     pub outlook: Outlook,
     pub readiness: Readiness,
     pub headline: &'static str,
-    /// On errors, on behaviour, and on what is unchecked.
-    pub facts: [String; 3],
+    /// On errors, on behaviour, on what is unchecked, and on another version if that differs.
+    pub facts: Vec<String>,
 }
 
 impl Answer {
@@ -110,7 +110,8 @@ impl Answer {
         } else {
             format!("{unchecked} on the chosen targets; left out: {left_out}")
         };
-        Self { outlook, readiness, headline, facts: [errors, behaviour, unchecked] }
+        let other = report.summary.other_version.as_ref().map(ToString::to_string);
+        Self { outlook, readiness, headline, facts: [errors, behaviour, unchecked].into_iter().chain(other).collect() }
     }
 }
 
@@ -154,7 +155,7 @@ pub(super) fn coverage(report: &Report, options: Options) -> Vec<String> {
     let (mut checked, mut not_affected) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for module in &summary.modules {
         match &module.not_affected {
-            Some(reason) => not_affected.entry(reason).or_default().push(module.name.as_str()),
+            Some(reason) => not_affected.entry(reason).or_default().push(label(report, &module.name)),
             None if module.targets.is_empty() => {}
             None => checked.push(module),
         }
@@ -170,6 +171,7 @@ pub(super) fn coverage(report: &Report, options: Options) -> Vec<String> {
     }
     let omitted = omissions::groups(&report.omissions).into_iter().map(|group| {
         let omissions::Group { lines, targets, lack, modules } = group;
+        let modules = modules.iter().map(|name| label(report, name)).collect_vec();
         format!("Not checked: {} of {} on {}, {lack}", counted(lines, "line"), first_of(&modules), targets.join(", "))
     });
     let omitted = omitted.collect();

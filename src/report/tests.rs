@@ -91,6 +91,7 @@ fn sample() -> Report {
                     actor: Actor::LibraryAuthor("ui".into()),
                     advice: Advice::AskForCallee { library: "ui".into() },
                     repair: Some(Repair::AddExpect { name: "show".into() }),
+                    ..Cause::default()
                 },
                 is_fixable: true,
                 ..finding("show", Code::OverloadShift, Severity::Warning)
@@ -123,6 +124,7 @@ fn sample() -> Report {
             switches: Vec::new(),
             left_out_targets: Vec::new(),
             modules: vec![app, module(":lib", &[]), server],
+            ..Summary::default()
         },
         sources: [("app/App.kt".into(), APP.into()), ("lib/Lib.kt".into(), LIB.into())].into(),
         ..Report::default()
@@ -249,8 +251,14 @@ fn ready_modules_of_a_large_build_share_a_row() {
     let mut report = sample();
     report.summary.modules.extend((0..30).map(|index| module(&format!(":feature{index}"), &[":app"])));
     let text = terminal_text(&report);
-    assert!(text.contains("30 modules  ready\n") && !text.contains(":feature"), "{text}");
-    assert!(render(&report, Format::Terminal, EVERYTHING).unwrap().contains(":feature29"));
+    assert!(text.contains("30 modules  ready    :feature0, :feature1, "), "{text}");
+    assert!(render(&report, Format::Terminal, EVERYTHING).unwrap().contains("\n  :feature29  ready"));
+}
+
+#[test]
+fn the_root_module_has_its_folders_name() {
+    let summary = Summary { modules: vec![module(":", &[])], root_name: "shop".into(), ..Summary::default() };
+    assert!(terminal_text(&Report { summary, ..Report::default() }).contains("\n  shop (the root)  ready"));
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn a_baseline_follows_a_migration() {
     );
 
     edit(&project, APP, "fun start", "\n\nfun other() {}\n\nfun start");
-    assert_reports(run(&project, CHECK), 0, &["Blocked", "Accepted by the baseline", "Accepted: 2 findings"]);
+    assert_reports(run(&project, CHECK), 0, &["Blocked", "\nAccepted\n", "Accepted: 2 findings"]);
 
     edit(&project, APP, "    Printer()", "    describe(\"again\")");
     assert_reports(run(&project, CHECK), 1, &["Found 2 warnings", "stale-baseline", "unresolved-reference in `start`"]);
@@ -131,6 +131,21 @@ fn the_configuration_sets_the_status() {
 }
 
 #[test]
+fn an_accepted_cause_covers_its_new_uses_and_nothing_else() {
+    let project = project(WARNING);
+    let cause = "overload-shift lib describe(kotlin.String) -> lib describe(kotlin.Any)";
+    assert_reports(run(&project, &[]), 1, &[cause]);
+    write(&project, CONFIG, &format!("[[accept]]\ncause = '{cause}'\nreason = 'Either text will do.'\n"));
+    write(&project, "app/commonMain/More.kt", "fun more() { lib.describe(\"again\") }");
+    assert_reports(run(&project, &[]), 0, &["2 × overload-shift", "(Either text will do.)"]);
+
+    write(&project, "app/commonMain/More.kt", "fun more() { lib.Printer() }");
+    assert_reports(run(&project, &[]), 1, &["Found 1 error.", "Accepted: 1 finding"]);
+    write(&project, CONFIG, &format!("{}module = ':lib'\n", read(&project, CONFIG)));
+    assert_reports(run(&project, &[]), 1, &["Found 1 error, 1 warning", "stale-acceptance"]);
+}
+
+#[test]
 fn a_byte_order_mark_and_crlf_change_neither_file() {
     let project = project(ERROR);
     write(&project, CONFIG, "version = 1\n[severity]\noverload-shift = \"note\"\n");
@@ -151,6 +166,8 @@ fn a_broken_file_is_named_with_its_cause_and_left_alone() {
         (CONFIG, "[severity]\nlink-shift = \"fatal\"", "line 2"),
         (CONFIG, "[[accept-unchecked]]\ntarget = \"js\"", "missing field `code`"),
         (CONFIG, "[[accept-unchecked]]\ncode = \"a\"\nfile = \"b\"", "unknown field `file`"),
+        (CONFIG, "[[accept]]\ncause = \"a\"", "missing field `reason`"),
+        (CONFIG, "[[accept]]\ncause = \"a\"\nreason = \" \"", "the reason must say something"),
         (CONFIG, "exclude = [\"a[\"]", "`a[`"),
         (CONFIG, "exclude = ['app\\src']", "must use `/`"),
         (CONFIG, "version = 2\nlater = true", "version 2"),

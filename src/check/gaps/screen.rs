@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::suspects::{Suspects, follows_error};
 use crate::check::counterparts::common_form;
-use crate::check::imports::{dotted, import_at, imported, libraries_with};
+use crate::check::imports::{dotted, import_at, imported, libraries_with, supertype_spans};
 use crate::check::judge::judge_file;
 use crate::compare::{Change, Declared, Pairing, Reason, Subject};
 use crate::decl::{Callable, CallableKind};
@@ -17,7 +17,7 @@ use crate::finding::Code;
 use crate::identity::Identity;
 use crate::name::Name;
 use crate::resolve::{Exposure, Fact, Outcome, Site, resolve_file};
-use crate::syntax::ast::{self, Decl, DeclKind, Import, Modifiers, Span};
+use crate::syntax::ast::{self, Decl, Import, Modifiers, Span};
 use crate::types::{Contents, Type};
 use crate::view::{ClassifierMatch, Db, FileId, Lookup, stand_in};
 
@@ -231,11 +231,6 @@ impl<'a> Screening<'a> {
 fn name_of(callable: &Callable) -> Name {
     let class = callable.owner.filter(|_| callable.kind == CallableKind::Constructor);
     class.map_or(callable.name, |class| class.short_name().into())
-}
-
-fn supertype_spans(decl: &Decl) -> impl Iterator<Item = Span> {
-    let supertypes = if let DeclKind::Class(class) = &decl.kind { &class.supertypes[..] } else { &[] };
-    supertypes.iter().map(|supertype| supertype.ty.span)
 }
 
 fn misses_dependency(diagnostic: Diagnostic) -> bool {

@@ -13,11 +13,13 @@ use crate::check::judge::Verdict;
 use crate::compare::{Change, Meaning, Subject};
 use crate::decl::{Callable, CallableKind, Flags, Origin};
 use crate::diagnostic::{Diagnostic, OfPairing};
-use crate::finding::{Actor, Advice, Cause, Code, Evidence, Exit, Mismatch, Severity, Source, Statement, Stop};
+use crate::finding::{
+    Actor, Advice, BuildEdit, Cause, Code, Evidence, Exit, Mismatch, Severity, Source, Statement, Stop,
+};
 use crate::kotlin::{Rule, Version};
 use crate::project::{Dependency, Module};
 use crate::syntax::ast::Span;
-use crate::view::{LibraryId, Lookup, SourceDecl};
+use crate::view::{LibraryId, Lookup, SetId, SourceDecl};
 
 impl Checker {
     pub(super) fn describe_rejection(&self, job: &Job, span: Span, rejection: &Rejection) -> (Change, Verdict) {
@@ -84,14 +86,34 @@ impl Checker {
                     .then(|| Source::Output { module: name.clone(), set: source_set.clone() })
             }
         };
-        let sets = view.own_sets.iter().map(|set| self.model(*set));
-        let mut jars = sets.map(|set| (set, set.classpath().filter_map(describe).unique().collect_vec()));
-        let Some((set, jars)) = jars.rfind(|(_, jars)| !jars.is_empty()) else { return };
-        let set = set.name.clone();
+        let jars_of = |set: &SetId| self.model(*set).classpath().filter_map(describe).unique().collect_vec();
+        let mut jars = view.own_sets.iter().map(|set| (*set, jars_of(set)));
+        let Some((id, jars)) = jars.rfind(|(_, jars)| !jars.is_empty()) else { return };
+        let set = self.set_name(id).to_owned();
         cause.symbols = format!("jar in {} {set}", module.name);
         cause.title = Some(Statement::JarShowsClasses { set: set.clone() });
+        cause.build = self.edits_without(id, &jars).and_then(|edits| self.build_change(module, edits));
         cause.evidence.push(Evidence::Jars { set: set.clone(), jars });
         cause.advice = Advice::KeepJarsOut { set };
+    }
+
+    /// A jar that the set declares moves to the targets, and one that a library brings is excluded. There are no edits
+    /// unless they end all of the jars.
+    fn edits_without(&self, set: SetId, jars: &[Source]) -> Option<Vec<BuildEdit>> {
+        let (mut edits, mut brought) = (Vec::new(), Vec::new());
+        for jar in jars {
+            let Source::Named { name, through } = jar else { return None };
+            let library = Some(name.clone()).filter(|name| name.split(':').filter(|it| !it.is_empty()).count() >= 3)?;
+            if through.is_empty() {
+                edits.push(BuildEdit::Remove { set: self.set_name(set).to_owned(), library: library.clone() });
+                let leaves = self.platform_sets(set, false).into_iter();
+                edits.extend(leaves.map(|set| BuildEdit::Add { set, library: library.clone() }));
+            } else if !jars.iter().any(|it| matches!(it, Source::Named { name, .. } if through.contains(name))) {
+                brought.push(library);
+            }
+        }
+        edits.extend((!brought.is_empty()).then_some(BuildEdit::HideFromSharedCode { libraries: brought }));
+        Some(edits)
     }
 
     fn blame_versions(&self, module: &Module, rejection: &Rejection, cause: &mut Cause) -> bool {
@@ -109,7 +131,14 @@ impl Checker {
                 platform: platform.to_owned(),
             });
             cause.evidence.push(self.sources_of(module, rejection));
-            cause.advice = Advice::AlignVersions { library: library.to_owned() };
+            let numbers =
+                |version: &&str| version.split(['.', '-']).map(|it| it.parse().unwrap_or(0_u64)).collect_vec();
+            let newer = std::cmp::max_by_key(platform, common, numbers);
+            let set = self.layout()[rejection.view].own_sets.last().map_or("", |set| self.set_name(*set)).to_owned();
+            let library = format!("{library}:{newer}");
+            cause.build =
+                self.build_change(module, vec![BuildEdit::Add { set: set.clone(), library: library.clone() }]);
+            cause.advice = Advice::AlignVersions { library, set };
         }
         is_skewed
     }

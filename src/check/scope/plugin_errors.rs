@@ -9,7 +9,7 @@ use crate::check::{Checker, relative};
 use crate::diagnostic::UncheckedCode;
 use crate::finding::{
     Actor, Advice, Cause, Code, Evidence, Finding, Hindrance, Location, PluginLapse, Report, Severity, Statement,
-    Unchecked,
+    Unchecked, Upgrade,
 };
 use crate::kotlin::Version;
 use crate::project::{Module, Platform, PluginDefect};
@@ -67,7 +67,10 @@ impl Checker {
     fn explain_withheld(&self, set: SetId, plugin: Version, report: &mut Report) {
         for defect in self.model(set).defects_in(plugin).filter(|it| !self.model(set).withheld[it].is_empty()) {
             let paths = self.layout()[set].kotlin.files(&self.db).iter().map(|file| file.path(&self.db)).collect_vec();
-            let is_concerned = |it: &&mut Finding| it.severity == Severity::Error && paths.contains(&&it.location.path);
+            let is_concerned = |it: &&mut Finding| {
+                let is_explained = matches!(it.title(), Statement::Plugin(_));
+                it.severity == Severity::Error && !is_explained && paths.contains(&&it.location.path)
+            };
             for finding in report.findings.iter_mut().filter(is_concerned) {
                 finding.cause.evidence.push(Evidence::Withheld(lapse(defect, plugin, self.set_name(set))));
             }
@@ -111,7 +114,7 @@ fn error(module: &Module, location: Location, lapse: PluginLapse) -> Finding {
             symbols: format!("{defect:?} {}", module.name),
             title: Some(Statement::Plugin(lapse)),
             actor: Actor::User,
-            advice: Advice::UpgradePlugin(defect.rule()),
+            advice: Advice::Upgrade { defect: defect.rule(), outlook: Upgrade::Unknown },
             ..Cause::default()
         },
         is_fixable: false,

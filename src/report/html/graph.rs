@@ -32,7 +32,7 @@ pub(super) fn render(rows: &[Row]) -> Markup {
     let nodes = layout(rows);
     let mut widths = vec![0; nodes.iter().map(|node| node.column + 1).max().unwrap_or(0)];
     for (node, row) in nodes.iter().zip(rows) {
-        let characters = display_width(&printable(&row.module.name)).max(row.outlook.readiness().name().len());
+        let characters = display_width(&printable(&row.label)).max(row.outlook.readiness().name().len());
         widths[node.column] = widths[node.column].max(characters * CHAR_WIDTH + 2 * PADDING);
     }
     // The margin of 1 keeps the outlines inside the picture.
@@ -56,7 +56,7 @@ pub(super) fn render(rows: &[Row]) -> Markup {
                     g class=(class(readiness)) transform={ "translate(" (left(node.column)) " " (top(node)) ")" } {
                         title { (row.remarks()) }
                         rect width=(widths[node.column]) height=(NODE_HEIGHT) rx="6" {}
-                        text x=(PADDING) y="19" { (printable(&row.module.name)) }
+                        text x=(PADDING) y="19" { (printable(&row.label)) }
                         text.state x=(PADDING) y="35" { (readiness.name()) }
                     }
                 }

@@ -107,7 +107,7 @@ fn filters(groups: &[Group], rows: &[Row], options: Options) -> Markup {
                 select id="module" {
                     option value="all" { "all" }
                     @for (index, row) in rows.iter().enumerate() {
-                        option value={ "m" (index) } { (printable(&row.module.name)) }
+                        option value={ "m" (index) } { (printable(&row.label)) }
                     }
                 }
             }
@@ -123,7 +123,7 @@ fn module_table(rows: &[Row]) -> Markup {
                 @for row in rows {
                     @let readiness = row.outlook.readiness();
                     tr {
-                        td { code { (printable(&row.module.name)) } }
+                        td { code { (printable(&row.label)) } }
                         td { span class={ "badge " (class(readiness)) } { (readiness.name()) } }
                         td { (row.remarks()) }
                         td { (printable(&row.module.targets.join(", "))) }
@@ -145,7 +145,7 @@ fn cause(report: &Report, group: &Group, rows: &[Row]) -> Markup {
                 summary {
                     code { (printable(&position(&site.location))) }
                     @if !site.enclosing.is_empty() { " in " code { (printable(&site.enclosing)) } }
-                    " on " (printable(&site.targets.join(", ")))
+                    " on " (printable(&site.targets.join(", "))) (prose(&group.remark(site)))
                 }
                 (excerpt(report, &site.location))
             }
@@ -163,7 +163,14 @@ fn cause(report: &Report, group: &Group, rows: &[Row]) -> Markup {
             dl {
                 @for (label, text) in group.details(report) {
                     dt { (label) }
-                    dd { @if SCHEMES.contains(&label) { code { (printable(&text)) } } @else { (prose(&text)) } }
+                    dd { @if SCHEMES.contains(&label) || label == "cause" { code { (printable(&text)) } } @else { (prose(&text)) } }
+                }
+                @for change in group.build_changes() {
+                    dt { "build" }
+                    dd {
+                        "In " code { (printable(&change.script)) } ":"
+                        pre.script { (printable_lines(&change.lines().join("\n"))) }
+                    }
                 }
             }
             (site(&group.sites[0], true))

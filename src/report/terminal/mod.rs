@@ -18,13 +18,14 @@ use super::causes::{Group, groups, resolutions};
 use super::concise::unknown_line;
 use super::entries::{marked_text, position};
 use super::folds::{advisory_lines, fold, unchecked_lines};
-use super::modules::{Readiness, Row, rows};
+use super::modules::{self, Readiness, Row, rows};
 use super::summary::{self, Answer};
 use super::{Options, counted};
 use crate::finding::{Code, Finding, Location, Report, Severity};
 
 /// In a longer table, ready modules that follow each other share a row.
 const UNFOLDED_MODULES: usize = 12;
+const DETAIL_INDENT: usize = 17;
 
 pub(super) fn render(report: &Report, options: Options) -> Result<String, Error> {
     let mut screen = Screen::new(options);
@@ -43,7 +44,7 @@ pub(super) fn render(report: &Report, options: Options) -> Result<String, Error>
     let (accepted, notes): (Vec<_>, Vec<_>) =
         folded.into_iter().partition(|group| group.is_accepted() && !group.first().is_switched);
     screen.section("Notes", Color::Green, &note_lines(notes))?;
-    screen.section("Accepted by the baseline", Color::Cyan, &accepted.iter().map(counted_line).collect_vec())?;
+    screen.section("Accepted", Color::Cyan, &accepted.iter().map(accepted_line).collect_vec())?;
 
     let unknowns = report.unknowns.iter().filter(|_| options.show_unknown).map(unknown_line);
     screen.section("Not resolved", Color::Cyan, &unknowns.collect_vec())?;
@@ -77,8 +78,8 @@ fn module_table(screen: &mut Screen, rows: &[Row], options: Options) -> io::Resu
     let is_folded =
         |row: &Row| !options.all && rows.len() > UNFOLDED_MODULES && row.outlook.readiness() == Readiness::Ready;
     let cells = |run: &[Row]| match run {
-        [row] => (row.module.name.clone(), row.outlook.readiness(), row.remarks()),
-        _ => (counted(run.len(), "module"), Readiness::Ready, String::new()),
+        [row] => (row.label.clone(), row.outlook.readiness(), row.remarks()),
+        _ => (counted(run.len(), "module"), Readiness::Ready, run.iter().map(|row| &row.label).join(", ")),
     };
     let table = rows.chunk_by(|a, b| is_folded(a) && is_folded(b)).map(cells).collect_vec();
     let name_width = table.iter().map(|(name, ..)| display_width(name)).max().unwrap_or(0);
@@ -110,7 +111,7 @@ fn cause(
         Some(label(report, LabelStyle::Secondary, location)?.with_message(scheme))
     });
     let site = label(report, LabelStyle::Primary, &first.location);
-    let place = if site.is_some() { first.module.clone() } else { position(&first.location) };
+    let place = if site.is_some() { modules::label(report, &first.module) } else { position(&first.location) };
     let indent = format!("{}[{}]: ", first.severity.name(), first.code.name()).len();
     let title = screen.wrap(&format!("{}{}", group.title(), group.sites[0].mark()), indent);
     let diagnostic = Diagnostic::new(severity)
@@ -119,15 +120,27 @@ fn cause(
         .with_labels_iter(site.into_iter().chain(declarations));
     emit_to_write_style(&mut screen.buffer, &Config::default(), sources, &diagnostic)?;
 
-    let others = group.sites[1..].iter().map(|site| on_targets(&position(&site.location), site)).collect();
+    let others =
+        group.sites[1..].iter().map(|site| on_targets(&position(&site.location), site) + &group.remark(site)).collect();
     let others = fold(others, options, |count| format!("... and {count} more; --all lists them"));
     let others = others.into_iter().enumerate().map(|(index, line)| (if index == 0 { "also at" } else { "" }, line));
     let extent = ("where", format!("{} ({})", on_targets(&place, first), group.extent()));
-    for (label, text) in [extent].into_iter().chain(group.details(report)).chain(others) {
-        let label = if label.is_empty() { String::new() } else { format!("{label}:") };
-        screen.paragraph(&[(&format!("  {label:15}"), bold(None))], &text, &plain())?;
+    for (label, text) in [extent].into_iter().chain(group.details(report)) {
+        detail(screen, label, &text)?;
+    }
+    for change in group.build_changes() {
+        detail(screen, "build", &format!("in {}", change.script))?;
+        change.lines().iter().try_for_each(|line| screen.code(line, DETAIL_INDENT))?;
+    }
+    for (label, text) in others {
+        detail(screen, label, &text)?;
     }
     Ok(screen.blank_line()?)
+}
+
+fn detail(screen: &mut Screen, label: &str, text: &str) -> io::Result<()> {
+    let label = if label.is_empty() { String::new() } else { format!("  {label}:") };
+    screen.paragraph(&[(&format!("{label:DETAIL_INDENT$}"), bold(None))], text, &plain())
 }
 
 fn on_targets(place: &str, finding: &Finding) -> String {
@@ -142,6 +155,11 @@ fn label<'r>(report: &Report, style: LabelStyle, location: &'r Location) -> Opti
 
 fn counted_line(group: &Group) -> String {
     format!("{} × {}: {:#}", group.sites.len(), group.first().code.name(), group.title())
+}
+
+fn accepted_line(group: &Group) -> String {
+    let reason = group.first().cause.reason.as_ref().map(|reason| format!(" ({reason})"));
+    counted_line(group) + &reason.unwrap_or_default()
 }
 
 /// The largest cause comes first, and the local variables share the last line.

@@ -74,6 +74,11 @@ impl Screen {
         self.paragraph(&[], text, style)
     }
 
+    /// A line to be copied, which is therefore not wrapped.
+    pub fn code(&mut self, line: &str, indent: usize) -> io::Result<()> {
+        writeln!(self.buffer, "{:indent$}{}", "", printable(line))
+    }
+
     pub fn item(&mut self, text: &str) -> io::Result<()> {
         self.paragraph(&[("  - ", plain())], text, &plain())
     }

@@ -1,24 +1,44 @@
 //! What to do about a cause.
 
+use itertools::Itertools;
+
 use super::{fixed, sentences};
-use crate::finding::{Advice, Audience, Cause, Repair};
+use crate::finding::{Advice, Audience, Cause, Repair, Statement, Upgrade};
 
 impl Cause {
     /// Its advice, and what the fix would do.
     pub fn full_advice(&self) -> String {
         match &self.repair {
-            Some(repair) => format!("{} The fix would {repair}.", self.advice),
-            None => self.advice.to_string(),
+            // A repair mends one site, and a structural cause has others.
+            Some(repair) if !self.title.as_ref().is_some_and(Statement::is_structural) => {
+                format!("{} The fix would {repair}.", self.advice)
+            }
+            _ => self.advice.to_string(),
         }
     }
+}
+
+fn named(sets: &[String]) -> String {
+    sets.iter().map(|set| format!("`{set}`")).join(" and ")
 }
 
 sentences!(Advice {
     Self::Nothing | Self::WriteType(Audience::Local) => ("Nothing needs doing."),
     Self::OnDiagnostic(diagnostic) => ("{}", diagnostic.advice().unwrap_or_default()),
     Self::OnChange(change) => ("{}", change.guidance().unwrap_or_default().1),
-    Self::UpgradeCompiler(defect) => ("Upgrade before you turn the flag on: {}.", fixed(*defect)),
-    Self::UpgradePlugin(defect) => ("Upgrade first: {}.", fixed(*defect)),
+    Self::Upgrade { defect, outlook: Upgrade::Unknown } => (
+        "{}. Before you upgrade, check that version with `--kotlin-version`.",
+        fixed(*defect)
+    ),
+    Self::Upgrade { defect, outlook: Upgrade::Safe(version) } => (
+        "Upgrade to Kotlin {version} before you turn the flag on, which adds no other error: {}.",
+        fixed(*defect)
+    ),
+    Self::Upgrade { defect, outlook: Upgrade::Blocked(version) } => (
+        "Leave the flag off in this module for now. {}, but on {version} the flag fails the build for another cause, \
+         which `--kotlin-version {version}` shows.",
+        fixed(*defect)
+    ),
     Self::AskForDeclaration { library } => (
         "Ask for it in the common API of {library}. Until then, use it from a platform source set, behind an \
          `expect` function."
@@ -36,6 +56,41 @@ sentences!(Advice {
     Self::CompleteExpect => (
         "A type or supertype here comes from platform code. Add it to the `expect`, write the type that you need, or \
          move the use into a platform source set."
+    ),
+    Self::AddToExpect { class } => (
+        "Add it to the `expect` of `{class}` and mark it `actual` on every target, or move the use into a platform \
+         source set."
+    ),
+    Self::AddSupertype { class, base, is_own: true } => ("Add `{base}` to the supertypes of the `expect` of `{class}`."),
+    Self::AddSupertype { class, base, is_own: false } => (
+        "Only the library can add `{base}` to the common `{class}`. Until it does, cast the value, or move the use into \
+         a platform source set."
+    ),
+    Self::FitCommonForm { is_own: true } => (
+        "Its `expect` allows less than the `actual`. Make the two agree, or move the use into a platform source set."
+    ),
+    Self::FitCommonForm { is_own: false } => (
+        "Common code has it too, but allows less than the platform does. Write the use as the common declaration \
+         allows, or move it into a platform source set."
+    ),
+    Self::PassExpected { class } => ("Pass a `{class}` here, such as one that is kept in a property for the purpose."),
+    Self::ShareConstant => (
+        "Declare the constant with its value in shared code, or move the use into a platform source set."
+    ),
+    Self::Import { name } => ("Add `import {name}`, which is what common code has for this."),
+    Self::MoveToPlatform { leaves, is_test } => (
+        "Move {} to {}.",
+        if *is_test { "these tests" } else { "the files that use it" },
+        named(leaves)
+    ),
+    Self::ProvideMetadata { module, is_disabled: true, .. } => ("Enable the task that compiles the metadata of {module}."),
+    Self::ProvideMetadata { module, leaves, .. } => (
+        "Move the code that uses it to {}, or give {module} a further target that is neither the JVM nor Android.",
+        named(leaves)
+    ),
+    Self::DeclareDependency { set, library } => ("Make {library} a dependency of `{set}`."),
+    Self::UseLibraryFromPlatform => (
+        "Use the library from platform source sets only, behind `expect` declarations of your own."
     ),
     Self::AskForCallee { library } => (
         "Ask for today's callee in the common API of {library}. Until then, call it from a platform source set, or \
@@ -68,7 +123,7 @@ sentences!(Advice {
         "Keep jars out of `{set}`: declare them for the JVM source set alone, and exclude one that a library brings. \
          Otherwise leave the flag off in this module."
     ),
-    Self::AlignVersions { library } => ("Declare {library} in `commonMain` with the newer of the two versions."),
+    Self::AlignVersions { library, set } => ("Declare {library}, the newer of the two, in `{set}`."),
     Self::LeaveOneConstructor { class } => ("Change `{class}`: leave it one constructor."),
     Self::RenameMember { class } => ("Change `{class}`: rename one of the two."),
     Self::AlignMembers { class } => ("Change `{class}`: make its common and platform members agree."),

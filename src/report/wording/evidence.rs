@@ -28,6 +28,16 @@ sentences!(Evidence {
         "With the flag, tests and dependants need this source set's metadata compilation, which sees only the common \
          declarations."
     ),
+    Self::ConstantOnPlatform => ("It is `const` only on the platform. An `expect` has no value, so it cannot be."),
+    Self::OnePlatform { set } => (
+        "`{set}` is compiled for one platform, but with the flag it is common code all the same."
+    ),
+    Self::NoCommonApi(library) => ("It gets no metadata klib of {library}."),
+    Self::NoMetadata { set, is_disabled: true } => ("{set} has no metadata klib, because the build does not compile one."),
+    Self::NoMetadata { set, is_disabled: false } => (
+        "{set} has no metadata klib, because it has one target, or only the JVM and Android."
+    ),
+    Self::DeclaredByTargets => ("Only the targets depend on it, and shared code no longer sees their dependencies."),
     Self::DeclaredOnlyIn(places) => ("It is declared only in {}.", places.join(", ")),
     Self::CompilerDefect(compiler) => ("This is a defect of Kotlin {compiler}."),
     Self::Withheld(lapse) => ("Note that with the flag, {lapse}; {}.", fixed(lapse.defect.rule())),

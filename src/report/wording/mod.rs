@@ -1,6 +1,7 @@
 //! The sentences of a report, as the `Display` of its data.
 
 mod advice;
+mod build;
 mod evidence;
 mod notices;
 mod statements;
@@ -9,6 +10,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use crate::finding::UNKNOWN_TYPE;
 use crate::kotlin::Rule;
 
 /// In a sentence, further items are only counted.
@@ -38,4 +40,9 @@ fn fixed(defect: Rule) -> String {
 pub(super) fn first_of(items: &[impl Display]) -> String {
     let more = (items.len() > MAX_NAMED).then(|| format!("and {} more", items.len() - MAX_NAMED));
     items.iter().take(MAX_NAMED).map(ToString::to_string).chain(more).join(", ")
+}
+
+/// Code in which a type that does not resolve is left out.
+pub(super) fn spelt(code: &str) -> String {
+    code.replace(UNKNOWN_TYPE, "…")
 }

@@ -1,8 +1,9 @@
 //! Unchecked entries and advisories.
 
 use super::{first_of, fixed, sentences};
-use crate::finding::{BaselineEntry, Hindrance, Lack, Obstacle, PluginLapse, Remark, Unaffected, Why};
+use crate::finding::{BaselineEntry, Hindrance, Lack, Obstacle, OtherVersion, PluginLapse, Remark, Unaffected, Why};
 use crate::kotlin::Version;
+use crate::report::counted;
 
 sentences!(Hindrance {
     Self::Given(text) => ("{text}"),
@@ -85,6 +86,7 @@ sentences!(Remark {
     Self::NewerMetadata { version } => (
         "its metadata version {version} is newer than this reader, so declarations may be misread"
     ),
+    Self::UnusedAcceptance(cause) => ("the configuration accepts `{cause}`, which this run did not find"),
     Self::Stale { entry, is_gone, targets } => (
         "{entry} {}; --update-baseline records that",
         shrinkage(entry, *is_gone, targets)
@@ -99,6 +101,28 @@ sentences!(BaselineEntry {
     Self::Finding { code, path, enclosing, symbols } => ("{} in `{enclosing}` of {path} ({symbols})", code.name()),
     Self::Unchecked { code, target: Some(target), subject } => ("{code} on {target} ({subject})"),
     Self::Unchecked { code, target: None, subject } => ("{code} ({subject})"),
+});
+
+sentences!(OtherVersion {
+    Self { version, added: 0, remaining: 0, is_complete, .. } => (
+        "With Kotlin {version}, no compile error is predicted{}",
+        if *is_complete { ": the flag works on that version" } else { " in what could be checked" }
+    ),
+    Self { version, ended: 0, remaining: 0, modules, .. } => (
+        "With Kotlin {version}, the flag fails {}; run with --kotlin-version {version} before you upgrade",
+        first_of(modules)
+    ),
+    Self { version, added: 0, ended, remaining, .. } => (
+        "With Kotlin {version}, {ended} of the {} causes of errors {} gone",
+        ended + remaining,
+        if *ended == 1 { "is" } else { "are" }
+    ),
+    Self { version, added, ended, modules, .. } => (
+        "With Kotlin {version}, the build fails too, with {} fewer and {added} more, in {}; --kotlin-version {version} \
+         shows why",
+        counted(*ended, "cause"),
+        first_of(modules)
+    ),
 });
 
 sentences!(Unaffected {

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
-use super::{fixed, sentences};
+use super::{fixed, sentences, spelt};
 use crate::diagnostic::{Message, Quoted};
-use crate::finding::{PluginLapse, Statement};
+use crate::finding::{PluginLapse, Statement, UNKNOWN_TYPE};
 use crate::kotlin::PluginDefect;
 
 /// One sentence that stands alone. `{:#}` leaves out "with the flag", for a list that says so once.
@@ -25,6 +25,10 @@ impl Display for Statement {
             Self::VersionsDiffer { library, common, platform } => {
                 write!(f, "shared code gets {library} {common}, and the target {platform}")
             }
+            Self::SeesNothingOf { set, library } => write!(f, "`{set}` sees nothing of {library}"),
+            Self::LosesPlatform { set } => write!(f, "`{set}` loses what only its platform has"),
+            Self::LacksSupertype { class, base } => write!(f, "`{class}` is no `{base}`, as only its `actual` is"),
+            Self::NoAlias { class, target } => write!(f, "`{class}` is a class of its own, and no alias of `{target}`"),
             Self::Plugin(lapse) => write!(f, "{lapse}"),
             Self::PluginUntilFixed(lapse) => write!(f, "{lapse}; {}", fixed(lapse.defect.rule())),
         }
@@ -56,11 +60,13 @@ impl Display for PluginLapse {
 
 fn word(argument: &Quoted) -> String {
     match argument {
-        Quoted::Symbol(symbol) => format!("`{symbol}`"),
-        Quoted::On { member, receiver } => format!("`{member}` on `{receiver}`"),
-        Quoted::List(symbols) => symbols.iter().map(|symbol| format!("`{symbol}`")).join(", "),
-        Quoted::Member(symbol) => format!("the member `{symbol}`"),
-        Quoted::Extension(symbol) => format!("the extension `{symbol}`"),
+        Quoted::Symbol(symbol) if symbol == UNKNOWN_TYPE => "a type that does not resolve".to_owned(),
+        Quoted::Symbol(symbol) => format!("`{}`", spelt(symbol)),
+        Quoted::On { member, receiver } if receiver == UNKNOWN_TYPE => format!("`{member}`"),
+        Quoted::On { member, receiver } => format!("`{member}` on `{}`", spelt(receiver)),
+        Quoted::List(symbols) => symbols.iter().map(|symbol| format!("`{}`", spelt(symbol))).join(", "),
+        Quoted::Member(symbol) => format!("the member `{}`", spelt(symbol)),
+        Quoted::Extension(symbol) => format!("the extension `{}`", spelt(symbol)),
         Quoted::Keyword(keyword) => (*keyword).to_owned(),
         Quoted::UseSites(sites) if sites.is_empty() => "nothing".to_owned(),
         Quoted::UseSites(sites) => sites.iter().map(|site| format!("the {}", part(site))).join(" and "),
