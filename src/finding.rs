@@ -1,6 +1,7 @@
 //! The result of a check as plain data, which is all that the output formats see. It holds no sentences of ours:
 //! `report` words it. Names, types and declarations are as Kotlin writes them.
 
+mod audit;
 mod cause;
 mod notices;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::audit::*;
 pub use self::cause::*;
 pub use self::notices::*;
 pub use crate::diagnostic::Code;

@@ -25,7 +25,7 @@ const IMPORTS: &[(&str, &str)] = &[
     ("identity", "decl types view"),
     ("compare", "decl finding identity project resolve syntax types view"),
     ("grade", "compare decl finding identity library resolve syntax types view"),
-    ("fix", "compare decl finding identity resolve syntax types view"),
+    ("fix", "compare decl finding identity project resolve syntax types view"),
     ("check", "compare decl finding fix grade identity library project resolve syntax types view"),
     ("adoption", "finding report"),
     ("verify", "bytecode check finding project syntax"),

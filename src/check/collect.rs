@@ -22,7 +22,6 @@ use crate::finding::{
     Advisory, Code, Evidence, Finding, Hindrance, Lack, Location, ModuleSummary, Report, Resolution, Severity, Summary,
     Unchecked, UnknownReference, Why,
 };
-use crate::fix::{Edit, Fix};
 use crate::project::{Dependency, Module};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{self, Span};
@@ -37,7 +36,7 @@ type FindingKey<'c> = (FileId, u32, Code, &'c str, Option<&'c Message>);
 pub struct Collector<'c> {
     checker: &'c Checker,
     report: Report,
-    findings: BTreeMap<FindingKey<'c>, (Finding, Option<Fix>)>,
+    findings: BTreeMap<FindingKey<'c>, Finding>,
     uses: Uses,
     pub roots: Roots<'c>,
     unknowns: BTreeMap<(FileId, u32, Why), UnknownReference>,
@@ -223,8 +222,7 @@ impl<'c> Collector<'c> {
     fn add_change(&mut self, job: &Job<'c>, change: &'c Change, verdict: &Verdict) {
         let key = (job.file, change.span.start, change.code, change.identity.as_str(), change.message.message());
         let (checker, severity) = (self.checker, verdict.severity);
-        let is_allowed = |edit: &Edit| checker.project.may_edit(&checker.absolute(&edit.path));
-        let proposal = verdict.fix.clone().filter(|fix| fix.edits.iter().all(is_allowed));
+        let is_allowed = |path: &String| checker.project.may_edit(&checker.absolute(path));
         let mut finding = Finding {
             location: self.location(job.file, change.span),
             code: change.code,
@@ -238,7 +236,7 @@ impl<'c> Collector<'c> {
             enclosing: enclosing(syntax(&checker.db, checker.layout()[job.file].input), change.span),
             is_test: is_test(checker.set_name(job.fragment.set)),
             cause: verdict.cause.clone(),
-            is_fixable: proposal.is_some(),
+            is_fixable: verdict.cause.repair.is_some() && verdict.edited.iter().all(is_allowed),
             is_suppressed: change.is_suppressed,
             is_switched: job.role != Role::Metadata
                 && job.compilation.switches
@@ -254,20 +252,15 @@ impl<'c> Collector<'c> {
             finding.cause.evidence.push(Evidence::DeclaredOnlyIn(places));
         }
         // A change is harmless only if it is on every target.
-        let (mut finding, proposal) = match self.findings.remove(&key) {
-            Some((known, earlier))
-                if (known.severity, known.cause.is_dangerous) >= (severity, finding.cause.is_dangerous) =>
-            {
-                (known, earlier)
+        let mut finding = match self.findings.remove(&key) {
+            Some(known) if (known.severity, known.cause.is_dangerous) >= (severity, finding.cause.is_dangerous) => {
+                known
             }
-            Some((known, _)) => {
-                finding.targets = known.targets;
-                (finding, proposal)
-            }
-            None => (finding, proposal),
+            Some(known) => Finding { targets: known.targets, ..finding },
+            None => finding,
         };
         add_target(&mut finding.targets, job);
-        self.findings.insert(key, (finding, proposal));
+        self.findings.insert(key, finding);
     }
 
     /// In a compilation that lacks a library, the entry for that library stands for all doubts.
@@ -345,7 +338,7 @@ impl<'c> Collector<'c> {
         Location { path: path.clone(), line, column, range: span.start as usize..span.end as usize }
     }
 
-    pub fn finish(self) -> (Report, Vec<Option<Fix>>) {
+    pub fn finish(self) -> Report {
         let Self { checker, mut report, findings, uses, roots, unknowns, coverage, mut possible, omissions, .. } = self;
         report.omissions = omissions.finish(checker);
         for ((set, target), (references, unresolved)) in coverage {
@@ -362,20 +355,16 @@ impl<'c> Collector<'c> {
             }
         }
         let position = |location: &Location| (location.path.clone(), location.line, location.column);
-        let mut findings = findings.into_iter().map(|((file, ..), (finding, fix))| (file, finding, fix)).collect_vec();
-        findings.sort_by_cached_key(|(_, finding, _)| (position(&finding.location), finding.code));
-        uses.describe_reach(checker, findings.iter_mut().map(|(file, finding, _)| (*file, finding)).collect());
-        roots.explain(checker, findings.iter_mut().map(|(file, finding, _)| (*file, finding)).collect());
-        let mut fixes: Vec<Option<Fix>>;
-        (report.findings, fixes) = findings.into_iter().map(|(_, finding, fix)| (finding, fix)).unzip();
+        let mut findings = findings.into_iter().map(|((file, ..), finding)| (file, finding)).collect_vec();
+        findings.sort_by_cached_key(|(_, finding)| (position(&finding.location), finding.code));
+        uses.describe_reach(checker, findings.iter_mut().map(|(file, finding)| (*file, finding)).collect());
+        roots.explain(checker, findings.iter_mut().map(|(file, finding)| (*file, finding)).collect());
+        report.findings = findings.into_iter().map(|(_, finding)| finding).collect();
         report.unknowns = unknowns.into_values().collect();
         report.unknowns.sort_by_cached_key(|unknown| position(&unknown.location));
         checker.describe_scope(&mut report);
-        // The scope adds the plugin's errors, which have no fixes.
-        fixes.resize(report.findings.len(), None);
-        let all =
-            report.findings.into_iter().zip(fixes).sorted_by_cached_key(|(it, _)| (position(&it.location), it.code));
-        (report.findings, fixes) = all.unzip();
+        // The scope adds the plugin's errors.
+        report.findings.sort_by_cached_key(|it| (position(&it.location), it.code));
         report.unchecked.sort();
         report.unchecked.dedup();
         report.advisories.sort();
@@ -384,7 +373,7 @@ impl<'c> Collector<'c> {
             (it.code.clone(), it.message.clone(), it.library.clone().unwrap_or_else(|| it.module.clone()))
         };
         report.advisories = report.advisories.into_iter().unique_by(subject).collect();
-        (report, fixes)
+        report
     }
 }
 

@@ -1,7 +1,5 @@
 //! Lists what shared code resolves to on one target, under one scheme.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use super::{Checker, Job};
 use crate::compare::Declared;
 use crate::finding::{FactRow, Unchecked};
@@ -49,16 +47,6 @@ impl Checker {
         rows.sort();
         Ok(Facts { rows, unchecked })
     }
-}
-
-/// A hash of the file's callees and reified types, in their order but without their positions.
-#[salsa::tracked(returns(copy))]
-pub fn calls_digest(db: &dyn Db, file: FileId, view: ViewId, platform: ViewId) -> u64 {
-    let mut rows = rows(db, file, view, platform);
-    rows.sort();
-    let mut hasher = DefaultHasher::new();
-    rows.iter().filter(|row| matches!(row.kind, "call" | "reified")).for_each(|row| row.value.hash(&mut hasher));
-    hasher.finish()
 }
 
 fn rows(db: &dyn Db, file: FileId, view: ViewId, platform: ViewId) -> Vec<FactRow> {

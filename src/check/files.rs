@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use salsa::{Durability, Setter};
 
+use super::fixes::root_for_new_files;
 use super::{Checker, POOL};
 use crate::diagnostic::UncheckedCode;
 use crate::finding::{Hindrance, Unchecked};
@@ -72,9 +73,10 @@ pub fn empty_sets(db: &Database, project: &Project) -> Vec<SetEntry> {
         project.modules[module].source_sets.iter().enumerate().map(move |(position, set)| SetEntry {
             module,
             position,
+            name: set.name.clone(),
             kotlin: SourceSet::new(db, Vec::new()),
             java: SourceSet::new(db, Vec::new()),
-            first_root: set.roots.first().map(|root| relative(root, &project.root)),
+            first_root: root_for_new_files(project, set).map(|root| relative(root, &project.root)),
         })
     };
     (0..project.modules.len()).flat_map(of_module).collect()

@@ -8,7 +8,7 @@ use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Su
 use crate::decl::{Callable, Flags, Origin};
 use crate::diagnostic::{OnChange, Quoted};
 use crate::finding::{Actor, Advice, Audience, Cause, Code, Evidence, Severity, Statement, Upgrade};
-use crate::fix::{self, Fix};
+use crate::fix;
 use crate::grade::{Grade, grade_link, grade_shift};
 use crate::kotlin::{Rule, Version};
 use crate::resolve::Exposure;
@@ -27,7 +27,8 @@ pub struct Judgement {
 pub struct Verdict {
     pub severity: Severity,
     pub cause: Cause,
-    pub fix: Option<Fix>,
+    /// The files that the cause's repair edits.
+    pub edited: Vec<String>,
     /// For a name that is lost, its declarations that narrower source sets still see.
     pub declared_in: Vec<Origin>,
 }
@@ -57,15 +58,15 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn verdict(&self, change: &Change) -> Verdict {
-        let site = fix::Site { db: self.db, fragment: self.pairing.fragment, file: self.file };
-        let fix = (change.code != Code::FixedError).then(|| fix::propose(site, change)).flatten();
-        let (severity, cause) = self.explain(change, fix.as_ref());
-        Verdict {
-            severity,
-            cause,
-            declared_in: self.declarations_below(change),
-            fix: fix.filter(|_| severity > Severity::Note || change.code == Code::InferenceChange),
-        }
+        let (severity, mut cause) = self.explain(change);
+        let fix = fix::is_needed(change.code, severity).then(|| fix::foresee(self.site(), change));
+        let edited;
+        (cause.repair, edited) = fix.flatten().unzip();
+        Verdict { severity, cause, declared_in: self.declarations_below(change), edited: edited.unwrap_or_default() }
+    }
+
+    fn site(&self) -> fix::Site<'_> {
+        fix::Site { db: self.db, pairing: self.pairing, file: self.file }
     }
 
     fn declarations_below(&self, change: &Change) -> Vec<Origin> {
@@ -99,11 +100,11 @@ impl Judge<'_> {
         views.filter_map(find).collect()
     }
 
-    fn explain(&self, change: &Change, fix: Option<&Fix>) -> (Severity, Cause) {
+    fn explain(&self, change: &Change) -> (Severity, Cause) {
         let platform = Lookup::new(self.db, self.pairing.leaf.today);
-        let mut cause =
-            Cause { symbols: symbols(change), repair: fix.map(|fix| fix.repair.clone()), ..Cause::default() };
+        let mut cause = Cause { symbols: symbols(change), ..Cause::default() };
         let mut severity = change.severity;
+        let drops_result = || self.site().drops_result(change.span);
         if let Statement::Change(own) = &change.message
             && own.guidance().is_some()
         {
@@ -115,16 +116,17 @@ impl Judge<'_> {
             Subject::Error(declared) => self.explain_error(declared.as_ref(), change, &mut cause),
             Subject::Shift { old, new } => {
                 cause.title = Some(Statement::Change(gives_way(old, new)));
-                severity = cause.weigh(grade_shift(&platform, old, new));
-                match severity {
-                    Severity::Note => cause.repair = None,
-                    _ => self.advise_on_shift(&platform, old, new, &mut cause),
+                severity = cause.weigh(grade_shift(&platform, old, new, &drops_result));
+                if severity > Severity::Note {
+                    self.advise_on_shift(&platform, old, new, &mut cause);
                 }
             }
             Subject::Link { old, twin, .. } => {
                 cause.title = Some(Statement::Change(OnChange::Twin(old.brief().into())));
-                severity = cause.weigh(grade_link(&platform, old, twin));
-                (cause.actor, cause.advice) = (Actor::CompilerTeam, Advice::AvoidTwin);
+                severity = cause.weigh(grade_link(&platform, old, twin, &drops_result));
+                if severity > Severity::Note {
+                    (cause.actor, cause.advice) = (Actor::CompilerTeam, Advice::AvoidTwin);
+                }
             }
             Subject::Class { old, .. } => cause.actor = self.owner(old.origin()),
             Subject::Type { exposure, reason, .. } => explain_type(*exposure, reason, &mut cause),

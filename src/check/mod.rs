@@ -1,5 +1,6 @@
 //! Runs the check on a project: loads it, compares its files in parallel, and gathers the report.
 
+pub mod audit;
 mod chains;
 mod collect;
 mod contrast;
@@ -34,7 +35,7 @@ pub use self::facts::{Facts, UnknownTarget};
 use self::faults::State;
 use self::files::Files;
 pub use self::files::{Texts, relative};
-pub use self::fixes::Fixes;
+pub use self::fixes::{Applied, Fixes};
 use self::jobs::Job;
 use self::judge::{Judgement, judge_file};
 pub use self::meanings::Meanings;
@@ -42,7 +43,6 @@ use self::pool::POOL;
 pub use self::scope::{Scope, UnknownModule};
 use crate::compare::Pairing;
 use crate::finding::{BuildChange, BuildEdit, Report};
-use crate::fix::Fix;
 use crate::project::{self, Project};
 use crate::view::{
     Database, FileId, Layout, Plan, Planner, Provider, SetId, SourceFile, SourceSet, ViewId, Workspace, syntax,
@@ -103,7 +103,7 @@ impl Checker {
     }
 
     pub fn check(&self) -> Report {
-        self.check_and_propose().0
+        self.check_while(&|_, _| true).expect("nothing stops it")
     }
 
     pub fn check_showing(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Report {
@@ -116,15 +116,11 @@ impl Checker {
 
     /// There is no report if the observer stops the check. The files that were done stay so.
     pub fn check_while(&self, observer: Observer<'_>) -> Option<Report> {
-        Some(self.run(observer)?.0)
+        self.run(observer, |report, _| report)
     }
 
-    /// The report, and the fix that each of its findings has.
-    fn check_and_propose(&self) -> (Report, Vec<Option<Fix>>) {
-        self.run(&|_, _| true).expect("nothing stops it")
-    }
-
-    fn run(&self, observer: Observer<'_>) -> Option<(Report, Vec<Option<Fix>>)> {
+    /// `conclude` gets the report, and what it is made from.
+    fn run<R>(&self, observer: Observer<'_>, conclude: impl FnOnce(Report, &[Done<'_>]) -> R) -> Option<R> {
         let mut collector = Collector::new(self);
         let mut jobs = collector.checkable(self.shared_jobs());
         jobs.extend(self.metadata_jobs(|compilation| collector.condition(compilation).state));
@@ -138,15 +134,15 @@ impl Checker {
         let failures = self.pairing_failures(&shared, &platform);
         // Libraries are decoded as they are needed, so only now is all damage known.
         collector.forget_conditions();
-        for done in [shared, reached] {
-            collector.roots.add(self, &done);
-            let screens = self.screen(&done, |compilation| collector.condition(compilation).state);
-            for ((job, judgement), screen) in done.into_iter().zip(screens) {
-                collector.add(&job, judgement.zip(screen));
+        for done in [&shared, &reached] {
+            collector.roots.add(self, done);
+            let screens = self.screen(done, |compilation| collector.condition(compilation).state);
+            for ((job, judgement), screen) in done.iter().zip(screens) {
+                collector.add(job, judgement.zip(screen));
             }
         }
         failures.iter().for_each(|failure| collector.add_failure(failure));
-        Some(collector.finish())
+        Some(conclude(collector.finish(), &[shared, reached].concat()))
     }
 
     fn layout(&self) -> &Layout {

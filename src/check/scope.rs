@@ -44,7 +44,7 @@ impl Scope {
         Ok(())
     }
 
-    fn names(&self, module: &Module) -> bool {
+    pub(super) fn names(&self, module: &Module) -> bool {
         self.modules.iter().any(|name| is_named(module, name))
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
+use super::library::LibraryArgs;
 use super::model::{GradleArgs, ModelArgs, ProjectArgs, TargetArgs};
 use crate::check::Scope;
 use crate::kotlin::Version;
@@ -47,6 +48,8 @@ pub enum Command {
         #[arg(long)]
         all: bool,
     },
+    /// List what the flag will do to the users of a library
+    Library(LibraryArgs),
     /// Print the project model as a kmp-project.json
     Model(ModelArgs),
     /// Print every resolved call and inferred type of shared code

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod fix;
+mod library;
 mod model;
 mod progress;
 mod verify;
@@ -23,7 +24,7 @@ use self::model::ProjectArgs;
 use self::progress::Progress;
 use crate::check::{Checker, Mode, Scope};
 use crate::project::LoadOptions;
-use crate::{library, lsp, report};
+use crate::{lsp, report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
@@ -52,6 +53,7 @@ fn run(cli: Cli) -> Outcome {
         None => check::run(&cli.check),
         Some(Command::Verify(args)) => verify::run(&args),
         Some(Command::Lsp { subject, all }) => lsp::serve(subject.request(), all).map(|()| Status::Clean),
+        Some(Command::Library(args)) => library::run(&args),
         Some(Command::Model(args)) => model::run(&args),
         Some(Command::Facts { project, target, today }) => facts(&project, &target, today),
         Some(Command::Inspect { artifact }) => inspect(&artifact),
@@ -76,7 +78,7 @@ fn facts(args: &ProjectArgs, target: &str, today: bool) -> Outcome {
 
 fn inspect(artifact: &Path) -> Outcome {
     let mut listing = Vec::new();
-    let result = library::inspect(artifact, &mut listing);
+    let result = crate::library::inspect(artifact, &mut listing);
     print(&report::printable_lines(&String::from_utf8_lossy(&listing)))?;
     result?;
     Ok(Status::Clean)
@@ -110,8 +112,12 @@ fn checker(options: LoadOptions, scope: Scope, mode: Mode, progress: &Progress) 
 
 /// Tells whether anybody still reads. A reader that stops early, such as `head`, is no failure.
 fn print(text: &str) -> Outcome<bool> {
+    print_bytes(text.as_bytes())
+}
+
+fn print_bytes(bytes: &[u8]) -> Outcome<bool> {
     let mut stdout = AutoStream::always(io::stdout().lock());
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(format!("standard output: {cause}").into()),
         written => Ok(written.is_ok()),
     }

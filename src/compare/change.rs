@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Effect;
-use crate::decl::{Callable, CallableKind, Class, Origin, TypeAlias};
+use crate::decl::{Callable, Class, Origin, TypeAlias};
 use crate::diagnostic::{Diagnostic, OnChange};
 use crate::finding::{Code, Severity, Statement};
 use crate::identity::Renderer;
@@ -143,10 +143,7 @@ impl Subject {
     pub(super) fn message(&self) -> Option<OnChange> {
         Some(match self {
             Self::Error(_) => return None,
-            Self::Shift { old, .. } => {
-                let class = old.owner.filter(|_| old.kind == CallableKind::Constructor);
-                OnChange::OtherCallee(class.map_or(old.name.as_str(), |it| it.short_name()).into())
-            }
+            Self::Shift { old, .. } => OnChange::OtherCallee(old.written_name().into()),
             Self::Receiver(callee) => OnChange::OtherReceiver(callee.name.into()),
             Self::Link { old, .. } => OnChange::Twin(old.name.into()),
             Self::Class { old, new } => OnChange::OtherClass(old.qualified_name().into(), new.qualified_name().into()),

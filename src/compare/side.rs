@@ -48,11 +48,11 @@ impl Side<'_> {
     }
 
     pub fn sites_in(&self, span: Span) -> &[Site] {
-        starting_in(&self.outcome.sites, span, |site| site.span)
+        span.starting_in(&self.outcome.sites, |site| site.span)
     }
 
     pub fn lowerings_at(&self, offset: u32) -> &[(Span, Lowering)] {
-        starting_in(&self.outcome.lowerings, Span { start: offset, end: offset + 1 }, |(span, _)| *span)
+        Span { start: offset, end: offset + 1 }.starting_in(&self.outcome.lowerings, |(span, _)| *span)
     }
 
     pub fn meaning_at(&self, offset: u32) -> Option<Meaning> {
@@ -87,9 +87,4 @@ impl Side<'_> {
         let class = self.lookup.header(id).cloned().map(Declared::Class);
         class.or_else(|| self.lookup.alias(id).cloned().map(Declared::Alias))
     }
-}
-
-fn starting_in<T>(sorted: &[T], span: Span, place: impl Fn(&T) -> Span) -> &[T] {
-    let rest = &sorted[sorted.partition_point(|it| place(it).start < span.start)..];
-    &rest[..rest.partition_point(|it| place(it).start < span.end)]
 }

@@ -26,6 +26,8 @@ pub struct Annotations {
     pub of_composable_types: Vec<ClassId>,
     /// The type aliases through which a library's signature is written. Their opt-in markers count too.
     pub aliases: Vec<ClassId>,
+    /// The name of a JVM library's method or getter, if its metadata says one.
+    pub jvm_name: Option<Name>,
 }
 
 bitflags! {

@@ -131,6 +131,11 @@ impl Visibility {
 }
 
 impl Callable {
+    /// A constructor is called by the name of its class.
+    pub fn written_name(&self) -> &'static str {
+        self.owner.filter(|_| self.kind == CallableKind::Constructor).map_or(self.name.as_str(), |it| it.short_name())
+    }
+
     /// The name with its class or receiver and its parameter types, such as `FileSystem.delete(Path)`.
     pub fn brief(&self) -> String {
         let params = self.params.iter().map(|param| param.ty.to_string()).collect::<Vec<_>>().join(", ");

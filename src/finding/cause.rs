@@ -218,10 +218,20 @@ pub enum Ground {
     NewCalleeThrows,
     OldCalleeForwards,
     NewCalleeForwards,
+    BothForward,
+    TwinForwards,
+    /// They differ in nothing else.
+    ResultUnused,
     NeitherForwards,
     CodeUnreadable,
-    TwinReturns { is_hidden: bool, actual: String, expected: String },
-    TwinIsSeparate { is_hidden: bool },
+    TwinReturns {
+        is_hidden: bool,
+        actual: String,
+        expected: String,
+    },
+    TwinIsSeparate {
+        is_hidden: bool,
+    },
 
     // What is known of the standard library.
     PrintsIdentity,
@@ -389,7 +399,72 @@ pub enum Advice {
 /// What `--fix` does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Repair {
-    AddExpect { name: String },
-    WriteType { name: String, ty: String },
-    CallOrNull { callee: String },
+    AddExpect {
+        name: String,
+    },
+    CompleteExpect {
+        name: String,
+    },
+    ShareAlias {
+        name: String,
+    },
+    /// With forwarders on the targets that lack it.
+    AddOverload {
+        callee: String,
+    },
+    AddBridge {
+        callee: String,
+    },
+    CallOrNull {
+        callee: String,
+    },
+    CallEquivalent {
+        callee: String,
+    },
+    NameClass {
+        class: String,
+    },
+    AddImport {
+        name: String,
+    },
+    RemoveImport {
+        name: String,
+    },
+    WriteType {
+        name: String,
+        ty: String,
+    },
+    WriteModifier {
+        name: String,
+        modifier: String,
+    },
+    WriteUseSites {
+        annotation: String,
+        sites: Vec<&'static str>,
+    },
+    Cast {
+        ty: String,
+    },
+    AddElse,
+    OptIn {
+        name: String,
+        marker: String,
+    },
+    Suppress {
+        name: String,
+        diagnostic: Diagnostic,
+    },
+    Move {
+        set: String,
+    },
+}
+
+/// Why a fix is not made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Refusal {
+    Uneditable,
+    Unchecked,
+    ChangesToday,
+    AddsFinding,
+    EndsNothing,
 }

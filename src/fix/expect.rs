@@ -1,169 +1,113 @@
-//! Makes a declaration common that every target of its module has: adds the `expect`, and marks the `actual`s.
+//! Makes common what the project's own platform code has on every target: a declaration, or a part that its `expect` lacks.
 
+mod classes;
+mod completion;
+mod forward;
 mod header;
+mod sharing;
 
 use itertools::Itertools;
 
-use self::header::{Header, Platform, Writer};
-use super::names::Names;
-use super::{Edit, Fix, Site};
-use crate::compare::Declared;
-use crate::decl::{Callable, CallableKind, Flags};
-use crate::finding::Repair;
-use crate::identity::Identity;
-use crate::name::{ClassId, Name};
-use crate::syntax::ast::{DeclKind, Span};
-use crate::view::{Db, FileId, Fragment, Layout, Lookup, Provider, SetId, SourceDecl, ViewId};
+use self::sharing::Sharing;
+use super::{Fix, Site};
+use crate::compare::{Change, Declared, Subject};
+use crate::decl::{ClassKind, Flags};
+use crate::name;
+use crate::name::ClassId;
+use crate::resolve::Fact;
+use crate::syntax::ast::{DeclKind, Modifiers, Span};
+use crate::syntax::walk::Node;
+use crate::view::source::class_id_of;
 
-pub fn share(site: Site<'_>, declared: &Declared) -> Option<Fix> {
-    let (db, layout) = (site.db, Layout::of(site.db));
-    let module = layout[layout[SourceDecl::of(declared.origin())?.file].set].module;
-    // The widest set first, so that the declaration is as common as it can be.
-    let visible = layout[site.fragment.separate].providers.iter().rev().filter_map(|provider| match provider {
-        Provider::Sources { set, view, .. } if layout[*set].module == module && !layout[*view].own_sets.is_empty() => {
-            Some((*set, *view))
+/// For the declaration that the change names.
+pub fn foresee(site: Site<'_>, change: &Change) -> Option<Fix> {
+    match &change.subject {
+        Subject::Error(Some(declared)) | Subject::Class { old: declared, .. } => share(site, declared),
+        Subject::Shift { old, new } => share(site, &Declared::Callable(old.clone()))
+            .or_else(|| Sharing::all(site, old.origin).iter().find_map(|sharing| sharing.with_forwarders(old, new))),
+        _ => None,
+    }
+}
+
+/// Also for the declarations around it.
+pub fn propose(site: Site<'_>, change: &Change) -> Vec<Fix> {
+    let mut fixes = Vec::from_iter(foresee(site, change));
+    if !matches!(change.subject, Subject::Error(_) | Subject::Shift { .. }) {
+        return fixes;
+    }
+    let common = site.common();
+    let (callees, classes) = involved(site, change.span);
+    for callee in callees {
+        fixes.extend(share(site, &callee));
+        let Declared::Callable(callee) = callee else { continue };
+        fixes.extend(Sharing::all(site, callee.origin).iter().find_map(|sharing| sharing.add_modifiers(&callee)));
+    }
+    // An annotation calls a constructor, which is no site.
+    if let Subject::Error(Some(Declared::Class(class))) = &change.subject {
+        let platform = site.platform();
+        let constructors =
+            platform.members(class.id, name!("<init>")).iter().filter(|_| class.kind == ClassKind::Annotation);
+        fixes.extend(constructors.filter_map(|it| share(site, &Declared::Callable(it.callable.clone()))));
+    }
+    for class in classes.into_iter().filter_map(|id| common.header(id)) {
+        fixes.extend(Sharing::all(site, class.origin).iter().flat_map(|sharing| sharing.complete(class)));
+    }
+    fixes.into_iter().unique().collect()
+}
+
+fn share(site: Site<'_>, declared: &Declared) -> Option<Fix> {
+    Sharing::all(site, declared.origin()).iter().find_map(|sharing| match declared {
+        Declared::Callable(callable) => sharing.callable(callable),
+        Declared::Class(class) => sharing.class(class.id),
+        Declared::Alias(alias) => sharing.alias(alias.id),
+    })
+}
+
+/// Today's callees and classes at the place and around it, nearest first, and the classes that it has with the flag.
+fn involved(site: Site<'_>, place: Span) -> (Vec<Declared>, Vec<ClassId>) {
+    let (targets, with_flag, source) = (site.targets(), site.with_flag(), site.source());
+    let (today, platform, path) = (targets[0].today, site.platform(), site.around(place));
+    let outermost = path.iter().rfind(|node| matches!(node, Node::Decl(id) if !id.is_local()));
+    let outermost = outermost.map_or(place, |node| node.span(source.ast));
+    let calls = today.sites_in(outermost).iter().filter_map(|it| match &it.fact {
+        Fact::Call { callee, extent, .. } if extent.covers(place) || it.span.start == place.start => {
+            Some((extent, callee))
+        }
+        // The error for a component is at the value that is taken apart.
+        Fact::Call { callee, extent, is_written: false, .. }
+            if it.span.end <= place.start && !source.at(Span { start: it.span.end, ..place }).contains('\n') =>
+        {
+            Some((extent, callee)).filter(|_| callee.flags.contains(Flags::OPERATOR))
         }
         _ => None,
     });
-    visible.filter_map(|(set, view)| Some(Sharing { db, set, view, leaves: leaves_below(layout, set)? })).find_map(
-        |sharing| match declared {
-            Declared::Callable(callable) => sharing.callable(callable),
-            Declared::Class(class) => sharing.class(class.id),
-            Declared::Alias(_) => None,
-        },
-    )
-}
-
-/// The targets that compile a shared set.
-fn leaves_below(layout: &Layout, set: SetId) -> Option<Vec<Fragment>> {
-    let below = layout
-        .compilations
-        .iter()
-        .filter(|compilation| compilation.fragments[1..].iter().any(|fragment| fragment.set == set));
-    let leaves: Vec<Fragment> = below.map(|compilation| compilation.fragments[0]).collect();
-    (!leaves.is_empty()).then_some(leaves)
-}
-
-struct Sharing<'a> {
-    db: &'a dyn Db,
-    set: SetId,
-    view: ViewId,
-    leaves: Vec<Fragment>,
-}
-
-impl Sharing<'_> {
-    fn callable(&self, wanted: &Callable) -> Option<Fix> {
-        let common = Lookup::new(self.db, self.view);
-        let host = match wanted.owner {
-            Some(owner) if !common.exists(owner) => return self.class(owner),
-            Some(owner) => Some(common.header(owner).filter(|class| class.flags.contains(Flags::EXPECT))?),
-            None => None,
-        };
-        let actuals = self.on_every_target(|lookup, _| {
-            let candidates = wanted.owner.map_or_else(
-                || lookup.package_callables(wanted.package, wanted.name),
-                |owner| lookup.members(owner, wanted.name),
-            );
-            let found = candidates.iter().find(|it| {
-                it.callable.owner == wanted.owner && Identity::within(lookup).same_signature(&it.callable, wanted)
-            })?;
-            Some(Declared::Callable(found.callable.clone()))
-        })?;
-        let class = wanted.owner.filter(|_| wanted.kind == CallableKind::Constructor);
-        let repair = Repair::AddExpect { name: class.map_or(wanted.name.as_str(), |it| it.short_name()).to_owned() };
-        let Some(host) = host else { return self.top_level(&common, wanted.package, &actuals, None, repair) };
-        let host = SourceDecl::of(host.origin).filter(|host| Layout::of(self.db)[host.file].set == self.set)?;
-        let (member, mut edits) = Writer::new(self.db, &Names::new(&common, host.file)).member(&actuals)?;
-        edits.push(self.member_edit(&common, host, &member)?);
-        Some(Fix { repair, edits })
+    let mut declared: Vec<Declared> = calls
+        .sorted_by_key(|(extent, _)| extent.end - extent.start)
+        .map(|(_, it)| Declared::Callable(it.clone()))
+        .collect();
+    let nearest =
+        path.iter().rfind(|node| !matches!(node, Node::Operand(_))).map_or(place, |node| node.span(source.ast));
+    let named =
+        with_flag.sites_in(nearest).iter().filter_map(|it| if let Fact::Class(id) = it.fact { Some(id) } else { None });
+    let mut classes = named.chain(with_flag.values_in(nearest).iter().filter_map(|it| it.ty.class_id())).collect_vec();
+    if let Some(Node::Decl(id)) = path.iter().rfind(|node| !matches!(node, Node::Operand(_))) {
+        let decl = source.ast.decl(*id);
+        let class = |id| class_id_of(source.ast, site.file, id);
+        let parent = decl.parent.filter(|_| decl.modifiers.contains(Modifiers::OVERRIDE));
+        let (common, is_class) = (site.common(), matches!(decl.kind, DeclKind::Class(_)));
+        // The arguments for a superclass lie outside the extent of that call.
+        let constructors = today.sites_in(decl.span).iter().filter(|it| is_class && it.span.start <= place.start);
+        declared.extend(
+            constructors
+                .filter_map(|it| it.fact.callee())
+                .rfind(|it| it.name == "<init>")
+                .cloned()
+                .map(Declared::Callable),
+        );
+        let owners = [Some(*id), decl.parent].into_iter().flatten().filter(|id| !id.is_local()).map(class);
+        classes.extend(owners.filter_map(|id| common.class(id)).flat_map(|it| &it.shape.ancestors).map(|(id, _)| *id));
+        let bases = parent.and_then(|id| platform.class(class(id))).map(|info| platform.offered(info, decl.name.name));
+        declared.extend(bases.into_iter().flatten().map(|base| Declared::Callable(base.callable)));
     }
-
-    fn class(&self, id: ClassId) -> Option<Fix> {
-        let common = Lookup::new(self.db, self.view);
-        if id.outer().is_some() || common.exists(id) {
-            return None;
-        }
-        let actuals = self.on_every_target(|lookup, _| Some(Declared::Class(lookup.header(id)?.clone())))?;
-        let repair = Repair::AddExpect { name: id.relative().to_owned() };
-        self.top_level(&common, id.package().into(), &actuals, Some(id), repair)
-    }
-
-    /// Each target's own declaration, once, if all have one below the shared set.
-    fn on_every_target(
-        &self,
-        find: impl for<'l> Fn(&'l Lookup<'l>, FileId) -> Option<Declared>,
-    ) -> Option<Vec<Platform>> {
-        let layout = Layout::of(self.db);
-        let found = self.leaves.iter().map(|leaf| {
-            let declared = find(&Lookup::new(self.db, leaf.today), FileId(0))?;
-            let source = SourceDecl::of(declared.origin())?;
-            let set = layout[source.file].set;
-            let is_below = set != self.set
-                && layout[source.view].own_sets.contains(&self.set)
-                && layout[leaf.today].own_sets.contains(&set);
-            is_below.then_some(Platform { source, declared })
-        });
-        Some(found.collect::<Option<Vec<_>>>()?.into_iter().unique_by(|it| (it.source.file, it.source.decl)).collect())
-    }
-
-    /// Appends the `expect` to a file of its package, best the one that is named like the platform's, or makes one.
-    fn top_level(
-        &self,
-        common: &Lookup<'_>,
-        package: Name,
-        actuals: &[Platform],
-        class: Option<ClassId>,
-        repair: Repair,
-    ) -> Option<Fix> {
-        let layout = Layout::of(self.db);
-        let stem =
-            |file: FileId| layout[file].input.path(self.db).rsplit('/').next().and_then(|name| name.split('.').next());
-        let files = layout[self.set].kotlin.files(self.db).iter().map(|file| file.id(self.db));
-        let home = files
-            .filter(|file| common.ast(*file).package == package)
-            .min_by_key(|file| stem(*file) != stem(actuals[0].source.file));
-        let mut names = home.map_or_else(|| Names::in_new_file(common, package), |file| Names::new(common, file));
-        names.added.extend(class);
-        let (text, mut edits) = Writer::new(self.db, &names).top_level(actuals)?;
-        match home {
-            Some(file) => {
-                let existing = layout[file].input.text(self.db);
-                let gap = if existing.ends_with('\n') { "\n" } else { "\n\n" };
-                edits.push(Edit::insert(self.db, file, existing.len() as u32, format!("{gap}{text}\n")));
-            }
-            None => {
-                let path = format!("{}/{}.kt", layout[self.set].first_root.as_ref()?, stem(actuals[0].source.file)?);
-                let heading = if package.is_empty() { String::new() } else { format!("package {package}\n") };
-                edits.extend([heading, format!("\n{text}\n")].map(|text| Edit {
-                    path: path.clone(),
-                    span: Span::default(),
-                    text,
-                }));
-            }
-        }
-        Some(Fix { repair, edits })
-    }
-
-    fn member_edit(&self, common: &Lookup<'_>, class: SourceDecl, member: &Header) -> Option<Edit> {
-        let (decl, text) = (common.ast(class.file).decl(class.decl), common.layout[class.file].input.text(self.db));
-        let DeclKind::Class(body) = &decl.kind else { return None };
-        let has_entries = body
-            .members
-            .iter()
-            .any(|member| matches!(common.ast(class.file).decl(*member).kind, DeclKind::EnumEntry { .. }));
-        let line = text[..decl.name.span.start as usize].rsplit('\n').next()?;
-        let indent = &line[..line.len() - line.trim_start().len()];
-        let (offset, text) = match text[..decl.span.end as usize].strip_suffix('}') {
-            _ if has_entries => return None,
-            Some(inside) if inside[inside.trim_end().len()..].contains('\n') => {
-                (inside.trim_end().len(), format!("\n{indent}    {member}"))
-            }
-            Some(_) => return None,
-            None if member.as_primary.as_deref() == Some("()") && body.supertypes.is_empty() => {
-                (decl.span.end as usize, "()".to_owned())
-            }
-            None => (decl.span.end as usize, format!(" {{\n{indent}    {member}\n{indent}}}")),
-        };
-        Some(Edit::insert(self.db, class.file, offset as u32, text))
-    }
+    (declared, classes.into_iter().unique().collect())
 }

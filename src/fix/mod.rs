@@ -1,33 +1,43 @@
-//! Edits that keep today's behaviour under the flag.
+//! Edits that keep today's behaviour under the flag. Each is only a proposal until `check` has tried it in memory.
 
+mod bridge;
+mod casts;
+mod draft;
+mod equivalents;
 mod expect;
+mod home;
+mod imports;
+mod marks;
+mod meanings;
 mod names;
+mod relocate;
+mod site;
+mod source;
 mod write;
 
-use std::collections::BTreeMap;
-
-use itertools::Itertools;
-
+pub use self::draft::{Draft, Patch};
+pub use self::meanings::{Kind, Meaning, Meanings, meanings_of};
+pub use self::relocate::destination;
+pub use self::site::Site;
 pub use self::write::{FileChange, WriteError, diff, write};
-use crate::compare::{Change, Declared, Subject};
-use crate::decl::Callable;
-use crate::finding::Repair;
-use crate::resolve::Exposure;
-use crate::syntax::ast::{DeclKind, Span};
-use crate::types::{Solver, Type};
-use crate::view::{Db, FileId, Fragment, Layout, Lookup};
+use crate::compare::Change;
+use crate::finding::{Code, Repair, Severity};
+use crate::name::Name;
+use crate::syntax::ast::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fix {
     pub repair: Repair,
+    /// No other fix may edit in or beside these in the same round.
     pub edits: Vec<Edit>,
-}
-
-impl Fix {
-    /// Whether it calls another function than today, on purpose.
-    pub fn replaces_call(&self) -> bool {
-        matches!(self.repair, Repair::CallOrNull { .. })
-    }
+    /// Insertions that can stand beside those of other fixes, such as an import or a member.
+    pub additions: Vec<Edit>,
+    /// What it declares, with the text. Two fixes of one round must not declare one thing differently.
+    pub claims: Vec<(String, String)>,
+    /// The names that can mean something else afterwards, wherever they are used.
+    pub names: Vec<Name>,
+    /// The path of a file, and the one that it gets.
+    pub moves: Option<(String, String)>,
 }
 
 /// A file that does not exist counts as empty.
@@ -40,111 +50,73 @@ pub struct Edit {
     pub text: String,
 }
 
-/// Where a change was found.
-#[derive(Clone, Copy)]
-pub struct Site<'a> {
-    pub db: &'a dyn Db,
-    pub fragment: Fragment,
-    pub file: FileId,
+/// The kinds of fixes, in the order in which they are tried. One that ends a cause comes before those for its symptoms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
+pub enum Stage {
+    Equivalents,
+    Declarations,
+    Bridges,
+    Types,
+    Casts,
+    Marks,
+    UnusedImports,
 }
 
-impl Edit {
-    fn insert(db: &dyn Db, file: FileId, offset: u32, text: impl Into<String>) -> Self {
-        Self {
-            path: Layout::of(db)[file].input.path(db).clone(),
-            span: Span { start: offset, end: offset },
-            text: text.into(),
+impl Fix {
+    fn new(repair: Repair) -> Self {
+        let (edits, additions, claims, names) = Default::default();
+        Self { repair, edits, additions, claims, names, moves: None }
+    }
+
+    fn editing(repair: Repair, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self { edits: edits.into_iter().collect(), ..Self::new(repair) }
+    }
+
+    pub fn all_edits(&self) -> impl Iterator<Item = &Edit> {
+        self.edits.iter().chain(&self.additions)
+    }
+
+    /// Whether it calls another function than today, on purpose.
+    pub fn replaces_call(&self) -> bool {
+        matches!(self.repair, Repair::CallOrNull { .. } | Repair::CallEquivalent { .. })
+    }
+
+    /// Whether it relies on knowing every target of the modules that it edits.
+    pub fn needs_all_targets(&self) -> bool {
+        !self.replaces_call() && !matches!(self.repair, Repair::WriteType { .. } | Repair::Suppress { .. })
+    }
+}
+
+impl Stage {
+    /// The edits that look right for a change, best first.
+    pub fn propose(self, site: Site<'_>, change: &Change) -> Vec<Fix> {
+        match self {
+            Self::Equivalents => Vec::from_iter(equivalents::propose(site, change)),
+            Self::Declarations => expect::propose(site, change),
+            Self::Bridges => bridge::propose(site, change),
+            Self::Types => Vec::from_iter(marks::write_down(site, change)),
+            Self::Casts => casts::propose(site, change),
+            Self::Marks => Vec::from_iter(marks::accept(site, change)),
+            Self::UnusedImports => Vec::from_iter(imports::remove(site, change)),
         }
     }
 }
 
-/// The edit that looks right for a change. It has yet to be checked.
-pub fn propose(site: Site<'_>, change: &Change) -> Option<Fix> {
-    match &change.subject {
-        Subject::Error(Some(declared)) => expect::share(site, declared),
-        Subject::Shift { old, .. } => expect::share(site, &Declared::Callable(old.clone())),
-        Subject::Link { old, extent, result, .. } => keep_throwing(site, change.span, old, *extent, *result),
-        Subject::Type { before, after, exposure: Some(Exposure::Public | Exposure::Module), .. } => {
-            write_type(site, change.span, *before, *after)
-        }
-        _ => None,
-    }
+/// An inferred type that only its module sees is a note, and is written down all the same.
+pub fn is_needed(code: Code, severity: Severity) -> bool {
+    severity > Severity::Note || code == Code::InferenceChange
 }
 
-fn write_type(site: Site<'_>, name: Span, ty: Type, inferred: Type) -> Option<Fix> {
-    let lookup = Lookup::new(site.db, site.fragment.separate);
-    if !Solver::new(&lookup).is_subtype(inferred, ty) {
-        return None;
-    }
-    let (decl, text) = (lookup.ast(site.file).decls.iter().find(|decl| decl.name.span == name)?, text_of(site));
-    let offset = match &decl.kind {
-        DeclKind::Function(function) => {
-            // Only the body's own `=` stands between the parameters and it.
-            let crate::syntax::ast::Body::Expr(body) = function.body.as_ref()? else { return None };
-            let header = text[..body.span.start as usize]
-                .trim_end_matches(|letter: char| letter == '(' || letter.is_whitespace());
-            Some(header.strip_suffix('=')?.trim_end()).filter(|header| header.ends_with(')'))?.len() as u32
-        }
-        _ => name.end,
+/// What `--fix` would try first, as far as that shows without resolving the file again, and the files that it edits.
+pub fn foresee(site: Site<'_>, change: &Change) -> Option<(Repair, Vec<String>)> {
+    let plain = |propose: fn(Site<'_>, &Change) -> Option<Fix>| {
+        let fix = propose(site, change)?;
+        let paths = fix.all_edits().map(|edit| edit.path.clone()).collect();
+        Some((fix.repair, paths))
     };
-    let written = names::Names::new(&lookup, site.file).ty(ty)?;
-    Some(Fix {
-        repair: Repair::WriteType { name: decl.name.name.to_string(), ty: written.clone() },
-        edits: vec![Edit::insert(site.db, site.file, offset, format!(": {written}"))],
-    })
-}
-
-/// `max()` and its like throw on an empty collection, and their twins return null.
-fn keep_throwing(site: Site<'_>, name: Span, old: &Callable, extent: Span, result: Type) -> Option<Fix> {
-    let text = text_of(site);
-    let replacement = format!("{}OrNull", old.name);
-    let is_extremum = ["max", "min"]
-        .iter()
-        .any(|prefix| old.name.strip_prefix(prefix).is_some_and(|rest| ["", "By", "With"].contains(&rest)));
-    // A null element, or a null receiver, would be taken for an empty collection.
-    let excludes_null = result.class_id().is_some()
-        && !result.upper().is_marked_nullable()
-        && !text[..name.start as usize].trim_end().ends_with("?.");
-    if !is_extremum || !excludes_null || extent == name || !old.package.starts_with("kotlin.") {
-        return None;
-    }
-    let (before, after) = (text[..extent.start as usize].trim_end(), &text[extent.end as usize..]);
-    let stands_alone = (before.ends_with(" =") || before.ends_with(" return"))
-        && after.starts_with('\n')
-        && !after.trim_start().starts_with(['.', '?', '&', '|']);
-    let (open, close) = if stands_alone { ("", "") } else { ("(", ")") };
-    let insertions = [
-        (extent.start, open.to_owned()),
-        (name.end, "OrNull".to_owned()),
-        (extent.end, format!(" ?: throw NoSuchElementException(){close}")),
-    ];
-    let edits = insertions
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(offset, text)| Edit::insert(site.db, site.file, offset, text));
-    Some(Fix { repair: Repair::CallOrNull { callee: replacement }, edits: edits.collect() })
-}
-
-fn text_of<'a>(site: Site<'a>) -> &'a str {
-    Layout::of(site.db)[site.file].input.text(site.db)
-}
-
-/// The files that the fixes change, or nothing if two edits overlap. Equal edits are made once.
-pub fn apply<'f>(
-    fixes: impl IntoIterator<Item = &'f Fix>,
-    text_of: impl Fn(&str) -> Option<String>,
-) -> Option<Vec<FileChange>> {
-    let mut by_path: BTreeMap<&str, Vec<Edit>> = BTreeMap::new();
-    for edit in fixes.into_iter().flat_map(|fix| &fix.edits) {
-        let edits = by_path.entry(&edit.path).or_default();
-        if !edits.contains(edit) {
-            edits.push(edit.clone());
-        }
-    }
-    let change = |(path, mut edits): (&str, Vec<Edit>)| {
-        edits.sort_by_key(|edit| edit.span);
-        let is_disjoint = edits.iter().tuple_windows().all(|(first, second)| first.span.end <= second.span.start);
-        is_disjoint.then(|| FileChange { path: path.to_owned(), before: text_of(path), edits })
-    };
-    by_path.into_iter().map(change).collect()
+    plain(equivalents::propose)
+        .or_else(|| plain(expect::foresee))
+        .or_else(|| Some((bridge::foresee(site, change)?, vec![site.source().path.to_owned()])))
+        .or_else(|| plain(marks::write_down))
+        .or_else(|| plain(marks::accept))
 }

@@ -1,16 +1,19 @@
 //! Judges a shift by evidence. It is harmless only if that can be shown.
 
-mod bodies;
+mod chain;
+mod source;
 mod stdlib;
 
 use std::sync::Arc;
 
-use self::bodies::Implementation;
-use crate::decl::behaviour::{Behaviour, Passed};
-use crate::decl::{Callable, CallableKind, Flags, Modality};
+use itertools::Itertools;
+
+use self::chain::{Chain, default_of, receivers};
+use crate::decl::{Callable, Flags};
 use crate::finding::Ground;
-use crate::identity::Identity;
-use crate::name;
+use crate::identity::{Identity, counterpart};
+use crate::resolve::return_type;
+use crate::types::Type;
 use crate::view::Lookup;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,81 +23,123 @@ pub enum Grade {
     Unproven(Ground),
 }
 
+/// Tells whether the call's result is unused. Finding out takes time, so it is asked last.
+pub type DropsResult<'d> = &'d dyn Fn() -> bool;
+
 /// `platform` is the target's view, which holds both implementations.
-pub fn grade_shift<'a>(platform: &'a Lookup<'a>, old: &Arc<Callable>, new: &Arc<Callable>) -> Grade {
+pub fn grade_shift<'a>(
+    platform: &'a Lookup<'a>,
+    old: &Arc<Callable>,
+    new: &Arc<Callable>,
+    drops: DropsResult,
+) -> Grade {
     if let Some(known) = stdlib::grade(platform, old, new) {
         return known;
     }
-    let before = Implementation::new(platform, old.clone(), old.clone());
-    let Some(after) = actual_of(platform, new).map(|actual| Implementation::new(platform, new.clone(), actual)) else {
-        return Grade::Unproven(Ground::NewCalleeNotFound);
-    };
-    if after.throws() && !before.throws() {
+    let Some(actual) = actual_of(platform, new) else { return Grade::Unproven(Ground::NewCalleeNotFound) };
+    let calls = Calls::new(platform, old, new, &actual);
+    if calls.after.throws && !calls.before.throws {
         Grade::Dangerous(Ground::NewCalleeThrows)
-    } else if forwards(&before, &after) {
-        Grade::Harmless(Ground::OldCalleeForwards)
-    } else if forwards(&after, &before) {
-        Grade::Harmless(Ground::NewCalleeForwards)
-    } else if before.is_readable() && after.is_readable() {
+    } else if let Some(ground) = calls.meeting(drops) {
+        Grade::Harmless(ground)
+    } else if calls.before.is_readable() && calls.after.is_readable() {
         Grade::Unproven(Ground::NeitherForwards)
     } else {
         Grade::Unproven(Ground::CodeUnreadable)
     }
 }
 
-/// A twin is never harmless, since it exists to differ.
-pub fn grade_link(platform: &Lookup<'_>, old: &Callable, twin: &Callable) -> Grade {
+pub fn grade_link<'a>(
+    platform: &'a Lookup<'a>,
+    old: &Arc<Callable>,
+    twin: &Arc<Callable>,
+    drops: DropsResult,
+) -> Grade {
     let is_hidden = platform.view.is_hidden(&twin.annotations);
-    match old
-        .returns
-        .zip(twin.returns)
-        .filter(|(old, twin)| !Identity::within(platform).same_declared_type(*old, *twin))
-    {
-        Some((old, twin)) => Grade::Dangerous(Ground::TwinReturns {
+    let results = old.returns.zip(twin.returns);
+    let other_result = results.filter(|(old, twin)| !Identity::within(platform).same_declared_type(*old, *twin));
+    // The code around the call was compiled for today's result.
+    match (Calls::new(platform, old, twin, twin).meeting(drops), other_result) {
+        (Some(_), None) => Grade::Harmless(Ground::TwinForwards),
+        (Some(_), Some(_)) if drops() => Grade::Harmless(Ground::ResultUnused),
+        (_, Some((old, twin))) => Grade::Dangerous(Ground::TwinReturns {
             is_hidden,
             actual: format!("{twin:#}"),
             expected: format!("{old:#}"),
         }),
-        None => Grade::Unproven(Ground::TwinIsSeparate { is_hidden }),
+        (None, None) => Grade::Unproven(Ground::TwinIsSeparate { is_hidden }),
     }
 }
 
-/// The platform's declaration of a common callable.
-fn actual_of<'a>(platform: &'a Lookup<'a>, common: &Callable) -> Option<Arc<Callable>> {
-    let name = if common.kind == CallableKind::Constructor { name!("<init>") } else { common.name };
-    let candidates = match common.owner {
-        Some(owner) => platform.members(platform.actual_class(owner)?.class.id, name),
-        None => platform.package_callables(common.package, name),
-    };
-    candidates
-        .iter()
-        .map(|member| member.callable.clone())
-        .find(|candidate| Identity::within(platform).same_signature(candidate, common))
+/// The platform's declaration that a call of a common callable is linked to. It may be hidden.
+fn actual_of(platform: &Lookup<'_>, common: &Arc<Callable>) -> Option<Arc<Callable>> {
+    let is_linked = common.owner.is_none() && !platform.is_own(common.origin);
+    let linked = is_linked.then(|| platform.link_targets(common).first().copied().cloned()).flatten();
+    linked
+        .filter(|it| Identity::within(platform).same_signature(it, common))
+        .or_else(|| counterpart(platform, platform, common))
 }
 
-/// Whether a call of `forwarder` does what the same call of `target` would.
-fn forwards<'a>(forwarder: &Implementation<'a>, target: &Implementation<'a>) -> bool {
-    let (own, other) = (&forwarder.declared, &target.declared);
-    let Behaviour::Forwards { inputs, .. } = forwarder.call_of(target) else { return false };
-    let receivers =
-        |callable: &Callable| usize::from(callable.owner.is_some()) + usize::from(callable.receiver.is_some());
-    let skipped = receivers(own);
-    let passes = |(index, passed): (usize, &Passed)| match passed {
-        Passed::Input(input) => *input == index,
-        _ if index < skipped + own.params.len() => false,
-        Passed::Constant(value) => target.default(index - skipped).as_ref() == Some(value),
-        Passed::Default => true,
-    };
-    // A call may name its arguments, and may leave out those that both have defaults for.
-    let binds_alike = own.params.iter().zip(&other.params).enumerate().all(|(index, (left, right))| {
-        let is_named_alike = left.name == right.name || (own.flags | other.flags).contains(Flags::JAVA);
-        let agrees = || forwarder.default(index).is_some_and(|value| target.default(index) == Some(value));
-        is_named_alike && (!left.has_default || !right.has_default || agrees())
-    });
-    forwarder.actual.modality == Modality::Final
-        && !(own.flags | other.flags).contains(Flags::VAR)
-        && skipped == receivers(other)
-        && inputs.len() >= skipped + own.params.len()
-        && inputs.iter().enumerate().all(passes)
-        && binds_alike
+/// One written call, with each of two callees.
+struct Calls<'c, 'a> {
+    platform: &'a Lookup<'a>,
+    old: &'c Callable,
+    new: &'c Callable,
+    actual: &'c Callable,
+    before: Chain<'a>,
+    after: Chain<'a>,
+}
+
+impl<'c, 'a> Calls<'c, 'a> {
+    fn new(
+        platform: &'a Lookup<'a>,
+        old: &'c Arc<Callable>,
+        new: &'c Arc<Callable>,
+        actual: &'c Arc<Callable>,
+    ) -> Self {
+        let count = old.params.len().min(new.params.len());
+        let (before, after) = (Chain::of(platform, old, old, count), Chain::of(platform, new, actual, count));
+        Self { platform, old, new, actual, before, after }
+    }
+
+    /// Why both do the same, if they come to the same code with the same inputs.
+    fn meeting(&self, drops: DropsResult) -> Option<Ground> {
+        let pairs = self.before.steps.iter().enumerate().cartesian_product(self.after.steps.iter().enumerate());
+        let mut met = pairs.filter(|((_, own), (_, other))| own.meets(other, self.platform));
+        let ((before, own), (after, other)) =
+            met.next().filter(|_| self.bind_alike() && !self.before.has_name_of(&self.after))?;
+        let [old, new] = [self.old, self.actual].map(|it| return_type(self.platform.db, it) == Type::unit());
+        if old != new || (!old && (own.is_dropped || other.is_dropped)) {
+            return drops().then_some(Ground::ResultUnused);
+        }
+        Some(match (before, after) {
+            (_, 0) => Ground::OldCalleeForwards,
+            (0, _) => Ground::NewCalleeForwards,
+            _ => Ground::BothForward,
+        })
+    }
+
+    /// A call may name its arguments, and may leave out those that both have defaults for.
+    fn bind_alike(&self) -> bool {
+        let Self { platform, old, new, actual, .. } = *self;
+        let flags = old.flags | new.flags;
+        let mut params = old.params.iter().zip(&new.params).enumerate();
+        // Where one has more parameters, a trailing lambda would go to another.
+        let (shorter, longer) = if old.params.len() < new.params.len() { (old, new) } else { (new, old) };
+        let omitted = &longer.params[shorter.params.len()..];
+        !flags.contains(Flags::VAR)
+            && receivers(old) == receivers(new)
+            && old.contexts.is_empty()
+            && new.contexts.is_empty()
+            && omitted.iter().all(|param| param.has_default && param.ty.as_function().is_none())
+            && params.all(|(index, (left, right))| {
+                let agree = || {
+                    let own = default_of(platform, old, old, index);
+                    own.is_some() && own == default_of(platform, new, actual, index)
+                };
+                (left.name == right.name || flags.contains(Flags::JAVA))
+                    && left.vararg_element.is_some() == right.vararg_element.is_some()
+                    && (!left.has_default || !right.has_default || agree())
+            })
+    }
 }

@@ -1,10 +1,12 @@
 //! Whether two calls reach the same declaration.
 
+use std::sync::Arc;
+
 use super::{Identity, actual};
 use crate::decl::{Callable, CallableKind, Flags, TypeParamDecl};
 use crate::name::ClassId;
 use crate::types::Type;
-use crate::view::is_equivalent;
+use crate::view::{Lookup, is_equivalent};
 
 /// A callee, with the class of the dispatch receiver on which it was found.
 #[derive(Clone, Copy)]
@@ -80,6 +82,17 @@ impl Identity<'_, '_> {
     fn extends(self, class: ClassId, base: ClassId) -> bool {
         class == base || self.today.class(class).is_some_and(|info| info.shape.ancestor(base).is_some())
     }
+}
+
+/// What `view` has in the callable's place: the `actual` of an `expect` or the reverse. `platform` is a target's view.
+pub fn counterpart(view: &Lookup<'_>, platform: &Lookup<'_>, callable: &Callable) -> Option<Arc<Callable>> {
+    let view = Lookup::new(view.db, view.id);
+    let candidates = match callable.owner {
+        Some(owner) => view.members(view.actual_class(owner)?.class.id, callable.name),
+        None => view.package_callables(callable.package, callable.name),
+    };
+    let mut candidates = candidates.iter().map(|member| &member.callable);
+    candidates.find(|candidate| Identity::within(platform).same_signature(candidate, callable)).cloned()
 }
 
 /// Java's enum entries are fields, and an entry may stand for a property.

@@ -7,7 +7,7 @@ mod callees;
 mod key;
 mod types;
 
-pub use self::callees::Use;
+pub use self::callees::{Use, counterpart};
 pub use self::key::Renderer;
 use self::types::{Precision, agree};
 use crate::name::ClassId;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use super::archive::Archive;
 use super::error::{Decoded, Malformed};
+use super::ir::{Code, Tables};
 use super::metadata::PackageContents;
 use crate::kotlin::Version;
 use crate::name::Name;
@@ -12,6 +13,7 @@ use crate::name::Name;
 pub(super) struct Klib {
     archive: Archive,
     fragments: FxHashMap<Name, Vec<String>>,
+    code: Box<Tables>,
     pub metadata_version: Option<Version>,
 }
 
@@ -38,7 +40,11 @@ impl Klib {
             }
         }
         fragments.values_mut().for_each(|entries| entries.sort_unstable());
-        Ok(Self { archive, fragments, metadata_version })
+        Ok(Self { archive, fragments, code: Box::default(), metadata_version })
+    }
+
+    pub fn code(&self) -> Code<'_> {
+        Code { archive: &self.archive, tables: &self.code }
     }
 
     pub fn packages(&self) -> impl Iterator<Item = Name> {

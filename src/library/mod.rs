@@ -8,6 +8,7 @@ mod archive;
 mod by_name;
 mod error;
 mod inspect;
+mod ir;
 mod jvm;
 mod klib;
 mod metadata;
@@ -23,10 +24,10 @@ pub use self::archive::Stamp;
 pub use self::error::LibraryError;
 use self::error::{Decoded, Malformed};
 pub use self::inspect::inspect;
-pub use self::jvm::Compiled;
 use self::jvm::{Classpath, JavaClass, JvmClass};
 use self::klib::Klib;
 use self::metadata::{KotlinClass, PackageContents};
+use crate::decl::behaviour::{Compiled, Routine};
 use crate::decl::{Callable, Classifier, Origin};
 use crate::kotlin::Version;
 use crate::name::{ClassId, Name, parent_packages};
@@ -186,10 +187,20 @@ impl Library {
         }
     }
 
-    /// The bytecode of one of this library's callables. Code that cannot be read proves nothing, and is no fault.
+    /// The code of one of this library's callables. Code that cannot be read proves nothing, and is no fault.
     pub fn compiled(&self, callable: &Callable) -> Option<Compiled> {
-        let Format::Jvm(classpath) = &self.format else { return None };
-        classpath.compiled(callable).ok()?
+        match &self.format {
+            Format::Klib(klib) => klib.code().of_callable(callable).ok()?,
+            Format::Jvm(classpath) => classpath.compiled(callable).ok()?,
+        }
+    }
+
+    /// The same for what its code calls, unless an override could replace that.
+    pub fn compiled_routine(&self, routine: &Routine) -> Option<Compiled> {
+        match &self.format {
+            Format::Klib(klib) => klib.code().of_routine(routine).ok()?,
+            Format::Jvm(classpath) => classpath.compiled_routine(routine).ok()?,
+        }
     }
 
     /// Reads a package ahead of its first use, so that several can be read in parallel.

@@ -136,7 +136,7 @@ impl Workspace {
     }
 
     pub fn code_action(&self, fixes: &Fixes, diagnostic: lsp::Diagnostic) -> Option<lsp::CodeAction> {
-        let repair = fixes.applied.first()?.to_string();
+        let repair = fixes.applied.first()?.repair.to_string();
         let (first_letter, rest) = repair.split_at_checked(1)?;
         let edit = self.workspace_edit(&fixes.changes).filter(|_| self.client.code_actions)?;
         Some(lsp::CodeAction {

@@ -1,5 +1,6 @@
 //! Turns a [`Report`] into text, with one file for each format.
 
+pub mod audit;
 mod causes;
 mod checkstyle;
 mod concise;
@@ -7,6 +8,7 @@ mod entries;
 mod escape;
 pub mod explain;
 pub mod facts;
+pub mod fixes;
 mod folds;
 mod github;
 mod html;

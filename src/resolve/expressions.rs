@@ -28,6 +28,7 @@ impl<'a> Resolver<'a> {
             value = value.with_type(self.solver.settle_literals(value.ty, expected));
         }
         self.note_platform_value(expr.span, &value);
+        self.note_value(expr.span, value.ty, expect);
         // A block stands for its last statement, where errors about its value belong.
         if matches!(expr.kind, ExprKind::Block(_)) { value } else { Value { span: expr.span, ..value } }
     }

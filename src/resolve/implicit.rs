@@ -36,8 +36,12 @@ fn inferred(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Inferred {
 
 #[salsa::tracked(cycle_result = recursive_declaration)]
 fn infer_declaration(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> (Inferred, Outcome) {
+    infer_anew(db, SourceDecl { view, file, decl }, false)
+}
+
+fn infer_anew(db: &dyn Db, SourceDecl { view, file, decl }: SourceDecl, keeps_values: bool) -> (Inferred, Outcome) {
     let lookup = Lookup::new(db, view);
-    let mut resolver = Resolver::new(&lookup, file);
+    let mut resolver = Resolver { keeps_values, ..Resolver::new(&lookup, file) };
     resolver.inferring = Some(decl);
     resolver.allow(&resolver.ast.annotations);
     let scopes = resolver.scopes_around(decl);
@@ -107,6 +111,9 @@ impl<'a> Resolver<'a> {
         let source = SourceDecl { view: self.lookup.id, file: self.reader.file, decl };
         let (Inferred { ty, .. }, outcome) = infer_declaration(self.lookup.db, source.view, source.file, decl);
         self.outcome.append(outcome);
+        if self.keeps_values {
+            self.outcome.values.extend(infer_anew(self.lookup.db, source, true).1.values);
+        }
         if *ty == Type::unknown(Gap::Recursion) {
             let name = self.ast.decl(decl).name;
             self.give_up(name.span, name.name, Gap::Recursion);

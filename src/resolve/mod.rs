@@ -35,7 +35,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::call::traced_offsets;
-pub use self::call::{TRACE_TARGET, TracedLine};
+pub use self::call::{TRACE_TARGET, TracedLine, parameters_of};
 use self::checks::{FunctionParameter, Inference, Mentions};
 pub use self::classes::{problems_on_platform, visibility_of_member};
 use self::flow::{Flow, Implications, Places};
@@ -44,7 +44,7 @@ pub use self::implicit::return_type;
 use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
 pub use self::lowering::{Lowering, Operands};
-pub use self::outcome::{Exposure, Fact, Outcome, Problem, ReceiverFact, Site, Unknown};
+pub use self::outcome::{Evaluated, Exposure, Fact, Outcome, Problem, ReceiverFact, Site, Unknown};
 use self::scope::{Enclosing, Scope, Variable};
 use self::trial::Table;
 pub use self::usage::is_reported_in;
@@ -61,6 +61,14 @@ pub fn resolve_file(db: &dyn Db, view: ViewId, file: FileId) -> Outcome {
     let mut resolver = Resolver::new(&lookup, file);
     resolver.file();
     resolver.plugins_check_file();
+    resolver.outcome
+}
+
+/// The same, with the value of each expression, and without the checks of plugins.
+pub fn resolve_with_values(db: &dyn Db, view: ViewId, file: FileId) -> Outcome {
+    let lookup = Lookup::new(db, view);
+    let mut resolver = Resolver { keeps_values: true, ..Resolver::new(&lookup, file) };
+    resolver.file();
     resolver.outcome
 }
 
@@ -94,6 +102,7 @@ struct Resolver<'a> {
     lambda_results: FxHashMap<Span, Type>,
     /// The declaration whose type this run is to find.
     inferring: Option<DeclId>,
+    keeps_values: bool,
     /// The type that is expected around the branches that are being resolved, where it can explain a bare name.
     context: Option<Type>,
     mentions: FxHashMap<Type, Mentions>,
@@ -136,6 +145,7 @@ impl<'a> Resolver<'a> {
             local_types: FxHashMap::default(),
             lambda_results: FxHashMap::default(),
             inferring: None,
+            keeps_values: false,
             context: None,
             mentions: FxHashMap::default(),
             searched_classes: FxHashSet::default(),

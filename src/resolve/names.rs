@@ -81,6 +81,7 @@ impl<'a> Resolver<'a> {
             }
         }
         let value = self.conclude(call, selection, Expect::Any);
+        self.note_value(expr.span, value.ty, Expect::Any);
         Receiver::Value(self.with_members(Value { span: expr.span, ..value }))
     }
 

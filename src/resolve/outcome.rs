@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::scope::Enclosing;
-use super::value::Value;
+use super::value::{Expect, Value};
 use super::{Lowering, Resolver};
 use crate::decl::Callable;
 use crate::diagnostic::{Diagnostic, Message, OfUse};
@@ -31,6 +31,17 @@ pub struct Outcome {
     pub receivers: Vec<(Span, ClassId)>,
     /// And the classes that a variable is tested for or cast to.
     pub tested: Vec<(Span, ClassId)>,
+    /// Each expression but lambdas and references that are arguments. Only `resolve_with_values` fills it.
+    pub values: Vec<Evaluated>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Evaluated {
+    pub span: Span,
+    pub ty: Type,
+    /// That of the declaration or the assignment that takes it.
+    pub expected: Option<Type>,
+    pub is_dropped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +75,12 @@ pub enum Fact {
         ty: Type,
         is_written: bool,
     },
+}
+
+impl Fact {
+    pub fn callee(&self) -> Option<&Arc<Callable>> {
+        if let Self::Call { callee, .. } = self { Some(callee) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,6 +134,7 @@ pub(super) struct Length {
     types: usize,
     candidates: usize,
     tested: usize,
+    values: usize,
 }
 
 impl Outcome {
@@ -133,6 +151,7 @@ impl Outcome {
             types,
             candidates,
             tested,
+            values,
             receivers: _,
         } = self;
         Length {
@@ -145,6 +164,7 @@ impl Outcome {
             types: types.len(),
             candidates: candidates.len(),
             tested: tested.len(),
+            values: values.len(),
         }
     }
 
@@ -167,6 +187,7 @@ impl Outcome {
         self.types.truncate(length.types);
         self.candidates.truncate(length.candidates);
         self.tested.truncate(length.tested);
+        self.values.truncate(length.values);
     }
 
     pub(super) fn append(&mut self, other: &Self) {
@@ -180,6 +201,7 @@ impl Outcome {
         self.candidates.extend_from_slice(&other.candidates);
         self.receivers.extend_from_slice(&other.receivers);
         self.tested.extend_from_slice(&other.tested);
+        self.values.extend_from_slice(&other.values);
     }
 }
 
@@ -196,6 +218,13 @@ impl Resolver<'_> {
     pub(super) fn note_type(&mut self, span: Span, ty: Type) {
         if self.lookup.view.reads_metadata {
             self.outcome.types.push((span, ty));
+        }
+    }
+
+    pub(super) fn note_value(&mut self, span: Span, ty: Type, expect: Expect) {
+        if self.keeps_values {
+            let expected = if let Expect::Type(expected) = expect { Some(expected) } else { None };
+            self.outcome.values.push(Evaluated { span, ty, expected, is_dropped: expect.drops_value() });
         }
     }
 
@@ -250,10 +279,14 @@ impl Resolver<'_> {
     /// Runs `action` on a declaration outside bodies, and then frees the inference variables that it used.
     pub(super) fn as_unit<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
         let (mark, first) = (self.solver.mark(), self.outcome.sites.len());
-        let first_type = self.outcome.types.len();
+        let (first_type, first_value) = (self.outcome.types.len(), self.outcome.values.len());
         let result = action(self);
         std::mem::take(&mut self.inferences).into_iter().for_each(|inference| self.check_inference(inference));
         self.outcome.types[first_type..].iter_mut().for_each(|(_, ty)| *ty = self.solver.resolved(*ty));
+        for value in &mut self.outcome.values[first_value..] {
+            value.ty = self.solver.settle_literals(self.solver.resolved(value.ty), None);
+            value.expected = value.expected.map(|ty| self.solver.resolved(ty));
+        }
         for site in &mut self.outcome.sites[first..] {
             if let Fact::Call { result, .. } = &mut site.fact {
                 *result = self.solver.resolved(*result);

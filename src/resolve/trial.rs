@@ -55,6 +55,7 @@ impl Resolver<'_> {
             ast: _,
             reader: _,
             inferring: _,
+            keeps_values: _,
             // These follow the nesting of the code: the function that sets one also puts it back.
             scope: _,
             context: _,

@@ -4,8 +4,10 @@ pub mod ast;
 mod java;
 mod kotlin;
 mod text;
+pub mod walk;
 
-pub use text::{LineIndex, normalize, raw_offset};
+pub use kotlin::anchors::{Anchors, DeclAnchors, anchors};
+pub use text::{LineIndex, normalize, raw_offsets};
 
 use std::fs;
 use std::path::Path;

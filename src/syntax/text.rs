@@ -6,25 +6,27 @@ pub fn normalize(bytes: &[u8]) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
 }
 
-/// Where an offset of the normalised text is in the bytes that it was made from.
-pub fn raw_offset(bytes: &[u8], offset: u32) -> usize {
+/// Where offsets of the normalised text are in the bytes that it was made from. They must be sorted.
+pub fn raw_offsets(bytes: &[u8], offsets: impl IntoIterator<Item = u32>) -> impl Iterator<Item = usize> {
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let (mut raw, mut normalised) = (bytes.len() - text.len(), 0);
-    for chunk in text.utf8_chunks() {
-        let valid = chunk.valid().bytes().map(|byte| (1, usize::from(byte != b'\n')));
+    let units = text.utf8_chunks().flat_map(|chunk| {
         let invalid =
             (!chunk.invalid().is_empty()).then(|| (chunk.invalid().len(), char::REPLACEMENT_CHARACTER.len_utf8()));
-        for (length, counted) in valid.chain(invalid) {
+        chunk.valid().bytes().map(|_| (1, 1)).chain(invalid)
+    });
+    let mut units = units.peekable();
+    offsets.into_iter().map(move |offset| {
+        loop {
             // The LF of a CRLF belongs to the line end that its CR began.
-            let ends_pair = counted == 0 && bytes[..raw].ends_with(b"\r");
-            if normalised >= offset as usize && !ends_pair {
+            let ends_pair = bytes[raw..].starts_with(b"\n") && bytes[..raw].ends_with(b"\r");
+            let Some((length, counted)) = units.next_if(|_| normalised < offset as usize || ends_pair) else {
                 return raw;
-            }
+            };
             raw += length;
-            normalised += if ends_pair { 0 } else { counted.max(1) };
+            normalised += if ends_pair { 0 } else { counted };
         }
-    }
-    raw
+    })
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -67,7 +69,7 @@ mod tests {
     #[test]
     fn offsets_lead_back_to_the_bytes() {
         let bytes = b"\xef\xbb\xbfa\r\n\xffb\nc";
-        assert_eq!([0, 1, 2, 5, 7, 8].map(|offset| raw_offset(bytes, offset)), [3, 4, 6, 7, 9, 10]);
+        assert_eq!(Vec::from_iter(raw_offsets(bytes, [0, 1, 2, 5, 7, 8])), [3, 4, 6, 7, 9, 10]);
     }
 
     #[test]

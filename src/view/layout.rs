@@ -70,6 +70,7 @@ pub struct SetEntry {
     /// Indexes into the project model.
     pub module: usize,
     pub position: usize,
+    pub name: String,
     pub kotlin: SourceSet,
     pub java: SourceSet,
     /// Where a new file goes, relative to the project.

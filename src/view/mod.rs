@@ -28,7 +28,7 @@ pub use imports::{ClassifierMatch, ImportedCallables, common_packages};
 pub use layout::*;
 pub use lookup::{LocalClass, Lookup};
 pub use members::Member;
-pub use namesakes::members_differ;
+pub use namesakes::{expect_classes, members_differ};
 pub use overrides::{is_equivalent, same_signature};
 pub use plan::{Compilation, Fragment, Plan, Planner};
 pub use reuse::stand_in;

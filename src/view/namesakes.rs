@@ -10,7 +10,7 @@ use crate::types::Substitution;
 
 /// Every other class of a dependency has the same members in both views, but for those that it inherits from these.
 #[salsa::tracked]
-fn expect_classes(db: &dyn Db, view: ViewId, _: ()) -> Vec<ClassId> {
+pub fn expect_classes(db: &dyn Db, view: ViewId, _: ()) -> Vec<ClassId> {
     let lookup = Lookup::new(db, view);
     let declared = |provider: &Provider| -> Vec<ClassId> {
         match *provider {

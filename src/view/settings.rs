@@ -25,6 +25,8 @@ pub struct Settings {
     pub annotates_beyond_parameter: bool,
     /// `val (a, b)` reads the properties of those names.
     pub destructures_by_name: bool,
+    /// An `expect` or `actual` class gets no warning.
+    pub allows_expect_classes: bool,
     pub warnings: Warnings,
     /// The ids of the compiler plugins.
     plugins: Vec<String>,
@@ -56,6 +58,8 @@ impl Settings {
                 || arguments.has("-XXLanguage:+PropertyParamAnnotationDefaultTargetMode"),
             destructures_by_name: arguments.values("-Xname-based-destructuring").last() == Some("complete")
                 || arguments.has("-XXLanguage:+EnableNameBasedDestructuringShortForm"),
+            allows_expect_classes: arguments.has("-Xexpect-actual-classes")
+                || arguments.has("-XXLanguage:+ExpectActualClasses"),
             warnings: Warnings::new(&arguments),
             plugins: module.plugins.clone(),
         }

@@ -1,14 +1,47 @@
 //! `--fix` and `--diff`. `tools/referee fixes` has the compiler judge the fixed cases.
 
 use std::fs;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use kmp_sepcheck::check::{Checker, Mode, Scope};
 use kmp_sepcheck::fix::{self, Edit, FileChange, WriteError};
+use kmp_sepcheck::project::{LoadOptions, load};
 use kmp_sepcheck::syntax::ast::Span;
+use kmp_sepcheck::view::Database;
+use serde_json::json;
+use tempfile::TempDir;
 
-use super::casefile::sepcheck;
+use super::casefile::{Case, sepcheck};
 use super::{check, project, recorded_case, shared_code};
 
 const APP: &str = "app/commonMain/App.kt";
+
+/// A library whose two targets both have this code, and an application with this shared code.
+fn with_platform_code(args: &str, platform: &str, app: &str) -> String {
+    let files = ["jvm", "js"].map(|target| format!("-- lib/{target}Main/Lib.{target}.kt\npackage lib\n{platform}\n"));
+    let (common, files) = ("-- lib/commonMain/Lib.kt\npackage lib\n", files.concat());
+    format!("args: {args}\nmodule lib:\nmodule app: lib\n{common}{files}-- {APP}\nimport lib.*\n{app}\n")
+}
+
+fn read(project: &TempDir, path: &str) -> String {
+    fs::read_to_string(project.path().join(path)).unwrap()
+}
+
+/// Its status and what it says.
+fn run_fix(project: &TempDir) -> (i32, String) {
+    let output = sepcheck(project.path()).arg("--fix").output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+/// The project after `--fix`, which has to leave nothing.
+fn fixed(case: &str) -> TempDir {
+    let project = project(case);
+    let (status, said) = run_fix(&project);
+    assert_eq!(status, 0, "{said}");
+    project
+}
 
 #[test]
 fn a_fix_keeps_every_other_byte() {
@@ -43,13 +76,193 @@ fn a_class_of_every_target_gets_an_expect_with_its_constructor() {
 }
 
 #[test]
-fn a_fix_that_would_choose_a_behaviour_is_not_made() {
-    // A null element would become an exception, and JS has no `describe` for strings to become an `actual`.
-    let nullable = shared_code("fun top(list: List<Int?>) = list.maxBy { it ?: 0 }");
-    for project in [nullable, project(&recorded_case("seed/platform-overload-gives-way"))] {
-        let output = sepcheck(project.path()).arg("--diff").output().unwrap();
-        assert_eq!((output.stdout.len(), check(&project).0), (0, 1));
+fn explicit_api_mode_gets_its_visibilities() {
+    let platform =
+        "public fun only(): Int = 1\npublic class Box(public val size: Int) { public constructor() : this(0) }";
+    let project =
+        fixed(&with_platform_code("-Xexplicit-api=strict", platform, "public fun f(): Int = only() + Box().size"));
+    let common = read(&project, "lib/commonMain/Lib.kt");
+    let class = "public expect class Box(size: Int) {\n    public constructor()\n    public val size: Int\n}";
+    assert!(common.contains("public expect fun only(): Int") && common.contains(class), "{common}");
+}
+
+#[test]
+fn a_new_expect_class_does_not_warn_where_warnings_fail() {
+    let code = ("@Suppress(\"unused\") class Printer", "fun f(): Printer = Printer()");
+    for (args, count) in [("-Werror", 1), ("-Werror -Xexpect-actual-classes", 0), ("", 0)] {
+        let project = fixed(&with_platform_code(args, code.0, code.1));
+        for path in ["lib/commonMain/Lib.kt", "lib/jvmMain/Lib.jvm.kt"] {
+            let text = read(&project, path);
+            assert_eq!(text.matches("EXPECT_ACTUAL_CLASSIFIERS_ARE_IN_BETA_WARNING").count(), count, "{args}: {text}");
+            assert!(text.matches("@Suppress").count() <= 1, "{text}");
+        }
     }
+}
+
+#[test]
+fn actual_goes_among_the_modifiers() {
+    let platform = "fun /* the val of */ two(): Int = 2\npublic /* fun */ suspend\nfun three(): Int = 3";
+    let project = fixed(&with_platform_code("", platform, "suspend fun f(): Int = two() + three()"));
+    let marked = "actual fun /* the val of */ two(): Int = 2\npublic /* fun */ actual suspend\nfun three(): Int = 3";
+    assert!(read(&project, "lib/jsMain/Lib.js.kt").contains(marked));
+}
+
+#[test]
+fn a_lateinit_property_cannot_be_an_actual_and_gets_a_bridge() {
+    let project = fixed(&with_platform_code("", "lateinit var name: String", "fun f(): String = name"));
+    assert_eq!(read(&project, "lib/jvmMain/Lib.jvm.kt"), "package lib\nlateinit var name: String\n");
+    assert_eq!(read(&project, "app/commonMain/PlatformBridges.kt"), "internal expect var platformName: String\n");
+    assert!(read(&project, "app/jsMain/PlatformBridges.js.kt").contains("get() = name"));
+}
+
+#[test]
+fn a_diff_applies_with_git_and_gives_what_fix_writes() {
+    let moved = "targets: jvm\nmodule app:\n-- app/commonMain/Two words.kt\nfun f(): Any = java.io.File(\"a\")\n";
+    let edited = with_platform_code("", "fun only(): Int = 1", "fun f(text: CharArray) = println(text) to only()");
+    for case in [moved, &edited] {
+        let [patched, written] = [(); 2].map(|()| {
+            let project = project(case);
+            for (path, text) in Case::parse(case).files {
+                let text = text.trim_end().replace('\n', "\r\n");
+                fs::write(project.path().join(path), [b"\xef\xbb\xbf// caf\xe9\r\n", text.as_bytes()].concat())
+                    .unwrap();
+            }
+            project
+        });
+        let mut diff =
+            sepcheck(patched.path()).arg("--diff").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut git = Command::new("git");
+        super::support::run(git.current_dir(patched.path()).arg("apply").stdin(diff.stdout.take().unwrap()));
+        assert_eq!((diff.wait().unwrap().code(), run_fix(&written).0), (Some(1), 0));
+        let contents = |project: &TempDir| {
+            let entries = walkdir::WalkDir::new(project.path()).sort_by_file_name().into_iter().map(Result::unwrap);
+            let files = entries.filter(|entry| entry.path().extension().is_some_and(|it| it == "kt"));
+            Vec::from_iter(files.map(|entry| (entry.file_name().to_owned(), fs::read(entry.path()).unwrap())))
+        };
+        assert_eq!(contents(&patched), contents(&written));
+        let is_crlf = |bytes: &[u8]| bytes.split(|byte| *byte == b'\n').rev().skip(1).all(|line| line.ends_with(b"\r"));
+        assert!(contents(&written).iter().all(|(_, bytes)| is_crlf(bytes)));
+    }
+}
+
+/// Each file has a fix that is kept and one that is declined.
+#[test]
+fn the_work_grows_linearly_with_the_fixes() {
+    let work = |count: usize| {
+        let code = "fun top#(all: List<Int>): Int = all.max()\nfun put#() = write(#)\n";
+        let files = (0..count).map(|it| format!("-- app/commonMain/A{it}.kt\n{}", code.replace('#', &it.to_string())));
+        let library =
+            "-- lib/commonMain/L.kt\nfun write(value: Long) {}\n-- lib/jvmMain/J.kt\nfun write(value: Int) {}\n";
+        let folder = project(&format!("module lib:\nmodule app: lib\n{library}{}", String::from_iter(files)));
+        let model =
+            load(&LoadOptions { directory: folder.path().to_owned(), ..LoadOptions::default() }, &|_| {}).unwrap();
+        let events = Arc::new(AtomicUsize::new(0));
+        let counter = events.clone();
+        let db = Database::observed(move |_| _ = counter.fetch_add(1, Ordering::Relaxed));
+        let mut checker = Checker::in_database(db, model, Scope::default(), Mode::Live).unwrap();
+        let findings = checker.check().findings;
+        events.store(0, Ordering::Relaxed);
+        let fixes = checker.fixes_and_moves(&findings);
+        assert_eq!((fixes.applied.len(), fixes.declined.len()), (count, count));
+        events.load(Ordering::Relaxed)
+    };
+    let (few, many) = (work(8), work(32));
+    assert!(many < 5 * few, "{few} events for 8 files, and {many} for 32");
+}
+
+/// The compiler has judged each of these results.
+#[test]
+fn each_kind_of_fix_ends_its_findings() {
+    let kinds = [
+        (
+            "seed/platform-overload-gives-way",
+            "lib/jsMain",
+            "actual fun describe(value: String): String = describe(value as Any)",
+        ),
+        ("overloads/for-loop-iterator", "app/jsMain", "import db.iterator as platformIterator"),
+        (
+            "overloads/stdlib-print-overloads",
+            "app/commonMain",
+            "internal expect fun platformPrintln(message: CharArray)",
+        ),
+        ("links/hidden-property-twin", "app/commonMain", "name.platformInitial"),
+        ("errors/argument-needs-extra-supertype", "lib/commonMain", "expect class Stream() : Resource"),
+        ("errors/constructor-only-in-actual", "lib/commonMain", "    constructor(capacity: Int)"),
+        (
+            "errors/default-argument-only-on-platform",
+            "lib/commonMain",
+            "expect fun resize(width: Int, smooth: Boolean = true)",
+        ),
+        ("errors/modifier-only-in-actual", "lib/commonMain", "infix fun split(parts: Int): Money"),
+        ("errors/opt-in-only-in-expect", "app/commonMain", "@OptIn(ExperimentalGpu::class)\nfun startEditor()"),
+        ("declarations/expect-class-omits-interface-members", "app/commonMain", "    override fun greet(): String"),
+        ("unresolved/companion-only-in-actual", "lib/commonMain", "companion object {\n        fun anonymous(): Token"),
+        ("unresolved/typealias", "lib/commonMain", "typealias Headers = HeaderMap"),
+        ("reports/unimported-volatile", "app/commonMain", "import kotlin.concurrent.Volatile\n\nclass Pump"),
+        ("reports/when-over-library-expect-enum", "app/commonMain", "    else -> throw IllegalStateException()"),
+        ("uses/equality-cast-enum-on-the-left", "app/commonMain", "(code as Failure).retryable"),
+        ("uses/warning-levels", "one/commonMain", "@Suppress(\"UNNECESSARY_SAFE_CALL\")\nfun safe()"),
+        ("unresolved/jdk-member-of-builtin", "app/jvmMain", "error.localizedMessage"),
+    ];
+    for (case, folder, written) in kinds {
+        let project = fixed(&recorded_case(case));
+        let files = fs::read_dir(project.path().join(folder)).unwrap();
+        let texts = String::from_iter(files.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()));
+        assert!(texts.contains(written), "{case}: {texts}");
+    }
+}
+
+#[test]
+fn what_the_jvm_implies_is_written_down() {
+    let case = "targets: jvm\nmodule lib:\nmodule app: lib\n-- lib/commonMain/Lib.kt\npackage lib\n\
+        expect annotation class Named()\n-- lib/jvmMain/Jvm.kt\npackage lib\nactual typealias Named = Label\n\
+        -- lib/jvmMain/lib/Label.java\npackage lib;\nimport java.lang.annotation.*;\n\
+        @Target(ElementType.FIELD) public @interface Label {}\n\
+        -- app/commonMain/App.kt\nclass User { @lib.Named val name: ByteArray = \"a\".toByteArray() }\n";
+    assert_eq!(
+        read(&fixed(case), APP),
+        "class User { @field:lib.Named val name: ByteArray = \"a\".encodeToByteArray() }\n"
+    );
+}
+
+#[test]
+fn each_fix_is_reported_with_its_place() {
+    let project = project(&with_platform_code("", "fun only(): Int = 1", "\nfun f(): Int = only()"));
+    let files = "lib/commonMain/Lib.kt, lib/jsMain/Lib.js.kt, lib/jvmMain/Lib.jvm.kt";
+    assert_eq!(
+        run_fix(&project).1,
+        format!("{APP}:3: did add an `expect` for `only` and mark its `actual`s, in {files}.\n")
+    );
+}
+
+#[test]
+fn a_fix_that_would_change_todays_build_is_not_made() {
+    // The library's own shared code would come to call the platform's overload.
+    let captured = "module lib:\nmodule app: lib\n-- lib/commonMain/Lib.kt\nfun show(value: Any) {}\nfun own() = show(\"\")\n\
+        -- lib/jvmMain/Jvm.kt\nfun show(value: String) {}\n-- app/commonMain/App.kt\nfun f() = show(\"\")\n";
+    let project = fixed(captured);
+    assert_eq!(read(&project, "lib/commonMain/Lib.kt"), "fun show(value: Any) {}\nfun own() = show(\"\")\n");
+    assert_eq!(read(&project, APP), "fun f() = platformShow(\"\")\n");
+
+    // A null element would become an exception.
+    let nullable =
+        fixed("module app:\n-- app/commonMain/App.kt\nfun top(list: List<Int?>): Int? = list.maxBy { it ?: 0 }\n");
+    assert!(read(&nullable, APP).contains("list.platformMaxBy {"));
+
+    // The literal is an `Int` on one target and a `Long` on the other.
+    let output =
+        sepcheck(super::project(&recorded_case("overloads/integer-literal-int-to-long")).path()).arg("--diff").output();
+    assert!(output.unwrap().stdout.is_empty());
+}
+
+#[test]
+fn no_expect_is_added_where_a_target_is_not_checked() {
+    let case = Case::parse("module app:\n-- app/commonMain/App.kt\nfun f(text: CharArray) = println(text)\n");
+    let mut model = case.model();
+    model["gaps"] =
+        json!([{ "code": "missing-target", "module": ":app", "target": "ios", "reason": "it was not exported" }]);
+    let (status, said) = run_fix(&case.write(&model));
+    assert!(status == 1 && said.contains("not every target") && said.contains("nothing that can be fixed"), "{said}");
 }
 
 #[test]
@@ -57,7 +270,7 @@ fn a_file_that_changed_stops_all_writing() {
     let folder = tempfile::tempdir().unwrap();
     let change = |path: &str| {
         let edit = Edit { path: path.to_owned(), span: Span::default(), text: "// fixed\n".to_owned() };
-        FileChange { path: path.to_owned(), before: Some("checked".to_owned()), edits: vec![edit] }
+        FileChange { path: path.to_owned(), before: Some("checked".to_owned()), edits: vec![edit], moved_to: None }
     };
     fs::write(folder.path().join("A.kt"), "checked").unwrap();
     fs::write(folder.path().join("B.kt"), "edited since").unwrap();

@@ -1,6 +1,11 @@
 //! A shift is a note only where that is shown.
 
+use kmp_sepcheck::decl::behaviour::{Behaviour, Passed};
+use kmp_sepcheck::library::Library;
+use serde_json::{Value, json};
+
 use super::casefile::Case;
+use super::support::maven;
 use super::{check, findings, project, recorded_case, shared_code};
 
 /// Each call shifts on the JVM. The comment at its end says whether the two callees do the same.
@@ -63,17 +68,132 @@ fun use(store: Store, special: Special) {
 }
 "#;
 
+/// The same on two targets, through chains of functions.
+const CHAINS: &str = r#"
+module lib:
+module app: lib
+-- lib/commonMain/Lib.kt
+package lib
+
+object Plain
+fun core(value: Any, limit: Int = 10, style: Any = Plain): Int = value.hashCode() + limit
+fun chained(value: Any, limit: Int = 10): Int = core(value, limit)
+fun parallel(value: Any): Int = core(value, 3, Plain)
+fun apart(value: Any): Int = core(value, 3, Plain)
+fun dropped(value: Any): Int = core(value)
+fun failing(value: Any): Int = throw IllegalStateException()
+expect object Pools
+expect val Pools.main: Any
+-- lib/PLATFORM/Platform.kt
+package lib
+
+internal fun middle(value: Any, limit: Int): Int = chained(value, limit)
+fun chained(value: String, limit: Int = 10): Int = middle(value, limit)
+fun parallel(value: String): Int = core(value, 3, Plain)
+fun apart(value: String): Int = core(value, 4, Plain)
+fun dropped(value: String) { dropped(value as Any) }
+fun failing(value: String): Int = 1
+actual object Pools { val main: Any get() = Any() }
+@Deprecated("", level = DeprecationLevel.HIDDEN) actual val Pools.main: Any get() = Pools.main
+-- app/commonMain/App.kt
+import lib.*
+
+fun use(keep: (Any) -> Unit) {
+    chained("a") // note
+    parallel("a") // note
+    apart("a") // warning
+    dropped("a") // note
+    keep(dropped("a")) // warning
+    failing("a") // warning
+    Pools.main // note
+}
+"#;
+
+/// Twins that forward, as those of Ktor's `webSocket` and of `runBlocking` do.
+const TWINS: &str = r#"
+targets: jvm
+module lib:
+module app: lib
+-- lib/commonMain/Routes.kt
+package lib
+
+fun route(path: String, port: Int = 80): Any = path + port
+fun port(path: String, port: Int = 80): Any = path + port
+-- lib/jvmMain/Compatibility.kt
+package lib
+
+@Deprecated("", level = DeprecationLevel.HIDDEN) fun route(path: String, port: Int = 80) { route(path, port) }
+@Deprecated("", level = DeprecationLevel.HIDDEN) fun port(path: String, port: Int = 81) { port(path, port) }
+-- app/commonMain/App.kt
+import lib.*
+
+fun routing(block: () -> Unit) = block()
+fun use() {
+    route("a") // note
+    routing { route("a") } // note
+    println(route("a")) // warning
+    port("a") // warning
+}
+"#;
+
+/// The report of the case, in which each finding has the severity that the comment in its line says.
+fn graded(case: &Case, model: &Value) -> Value {
+    let lines = case.files.last().unwrap().1.lines().zip(1..);
+    let expected = lines.filter_map(|(line, number)| Some((number, line.split_once("// ")?.1.to_owned())));
+    let (_, report) = check(&case.write(model));
+    assert_eq!(findings(&report, "severity"), Vec::from_iter(expected));
+    report
+}
+
 #[test]
 fn forwarders_are_read_from_source_and_from_bytecode() {
     let case = Case::parse(FORWARDERS);
-    let lines = case.files.last().unwrap().1.lines().zip(1..);
-    let expected: Vec<_> =
-        lines.filter_map(|(line, number)| Some((number, line.split_once("// ")?.1.to_owned()))).collect();
     for model in [case.model(), case.model_with_binaries()] {
-        let (_, report) = check(&case.write(&model));
-        assert_eq!(findings(&report, "severity"), expected);
-        assert!(report["findings"][7].to_string().contains("nothing but throw"));
+        assert!(graded(&case, &model)["findings"][7].to_string().contains("nothing but throw"));
     }
+}
+
+#[test]
+fn chains_are_followed_in_source_bytecode_and_klibs() {
+    let (before, platform) = CHAINS.split_once("-- lib/PLATFORM").unwrap();
+    let (platform, after) = platform.split_at(platform.find("-- app/").unwrap());
+    let case = Case::parse(&format!("{before}-- lib/jvmMain{platform}-- lib/jsMain{platform}{after}"));
+    for model in [case.model(), case.model_with_binaries()] {
+        let report = graded(&case, &model);
+        assert_eq!(report["findings"][0]["targets"], json!(["jvm", "js"]));
+        assert!(report["findings"][5].to_string().contains("nothing but throw"));
+    }
+}
+
+#[test]
+fn a_twin_that_forwards_is_harmless_unless_its_other_result_is_used() {
+    let case = Case::parse(TWINS);
+    for model in [case.model(), case.model_with_binaries()] {
+        graded(&case, &model);
+    }
+}
+
+#[test]
+fn everyday_coroutines_are_ready() {
+    let case = Case::parse(
+        "targets: jvm\nmaven: org.jetbrains.kotlinx:kotlinx-coroutines-core:1.11.0\nmodule app:\n-- app/commonMain/App.kt\n\
+        import kotlinx.coroutines.*\nfun now(): Int = runBlocking { 1 } // note\n\
+        fun io(): CoroutineDispatcher = Dispatchers.IO // note\n",
+    );
+    graded(&case, &case.model());
+}
+
+/// Its source is `fun <T> Flow<T>.conflate(): Flow<T> = buffer(CONFLATED)`, and Kotlin 2.1 compiled it.
+#[test]
+fn the_code_of_an_older_klib_is_read() {
+    let library = Library::open(&maven("org.jetbrains.kotlinx:kotlinx-coroutines-core-js:1.10.2:klib"), 0).unwrap();
+    let conflate = &library.callables("kotlinx.coroutines.flow".into(), "conflate".into());
+    let conflate = conflate.iter().find(|callable| callable.annotations.deprecation.is_none()).unwrap();
+    let Behaviour::Forwards { target, inputs, drops_result } = library.compiled(conflate).unwrap().behaviour else {
+        panic!("it only calls `buffer`");
+    };
+    assert_eq!((inputs, drops_result), (vec![Passed::Input(0), Passed::Constant("-1".into()), Passed::Default], false));
+    assert_eq!(library.compiled_routine(&target).unwrap().routine.name, "buffer");
 }
 
 #[test]

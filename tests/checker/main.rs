@@ -1,5 +1,6 @@
 //! Grades, fixes and hard input, through the program.
 
+mod audit;
 #[path = "../casefile/mod.rs"]
 mod casefile;
 mod fixes;

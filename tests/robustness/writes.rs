@@ -80,6 +80,20 @@ fn source_files() {
     assert_survives_faults(&project, "LibJvm.kt", |command| command.arg("--fix").output().unwrap());
 }
 
+#[test]
+fn a_fixed_file_keeps_its_links_and_its_owner() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let (project, edited) = (Project::new(), ["lib/jvmMain/LibJvm.kt", "lib/commonMain/Lib.kt"]);
+    fs::hard_link(project.path(edited[0]), project.path("link")).unwrap();
+    // Only root can give a file away. For anybody else the owners stay their own.
+    edited.iter().for_each(|file| _ = chown(project.path(file), Some(12345), Some(54321)));
+    let owners = || edited.map(|file| fs::metadata(project.path(file)).map(|it| (it.uid(), it.gid())).unwrap());
+    let (before, texts) = (owners(), edited.map(|file| project.read(file)));
+    project.command().arg("--fix").output().unwrap();
+    assert!(edited.iter().zip(texts).all(|(file, text)| project.read(file) != text));
+    assert_eq!((owners(), project.read("link")), (before, project.read(edited[0])));
+}
+
 /// A `maven` entry makes the program repack the library's shared klibs into its cache.
 #[test]
 fn the_cache() {

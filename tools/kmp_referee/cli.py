@@ -153,7 +153,8 @@ def run_versions(options: Namespace) -> int:
 
 
 def run_fixes(options: Namespace) -> int:
-    return fixes.run(find_cases(options.cases), built_tool(options))
+    chosen = fixes.Options(not options.no_compiler, options.strict, options.sample, options.seed)
+    return fixes.run(find_cases(options.cases), built_tool(options), chosen)
 
 
 def run_harmless(options: Namespace) -> int:
@@ -243,6 +244,10 @@ def main() -> int:
 
     command = add("fixes", run_fixes, "apply --fix to cases and ask the compiler about the result", runs_tool=True)
     command.add_argument("cases", type=Path, nargs="*", default=[CASES])
+    command.add_argument("--no-compiler", action="store_true", help="only count what kmp-sepcheck says is left")
+    command.add_argument("--strict", action="store_true", help="first put each case in explicit API mode, with -Werror")
+    command.add_argument("--sample", type=int, help="stop once this many cases, drawn at random, have got a fix")
+    command.add_argument("--seed", type=int, default=1)
 
     add("harmless", run_harmless, "run both callees of the standard library's harmless shifts", runs_tool=True)
 

@@ -66,7 +66,7 @@ impl Checker {
             identity: class.to_string(),
             is_suppressed: false,
         };
-        (change, Verdict { severity: Severity::Error, cause, fix: None, declared_in: Vec::new() })
+        (change, Verdict { severity: Severity::Error, cause, edited: Vec::new(), declared_in: Vec::new() })
     }
 
     /// A class file fails to pair with itself. Shared code sees it only because its list has a jar.
@@ -238,7 +238,7 @@ impl Fault {
         }
     }
 
-    fn difference(&self) -> Mismatch {
+    pub(super) fn difference(&self) -> Mismatch {
         match self {
             Self::Missing(member) => Mismatch::Missing(member.brief()),
             Self::MissingNested(class) => Mismatch::Missing(class.relative().to_owned()),

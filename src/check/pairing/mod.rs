@@ -19,7 +19,9 @@ use super::jobs::{Job, Role};
 use super::judge::{Verdict, judge_file};
 use super::platform::{Surveyed, survey};
 use super::{Checker, Done};
-use crate::compare::{Change, Lookups, Pairing};
+use crate::compare::{Change, Lookups, Mention, Pairing};
+use crate::finding::Mismatch;
+use crate::name::ClassId;
 use crate::syntax::ast::Span;
 use crate::view::{Db, FileId, ViewId};
 
@@ -77,6 +79,14 @@ impl Checker {
         }
         failures
     }
+}
+
+/// Those that fail once the code of `view` uses all these classes. What it lacks depends on its other dependencies.
+pub fn unpaired(db: &dyn Db, views: &[ViewId], view: ViewId, classes: &[ClassId]) -> Vec<(ClassId, Mismatch)> {
+    let mentions = classes.iter().flat_map(|id| [Mention::Named(*id), Mention::Typed(*id), Mention::Receiver(*id)]);
+    let found = rejections(db, views, &mentions.map(|mention| (view, mention)).collect_vec());
+    let is_lack = |it: &Mismatch| matches!(it, Mismatch::HiddenSupertype { .. } | Mismatch::HiddenTarget { .. });
+    found.iter().map(|it| (it.class, it.fault.difference())).filter(|(_, it)| !is_lack(it)).collect()
 }
 
 fn placed_rejections<'c>(db: &dyn Db, files: &Files<'c>) -> Vec<(Job<'c>, Span, Rejection)> {

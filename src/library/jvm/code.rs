@@ -6,46 +6,20 @@ use noak::reader::cpool::{ConstantPool, Index, Item, NameAndType, Utf8};
 
 use super::class_file::{internal_name, text};
 use super::{Classpath, default_descriptor};
-use crate::decl::behaviour::{Behaviour, Passed};
-use crate::decl::{Callable, CallableKind, FileClass};
+use crate::decl::behaviour::{Behaviour, Compiled, Passed, Routine};
+use crate::decl::{Callable, CallableKind, FileClass, Flags};
 use crate::library::error::Decoded;
 use crate::name::ClassId;
-
-/// A method, or the field behind a property. The class is left out, since a call may name a subclass.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct JvmMember {
-    name: String,
-    descriptor: String,
-    is_static: bool,
-}
-
-pub struct Compiled {
-    pub member: JvmMember,
-    /// The target comes with the class that the call names. A static one has no receiver among its inputs.
-    pub behaviour: Behaviour<(String, JvmMember)>,
-    /// For each input, the constant that it defaults to.
-    pub defaults: Vec<Option<String>>,
-    /// The class that holds it.
-    class: String,
-}
-
-impl Compiled {
-    /// A part of a multi-file class is called through its facade.
-    pub fn is_in(&self, class: &str) -> bool {
-        self.class.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
-    }
-}
 
 #[derive(Clone)]
 enum Op {
     Load(u8),
     Store(u8),
-    Constant(String),
+    /// It pushes a constant or an object.
+    Push(Passed),
     Duplicate,
-    Use {
-        class: String,
-        member: JvmMember,
-    },
+    Pop,
+    Use(Routine),
     Return,
     Throw,
     Branch,
@@ -55,14 +29,10 @@ enum Op {
     Other,
 }
 
-impl JvmMember {
-    pub fn is_static(&self) -> bool {
-        self.is_static
-    }
-
+impl Routine {
     /// The first slot of each input, `this` included.
     fn slots(&self) -> Vec<u8> {
-        let params = self.descriptor.strip_prefix('(').and_then(|rest| rest.split(')').next()).unwrap_or_default();
+        let params = self.signature.strip_prefix('(').and_then(|rest| rest.split(')').next()).unwrap_or_default();
         let (mut slots, mut next, mut letters) =
             (Vec::from_iter((!self.is_static).then_some(0)), u8::from(!self.is_static), params.chars());
         while let Some(first) = letters.next() {
@@ -90,85 +60,118 @@ impl Classpath {
         };
         // The fields of a companion are in its outer class.
         for class in [Some(holder), holder.outer()].into_iter().flatten().map(internal_name) {
-            if let Some(found) = self.decode(&format!("{class}.class"), |bytes| {
-                find(&bytes, &class, callable, class == internal_name(holder))
-            })? {
-                return Ok(Some(found));
+            let is_holder = class == internal_name(holder);
+            let found = self
+                .decode(&format!("{class}.class"), |bytes| ClassCode::new(&bytes, &class)?.find(callable, is_holder))?;
+            if found.is_some() {
+                return Ok(found);
             }
         }
         Ok(None)
     }
+
+    pub(in crate::library) fn compiled_routine(&self, routine: &Routine) -> Decoded<Option<Compiled>> {
+        self.decode(&format!("{}.class", routine.holder), |bytes| {
+            let class = ClassCode::new(&bytes, &routine.holder)?;
+            let is_bound = |access: AccessFlags| access.intersects(AccessFlags::STATIC | AccessFlags::FINAL);
+            let methods = class.methods(|own, access| own == routine && is_bound(access))?;
+            methods.into_iter().next().map(|method| class.compiled(method)).transpose()
+        })
+    }
 }
 
-fn find<'input>(
-    bytes: &'input [u8],
-    class_name: &str,
-    callable: &Callable,
-    is_holder: bool,
-) -> Decoded<Option<Compiled>> {
-    let class = noak::reader::Class::new(bytes)?;
-    let pool = class.pool();
-    let member =
-        |name: Index<Utf8<'input>>, descriptor: Index<Utf8<'input>>, access: AccessFlags| -> Decoded<JvmMember> {
-            let (name, descriptor) = (text(pool.get(name)?.content), text(pool.get(descriptor)?.content));
-            Ok(JvmMember { name, descriptor, is_static: access.contains(AccessFlags::STATIC) })
+struct ClassCode<'input> {
+    class: noak::reader::Class<'input>,
+    name: &'input str,
+}
+
+impl<'input> ClassCode<'input> {
+    fn new(bytes: &'input [u8], name: &'input str) -> Decoded<Self> {
+        Ok(Self { class: noak::reader::Class::new(bytes)?, name })
+    }
+
+    fn routine(
+        &self,
+        name: Index<Utf8<'input>>,
+        descriptor: Index<Utf8<'input>>,
+        access: AccessFlags,
+    ) -> Decoded<Routine> {
+        let pool = self.class.pool();
+        let (name, signature) = (text(pool.get(name)?.content), text(pool.get(descriptor)?.content));
+        Ok(Routine { holder: self.name.to_owned(), name, signature, is_static: access.contains(AccessFlags::STATIC) })
+    }
+
+    fn methods(&self, is_wanted: impl Fn(&Routine, AccessFlags) -> bool) -> Decoded<Vec<(Routine, Vec<Op>)>> {
+        let mut found = Vec::new();
+        for method in self.class.methods() {
+            let method = method?;
+            let own = self.routine(method.name(), method.descriptor(), method.access_flags())?;
+            if is_wanted(&own, method.access_flags()) {
+                let mut operations = operations(self.class.pool(), method.attributes())?;
+                // Taking a lock is more than forwarding.
+                operations.splice(..0, method.access_flags().contains(AccessFlags::SYNCHRONIZED).then_some(Op::Other));
+                found.push((own, operations));
+            }
+        }
+        Ok(found)
+    }
+
+    fn find(&self, callable: &Callable, is_holder: bool) -> Decoded<Option<Compiled>> {
+        let is_property = callable.kind == CallableKind::Property;
+        let (first, rest) = callable.name.split_at_checked(1).unwrap_or_default();
+        let getter = format!("get{}{rest}", first.to_uppercase());
+        let is_named = |own: &Routine| match callable.annotations.jvm_name {
+            Some(name) => own.name == name.as_str(),
+            None => own.name == callable.name.as_str() || (is_property && own.name == getter),
         };
-    let is_property = callable.kind == CallableKind::Property;
-    let getter = format!(
-        "get{}{}",
-        callable.name.get(..1).unwrap_or_default().to_uppercase(),
-        callable.name.get(1..).unwrap_or_default()
-    );
-    let (mut methods, mut fillers) = (Vec::new(), Vec::new());
-    for method in class.methods().into_iter().filter(|_| is_holder) {
-        let method = method?;
-        let own = member(method.name(), method.descriptor(), method.access_flags())?;
-        let is_named = own.name == callable.name.as_str() || (is_property && own.name == getter);
-        let arity = own.slots().len() - usize::from(!own.is_static);
-        if is_named
-            && arity == callable.params.len() + usize::from(callable.receiver.is_some())
-            && !method.access_flags().contains(AccessFlags::BRIDGE)
-        {
-            methods.push((own, operations(pool, method.attributes())?));
-        } else if own.name.strip_suffix("$default") == Some(&callable.name) {
-            fillers.push((own, operations(pool, method.attributes())?));
-        }
-    }
-    if methods.len() > 1 {
+        let inputs = [callable.receiver.is_some(), callable.flags.contains(Flags::SUSPEND)];
+        let arity = callable.params.len() + inputs.into_iter().filter(|is_there| *is_there).count();
+        let mut methods = self.methods(|own, access| {
+            is_holder
+                && is_named(own)
+                && own.slots().len() == arity + usize::from(!own.is_static)
+                && !access.contains(AccessFlags::BRIDGE)
+        })?;
+        // Overloads differ in their parameters, and twins in their results.
         let descriptor = default_descriptor(callable, false);
-        methods.retain(|(own, _)| own.descriptor.split(')').next() == descriptor.split(')').next());
-    }
-    let class_name = class_name.to_owned();
-    if let [(member, operations)] = &methods[..] {
-        let calls_it = |op: &Op| matches!(op, Op::Use { member: called, .. } if called == member);
-        let filler = fillers.iter().find(|(_, operations)| operations.iter().any(calls_it));
-        let defaults = member.slots().into_iter().map(|slot| default_of(slot, &filler?.1)).collect();
-        return Ok(Some(Compiled {
-            member: member.clone(),
-            behaviour: behaviour(member, operations),
-            defaults,
-            class: class_name,
-        }));
-    }
-    for field in class.fields().into_iter().filter(|_| is_property && methods.is_empty()) {
-        let field = field?;
-        let member = member(field.name(), field.descriptor(), field.access_flags())?;
-        if member.name == callable.name.as_str() {
-            return Ok(Some(Compiled { member, behaviour: Behaviour::Other, defaults: Vec::new(), class: class_name }));
+        if methods.len() > 1 {
+            methods.retain(|(own, _)| own.signature.split(')').next() == descriptor.split(')').next());
         }
+        if methods.len() > 1 {
+            methods.retain(|(own, _)| own.signature == descriptor);
+        }
+        if let Some(method) = methods.pop() {
+            return self.compiled(method).map(Some);
+        }
+        for field in self.class.fields().into_iter().filter(|_| is_property && callable.annotations.jvm_name.is_none())
+        {
+            let field = field?;
+            let routine = self.routine(field.name(), field.descriptor(), field.access_flags())?;
+            if routine.name == callable.name.as_str() {
+                return Ok(Some(Compiled { routine, behaviour: Behaviour::Other, defaults: Vec::new() }));
+            }
+        }
+        Ok(None)
     }
-    Ok(None)
+
+    fn compiled(&self, (routine, operations): (Routine, Vec<Op>)) -> Decoded<Compiled> {
+        let fillers = self.methods(|own, _| own.name.strip_suffix("$default") == Some(&routine.name))?;
+        let calls_it = |op: &Op| matches!(op, Op::Use(called) if routine.answers(called));
+        let filler = fillers.iter().find(|(_, operations)| operations.iter().any(calls_it));
+        let defaults = routine.slots().into_iter().map(|slot| default_of(slot, &filler?.1)).collect();
+        Ok(Compiled { behaviour: behaviour(&routine, &operations), defaults, routine })
+    }
 }
 
 /// `name$default` tests a bit of its mask and then stores the default in the parameter's slot.
-fn default_of(slot: u8, filler: &[Op]) -> Option<String> {
+fn default_of(slot: u8, filler: &[Op]) -> Option<Passed> {
     filler.windows(4).find_map(|window| match window {
-        [Op::And, Op::Branch, Op::Constant(value), Op::Store(own)] if *own == slot => Some(value.clone()),
+        [Op::And, Op::Branch, Op::Push(value), Op::Store(own)] if *own == slot => Some(value.clone()),
         _ => None,
     })
 }
 
-fn behaviour(method: &JvmMember, operations: &[Op]) -> Behaviour<(String, JvmMember)> {
+fn behaviour(method: &Routine, operations: &[Op]) -> Behaviour<Routine> {
     if matches!(operations.last(), Some(Op::Throw)) && !operations.iter().any(|op| matches!(op, Op::Return)) {
         return Behaviour::Throws;
     }
@@ -178,15 +181,20 @@ fn behaviour(method: &JvmMember, operations: &[Op]) -> Behaviour<(String, JvmMem
             Op::Load(slot) if let Some(input) = slots.iter().position(|own| own == slot) => {
                 stack.push(Passed::Input(input))
             }
-            Op::Constant(value) => stack.push(Passed::Constant(value.clone())),
+            Op::Push(value) => stack.push(value.clone()),
             Op::Duplicate => stack.extend(stack.last().cloned()),
-            Op::Use { class, member } if is_null_check(class, member) => {
-                stack.truncate(stack.len().saturating_sub(member.slots().len()))
+            Op::Use(called) if is_null_check(called) => {
+                stack.truncate(stack.len().saturating_sub(called.slots().len()))
             }
-            Op::Use { class, member }
-                if stack.len() == member.slots().len() && only_returns(&operations[index + 1..]) =>
-            {
-                return Behaviour::Forwards { target: (class.clone(), member.clone()), inputs: stack };
+            Op::Use(called) if stack.len() == called.slots().len() => {
+                // The result may be checked for null first.
+                let drops_result = match &operations[index + 1..] {
+                    [Op::Return] => false,
+                    [Op::Duplicate, Op::Push(_), Op::Use(check), Op::Return] if is_null_check(check) => false,
+                    [Op::Pop, Op::Return] => true,
+                    _ => break,
+                };
+                return Behaviour::Forwards { target: called.clone(), inputs: stack, drops_result };
             }
             _ => break,
         }
@@ -194,17 +202,16 @@ fn behaviour(method: &JvmMember, operations: &[Op]) -> Behaviour<(String, JvmMem
     Behaviour::Other
 }
 
-fn is_null_check(class: &str, member: &JvmMember) -> bool {
-    class == "kotlin/jvm/internal/Intrinsics" && member.name.starts_with("checkNotNull")
+fn is_null_check(routine: &Routine) -> bool {
+    routine.holder == "kotlin/jvm/internal/Intrinsics" && routine.name.starts_with("checkNotNull")
 }
 
-/// The result may be checked for null first.
-fn only_returns(rest: &[Op]) -> bool {
-    match rest {
-        [Op::Return] => true,
-        [Op::Duplicate, Op::Constant(_), Op::Use { class, member }, Op::Return] => is_null_check(class, member),
-        _ => false,
-    }
+/// The object that a static field holds, if it is the field that the compiler makes for one.
+fn object_in(field: &Routine) -> Option<Passed> {
+    let class = field.signature.strip_prefix('L')?.strip_suffix(';')?;
+    let is_instance = field.name == "INSTANCE" && class == field.holder;
+    (is_instance || class == format!("{}${}", field.holder, field.name))
+        .then(|| Passed::Object(class.replace(['/', '$'], ".")))
 }
 
 fn operations<'input>(
@@ -226,15 +233,17 @@ fn operations<'input>(
 }
 
 fn operation<'input>(pool: &ConstantPool<'input>, instruction: Raw<'input>) -> Decoded<Op> {
-    let number = |value: i64| Op::Constant(value.to_string());
+    let constant = |value: String| Op::Push(Passed::Constant(value));
+    let number = |value: i64| constant(value.to_string());
     let uses = |class, name_and_type: Index<NameAndType<'input>>, is_static| -> Decoded<Op> {
         let NameAndType { name, descriptor } = pool.get(name_and_type)?;
-        let member = JvmMember {
+        let routine = Routine {
+            holder: text(pool.retrieve::<noak::reader::cpool::Class<'input>>(class)?.name),
             name: text(pool.get(*name)?.content),
-            descriptor: text(pool.get(*descriptor)?.content),
+            signature: text(pool.get(*descriptor)?.content),
             is_static,
         };
-        Ok(Op::Use { class: text(pool.retrieve::<noak::reader::cpool::Class<'input>>(class)?.name), member })
+        Ok(object_in(&routine).filter(|_| is_static).map_or(Op::Use(routine), Op::Push))
     };
     Ok(match instruction {
         Raw::ALoad { index }
@@ -251,7 +260,7 @@ fn operation<'input>(pool: &ConstantPool<'input>, instruction: Raw<'input>) -> D
         Raw::AStore1 | Raw::IStore1 | Raw::LStore1 => Op::Store(1),
         Raw::AStore2 | Raw::IStore2 | Raw::LStore2 => Op::Store(2),
         Raw::AStore3 | Raw::IStore3 | Raw::LStore3 => Op::Store(3),
-        Raw::AConstNull => Op::Constant("null".to_owned()),
+        Raw::AConstNull => constant("null".to_owned()),
         Raw::IConstM1 => number(-1),
         Raw::IConst0 | Raw::LConst0 => number(0),
         Raw::IConst1 | Raw::LConst1 => number(1),
@@ -264,7 +273,7 @@ fn operation<'input>(pool: &ConstantPool<'input>, instruction: Raw<'input>) -> D
         Raw::LdC { index } | Raw::LdCW { index } | Raw::LdC2W { index } => match pool.get(index)? {
             Item::Integer(constant) => number(constant.value.into()),
             Item::Long(constant) => number(constant.value),
-            Item::String(constant) => Op::Constant(format!("{:?}", text(pool.get(constant.string)?.content))),
+            Item::String(own) => constant(format!("{:?}", text(pool.get(own.string)?.content))),
             _ => Op::Other,
         },
         Raw::InvokeVirtual { index } => pool.get(index).map(|it| uses(it.class, it.name_and_type, false))??,
@@ -279,6 +288,7 @@ fn operation<'input>(pool: &ConstantPool<'input>, instruction: Raw<'input>) -> D
         Raw::AThrow => Op::Throw,
         Raw::IfEq { .. } => Op::Branch,
         Raw::IAnd => Op::And,
+        Raw::Pop | Raw::Pop2 => Op::Pop,
         Raw::Dup => Op::Duplicate,
         Raw::Nop | Raw::CheckCast { .. } => Op::Neutral,
         _ => Op::Other,

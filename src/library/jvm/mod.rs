@@ -21,7 +21,6 @@ use prost::bytes::Bytes;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::class_file::{AccessFlags, ClassFile, internal_name};
-pub use self::code::Compiled;
 pub(super) use self::java::JavaClass;
 use self::jdk::Image;
 pub(super) use self::kotlin::{ClassFileAnnotations, default_descriptor};

@@ -128,6 +128,7 @@ impl TypeReader<'_> {
             callable.flags.set(Flags::RETURNS_RESULT_OF, contract.returns_result_of_lambda());
         }
         self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)?;
+        callable.annotations.jvm_name = self.jvm_name(stored.jvm_signature)?;
         let params = stored.parameters.iter().map(|param| (param.ty.as_ref(), param.ty_id));
         let returns = (stored.returns.as_ref(), stored.returns_id);
         let types = callable.params.iter().map(|param| param.ty).chain(callable.returns);
@@ -155,6 +156,7 @@ impl TypeReader<'_> {
         let of_getter = self.annotations_at(Bits(stored.getter_flags()), on_getter, getter, callable)?.0;
         self.annotate(bits, annotations_of!(stored), holder, callable)?;
         callable.add_getter(of_getter);
+        callable.annotations.jvm_name = self.jvm_name(getter)?;
         let on_setter = stored.setter_annotations.iter().chain(&stored.klib_setter_annotations);
         let setter = stored.jvm_signature.and_then(|signature| signature.setter);
         let of_setter = self.annotations_at(Bits(stored.setter_flags()), on_setter, setter, callable)?.0;
@@ -224,6 +226,10 @@ impl TypeReader<'_> {
             })
         };
         stored.iter().map(convert).collect()
+    }
+
+    fn jvm_name(&self, method: Option<proto::JvmSignature>) -> Decoded<Option<Name>> {
+        method.and_then(|method| method.name).map(|name| self.tables.names.name(name)).transpose()
     }
 
     fn annotate<'m>(

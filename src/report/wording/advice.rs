@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{fixed, sentences};
-use crate::finding::{Advice, Audience, Cause, Repair, Statement, Upgrade};
+use crate::finding::{Advice, Audience, Cause, Refusal, Repair, Statement, Upgrade};
 
 impl Cause {
     /// Its advice, and what the fix would do.
@@ -136,6 +136,31 @@ sentences!(Advice {
 // Each ends a sentence that starts with "It would".
 sentences!(Repair {
     Self::AddExpect { name } => ("add an `expect` for `{name}` and mark its `actual`s"),
-    Self::WriteType { name, ty } => ("write the type `{ty}` on `{name}`"),
+    Self::CompleteExpect { name } => ("give the `expect` of `{name}` what all its `actual`s have"),
+    Self::ShareAlias { name } => ("move the alias `{name}` to shared code"),
+    Self::AddOverload { callee } => (
+        "add an `expect` for `{callee}`, with `actual`s that forward to what the other targets call today"
+    ),
+    Self::AddBridge { callee } => ("reach `{callee}` through an `expect` whose `actual`s call what each target does today"),
     Self::CallOrNull { callee } => ("call `{callee}`, which has no twin, and throw as today"),
+    Self::CallEquivalent { callee } => ("call `{callee}`, which is common and does the same"),
+    Self::NameClass { class } => ("write `{class}`, which is the same class on every target"),
+    Self::AddImport { name } => ("import `{name}`"),
+    Self::RemoveImport { name } => ("remove the import of `{name}`"),
+    Self::WriteType { name, ty } => ("write the type `{ty}` on `{name}`"),
+    Self::WriteModifier { name, modifier } => ("write `{modifier}` on `{name}`"),
+    Self::WriteUseSites { annotation, sites } => ("write `@{}:{annotation}`", sites.join(&format!(":{annotation} @"))),
+    Self::Cast { ty } => ("cast to `{ty}`, which cannot fail"),
+    Self::AddElse => ("add an `else` branch that is never taken"),
+    Self::OptIn { name, marker } => ("opt `{name}` in to `{marker}`"),
+    Self::Suppress { name, diagnostic } => ("suppress {} in `{name}`", diagnostic.name()),
+    Self::Move { set } => ("move the file to `{set}`, whose target is the only one that compiles it"),
+});
+
+sentences!(Refusal {
+    Self::Uneditable => ("it needs a file that is generated, is a link, or is in the way"),
+    Self::Unchecked => ("not every target or variant of the module is checked"),
+    Self::ChangesToday => ("tried in memory, it fails today's build or changes what that calls"),
+    Self::AddsFinding => ("tried in memory, it causes another finding"),
+    Self::EndsNothing => ("tried in memory, it does not end the finding"),
 });

@@ -57,6 +57,9 @@ sentences!(Ground {
     Self::NewCalleeThrows => ("The new callee does nothing but throw."),
     Self::OldCalleeForwards => ("Today's callee only forwards to the new one."),
     Self::NewCalleeForwards => ("The new callee only forwards to today's."),
+    Self::BothForward => ("Both callees only forward to the same code."),
+    Self::TwinForwards => ("One of the twins only forwards to the other."),
+    Self::ResultUnused => ("Both run the same code and differ only in their result, which is not used here."),
     Self::NeitherForwards => ("Neither callee merely forwards to the other, so they may behave differently."),
     Self::CodeUnreadable => ("The callees' code cannot be read here, so they may behave differently."),
     Self::TwinReturns { is_hidden, actual, expected } => (

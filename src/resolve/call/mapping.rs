@@ -3,10 +3,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Argument;
+use super::{Argument, ArgumentKind};
 use crate::decl::Param;
 use crate::name::Name;
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{self, Span};
 
 pub struct Mapping {
     /// For each argument.
@@ -16,6 +16,18 @@ pub struct Mapping {
     pub missing: SmallVec<[Name; 1]>,
     /// An argument that is spread into a parameter which is no `vararg`.
     pub stray_spread: Option<Span>,
+}
+
+/// The index of each written argument's parameter.
+pub fn parameters_of(written: &[ast::Argument], params: &[Param]) -> Option<Vec<usize>> {
+    let args = written.iter().map(|&ast::Argument { name, is_spread, is_trailing, ref value }| Argument {
+        name,
+        is_spread,
+        is_trailing,
+        span: value.span,
+        kind: ArgumentKind::Name(value),
+    });
+    Mapping::new(&Vec::from_iter(args), params).params.into_iter().collect()
 }
 
 impl Mapping {

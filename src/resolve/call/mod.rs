@@ -17,6 +17,7 @@ mod trace;
 
 use std::rc::Rc;
 
+pub use self::mapping::parameters_of;
 pub use self::reference::Reference;
 pub use self::trace::{TRACE_TARGET, TracedLine, traced_offsets};
 use super::Resolver;

@@ -1,5 +1,6 @@
 //! Lowers the parser's tree, which mirrors the compiler's PSI, to [`crate::syntax::ast`].
 
+pub(super) mod anchors;
 mod control;
 mod decls;
 mod exprs;
