@@ -13,6 +13,16 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Fetch the released program
+      id: release
+      shell: bash
+      env:
+        REPOSITORY: ${{ github.server_url }}/${{ github.action_repository }}
+        TAG: ${{ github.action_ref }}
+      run: |
+        if [[ $TAG == v* ]] && "$GITHUB_ACTION_PATH/tools/fetch-release" "$REPOSITORY" "$TAG" "$RUNNER_TEMP/kmp-sepcheck"; then
+          echo "found=true" >>"$GITHUB_OUTPUT"
+        fi
     - name: Identify this version
       id: version
       shell: bash
@@ -22,16 +32,17 @@ runs:
         echo "digest=$(git hash-object --stdin <<<"$sources")" >>"$GITHUB_OUTPUT"
         echo "image=${ImageOS:-$RUNNER_OS}-$RUNNER_ARCH" >>"$GITHUB_OUTPUT"
     - id: cache
+      if: steps.release.outputs.found != 'true'
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/kmp-sepcheck
         key: kmp-sepcheck-${{ steps.version.outputs.image }}-${{ steps.version.outputs.digest }}
     - name: Build kmp-sepcheck
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: steps.release.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/kmp-sepcheck"
     # Saved before the check, because findings fail the job, and a failed job saves nothing at its end.
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/kmp-sepcheck

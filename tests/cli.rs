@@ -149,6 +149,13 @@ fn output_goes_to_a_file() {
     let project = project(WARNING);
     assert_eq!(run(&project, &["--output", "report.txt"]), Run { status: 1, stdout: "".into(), stderr: "".into() });
     assert_eq!(fs::read_to_string(project.path().join("report.txt")).unwrap(), run(&project, &[]).stdout);
+    let both = run(&project, &["--report", "json=more/a=b.json"]);
+    assert_eq!(both, run(&project, &[]));
+    assert_eq!(
+        fs::read_to_string(project.path().join("more/a=b.json")).unwrap(),
+        run(&project, &["--format", "json"]).stdout
+    );
+    assert_cannot_run(run(&project, &["--report", "xml=report.xml"]), "`xml` is not");
     assert_cannot_run(run(&project, &["--output", "report.txt/report.txt"]), "report.txt/report.txt");
 }
 

@@ -20,7 +20,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use gradle_builds::oracle::{self, name_in_model};
-use gradle_builds::{Build, Run, finish, items, predicted_errors, real_errors, sepcheck, text};
+use gradle_builds::{Build, Run, finish, items, plugin, predicted_errors, real_errors, sepcheck, text};
 
 #[track_caller]
 fn assert_cannot_run(run: &Run, words: &[&str]) {
@@ -66,6 +66,36 @@ fn the_example_changes_as_predicted() {
     let page = build.verify_again();
     let (_, shown) = include_str!("../docs/verify.md").split_once("```text\n").unwrap();
     assert!(page.starts_with(shown.split("```").next().unwrap()), "docs/verify.md does not show {page}");
+}
+
+#[test]
+fn the_plugin_checks_the_example() {
+    plugin::assert_the_example_is_checked("");
+}
+
+/// A folder stands in for the repository's host, with the release where that would have it.
+#[test]
+fn the_hook_runs_the_release_of_its_tag() {
+    let build = Build::copy("examples/shop", "hook");
+    let [origin, clone] = ["origin", "clone"].map(|name| build.root.with_file_name(name));
+    let prepare = r#"mkdir -p "$1/tools" "$1/releases/download/v1"; cp "$3"/{host,fetch-release,pre-commit} "$1/tools"
+        git init -q "$1"; cd "$1"; git add tools; git -c user.name=a -c user.email=a@example.org commit -qm a; git tag v1
+        cp "$4"/SHA256SUMS "$4"/*.tar.gz releases/download/v1; git clone -q "file://$1" "$2""#;
+    support::run(
+        Command::new("bash")
+            .args(["-ec", prepare, "-"])
+            .args([&origin, &clone])
+            .arg(plugin::TOOLS)
+            .arg(&*plugin::PACKAGED),
+    );
+    let hook = || finish(Command::new(clone.join("tools/pre-commit")).env("PATH", "/usr/bin:/bin").arg("--version"));
+
+    let sums = origin.join("releases/download/v1/SHA256SUMS");
+    let right = fs::read_to_string(&sums).unwrap();
+    fs::write(&sums, "0".repeat(64) + &right[64..]).unwrap();
+    assert_cannot_run(&hook(), &["FAILED", "not on the PATH"]);
+    fs::write(&sums, right).unwrap();
+    assert_eq!(hook().stdout, format!("kmp-sepcheck {}\n", env!("CARGO_PKG_VERSION")));
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod support;
 use itertools::Itertools;
 use serde_json::Value;
 
-use gradle_builds::{Build, FLAG, android_sdk, items, oracle, predicted_errors, real_errors, text};
+use gradle_builds::{Build, FLAG, android_sdk, items, oracle, plugin, predicted_errors, real_errors, text};
 
 const NEWEST: &str = "2.5.0";
 const PREVIOUS: &str = "2.4.21";
@@ -210,6 +210,29 @@ fn cinterop() {
     let report = generated(&build, ":lib:cinteropSqueezeLinuxX64");
     assert!(advisories(&report, "cinterop").contains("KT-88178"), "{report:#}");
     assert_agrees(&build, &report);
+}
+
+#[test]
+#[ignore = "the matrix"]
+fn plugin_on_gradle_8() {
+    plugin::assert_the_example_is_checked(GRADLE_8);
+}
+
+/// The build has an included one, generators, and targets that cannot be had.
+#[test]
+#[ignore = "the matrix"]
+fn plugin_reports_what_the_command_line_does() {
+    let build = Build::copy("tests/gradle_builds/wiring", "plugin-wiring").with_plugin(".gradle");
+    build.append("gradle.properties", "org.gradle.configuration-cache=true\n");
+    build.append(
+        "build.gradle",
+        "sepcheck { targets = ['jvm', 'js']; arguments = ['--report', 'json=../report.json'] }",
+    );
+    let run = build.gradle(&["sepcheck"]);
+    assert!(run.stderr.contains("kmp-sepcheck has findings"), "{run:?}");
+    let report: Value =
+        serde_json::from_slice(&std::fs::read(build.root.with_file_name("report.json")).unwrap()).unwrap();
+    assert_eq!(report, check(&build, &["--generate", "--target", "jvm", "--target", "js"]));
 }
 
 fn assert_agrees_on(kotlin: &str) {

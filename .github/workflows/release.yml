@@ -13,20 +13,15 @@ defaults:
   run:
     shell: bash
 
+env:
+  KMP_SEPCHECK_GRADLE: gradle
+
 jobs:
   build:
     strategy:
       matrix:
-        include:
-          # The oldest image gives the oldest glibc.
-          - { runner: ubuntu-22.04, host: linux-x86_64 }
-          - { runner: ubuntu-22.04-arm, host: linux-aarch64 }
-          - { runner: macos-15-intel, host: macos-x86_64 }
-          - { runner: macos-15, host: macos-aarch64 }
-          - { runner: windows-2022, host: windows-x86_64 }
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2022]
     runs-on: ${{ matrix.runner }}
-    env:
-      NAME: kmp-sepcheck-${{ matrix.host }}
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
@@ -34,38 +29,40 @@ jobs:
         with: { distribution: temurin, java-version: 21 }
       - uses: gradle/actions/setup-gradle@v4
         with: { gradle-version: 9.3.1 }
-      - run: cargo install --locked --path . --root "$NAME" --no-track
+      - run: tools/package dist --host-only
       - name: Compare the tag with the version
         if: github.ref_type == 'tag'
-        run: test "$("$NAME/bin/kmp-sepcheck" --version)" = "kmp-sepcheck ${GITHUB_REF_NAME#v}"
+        run: test "$(target/release/kmp-sepcheck --version)" = "kmp-sepcheck ${GITHUB_REF_NAME#v}"
       - name: Check the example
         run: |
-          "$NAME/bin/kmp-sepcheck" --project examples/shop --format concise --fail-on never | tee report.txt
+          target/release/kmp-sepcheck --project examples/shop --format concise --fail-on never | tee report.txt
           grep -q overload-shift report.txt
-      - name: Pack
-        run: |
-          mkdir "$NAME/completions"
-          for shell in bash zsh fish powershell; do
-            "$NAME/bin/kmp-sepcheck" completions "$shell" >"$NAME/completions/$shell"
-          done
-          cp -R README.md CHANGELOG.md docs "$NAME"
-          tar -czf "$NAME.tar.gz" "$NAME"
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ env.NAME }}
-          path: ${{ env.NAME }}.tar.gz
+          name: ${{ matrix.runner }}
+          path: dist/*.tar.gz
 
   publish:
     if: github.ref_type == 'tag'
     needs: build
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with: { distribution: temurin, java-version: 21 }
+      - uses: gradle/actions/setup-gradle@v4
+        with: { gradle-version: 9.3.1 }
       - uses: actions/download-artifact@v4
-        with: { merge-multiple: true }
-      - run: sha256sum -- *.tar.gz >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz SHA256SUMS
+        with: { path: dist, merge-multiple: true }
+      - run: tar -xzf dist/kmp-sepcheck-linux-x86_64.tar.gz
+      - run: tools/package dist --program kmp-sepcheck-linux-x86_64/bin/kmp-sepcheck
+      - working-directory: dist
+        run: |
+          tar -czf kmp-sepcheck-maven.tar.gz maven
+          sha256sum kmp-sepcheck-maven.tar.gz >>SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

@@ -132,6 +132,9 @@ pub struct CheckArgs {
     /// Write the report to this file instead of standard output
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Also write a report in this format to this file; repeatable
+    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = format_and_file, conflicts_with = "diff")]
+    pub reports: Vec<(Format, PathBuf)>,
     /// Show notes and accepted findings in full, and fold no list
     #[arg(long)]
     pub all: bool,
@@ -162,6 +165,11 @@ pub struct CheckArgs {
     /// When to colour the report
     #[arg(long, value_enum, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
     pub color: ColorChoice,
+}
+
+fn format_and_file(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, file) = text.split_once('=').ok_or("expected FORMAT=FILE, such as html=report.html")?;
+    Ok((Format::from_str(format, false).map_err(|_| format!("`{format}` is not a value of --format"))?, file.into()))
 }
 
 #[derive(Args)]

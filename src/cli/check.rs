@@ -65,13 +65,18 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
 
 /// Tells whether anybody still reads.
 pub(super) fn write(report: &Report, args: &CheckArgs) -> Outcome<bool> {
-    let options = report::Options {
-        all: args.all,
-        show_unknown: args.show_unknown,
-        repository_prefix: &repository_prefix(&args.subject.project.project).unwrap_or_default(),
-        ..style(args.color, args.output.as_deref())
+    let repository_prefix = &repository_prefix(&args.subject.project.project).unwrap_or_default();
+    let write = |format, output: Option<&Path>| {
+        let options = report::Options {
+            all: args.all,
+            show_unknown: args.show_unknown,
+            repository_prefix,
+            ..style(args.color, output)
+        };
+        deliver(&report::render(report, format, options)?, output)
     };
-    deliver(&report::render(report, args.format, options)?, args.output.as_deref())
+    args.reports.iter().try_for_each(|(format, file)| write(*format, Some(file)).map(drop))?;
+    write(args.format, args.output.as_deref())
 }
 
 /// The colour and the width for a report that goes to this file, or else to standard output.

@@ -17,6 +17,9 @@ pub struct ProjectArgs {
     /// Take the project model from this file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["gradle", "gradle_args", "refresh", "generate", "variant"])]
     model: Option<PathBuf>,
+    /// Take it from the files that the Gradle plugin has exported, and lists in this one
+    #[arg(long, value_name = "FILE", hide = true, conflicts_with = "model")]
+    exports: Option<PathBuf>,
     #[command(flatten)]
     gradle: GradleArgs,
     /// Have Gradle configure the build again, even if its configuration cache has an entry
@@ -48,8 +51,8 @@ impl GradleArgs {
 }
 
 impl From<ProjectArgs> for LoadOptions {
-    fn from(ProjectArgs { project, model, gradle, refresh, generate }: ProjectArgs) -> Self {
-        Self { model, refresh, generate, ..gradle.options(project) }
+    fn from(ProjectArgs { project, model, exports, gradle, refresh, generate }: ProjectArgs) -> Self {
+        Self { model, exports, refresh, generate, ..gradle.options(project) }
     }
 }
 

@@ -11,6 +11,8 @@ pub struct LoadOptions {
     pub directory: PathBuf,
     /// A model to read in place of the directory's own.
     pub model: Option<PathBuf>,
+    /// A list of the files that the Gradle plugin has exported, to read in place of asking Gradle.
+    pub exports: Option<PathBuf>,
     /// A Gradle to run in place of the wrapper.
     pub gradle: Option<PathBuf>,
     pub gradle_args: Vec<String>,
@@ -33,7 +35,7 @@ pub fn load(options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, Pro
         return Err(ProjectError::invalid(&root, "the project must be a directory"));
     }
     let own_model = root.join(MODEL_FILE);
-    match options.model.as_ref().or(own_model.exists().then_some(&own_model)) {
+    match options.model.as_ref().or((options.exports.is_none() && own_model.exists()).then_some(&own_model)) {
         Some(file) if options.generate || options.variant.is_some() => {
             Err(ProjectError::invalid(file, "`--generate` and `--variant` need Gradle, but the model is this file"))
         }

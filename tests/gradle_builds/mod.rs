@@ -5,6 +5,7 @@
 
 pub mod android_sdk;
 pub mod oracle;
+pub mod plugin;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

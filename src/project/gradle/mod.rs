@@ -18,21 +18,16 @@ mod shared;
 mod sources;
 mod variants;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use export::Export;
 use exporter::Exporter;
 use launcher::Launcher;
 
 use super::{LoadOptions, Project, ProjectError, validate};
 
 pub(super) fn load(root: PathBuf, options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, ProjectError> {
-    let exporter = Exporter { launcher: &Launcher::find(&root, options)?, options, status };
-    status("Asking Gradle for the project model");
-    let export = match options.is_single_use {
-        true => exporter.quickly(|export| lower::has_all_it_needs(export, &root, options))?,
-        false => exporter.thoroughly()?,
-    };
-
+    let export = export(&root, options, status)?;
     status("Reading the project model");
     let build = record::of(&export, &root);
     let mut project = Project {
@@ -46,4 +41,16 @@ pub(super) fn load(root: PathBuf, options: &LoadOptions, status: &dyn Fn(&str)) 
         .and_then(|()| project.keep_targets(&options.targets))
         .map_err(|cause| ProjectError::invalid(&project.root, cause))?;
     Ok(project)
+}
+
+fn export(root: &Path, options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Export, ProjectError> {
+    let is_enough = |export: &Export| lower::has_all_it_needs(export, root, options);
+    if let Some(list) = &options.exports {
+        let lack =
+            "the check needs a module or a variant that the build does not declare; set `sepcheck.thorough` to true";
+        return Some(Export::listed_in(list)?).filter(is_enough).ok_or_else(|| ProjectError::invalid(root, lack));
+    }
+    let exporter = Exporter { launcher: &Launcher::find(root, options)?, options, status };
+    status("Asking Gradle for the project model");
+    if options.is_single_use { exporter.quickly(is_enough) } else { exporter.thoroughly() }
 }

@@ -71,10 +71,17 @@ pub(super) fn cinterops(compilation: &Compilation) -> Klibs {
 /// Those of the source set's own compilations, and of the main ones that they see.
 pub(super) fn commonized_cinterops(project: &GradleProject, set: &KotlinSourceSet) -> Klibs {
     let mut compilations = project.compilations_of(&set.name).flat_map(|it| project.associates_of(it).chain([it]));
-    let (Some(name), Some(task)) = (&set.commonized_name, &project.cinterop_commonizer) else { return Ok(Vec::new()) };
+    let Some(name) = &set.commonized_name else { return Ok(Vec::new()) };
     if compilations.all(|compilation| compilation.cinterops.is_empty()) {
         return Ok(Vec::new());
     }
+    // The init script turns this on, as the flag does. The Gradle plugin cannot.
+    let task = project.cinterop_commonizer.as_ref().ok_or_else(|| {
+        format!(
+            "the cinterops of `{}` are not commonized: set kotlin.mpp.enableCInteropCommonization=true",
+            project.path
+        )
+    })?;
     let folders = task.outputs.iter().map(|group| group.join(name)).filter(|folder| folder.is_dir()).collect_vec();
     if task.is_due() || folders.is_empty() && !task.is_requested {
         return Err(format!(

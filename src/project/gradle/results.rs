@@ -21,7 +21,8 @@ struct Outcome {
 
 impl Export {
     pub fn read(folder: &Path) -> Result<Self, ProjectError> {
-        let mut export = Self::of_finished_build(folder)?;
+        let files = paths::entries(folder).into_iter().filter(|path| path.extension().is_some_and(|it| it == "json"));
+        let mut export = Self::of_files(files)?;
         let log = |name| fs::read_to_string(folder.join(name)).unwrap_or_default();
         export.files_read = log(INPUT_LOG).lines().map(PathBuf::from).collect();
         let outcomes: Vec<Outcome> = (serde_json::Deserializer::from_str(&log(TASK_LOG)).into_iter().try_collect())
@@ -30,13 +31,16 @@ impl Export {
         Ok(export)
     }
 
-    /// For a folder that is written only after all requested tasks have succeeded.
-    pub fn of_finished_build(folder: &Path) -> Result<Self, ProjectError> {
+    /// The Gradle plugin lists its files, which it writes only after all requested tasks have succeeded.
+    pub fn listed_in(list: &Path) -> Result<Self, ProjectError> {
+        Self::of_files(fs::read_to_string(list).map_err(ProjectError::io(list))?.lines().map(PathBuf::from))
+    }
+
+    fn of_files(files: impl Iterator<Item = PathBuf>) -> Result<Self, ProjectError> {
         let read = |path: PathBuf| {
             let json = fs::read(&path).map_err(ProjectError::io(&path))?;
             serde_json::from_slice::<GradleProject>(&json).map_err(|error| ProjectError::json(&path, &error))
         };
-        let files = paths::entries(folder).into_iter().filter(|path| path.extension().is_some_and(|it| it == "json"));
         let mut projects: Vec<_> = files.map(read).try_collect()?;
         projects.sort_by(|left, right| left.path.cmp(&right.path));
         Ok(Self { projects, files_read: Vec::new() })

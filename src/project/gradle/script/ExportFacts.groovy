@@ -3,17 +3,15 @@ import groovy.json.JsonGenerator
 /** Writes the facts of one project. With the configuration cache, they are collected when its entry is stored. */
 abstract class ExportFacts extends DefaultTask {
 
-    static final String NAME = 'kmpSepcheckExport'
-
-    /** `prepare` ties the task to those that must run first, which it gets as a closure. */
-    static TaskProvider<ExportFacts> register(Project project, ExportScope scope, Map<String, Object> request, File folder, Closure<?> prepare) {
-        ProjectFacts collector = new ProjectFacts(project, scope, request)
-        TaskProvider<ExportFacts> export = project.tasks.register(NAME, ExportFacts) { ExportFacts task ->
+    static TaskProvider<ExportFacts> register(Project project, String name, ProjectFacts collector, File folder) {
+        return project.tasks.register(name, ExportFacts) { ExportFacts task ->
             task.facts.value(project.provider { collector.collectFacts() }).finalizeValueOnRead()
-            task.output.set(new File(folder, "project-${project.identityPath.toString().sha256().take(16)}.json"))
+            task.output.set(fileOf(project, folder))
         }
-        prepare(export) { collector.prerequisites() }
-        return export
+    }
+
+    static File fileOf(Project project, File folder) {
+        return new File(folder, "project-${project.identityPath.toString().sha256().take(16)}.json")
     }
 
     /** The builds that this one includes, and those that they include. */

@@ -33,7 +33,9 @@ class SourceGenerators {
             bySourceSet[set] = find([set.java], [])
         }
         List<Task> cinterops = compilations.collectMany { Object each -> each instanceof SourceSet ? [] : shape.cinteropsOf(each) }
-        cinteropCommonizer = cinterops ? shape.project.tasks.findByName('commonizeCInterop') : null
+        boolean hasNative = compilations.any { Object each -> !(each instanceof SourceSet) && ProjectShape.konanTargetOf(each) }
+        cinteropCommonizer = hasNative && shape.compilations.any { Object each -> shape.cinteropsOf(each) } ?
+            shape.project.tasks.findByName('commonizeCInterop') : null
 
         List<Task> all = bySourceSet.values().flatten() + cinterops + [cinteropCommonizer].findAll()
         requested = all.findAll { Task task -> runsAll || mayRun() && runsUnasked(task) }.toSet()
