@@ -1,7 +1,11 @@
 //! Changes the inputs of a real build at random. The report must follow each change.
 
 use std::collections::BTreeMap;
-use std::{env, fs};
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, fs, thread};
 
 use crate::gradle_builds::{Build, Run, finish, items, sepcheck, text};
 
@@ -73,10 +77,16 @@ impl Inputs {
         self.marks.insert(kind, mark);
     }
 
-    fn run(&self, args: &[&str]) -> Run {
+    fn command(&self, args: &[&str]) -> Command {
         let variables =
             [("MARK", "value"), (&self.marks["variable"], "variable"), ("ORG_GRADLE_PROJECT_mark", "property")];
-        finish(sepcheck(&self.build.root).envs(variables.map(|(name, kind)| (name, &self.marks[kind]))).args(args))
+        let mut command = sepcheck(&self.build.root);
+        command.envs(variables.map(|(name, kind)| (name, &self.marks[kind]))).args(args);
+        command
+    }
+
+    fn run(&self, args: &[&str]) -> Run {
+        finish(&mut self.command(args))
     }
 
     #[track_caller]
@@ -142,4 +152,34 @@ fn without_the_configuration_cache_even_an_unseen_input_counts() {
     let (before, run) = (inputs.configurations(), inputs.run(&[]));
     crate::assert_cannot_run(&run, &["app/build.gradle", "the shop is closed"]);
     assert_eq!(inputs.configurations(), before + 1);
+}
+
+#[test]
+fn an_entry_is_not_kept_against_gradles_warning() {
+    let mut inputs = Inputs::new("inputs-with-problems");
+    inputs.build.append("gradle.properties", "org.gradle.configuration-cache.problems=warn\n");
+    inputs.build.append("build.gradle", "marks[4] = ['cat', file('lines.txt').path].execute().text\n");
+    inputs.assert_current(&["--refresh"]);
+    inputs.set("lines", 1);
+    inputs.assert_current(&[]);
+}
+
+#[test]
+fn a_watcher_follows_files_outside_the_build() {
+    let mut inputs = Inputs::new("inputs");
+    let mut command = inputs.command(&["--watch", "--format", "concise"]);
+    let mut watcher = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (output, (sender, lines)) = (BufReader::new(watcher.stdout.take().unwrap()), mpsc::channel());
+    thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    let shows = |mark: &str| {
+        std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(180)).ok()).any(|it| it.contains(mark))
+    };
+
+    let has_started = shows("Checked:");
+    let missed = ["catalog", "published"].into_iter().find(|kind| {
+        inputs.set(kind, 1);
+        !shows(&inputs.marks[kind])
+    });
+    watcher.kill().and_then(|()| watcher.wait()).unwrap();
+    assert_eq!((has_started, missed), (true, None));
 }

@@ -220,8 +220,11 @@ impl Export {
         self.projects.iter().any(|project| path.starts_with(&project.build_directory))
     }
 
+    /// Whether something failed that may work without the configuration cache.
     pub fn has_problems(&self) -> bool {
+        let generators = self.projects.iter().flat_map(GradleProject::sources).flat_map(|it| &it.generators);
         self.projects.iter().any(|project| !project.problems.is_empty())
+            || generators.flat_map(|it| &it.failure).any(|failure| failure.contains("configuration cache"))
     }
 
     /// Whether a library or the Android SDK could not be had.
