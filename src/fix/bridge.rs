@@ -24,6 +24,8 @@ use crate::types::Contents;
 use crate::view::{Layout, Lookup, SetId};
 
 const FILE_STEM: &str = "PlatformBridges";
+/// How many names are tried for it.
+const MAX_FILES: usize = 1_000;
 
 pub fn foresee(site: Site<'_>, change: &Change) -> Option<Repair> {
     let (common, platform) = (site.common(), site.platform());
@@ -126,12 +128,12 @@ impl<'a> Bridge<'_, 'a> {
     fn write(&self, repair: Repair) -> Option<Fix> {
         let (db, source, callee) = (self.site.db, self.site.source(), self.uses[0].callee);
         let (package, set) = (source.ast.package, self.site.set());
-        let is_free = |stem: &String| {
+        let home_named = |stem: String| {
             let name = format!("{stem}.kt");
-            files_of(db, package, ()).iter().all(|(own, file, _)| *own == set || *file != name)
+            let is_free = files_of(db, package, ()).iter().all(|(own, file, _)| *own == set || *file != name);
+            Some((Home::named(db, set, package, &name, source).filter(|_| is_free)?, stem))
         };
-        let stem = numbered(FILE_STEM.to_owned()).find(is_free)?;
-        let home = Home::named(db, set, package, &format!("{stem}.kt"), source)?;
+        let (home, stem) = numbered(FILE_STEM.to_owned()).take(MAX_FILES).find_map(home_named)?;
         // An operator has to keep its name.
         let names = match self.call.form {
             Form::Convention => numbered(callee.name.to_string()).take(1),

@@ -14,9 +14,10 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// Insertions in one place keep their order.
+    /// Insertions in one place keep their order, but for imports, which are sorted.
     pub fn new(mut edits: Vec<Edit>) -> Self {
-        edits.sort_by_key(|edit| edit.span);
+        let import = |edit: &Edit| edit.text.trim_start().starts_with("import ").then(|| edit.text.clone());
+        edits.sort_by_cached_key(|edit| (edit.span, import(edit)));
         let (mut old_end, mut new_end) = (0, 0);
         let written = edits.iter().map(|edit| {
             let start = new_end + (edit.span.start - old_end);

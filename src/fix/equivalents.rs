@@ -23,12 +23,20 @@ pub fn propose(site: Site<'_>, change: &Change) -> Option<Fix> {
     {
         return name_cancellation(site, change.span);
     }
-    match &change.subject {
+    let own = match &change.subject {
         Subject::Link { old, result, .. } => keep_throwing(site, change.span, old, *result),
         Subject::Error(Some(Declared::Callable(callee))) => convert_text(site, change.span, callee),
         Subject::Error(Some(declared)) => imports::add(site, change.span, declared),
         _ => None,
-    }
+    };
+    own.or_else(|| change.diagnostic.and_then(|_| convert_argument(site, change.span)))
+}
+
+/// `String(bytes)` has its error in the argument, since common code has a function of that name.
+fn convert_argument(site: Site<'_>, argument: Span) -> Option<Fix> {
+    let ExprKind::Call(call) = &site.around(argument).into_iter().rev().nth(1)?.expr()?.kind else { return None };
+    let name = Some(call.callee.name).filter(|it| it.name == "String")?.span;
+    convert_text(site, name, site.targets()[0].today.facts_at(name).find_map(Fact::callee)?)
 }
 
 /// The call with this name, and what it stands in.

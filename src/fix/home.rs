@@ -34,7 +34,15 @@ impl<'a> Home<'a> {
     pub fn named(db: &'a dyn Db, set: SetId, package: Name, name: &str, beside: Source<'_>) -> Option<Self> {
         match files_of(db, package, ()).iter().find(|(own, file_name, _)| *own == set && file_name == name) {
             Some((.., file)) => Self::of(Source::of(db, *file)),
-            None => Some(Self { path: format!("{}/{name}", beside.folder_in(set)?), package, existing: None }),
+            None => {
+                let path = format!("{}/{name}", beside.folder_in(set)?);
+                // One folder can hold several packages.
+                Source::all_in(db, set).all(|source| source.path != path).then_some(Self {
+                    path,
+                    package,
+                    existing: None,
+                })
+            }
         }
     }
 

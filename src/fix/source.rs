@@ -151,7 +151,7 @@ impl<'a> Source<'a> {
     /// Adds `@name(argument)`, or the argument to an annotation of that name, which cannot be repeated.
     pub fn annotate(self, fix: &mut Fix, decl: &Decl, name: &str, argument: &str) -> Option<()> {
         let Some(known) = decl.annotations.iter().find(|it| it.use_site.is_none() && is_named(it, name)) else {
-            let start = self.tokens(decl)?.start;
+            let start = self.tokens(decl)?.code.start;
             let gap = self.separator_before(start, " ");
             fix.edits.push(self.insert(start, format!("@{name}({argument}){gap}")));
             return Some(());
@@ -211,7 +211,7 @@ impl<'a> Source<'a> {
         let line_break = format!("\n{}", inner.map_or_else(|| format!("{outer}{INDENT}"), str::to_owned));
         let mut lines = members.iter().map(|member| format!("\n{member}").replace('\n', &line_break));
         let Some(body) = tokens.body else {
-            fix.edits.push(self.insert(decl.span.end, format!(" {{{}\n{outer}}}", lines.join(""))));
+            fix.edits.push(self.insert(tokens.code.end, format!(" {{{}\n{outer}}}", lines.join(""))));
             return Some(());
         };
         let last_token_end = self.text[..body.end as usize - 1].trim_end().len() as u32;

@@ -116,6 +116,43 @@ fn a_lateinit_property_cannot_be_an_actual_and_gets_a_bridge() {
 }
 
 #[test]
+fn what_the_compiler_makes_up_gets_no_expect() {
+    let app = "fun f(): Int = Point(1).copy(x = 2).component1()";
+    let project = fixed(&with_platform_code("", "data class Point(val x: Int)", app));
+    assert_eq!(
+        read(&project, "lib/commonMain/Lib.kt"),
+        "package lib\n\nexpect class Point(x: Int) {\n    val x: Int\n}\n"
+    );
+}
+
+#[test]
+fn a_body_goes_before_the_comment_behind_a_class() {
+    let case = with_platform_code("", "actual class Box { fun size(): Int = 1 }", "fun f(box: Box): Int = box.size()");
+    let project = fixed(&case.replacen("package lib\n", "package lib\nexpect class Box // Hollow.\n", 1));
+    assert!(
+        read(&project, "lib/commonMain/Lib.kt").ends_with("expect class Box {\n    fun size(): Int\n} // Hollow.\n")
+    );
+}
+
+#[test]
+fn each_package_of_a_folder_gets_its_own_bridges() {
+    let file =
+        |name: &str| format!("-- app/commonMain/{name}.kt\npackage {name}\nfun f(text: CharArray) = println(text)\n");
+    let project = fixed(&format!("module app:\n{}{}", file("a"), file("b")));
+    assert!(read(&project, "app/jvmMain/PlatformBridges2.jvm.kt").starts_with("package b\n"));
+}
+
+#[test]
+fn a_call_that_depends_on_its_place_gets_no_bridge() {
+    let case = "targets: jvm android\nmodule app:\n-- app/commonMain/App.kt\n\
+        fun f(): Any = Class.forName(\"A\")\nfun g() = assert(true)\nfun h(): Long = System.nanoTime()\n";
+    let project = project(case);
+    run_fix(&project);
+    let kept = "fun f(): Any = Class.forName(\"A\")\nfun g() = assert(true)\n";
+    assert_eq!(read(&project, APP), format!("{kept}fun h(): Long = platformNanoTime()\n"));
+}
+
+#[test]
 fn a_diff_applies_with_git_and_gives_what_fix_writes() {
     let moved = "targets: jvm\nmodule app:\n-- app/commonMain/Two words.kt\nfun f(): Any = java.io.File(\"a\")\n";
     let edited = with_platform_code("", "fun only(): Int = 1", "fun f(text: CharArray) = println(text) to only()");

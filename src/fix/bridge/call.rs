@@ -95,9 +95,11 @@ impl<'a> Call<'a> {
         let is_hidden = |modifiers: Modifiers| modifiers.intersects(Modifiers::PRIVATE | Modifiers::INTERNAL);
         let decls = path.iter().filter_map(|node| if let Node::Decl(id) = node { Some(*id) } else { None });
         let modifiers: Modifiers = decls.map(|id| source.ast.decl(id).modifiers).collect();
+        let has_two_receivers = callee.owner.is_some() && callee.receiver.is_some();
         let is_reachable = site.is_shared()
+            && !depends_on_its_place(callee)
             && matches!(callee.visibility, Visibility::Public | Visibility::Internal)
-            && !(callee.owner.is_some() && callee.receiver.is_some())
+            && !has_two_receivers
             && !callee.owner.is_some_and(ClassId::is_local)
             && !receiver.is_some_and(|it| matches!(it.kind, ExprKind::Super { .. }))
             && (form != Form::Reference || is_only_invoked(parent));
@@ -166,6 +168,18 @@ impl<'a> Call<'a> {
         let renaming = (self.form != Form::Convention).then(|| source.replace(self.name, escaped(bridge)));
         removal.into_iter().chain(renaming).collect_vec()
     }
+}
+
+/// The compiler reads its arguments where they are written, or it asks who calls it.
+fn depends_on_its_place(callee: &Callable) -> bool {
+    let is_intrinsic = match callee.package.as_str() {
+        "kotlin" => matches!(callee.name.as_str(), "assert" | "isInitialized"),
+        "kotlin.js" => matches!(callee.name.as_str(), "js" | "definedExternally"),
+        "kotlin.contracts" => true,
+        _ => false,
+    };
+    let mut annotations = callee.annotations.classes.iter();
+    is_intrinsic || annotations.any(|class| matches!(class.relative(), "CallerSensitive" | "TypedIntrinsic"))
 }
 
 /// Its name is no other call's, such as that of the delegate that it makes.

@@ -40,12 +40,15 @@ impl Writer<'_, '_> {
             [name!("<init>")].into_iter().filter(|_| !matches!(first.kind, ClassKind::Object | ClassKind::Enum));
         let own = constructor.chain(lookup.declared_names(first)).filter(|_| first.kind != ClassKind::Enum);
         let own = own.unique().flat_map(|name| lookup.declared(first, name)).map(|it| (*it).clone());
-        // Those of `Any` and those that the compiler makes need no declaration.
-        let own = own.filter(|it| !self.overrides(it, &place) && it.origin != first.origin || it.name == "<init>");
-        let wanted = own.chain(self.implementations(actuals, &place));
+        let own = own.filter(|it| !self.overrides(it, &place));
+        let wanted = own.chain(self.implementations(actuals, &place)).collect_vec();
         let mut members =
-            wanted.filter_map(|it| self.callable(fix, &self.sharing.actuals_of(&it)?, &place)).collect_vec();
-
+            wanted.iter().filter_map(|it| self.callable(fix, &self.sharing.actuals_of(it)?, &place)).collect_vec();
+        // An annotation's constructor declares its properties, so neither can go without the other.
+        let has_primary = members.iter().any(|member| member.as_primary.is_some());
+        if first.kind == ClassKind::Annotation && (members.len() < wanted.len() || !has_primary) {
+            return None;
+        }
         if let Some(position) = members.iter().position(|member| member.as_primary.is_some()) {
             header.rest.extend(members.remove(position).as_primary);
         }

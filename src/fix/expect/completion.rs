@@ -121,7 +121,9 @@ impl Sharing<'_> {
             let name = text[1..].split('(').next()?;
             fix.edits.push(match decl.annotations.iter().find(|it| is_named(it, name)) {
                 Some(old) => source.replace(*tokens.annotations.iter().find(|it| it.covers(old.ty.span))?, text),
-                None => source.insert(tokens.start, text.clone() + &source.separator_before(tokens.start, " ")),
+                None => {
+                    source.insert(tokens.code.start, text.clone() + &source.separator_before(tokens.code.start, " "))
+                }
             });
         }
         (!fix.edits.is_empty()).then_some(fix)

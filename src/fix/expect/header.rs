@@ -86,6 +86,8 @@ impl<'w> Writer<'w, '_> {
             let default =
                 match decl.and_then(|(source, decl)| Some((source, parameters(decl).get(index)?.default.as_ref()?))) {
                     Some((source, value)) => format!(" = {}", source.at(is_literal(value).then_some(value.span)?)),
+                    // An `actual` may inherit a default only from a supertype of its `expect`.
+                    None if param.has_default && !is_override => return None,
                     None => String::new(),
                 };
             Some(format!("{}{default}", self.param(param, is_annotation)?))

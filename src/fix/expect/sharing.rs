@@ -84,6 +84,12 @@ impl<'a> Sharing<'a> {
             fix.additions.push(source.insert(last.end, format!(",{gap}{}", escaped(&wanted.name))));
             return Some(());
         }
+        // The parameters of an annotation are its properties.
+        if class.kind == ClassKind::Annotation
+            && (wanted.kind != CallableKind::Constructor || !wanted.params.is_empty())
+        {
+            return None;
+        }
         let names = self.with_classes_of(fix, Names::new(&self.common, host.file), wanted)?;
         let header =
             Writer { sharing: self, names: &names }.callable(fix, actuals, &self.place_in(class, host, &[]))?;
@@ -234,7 +240,10 @@ impl<'a> Sharing<'a> {
             Some(host) => SourceDecl::of(callable.origin).filter(|own| is_in(host, own)),
             None => Some(self.below(&leaf, callable.origin)?),
         };
-        Some(Actual { source, callable })
+        // What the compiler makes up, such as a data class's `copy`, cannot be marked.
+        let is_written = |at: SourceDecl| leaf.ast(at.file).decl(at.decl).name.name == callable.name;
+        let is_made_up = source.map_or(callable.origin == Origin::Synthetic, |at| !is_written(at));
+        (!is_made_up || callable.kind == CallableKind::Constructor).then_some(Actual { source, callable })
     }
 
     /// `more` are the supertypes that the fix adds.

@@ -18,8 +18,8 @@ pub struct Anchors {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct DeclAnchors {
-    /// Its first token, which follows its comments.
-    pub start: u32,
+    /// Without the comments before and behind it.
+    pub code: Span,
     /// Those that stand alone, and not in brackets.
     pub annotations: Vec<Span>,
     pub modifiers: Vec<Span>,
@@ -74,7 +74,7 @@ fn of_declaration(node: Node) -> Option<DeclAnchors> {
         )
     };
     Some(DeclAnchors {
-        start: without_comments(node)?.start,
+        code: without_comments(node)?,
         modifiers: node.all(K::MODIFIER_LIST).flat_map(tokens).filter(is_word).map(Node::span).collect(),
         annotations: node.items(K::MODIFIER_LIST, K::ANNOTATION_ENTRY).map(Node::span).collect(),
         keyword,
