@@ -129,6 +129,12 @@ impl Solver<'_> {
         holds
     }
 
+    /// Whether a declared bound has type variables in it, whose values then tell something about this one.
+    pub fn has_dependent_bound(&self, id: u32) -> bool {
+        let mut constraints = self.store.variables[id as usize].constraints.iter();
+        constraints.any(|it| it.is_declared && it.ty.contains(Contents::VARIABLE) && variable_of(it.ty).is_none())
+    }
+
     pub fn is_fixed(&self, id: u32) -> bool {
         self.store.variables[id as usize].value.is_some()
     }

@@ -44,7 +44,7 @@ pub fn implements_purely(id: ClassId) -> bool {
     }
 }
 
-/// Gives a member that such a class inherits the types of the Kotlin member behind it.
+/// Gives a Java member the types of the Kotlin member behind it, where a class is known to implement that one.
 pub fn purify(member: &mut Member) {
     member.bindings = member.bindings.map(rigid);
     if member.is_from_java && !member.callable.flags.contains(Flags::JAVA) {

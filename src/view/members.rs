@@ -200,6 +200,9 @@ impl<'a> Lookup<'a> {
                     if self.is_more_specific(&member, known) {
                         std::mem::swap(known, &mut member);
                     }
+                    if known.is_from_java && !member.is_from_java {
+                        jvm::purify(known);
+                    }
                     inherit_traits(known, &member);
                 }
                 None => inherited.push(member),

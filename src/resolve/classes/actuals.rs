@@ -26,7 +26,8 @@ impl<'a> Resolver<'a> {
         };
         let own = Member::from(Arc::new(actual.clone()));
         let Some(expected) = namesakes.iter().find(|expected| own.has_signature_of(expected)) else {
-            if let Some(closest) = namesakes.first() {
+            // The `expect` of a hidden declaration is hidden too, and so is not among them.
+            if let Some(closest) = namesakes.first().filter(|_| !self.lookup.view.is_hidden(&actual.annotations)) {
                 let message = OnDeclaration::UnmatchedActual(actual.brief().into(), closest.callable.brief().into());
                 self.error(decl.name.span, OfDeclaration::ActualWithoutExpect, message);
             }

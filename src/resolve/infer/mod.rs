@@ -246,7 +246,8 @@ impl<'a> Resolver<'a> {
                 (Postponed::Literal(literal, ..), known) if known.is_some() || by_itself => {
                     self.pending[index].function = Some(self.assume_function_type(&literal, expected, known));
                 }
-                (Postponed::Reference(_), Some(known)) => {
+                // Another reference beside it matters only for choosing an overload.
+                (Postponed::Reference(own), Some(known)) if !known.kind.is_reflective || own.candidates() > 1 => {
                     let kind = crate::types::FunctionKind::plain(known.kind.colour);
                     let function = FunctionType { returns: self.fresh_variable(false), kind, ..known };
                     self.solver.is_subtype(function.to_type(), expected);
@@ -295,7 +296,7 @@ impl<'a> Resolver<'a> {
             self.solver.constraints(other).for_each(|it| self.solver.variables_in(it.ty, &mut mentioned));
             other != id && mentioned.contains(&id)
         });
-        if !is_mentioned && !self.has_argument_constraint(id, group.first) {
+        if !is_mentioned && !self.solver.has_dependent_bound(id) && !self.has_argument_constraint(id, group.first) {
             self.uninformed.push(id);
         }
         self.solver.fix(id, group.first);
