@@ -338,6 +338,9 @@ pub enum Advice {
         class: String,
     },
     ShareConstant,
+    CallEquivalent {
+        callee: String,
+    },
     Import {
         name: String,
     },

@@ -37,6 +37,13 @@ pub fn members_differ(db: &dyn Db, platform: ViewId, common: ViewId, name: Name)
         };
         old.len() != new.len()
             || !new.iter().all(has_actual)
-            || platform.nested_classifier(actual, name).is_some() != common.nested_classifier(*class, name).is_some()
+            || nests(&platform, actual, name) != nests(&common, *class, name)
     })
+}
+
+/// The lists come first, since asking interns a name for ever, and each typo in an editor would ask every class.
+fn nests(lookup: &Lookup<'_>, class: ClassId, name: Name) -> bool {
+    let ancestors = lookup.actual_class(class).into_iter().flat_map(|info| &info.shape.ancestors);
+    ancestors.filter_map(|(id, _)| lookup.header(*id)).any(|it| it.nested.contains(&name) || it.companion == Some(name))
+        && lookup.nested_classifier(class, name).is_some()
 }

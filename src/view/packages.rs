@@ -80,8 +80,7 @@ impl<'a> Lookup<'a> {
     pub fn package_classifier(&self, package: Name, name: Name) -> Option<ClassId> {
         let may_exist = self.indexes(package).any(|index| index.top_level.contains(&(package, name)))
             || self.libraries(package).any(|library| library.may_have_classifier(package, name))
-            || (package.starts_with("kotlin")
-                && (name.ends_with(|last: char| last.is_ascii_digit()) || name == "Cloneable"));
+            || (package.starts_with("kotlin") && (name.contains("Function") || name == "Cloneable"));
         may_exist.then(|| ClassId::new(&package, &name)).filter(|id| self.exists(*id))
     }
 

@@ -163,3 +163,15 @@ fn after_random_edits_the_report_is_that_of_a_fresh_run() {
         assert!(reports.iter().dedup().count() > 5, "the edits of {name} change too little");
     }
 }
+
+/// Interned names outlive every database.
+#[test]
+fn a_typo_interns_few_names() {
+    let folder = project(MODULES);
+    let mut checker = Checker::new(load(folder.path()), Scope::default(), Mode::Live).unwrap();
+    checker
+        .set_unsaved([("other/commonMain/Other.kt".to_owned(), "fun other() = listOf(1).misspelt7()".into())].into());
+    checker.check();
+    let names = ustr::string_cache_iter().filter(|name| name.contains("misspelt7")).collect_vec();
+    assert!((1..=3).contains(&names.len()), "{names:?}");
+}

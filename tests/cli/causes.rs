@@ -113,6 +113,15 @@ fn what_differs_between_the_common_and_the_platform_declaration_is_said() {
 }
 
 #[test]
+fn what_common_code_has_is_advised_before_an_expect() {
+    let code = "fun bytes(text: String): ByteArray = text.toByteArray()";
+    let case = Case::parse(&format!("targets: jvm\nmodule app:\n-- app/commonMain/App.kt\n{code}"));
+    let advice = json!(causes(&case.write(&case.model())).iter().map(|(cause, _)| &cause["advice"]).collect_vec());
+    assert_says(&advice, "Call `encodeToByteArray`");
+    assert!(!advice.to_string().contains("expect"), "{advice}");
+}
+
+#[test]
 fn the_two_sides_never_read_the_same() {
     for name in ["advice/lock-object-aliased-to-any", "advice/smart-cast-on-main-property-in-test"] {
         let report = json_report(&written(name), &["--all"]);

@@ -196,12 +196,7 @@ impl<'a> Screening<'a> {
                 has_mark(decl.span)
             }
             _ => {
-                let Some(own) = self
-                    .ast
-                    .decls
-                    .iter()
-                    .rfind(|it| it.span.start <= change.span.start && change.span.end <= it.span.end)
-                else {
+                let Some(own) = self.ast.decls.iter().rfind(|it| it.span.covers(change.span)) else {
                     return has_mark(change.span);
                 };
                 let mut around = std::iter::successors(Some(own), |decl| decl.parent.map(|it| self.ast.decl(it)));

@@ -51,7 +51,7 @@ pub fn may_follow_from_unparsed(changes: &[Change], text: &str, tree: &ast::File
         names.any(|name| files.iter().any(|file| file.may_declare(name)))
     };
     let named = changes.iter().map(is_named).collect_vec();
-    let around = |span: Span| tree.decls.iter().rposition(|it| it.span.start <= span.start && span.end <= it.span.end);
+    let around = |span: Span| tree.decls.iter().rposition(|it| it.span.covers(span));
     let doubted = changes.iter().zip(&named).filter(|(_, it)| **it).filter_map(|(it, _)| around(it.span)).collect_vec();
     let can_follow = |change: &Change| {
         !doubted.is_empty()

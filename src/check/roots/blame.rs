@@ -32,7 +32,7 @@ pub enum Kernel {
     Lost(Declared),
     /// The same for a whole package, with a library that has it.
     LostPackage(Name, Origin),
-    /// Common code has an extension for this call, in a package that the file does not import.
+    /// Common code has this for the name, in a package that the file does not import.
     Unimported(Declared),
     /// An `expect` class, and a supertype that only its `actual` has.
     LacksSupertype(Declared, ClassId),
@@ -142,6 +142,9 @@ impl<'a> Blaming<'a> {
                 self.unimported(error, &declared).unwrap_or_else(|| Kernel::Lost(self.outermost_lost(declared))),
             );
         };
+        if error.code == Code::UnresolvedReference && self.lacks_import(&common) {
+            return Some(Kernel::Unimported(common));
+        }
         let by_types = call.and_then(|call| match &common {
             Declared::Callable(common) => self.mismatch(error, call.callee, common),
             _ => None,
@@ -150,20 +153,31 @@ impl<'a> Blaming<'a> {
         unimported().or(by_types).or(Some(Kernel::Differs(common)))
     }
 
+    /// Only the platform imports `kotlin.jvm` and its kin by default.
+    fn lacks_import(&self, common: &Declared) -> bool {
+        let name = Name::from(&short_name(common));
+        match common {
+            Declared::Callable(own) if own.kind != CallableKind::Constructor => {
+                let seen = self.separate.file_callables(self.file, name);
+                own.owner.is_none() && !seen.iter().flat_map(|it| it.members()).any(|it| it.callable == *own)
+            }
+            _ => !name.contains('.') && self.separate.file_classifier(self.file, name).is_none(),
+        }
+    }
+
     fn sites_in(&self, span: Span) -> &[Site] {
-        let rest = &self.sites[self.sites.partition_point(|it| it.span.start < span.start)..];
-        &rest[..rest.partition_point(|it| it.span.start < span.end)]
+        span.starting_in(&self.sites, |site| site.span)
     }
 
     fn declaration_around(&self, span: Span) -> Option<&'a ast::Decl> {
-        self.ast.decls.iter().rfind(|decl| covers(decl.span, span))
+        self.ast.decls.iter().rfind(|decl| decl.span.covers(span))
     }
 
     /// Those that have this place in their name or their arguments, the innermost first.
     fn calls_around(&self, span: Span) -> impl Iterator<Item = Call<'_>> {
         let start = self.declaration_around(span).map_or(span.start, |decl| decl.span.start);
         self.sites_in(Span { start, end: span.start + 1 }).iter().rev().filter_map(move |site| match &site.fact {
-            Fact::Call { callee, extent, .. } if covers(*extent, span) => {
+            Fact::Call { callee, extent, .. } if extent.covers(span) => {
                 Some(Call { name: site.span, extent: *extent, callee })
             }
             _ => None,
@@ -340,10 +354,6 @@ impl<'a> Blaming<'a> {
             None => libraries_with(self.today, path).next().map(|it| Kernel::LostPackage(path, Origin::Library(it.0))),
         })
     }
-}
-
-fn covers(outer: Span, inner: Span) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
 }
 
 fn is_of_class(callable: &Callable) -> bool {

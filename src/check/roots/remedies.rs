@@ -8,7 +8,7 @@ use crate::check::libraries::{is_native_platform, is_standard, libraries_of};
 use crate::compare::{Change, Declared, Subject, for_each_class};
 use crate::decl::{Flags, Origin};
 use crate::diagnostic::OnUse;
-use crate::finding::{Actor, Advice, Cause, Evidence, Finding, Part, Resolution, Root, Statement};
+use crate::finding::{Actor, Advice, Cause, Evidence, Finding, Part, Repair, Resolution, Root, Statement};
 use crate::library::Library;
 use crate::project::Module;
 use crate::view::{LibraryId, Lookup, SourceDecl, common_packages};
@@ -42,7 +42,7 @@ impl Checker {
                 (cause.actor, cause.advice) = (Actor::User, Advice::UseFromPlatform);
             }
             Kernel::Unimported(common) => {
-                let name = common.qualified_name();
+                let name = common.qualified_name().trim_end_matches(".<init>").to_owned();
                 root(format!("import {name}"));
                 (cause.actor, cause.advice) = (Actor::User, Advice::Import { name });
             }
@@ -74,6 +74,13 @@ impl Checker {
                 }
             }
         }
+        // What common code has already is better than any declaration that the user could add.
+        match &cause.repair {
+            Some(Repair::CallEquivalent { callee }) => cause.advice = Advice::CallEquivalent { callee: callee.clone() },
+            Some(Repair::AddImport { name }) => cause.advice = Advice::Import { name: name.clone() },
+            _ => return,
+        }
+        cause.actor = Actor::User;
     }
 
     /// Holds a silent change to the rule for who can act.

@@ -33,7 +33,9 @@ enum Blindness {
 
 impl Checker {
     pub(super) fn explain_structure(&self, mut losses: Vec<Loss>) {
-        losses.retain(|(job, ..)| job.role == Role::Shared);
+        let has_equivalent =
+            |it: &Finding| matches!(it.cause.advice, Advice::CallEquivalent { .. } | Advice::Import { .. });
+        losses.retain(|(job, _, finding)| job.role == Role::Shared && !has_equivalent(finding));
         for (set, losses) in losses.into_iter().into_group_map_by(|(job, ..)| job.fragment.set) {
             let mut by_kind =
                 losses.into_iter().into_group_map_by(|(job, (_, origin), _)| self.blindness(job, *origin));

@@ -9,6 +9,9 @@ impl Cause {
     /// Its advice, and what the fix would do.
     pub fn full_advice(&self) -> String {
         match &self.repair {
+            Some(_) if matches!(self.advice, Advice::CallEquivalent { .. } | Advice::Import { .. }) => {
+                self.advice.to_string()
+            }
             // A repair mends one site, and a structural cause has others.
             Some(repair) if !self.title.as_ref().is_some_and(Statement::is_structural) => {
                 format!("{} The fix would {repair}.", self.advice)
@@ -77,6 +80,7 @@ sentences!(Advice {
     Self::ShareConstant => (
         "Declare the constant with its value in shared code, or move the use into a platform source set."
     ),
+    Self::CallEquivalent { callee } => ("Call `{callee}`, which common code has for this."),
     Self::Import { name } => ("Add `import {name}`, which is what common code has for this."),
     Self::MoveToPlatform { leaves, is_test } => (
         "Move {} to {}.",
