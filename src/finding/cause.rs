@@ -124,6 +124,9 @@ pub enum Statement {
         class: String,
         base: String,
     },
+    NotInlined {
+        function: String,
+    },
     NoAlias {
         class: String,
         target: String,
@@ -334,8 +337,12 @@ pub enum Advice {
     FitCommonForm {
         is_own: bool,
     },
-    PassExpected {
+    ConvertAlias {
         class: String,
+        target: String,
+    },
+    InlineExpect {
+        is_own: bool,
     },
     ShareConstant,
     CallEquivalent {

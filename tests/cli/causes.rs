@@ -113,6 +113,15 @@ fn what_differs_between_the_common_and_the_platform_declaration_is_said() {
 }
 
 #[test]
+fn the_errors_of_one_expect_are_one_cause_whatever_the_compiler_calls_them() {
+    let supertype = causes(&written("errors/argument-needs-extra-supertype"));
+    assert_eq!(ids(&supertype), [("supertype io.Resource of io.Stream", 3)]);
+    let alias = causes(&written("errors/actual-typealias-identity"));
+    assert_eq!(ids(&alias), [("alias files.Handle", 2)]);
+    assert_eq!(causes(&written("errors/lambda-of-a-lost-inline-function")).len(), 1);
+}
+
+#[test]
 fn what_common_code_has_is_advised_before_an_expect() {
     let code = "fun bytes(text: String): ByteArray = text.toByteArray()";
     let case = Case::parse(&format!("targets: jvm\nmodule app:\n-- app/commonMain/App.kt\n{code}"));

@@ -56,14 +56,22 @@ impl Checker {
             Kernel::Aliased(class, target) => {
                 root(format!("alias {}", class.qualified_name()));
                 let (class, target) = (short_name(class), target.relative().to_owned());
-                cause.title = Some(Statement::NoAlias { class: class.clone(), target });
-                (cause.actor, cause.advice) = (Actor::User, Advice::PassExpected { class });
+                cause.title = Some(Statement::NoAlias { class: class.clone(), target: target.clone() });
+                (cause.actor, cause.advice) = (Actor::User, Advice::ConvertAlias { class, target });
                 (finding.today, finding.separate) = (None, None);
             }
             Kernel::NotConstant(name) => {
                 root(format!("constant {name}"));
                 cause.evidence.push(Evidence::ConstantOnPlatform);
                 (cause.actor, cause.advice) = (Actor::User, Advice::ShareConstant);
+            }
+            Kernel::NotInlined(common) => {
+                root(format!("inline {}", common.qualified_name()));
+                let name = short_name(common);
+                cause.title = Some(Statement::NotInlined { function: name });
+                (cause.actor, cause.advice) =
+                    (self.actor(job, common), Advice::InlineExpect { is_own: is_own(common) });
+                (finding.today, finding.separate) = (None, None);
             }
             Kernel::Differs(common) => {
                 let provider = self.provider(common.origin());
@@ -73,6 +81,8 @@ impl Checker {
                     cause.advice = Advice::FitCommonForm { is_own: is_own(common) };
                 }
             }
+            Kernel::Kept if is_general => (cause.actor, cause.advice) = (Actor::User, Advice::CompleteExpect),
+            Kernel::Kept => {}
         }
         // What common code has already is better than any declaration that the user could add.
         match &cause.repair {

@@ -76,7 +76,14 @@ sentences!(Advice {
         "Common code has it too, but allows less than the platform does. Write the use as the common declaration \
          allows, or move it into a platform source set."
     ),
-    Self::PassExpected { class } => ("Pass a `{class}` here, such as one that is kept in a property for the purpose."),
+    Self::ConvertAlias { class, target } => (
+        "Common code cannot take `{class}` and `{target}` for each other. Use the one that is asked for, or convert the \
+         value in a platform source set."
+    ),
+    Self::InlineExpect { is_own: true } => ("Mark its `expect` and all its `actual`s `inline`."),
+    Self::InlineExpect { is_own: false } => (
+        "Until the library makes its common declaration `inline`, move jumps and suspending calls out of the lambda."
+    ),
     Self::ShareConstant => (
         "Declare the constant with its value in shared code, or move the use into a platform source set."
     ),

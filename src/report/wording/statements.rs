@@ -27,7 +27,12 @@ impl Display for Statement {
             }
             Self::SeesNothingOf { set, library } => write!(f, "`{set}` sees nothing of {library}"),
             Self::LosesPlatform { set } => write!(f, "`{set}` loses what only its platform has"),
-            Self::LacksSupertype { class, base } => write!(f, "`{class}` is no `{base}`, as only its `actual` is"),
+            Self::LacksSupertype { class, base } => {
+                write!(f, "`{class}` lacks the supertype `{base}`, which only its `actual` has")
+            }
+            Self::NotInlined { function } => {
+                write!(f, "`{function}` is not inlined, since only its `actual` is `inline`")
+            }
             Self::NoAlias { class, target } => write!(f, "`{class}` is a class of its own, and no alias of `{target}`"),
             Self::Plugin(lapse) => write!(f, "{lapse}"),
             Self::PluginUntilFixed(lapse) => write!(f, "{lapse}; {}", fixed(lapse.defect.rule())),
