@@ -15,6 +15,13 @@ class Outer {
         override fun fail(message: String?, cause: Throwable?): Nothing = error("")
     }
 }
+class Reader {
+    fun read(asserter: Asserter) = 1
+    fun read(name: String) = 2
+    fun first(): Int = read("")
+}
+val declared: Asserter = asserter
+fun throughType() = declared.let { it.toString() }
 fun inferred() = assertNotNull("")
 fun choose(asserter: Asserter) = 1
 fun choose(value: Any) = ""
@@ -84,9 +91,9 @@ fn the_report_counts_the_unchecked_lines_by_target_and_library() {
     project.write(MODEL, model.to_string());
     let text = String::from_utf8(project.command().output().unwrap().stdout).unwrap();
     for expected in [
-        "2 items unchecked, in 2 modules, with 15 lines of shared code\n",
-        ", 14 lines unchecked on jvm for want of kotlin-test.jar\n",
-        "Not checked: 14 lines of :app on jvm, for want of kotlin-test.jar\n",
+        "2 items unchecked, in 2 modules, with 18 lines of shared code\n",
+        ", 17 lines unchecked on jvm for want of kotlin-test.jar\n",
+        "Not checked: 17 lines of :app on jvm, for want of kotlin-test.jar\n",
         "Not checked: 1 line of :other on js, for want of the standard library\n",
     ] {
         assert!(text.contains(expected), "no {expected:?} in\n{text}");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::suspects::{Suspects, follows_error};
 use crate::check::counterparts::common_form;
@@ -19,7 +19,7 @@ use crate::name::Name;
 use crate::resolve::{Exposure, Fact, Outcome, Site, resolve_file};
 use crate::syntax::ast::{self, Decl, Import, Modifiers, Span};
 use crate::types::{Contents, Type};
-use crate::view::{ClassifierMatch, Db, FileId, Lookup, stand_in};
+use crate::view::{ClassifierMatch, Db, FileId, Lookup, SourceDecl, stand_in};
 
 /// No other library has anything in these.
 const PLATFORM_PACKAGES: [&str; 3] = ["kotlin", "java", "javax"];
@@ -61,7 +61,7 @@ pub fn screen_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>, index: usi
     screening.mark(today, &before);
     screening.mark(separate, &after);
     screening.reached.extend(before.errors().map(|error| error.span.start));
-    screening.mark_inferred_results(&before, &after);
+    screening.mark_results(&before, &after);
     let doubted = changes.iter().filter(|change| screening.is_doubted(change)).map(|it| it.span.start).collect_vec();
     screening.reached.extend(doubted);
     // A type follows from the calls in its declaration, so those are judged first.
@@ -93,20 +93,28 @@ impl<'a> Screening<'a> {
         self.reached.extend(outcome.unknowns.iter().filter(|it| !follows_error(it.gap)).map(|it| it.span.start));
     }
 
-    /// A type that is inferred in another place may differ for a reason that only that place shows.
-    fn mark_inferred_results(&mut self, before: &Outcome, after: &Outcome) {
-        let inferred = |outcome: &Outcome| {
-            let results = outcome.sites.iter().filter_map(|site| match &site.fact {
-                Fact::Call { callee, result, .. } if callee.returns.is_none() => Some((site.span.start, *result)),
-                _ => None,
-            });
-            results.into_group_map()
-        };
-        let after = inferred(after);
-        for (offset, old) in inferred(before) {
-            let agree = |new: &Vec<Type>| old.iter().zip(new).all(|(old, new)| self.identity.same_type(*old, *new));
-            if !after.get(&offset).is_some_and(agree) {
-                self.reached.insert(offset);
+    /// The type of a source declaration may be spoilt, or differ, for a reason that only its own place shows.
+    fn mark_results(&mut self, before: &Outcome, after: &Outcome) {
+        let errors: FxHashSet<u32> = after.errors().map(|error| error.span.start).collect();
+        let after = after.sites.iter().into_group_map_by(|site| site.span.start);
+        for site in &before.sites {
+            let Fact::Call { callee, result, receivers, .. } = &site.fact else { continue };
+            // Today's classes do not show that a supertype is an alias of the missing library's.
+            let mut classes = receivers.iter().flatten().filter_map(|it| self.separate.class(it.class?));
+            let is_sound = |other: &&Site| match &other.fact {
+                Fact::Call { callee: new, result: ty, .. } => {
+                    !ty.contains(Contents::UNKNOWN)
+                        && (callee.returns.is_some()
+                            || !self.identity.same_signature(callee, new)
+                            || self.identity.same_type(*result, *ty))
+                }
+                _ => false,
+            };
+            let is_spoilt = SourceDecl::of(callee.origin).is_some()
+                && !errors.contains(&site.span.start)
+                && !after.get(&site.span.start).is_some_and(|sites| sites.iter().any(is_sound));
+            if is_spoilt || classes.any(|info| info.shape.is_incomplete) {
+                self.reached.insert(site.span.start);
             }
         }
     }
@@ -117,7 +125,7 @@ impl<'a> Screening<'a> {
             return self.is_import_doubted(import);
         }
         match &change.subject {
-            _ if change.code == Code::FixedError || change.diagnostic.is_some_and(misses_dependency) => true,
+            _ if change.code == Code::FixedError || change.diagnostic.is_some_and(follows_from_any_gap) => true,
             // A member wins over whatever is imported.
             Subject::Shift { new, .. } if new.owner.is_some() && new.kind != CallableKind::Constructor => false,
             Subject::Shift { old, .. } | Subject::Link { old, .. } | Subject::Receiver(old) => {
@@ -217,8 +225,14 @@ impl<'a> Screening<'a> {
         members.any(|member| self.identity.same_signature(old, &member.callable))
     }
 
+    /// Nothing tells that of a member whose class shared code knows only by an alias, or not at all.
     fn is_gone(&self, declared: &Declared) -> bool {
-        common_form(self.separate, self.identity, declared).is_none()
+        let owner = match declared {
+            Declared::Callable(own) if own.kind != CallableKind::Constructor => own.owner,
+            _ => None,
+        };
+        owner.is_none_or(|owner| self.separate.exists(owner))
+            && common_form(self.separate, self.identity, declared).is_none()
     }
 }
 
@@ -228,7 +242,8 @@ fn name_of(callable: &Callable) -> Name {
     class.map_or(callable.name, |class| class.short_name().into())
 }
 
-fn misses_dependency(diagnostic: Diagnostic) -> bool {
+/// A class that is missing gives these wherever it is mentioned, also in an overload that the code does not call.
+fn follows_from_any_gap(diagnostic: Diagnostic) -> bool {
     matches!(
         diagnostic,
         Diagnostic::Use(
@@ -238,6 +253,7 @@ fn misses_dependency(diagnostic: Diagnostic) -> bool {
                 | OfUse::MissingDependencyClassInParameterWithDefaultValue
                 | OfUse::MissingDependencySuperclass
                 | OfUse::MissingDependencySuperclassWarning
+                | OfUse::OverloadResolutionAmbiguity
         )
     )
 }

@@ -102,13 +102,14 @@ impl<'a> Blaming<'a> {
 
     /// The function around an error that inlines its lambda, or says how it calls it, only on the platform.
     pub(super) fn lambda_taker(&self, error: &Change) -> Option<Kernel> {
-        let promises = |callee: &Callable| (callee.flags.contains(Flags::INLINE), !callee.contract.is_empty());
+        let is_inline = |callee: &Callable| callee.flags.contains(Flags::INLINE);
         let mut calls = self.calls_around(error.span).filter(|call| call.name != error.span);
         calls.find_map(|call| {
-            let declared = Declared::Callable(Some(call.callee.clone()).filter(|it| promises(it) != (false, false))?);
+            let declared =
+                Declared::Callable(Some(call.callee.clone()).filter(|it| is_inline(it) || !it.contract.is_empty())?);
             match common_form(self.separate, self.identity, &declared) {
                 None => Some(Kernel::Lost(declared)),
-                Some(Declared::Callable(common)) if promises(&common).0 < promises(call.callee).0 => {
+                Some(Declared::Callable(common)) if is_inline(call.callee) && !is_inline(&common) => {
                     Some(Kernel::NotInlined(Declared::Callable(common)))
                 }
                 Some(_) => None,
