@@ -6,8 +6,11 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::{Comparer, Side};
-use crate::resolve::{Problem, problems_on_platform, resolve_file, return_type, visibility_of_member};
+use crate::decl::Visibility;
+use crate::diagnostic::{OfDeclaration, OnDeclaration};
+use crate::resolve::{Lowering, Problem, problems_on_platform, resolve_file, return_type, visibility_of_member};
 use crate::syntax::ast::{DeclId, DeclKind, Modifiers};
+use crate::types::Type;
 use crate::view::{Lookup, ViewId, source};
 
 impl Comparer<'_> {
@@ -36,9 +39,11 @@ impl Comparer<'_> {
         if classes().any(|(id, _)| supertypes(&sides[0], id) != supertypes(&sides[1], id)) {
             changed.extend(classes().map(|(id, _)| id));
         }
-        for side in sides {
+        let refused = refused_lowerings(&sides[0], &sides[1]);
+        for (side, refused) in sides.iter_mut().zip([Vec::new(), refused]) {
             let platform = Lookup::new(self.db, side.platform.id);
-            let problems = problems_on_platform(&side.lookup, &platform, self.file, &changed);
+            let mut problems = problems_on_platform(&side.lookup, &platform, self.file, &changed);
+            problems.extend(refused);
             if !problems.is_empty() {
                 let all = &mut Rc::make_mut(&mut side.outcome).problems;
                 *all = problems.into_iter().chain(all.drain(..)).unique_by(Problem::key).collect();
@@ -58,4 +63,31 @@ impl Comparer<'_> {
                 .retain(|problem| !problem.is_deferred || !fails_today(problem));
         }
     }
+}
+
+/// What shared code has fixed with the flag, and the platform's classes do not allow: an array of boxes for a `vararg`
+/// of a value class, or an override that is less visible than the platform's member.
+fn refused_lowerings(today: &Side, separate: &Side) -> Vec<Problem> {
+    let is_unsigned =
+        |ty: Type| ty.class_id().is_some_and(|id| id.package() == "kotlin" && id.relative().starts_with('U'));
+    let refusal = |old: &Lowering, new: &Lowering| match (*old, *new) {
+        (Lowering::Vararg { array: before, .. }, Lowering::Vararg { array, parameter }) => (is_unsigned(before)
+            && !is_unsigned(array))
+        .then(|| (OfDeclaration::ForbiddenVarargParameterType, OnDeclaration::BoxedVararg(parameter.into()))),
+        (Lowering::Visibility { visibility: Visibility::Public, .. }, Lowering::Visibility { member, visibility }) => {
+            let message = || OnDeclaration::LessVisible(member.into(), member.into());
+            (visibility != Visibility::Public).then(|| (OfDeclaration::CannotWeakenAccessPrivilege, message()))
+        }
+        _ => None,
+    };
+    let declared = today
+        .outcome
+        .lowerings
+        .iter()
+        .filter(|(_, it)| matches!(it, Lowering::Vararg { .. } | Lowering::Visibility { .. }));
+    let problems = declared.filter_map(|(span, old)| {
+        let (code, message) = separate.lowerings_at(span.start).iter().find_map(|(_, new)| refusal(old, new))?;
+        Some(Problem { span: *span, code: code.into(), message: message.into(), is_deferred: false })
+    });
+    problems.collect()
 }

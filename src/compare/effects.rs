@@ -64,6 +64,11 @@ pub enum Effect {
     CheckedCallback(ClassId),
     /// A variable whose value comes from the standard library loses its platform type.
     CheckedSetter(Name),
+    /// The class of an integer literal.
+    Literal {
+        before: Type,
+        after: Type,
+    },
     ReadOnlyReference(Name),
     /// The front end does not know that this `expect` annotation is `@JvmField`.
     HiddenField(ClassId),
@@ -115,6 +120,9 @@ impl Comparison<'_, '_> {
             }
             (Callback { interface: own, checks: before }, Some(Callback { interface, checks: after })) => {
                 (before < after && is_foreign(&self.today.lookup, own)).then_some(Effect::CheckedCallback(interface))
+            }
+            (Literal { class: before }, Some(Literal { class: after })) => {
+                (!before.is_unknown() && !after.is_unknown()).then_some(Effect::Literal { before, after })
             }
             (PropertyReference { can_set: true, .. }, Some(PropertyReference { property, can_set: false })) => {
                 Some(Effect::ReadOnlyReference(property))
@@ -191,7 +199,7 @@ fn is_floating(class: ClassId) -> bool {
 }
 
 /// The compiler and its plugins also read annotations that it does not store.
-fn is_noticed(side: &Side, annotation: ClassId) -> bool {
+pub(super) fn is_noticed(side: &Side, annotation: ClassId) -> bool {
     side.platform.actual_class(annotation).is_some_and(|info| {
         !info.class.annotations.has_source_retention()
             || matches!(info.class.id.package(), "kotlin.jvm" | "kotlin.concurrent" | "kotlin.js" | "kotlin.native")
@@ -249,6 +257,7 @@ impl Effect {
             }
             Self::Landing { .. } => (Code::AnnotationShift, Severity::Warning),
             Self::CheckedCallback(_) => (Code::NullCheckChange, Severity::Warning),
+            Self::Literal { .. } => (Code::LiteralChange, Severity::Warning),
             Self::CheckedSetter(_) => (Code::NullCheckChange, Severity::Note),
             Self::ReadOnlyReference(_) => (Code::InferenceChange, Severity::Warning),
             Self::NullCheck { matters, .. } => (Code::NullCheckChange, severity(matters)),
@@ -262,7 +271,9 @@ impl Effect {
                 format!("{operand:#} {} {primitive}", if *is_order { "<" } else { "==" })
             }
             Self::Hash { ty, .. } => format!("hashCode {ty:#}"),
-            Self::Vararg { before, after, .. } | Self::ReflectedType { before, after, .. } => {
+            Self::Vararg { before, after, .. }
+            | Self::ReflectedType { before, after, .. }
+            | Self::Literal { before, after } => {
                 format!("{before:#} -> {after:#}")
             }
             Self::Visibility { member, before, after } => {
@@ -301,6 +312,7 @@ impl Effect {
             Self::NullCheck { source, .. } => OnChange::NullUnchecked(source.brief().into()),
             Self::CheckedCallback(interface) => OnChange::CallbackChecks(interface.relative().into()),
             Self::HiddenField(annotation) => OnChange::FieldStaysPrivate(format!("@{}", annotation.relative()).into()),
+            Self::Literal { before, after } => OnChange::OtherLiteral(before.into(), after.into()),
             Self::CheckedSetter(property) => OnChange::SetterChecks(property.into()),
             Self::ReadOnlyReference(property) => OnChange::ReadOnlyReference(property.into()),
             Self::ReflectedType { callee, before, after } => {
@@ -311,9 +323,9 @@ impl Effect {
 
     pub(super) fn meanings(&self) -> Option<[String; 2]> {
         Some(match self {
-            Self::Vararg { before, after, .. } | Self::ReflectedType { before, after, .. } => {
-                [before, after].map(|ty| format!("{ty:#}"))
-            }
+            Self::Vararg { before, after, .. }
+            | Self::ReflectedType { before, after, .. }
+            | Self::Literal { before, after } => [before, after].map(|ty| format!("{ty:#}")),
             Self::Visibility { member, before, after } => {
                 [before, after].map(|it| format!("{} override {member}", it.keyword()))
             }

@@ -46,6 +46,11 @@ impl Comparison<'_, '_> {
             (Subject::Shift { old, new }, Subject::Class { old: Declared::Class(class), .. }) => {
                 old.kind == CallableKind::Constructor && old.owner == Some(class.id) && new.owner != old.owner
             }
+            // A member of the same name and parameters comes with the other class.
+            (
+                Subject::Class { old: Declared::Class(before), new: Declared::Class(after) },
+                Subject::Shift { old, new },
+            ) => (old.owner, new.owner) == (Some(before.id), Some(after.id)),
             // The verdict on a call covers the value that it gives.
             (Subject::Shift { .. }, Subject::Effect(Effect::NullCheck { .. })) => {
                 change.span.start <= root.span.start && self.extent(root.span).end == change.span.end

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::{EitherOrBoth, Itertools};
 
+use super::effects::is_noticed;
 use super::{Comparison, Declared, Side, Subject, Why};
 use crate::decl::{Callable, ClassKind};
 use crate::identity::{Use, actual};
@@ -104,9 +105,22 @@ impl Comparison<'_, '_> {
                 self.doubt_tail_call(span, &new);
                 Answer::Changed(Subject::Shift { old, new })
             }
+            (Some(Declared::Class(old)), Some(Declared::Class(new))) if self.leave_no_trace(span, old.id, new.id) => {
+                Answer::Same
+            }
             (Some(old), Some(new)) => Answer::Changed(Subject::Class { old, new }),
             _ => Answer::Undecided(Why::NoCounterpart),
         }
+    }
+
+    /// Whether the name is used as an annotation, of two classes that nothing reads after the source.
+    fn leave_no_trace(&self, name: Span, old: ClassId, new: ClassId) -> bool {
+        let before = &self.text[..name.start as usize];
+        let before_target = before.strip_suffix(':').map(|rest| rest.trim_end_matches(char::is_alphabetic));
+        before_target.unwrap_or(before).ends_with('@')
+            && !is_noticed(self.today, old)
+            && !is_noticed(self.separate, new)
+            && !self.separate.lookup.view.settings.has_unmodelled_plugin()
     }
 
     fn compare_kept_call(&self, sites: &[Site], old: Call, new: Call) -> Answer {

@@ -173,6 +173,19 @@ codes! {
     /// gives it null.
     NullCheckChange,
 
+    /// An integer literal takes its class from the values beside it. An `expect` class does not tell that it is a number, so
+    /// with the flag the literal is an `Int`.
+    ///
+    /// ```kotlin
+    /// // lib/commonMain; on the JVM it is an alias of Long
+    /// expect class Count
+    /// // app/commonMain
+    /// fun orZero(count: Count?): Any = count ?: 0 // A Long today, and an Int with the flag.
+    /// ```
+    ///
+    /// Give the literal its class, as in `0L`, or make the value in an `expect` function.
+    LiteralChange,
+
     /// A type is inferred from classes whose platform versions have more supertypes, or from a call that shifts.
     ///
     /// ```kotlin
@@ -227,6 +240,7 @@ messages! {
     OtherVisibility(member, old, new) => "the override {member} is {new} instead of {old}",
     OtherLanding(annotation, old, new) => "{annotation} lands on {new} instead of {old}",
     NullUnchecked(source) => "a value from {source} is no longer checked for null",
+    OtherLiteral(old, new) => "this literal is of the class {new} instead of {old}",
     SetterChecks(property) => "the setter of {property} throws if it is given null",
     CallbackChecks(interface) => "a lambda that implements {interface} throws if it is given null",
     FieldStaysPrivate(annotation) => "{annotation} no longer makes the field public",
@@ -269,6 +283,10 @@ impl OnChange {
             Self::OtherLanding(..) => (
                 "The place follows the `@Target` of the `expect` annotation instead of the platform's. A library that reads it by reflection may no longer find it.",
                 "Write today's use-site target, or give the `expect` annotation the platform's `@Target`.",
+            ),
+            Self::OtherLiteral(..) => (
+                "Boxed numbers of two classes are never equal, and a cast of one to the other's class fails.",
+                "Give the literal its class, as in `1L`, or make the value in an `expect` function.",
             ),
             Self::SetterChecks(_) => (
                 "The variable had a Java platform type, which allows null. Only Java code can still pass one.",

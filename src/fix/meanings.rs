@@ -72,6 +72,8 @@ pub fn meanings_of(db: &dyn Db, file: FileId, view: ViewId, platform: ViewId) ->
             Lowering::NullCheck { .. } | Lowering::NullTest => (Kind::NullCheck, 0),
             Lowering::Callback { checks, .. } => (Kind::NullCheck, hash(checks)),
             Lowering::Comparison { primitive, .. } => (Kind::Lowering, hash(primitive?)),
+            Lowering::Literal { class } if class.class_id() == Some(crate::class_id!("kotlin/Int")) => return None,
+            Lowering::Literal { class } => (Kind::Lowering, hash(renderer.ty(class))),
             Lowering::Hash { of_elements, .. } => (Kind::Lowering, hash(of_elements)),
             Lowering::Vararg { array, .. } => (Kind::Lowering, hash(renderer.ty(array))),
             Lowering::Visibility { visibility, .. } => (Kind::Inferred, hash(visibility)),

@@ -14,7 +14,12 @@ use crate::types::{Contents, Type, Types};
 impl Expect {
     /// What is expected of each branch.
     pub(super) fn of_branch(self) -> Self {
-        if self.drops_value() { self } else { Self::Argument }
+        match self {
+            // A reference is adapted to it, as if it stood for the whole.
+            Self::Type(ty) if ty.as_function().is_some() && !ty.contains(Contents::VARIABLE) => self,
+            _ if self.drops_value() => self,
+            _ => Self::Argument,
+        }
     }
 }
 
@@ -68,6 +73,7 @@ impl<'a> Resolver<'a> {
         }
         let types: Types = branches.iter().map(|it| it.ty).collect();
         let ty = self.select_type(group, &types, expect);
+        branches.iter().filter(|_| !expect.drops_value()).for_each(|branch| self.lower_literal(branch, ty));
         self.await_branches(ty, span);
         Value::new(ty, span)
     }
@@ -111,6 +117,7 @@ impl<'a> Resolver<'a> {
         let ty =
             self.select_type(group, &[left_type, right.ty], if expect.drops_value() { Expect::Any } else { expect });
         self.drop_endless_branches(&ends);
+        self.lower_literal(&right, ty);
         let mut implied = Implications::default();
         match right.kind {
             ValueKind::Boolean(false) => implied.when_true = self.consequences(&left, Assumption::Is(true)),

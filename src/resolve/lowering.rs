@@ -52,6 +52,10 @@ pub enum Lowering {
         interface: ClassId,
         checks: usize,
     },
+    /// An integer literal takes its class from a type that is inferred. Until that is complete, this holds the type.
+    Literal {
+        class: Type,
+    },
     PropertyReference {
         property: Name,
         can_set: bool,
@@ -81,6 +85,12 @@ impl<'a> Resolver<'a> {
         if other == Type::null() {
             self.lower_null_test(left);
         }
+        // A boxed number is tested for null before it is compared with a plain one.
+        for (value, other) in [(left, other), (right, operand)] {
+            if !is_order && other.lower() == other && is_primitive(other) {
+                self.lower_null_test(value);
+            }
+        }
         if operand.is_unknown() || other.is_unknown() || operand.is_bottom() || other.is_bottom() {
             return;
         }
@@ -100,6 +110,12 @@ impl<'a> Resolver<'a> {
             _ => Operands::Alike,
         };
         self.lower(right.span, Lowering::Comparison { is_order, operand, primitive, operands });
+    }
+
+    pub(super) fn lower_literal(&mut self, value: &Value, within: Type) {
+        if value.kind == ValueKind::Integer {
+            self.lower(value.span, Lowering::Literal { class: within });
+        }
     }
 
     pub(super) fn lower_null_test(&mut self, value: &Value) {
@@ -246,6 +262,12 @@ impl<'a> Resolver<'a> {
         let parts = if is_element { parts - Targets::VALUE_PARAMETER } else { parts };
         self.lower(written.ty.span, Lowering::Landing { annotation: class.id, parts });
     }
+}
+
+/// A literal is an `Int` unless it stands in a type of other numbers. An `expect` class is no such type.
+pub(super) fn literal_class(within: Type) -> Type {
+    let own = within.lower().with_nullable(false);
+    if own.is_number() || own.is_unknown() { own } else { Type::int() }
 }
 
 fn is_primitive(ty: Type) -> bool {

@@ -177,6 +177,7 @@ impl<'a> Resolver<'a> {
                 let object = self.object_value(class, span);
                 if let Some(companion) = object.and_then(|it| it.declared.class_id()).filter(|id| *id != class) {
                     self.check_class_markers(companion, span);
+                    self.note_type(span, Type::simple(companion));
                 }
                 object.unwrap_or_else(|| {
                     self.error(span, OfUse::NoCompanionObject, OnUse::NoCompanion(class.relative().into()));

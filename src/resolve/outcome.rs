@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::lowering::literal_class;
 use super::scope::Enclosing;
 use super::value::{Expect, Value};
 use super::{Lowering, Resolver};
@@ -280,12 +281,18 @@ impl Resolver<'_> {
     pub(super) fn as_unit<R>(&mut self, action: impl FnOnce(&mut Self) -> R) -> R {
         let (mark, first) = (self.solver.mark(), self.outcome.sites.len());
         let (first_type, first_value) = (self.outcome.types.len(), self.outcome.values.len());
+        let first_lowering = self.outcome.lowerings.len();
         let result = action(self);
         std::mem::take(&mut self.inferences).into_iter().for_each(|inference| self.check_inference(inference));
         self.outcome.types[first_type..].iter_mut().for_each(|(_, ty)| *ty = self.solver.resolved(*ty));
         for value in &mut self.outcome.values[first_value..] {
             value.ty = self.solver.settle_literals(self.solver.resolved(value.ty), None);
             value.expected = value.expected.map(|ty| self.solver.resolved(ty));
+        }
+        for (_, lowering) in &mut self.outcome.lowerings[first_lowering..] {
+            if let Lowering::Literal { class } = lowering {
+                *class = literal_class(self.solver.resolved(*class));
+            }
         }
         for site in &mut self.outcome.sites[first..] {
             if let Fact::Call { result, .. } = &mut site.fact {

@@ -97,7 +97,13 @@ impl<'a> Lookup<'a> {
         for member in &mut declared {
             inherited.retain(|base| {
                 let overrides = member.has_signature_of(base) && (base.is_field() || !member.is_field());
-                if overrides && base.callable.visibility != Visibility::Private {
+                let is_out_of_sight = match base.callable.visibility {
+                    Visibility::Internal => {
+                        self.is_own(info.class.origin) && !self.sees_internals(base.callable.origin)
+                    }
+                    other => other == Visibility::Private,
+                };
+                if overrides && !is_out_of_sight {
                     inherit_traits(member, base);
                 }
                 !overrides

@@ -11,7 +11,7 @@ use crate::name;
 use crate::resolve::flow::Place;
 use crate::resolve::value::{Expect, Value, ValueKind};
 use crate::resolve::{Fact, ReceiverFact, Resolver, Unknown};
-use crate::types::{Gap, Substitution, Type, TypeKind, variable_of};
+use crate::types::{Contents, Gap, Substitution, Type, TypeKind, variable_of};
 use crate::view::Member;
 
 impl<'a> Resolver<'a> {
@@ -127,7 +127,7 @@ impl<'a> Resolver<'a> {
         }
         if member.is_from_java && self.is_promised(callable, ty) {
             value.kind = ValueKind::Promised;
-        } else if !rank.is_success() && ty == Type::unknown(Gap::Uninferred) {
+        } else if !rank.is_success() && open.contains(Contents::VARIABLE) && ty.gap() == Some(Gap::Error) {
             value.kind = ValueKind::Unfit;
         }
         if callable.contract.is_empty() {

@@ -120,13 +120,7 @@ impl<'a> Resolver<'a> {
             return Value::new(if self.solver.is_nullable(ty) { self.solver.not_null(ty) } else { ty }, expr.span);
         }
         let ty = self.fresh_variable(false);
-        match &argument.kind {
-            // As a branch, it can still be adapted to what is expected of the whole.
-            ArgumentKind::Reference(reference) if expect == Expect::Argument => {
-                self.postpone_reference(reference.clone(), ty)
-            }
-            _ => _ = self.fit_postponed(&argument, ty, Some(Default::default())),
-        }
+        self.fit_postponed(&argument, ty, Some(Default::default()));
         Value::new(self.finish(group, ty, if expect == Expect::Argument { expect } else { Expect::Any }), expr.span)
     }
 }

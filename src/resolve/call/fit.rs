@@ -189,6 +189,9 @@ impl<'a> Resolver<'a> {
             }
             if let Some((value, declared)) = arg.value().zip(declared).filter(|_| commit) {
                 self.lower_argument(&value, callable, declared);
+                if variable_of(expected).is_some() {
+                    self.lower_literal(&value, expected);
+                }
             }
             if let Some(index) = mapping.params[position].filter(|_| commit) {
                 self.mark_receiver(arg.span, &callable.params[index].receiver_annotations);

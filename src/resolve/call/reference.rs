@@ -26,12 +26,6 @@ pub struct Reference<'a> {
     gap: Option<Gap>,
 }
 
-impl Reference<'_> {
-    pub fn candidates(&self) -> usize {
-        self.levels.iter().map(|level| level.candidates.len()).sum()
-    }
-}
-
 /// The candidates of one level.
 struct Referents<'a> {
     level: Level,
@@ -182,7 +176,7 @@ impl<'a> Resolver<'a> {
                 .is_some_and(|member| self.tentatively(|this| this.reference_receivers(candidate, member).is_some()))
         });
         self.record(span, Fact::Broken);
-        let count = reference.candidates();
+        let count: usize = reference.levels.iter().map(|level| level.candidates.len()).sum();
         match takes_receiver || count > 1 {
             true => self.error(
                 span,

@@ -246,8 +246,7 @@ impl<'a> Resolver<'a> {
                 (Postponed::Literal(literal, ..), known) if known.is_some() || by_itself => {
                     self.pending[index].function = Some(self.assume_function_type(&literal, expected, known));
                 }
-                // Another reference beside it matters only for choosing an overload.
-                (Postponed::Reference(own), Some(known)) if !known.kind.is_reflective || own.candidates() > 1 => {
+                (Postponed::Reference(_), Some(known)) => {
                     let kind = crate::types::FunctionKind::plain(known.kind.colour);
                     let function = FunctionType { returns: self.fresh_variable(false), kind, ..known };
                     self.solver.is_subtype(function.to_type(), expected);
