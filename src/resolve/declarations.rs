@@ -194,10 +194,10 @@ impl<'a> Resolver<'a> {
         self.in_callable(id, callable, &scopes.members, |this| {
             this.check_parameters(id, callable);
             if let Some((body, returns)) = function.body.as_ref().zip(callable.returns) {
-                let (span, before) = (this.ast.decl(id).span, this.outcome.faults());
+                let (span, before) = (this.ast.decl(id).span, this.outcome.unknowns.len());
                 this.body(body, Some(callable.name), returns, span);
                 // A call that has no known callee may be one that never returns.
-                if matches!(body, Body::Block(_)) && this.outcome.faults() == before {
+                if matches!(body, Body::Block(_)) && !this.outcome.is_blind_since(before) {
                     this.check_end_is_unreachable(returns, span);
                 }
             }

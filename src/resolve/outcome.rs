@@ -174,8 +174,9 @@ impl Outcome {
         self.problems.iter().filter(|problem| !problem.code.is_warning())
     }
 
-    pub(super) fn faults(&self) -> usize {
-        self.errors().filter(|error| !error.is_deferred).count() + self.unknowns.len()
+    /// Whether a reference from `first` on is unknown for another reason than an error.
+    pub(super) fn is_blind_since(&self, first: usize) -> bool {
+        self.unknowns[first..].iter().any(|it| Type::unknown(it.gap).gap() != Some(Gap::Error))
     }
 
     pub(super) fn truncate(&mut self, length: Length) {

@@ -46,8 +46,8 @@ impl Inputs {
         let mark = format!("{kind}{number:05}");
         let source = format!("fun {mark}(): Any = java.io.File(\"\")");
         match kind {
-            "catalog" => self.write("../shared/libs.versions.toml", &format!("[versions]\nmark = \"{mark}\"")),
-            "outside" => self.write("../shared/outside.gradle", &format!("ext.outside = '{mark}'")),
+            "catalog" => self.write("../beside/libs.versions.toml", &format!("[versions]\nmark = \"{mark}\"")),
+            "outside" => self.write("../beside/outside.gradle", &format!("ext.outside = '{mark}'")),
             "hidden" => self.write(".ci/hidden.gradle", &format!("ext.hidden = '{mark}'")),
             "text" => self.write("mark.txt", &mark),
             "lines" => self.write("lines.txt", &mark),

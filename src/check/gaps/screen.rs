@@ -253,6 +253,7 @@ fn follows_from_any_gap(diagnostic: Diagnostic) -> bool {
                 | OfUse::MissingDependencyClassInParameterWithDefaultValue
                 | OfUse::MissingDependencySuperclass
                 | OfUse::MissingDependencySuperclassWarning
+                | OfUse::NoReturnInFunctionWithBlockBody
                 | OfUse::OverloadResolutionAmbiguity
         )
     )
