@@ -56,8 +56,9 @@ fn a_source_set_for_the_jvm_alone_is_one_cause() {
     let mut model = case.model();
     model["modules"][0]["script"] = json!("app/build.gradle.kts");
     let causes = causes(&case.write(&model));
-    // The other is a function that common code has, but deprecates.
-    let [_, (cause, 21)] = &causes[..] else { panic!("{:?}", ids(&causes)) };
+    // The others are a function with a common equivalent, and one that common code has, but deprecates.
+    let [(replaced, 1), _, (cause, 20)] = &causes[..] else { panic!("{:?}", ids(&causes)) };
+    assert_says(&replaced["advice"], "`decodeToString`");
     assert_says(&cause["advice"], "to `jvmMain`");
     let lines = [
         r#"kotlin.sourceSets.getByName("commonMain").kotlin.setSrcDirs(emptyList<String>())"#,
