@@ -120,7 +120,7 @@ fn a_highly_compressed_archive() {
     ] {
         let project = Project::without_error();
         project.add_jvm_library("packed.jar", archive);
-        check_capped(&project).assert_unchecked("unreadable-artifact", "packed.jar", reason, &[OTHER]);
+        check_capped(&project).assert_unchecked("unreadable-artifact", "packed.jar", reason, &[SHIFT, OTHER]);
     }
 }
 
@@ -131,7 +131,7 @@ fn an_entry_that_is_larger_than_its_index_says() {
     archive[header + 24..header + 28].copy_from_slice(&100_u32.to_le_bytes());
     let project = Project::without_error();
     project.add_jvm_library("packed.jar", archive);
-    check_capped(&project).assert_unchecked("unreadable-artifact", "packed.jar", "0.kotlin_module", &[OTHER]);
+    check_capped(&project).assert_unchecked("unreadable-artifact", "packed.jar", "0.kotlin_module", &[SHIFT, OTHER]);
 }
 
 #[test]
