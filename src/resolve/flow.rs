@@ -159,6 +159,10 @@ impl Resolver<'_> {
         if let Some(cast) = self.flow.cast_of(place).filter(|cast| self.is_stable(place, *cast)) {
             value.ty = match self.solver.resolved(cast) {
                 cast if cast == Type::any() && !value.declared.is_unknown() => self.solver.not_null(value.declared),
+                // On some path it has got a platform type.
+                cast if cast.lower() == Type::any() && !value.declared.is_unknown() => {
+                    Type::flexible(self.solver.not_null(value.declared), value.declared)
+                }
                 cast if value.declared.is_unknown() && value.declared.gap() == Some(Gap::Error) => cast,
                 cast => self.solver.intersect(&[cast, value.declared]),
             };

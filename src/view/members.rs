@@ -206,8 +206,13 @@ impl<'a> Lookup<'a> {
                     if self.is_more_specific(&member, known) {
                         std::mem::swap(known, &mut member);
                     }
-                    if known.is_from_java && !member.is_from_java {
+                    if known.is_from_java && !member.is_from_java && !info.class.flags.contains(Flags::JAVA) {
                         jvm::purify(known);
+                    }
+                    if (known.callable.visibility, member.callable.visibility)
+                        == (Visibility::Internal, Visibility::Public)
+                    {
+                        Arc::make_mut(&mut known.callable).visibility = Visibility::Public;
                     }
                     inherit_traits(known, &member);
                 }

@@ -227,7 +227,10 @@ impl Reader<'_> {
 
     fn nested_path(&self, outer: ClassId, segments: &[TypeSegment]) -> Result<ClassId, Ident> {
         segments.iter().try_fold(outer, |outer, segment| {
-            self.lookup.nested_classifier(outer, segment.name.name).ok_or(segment.name)
+            // Nothing is nested in an alias. Shared code sees the `expect` of its own module's, though.
+            let is_alias =
+                self.lookup.find(outer).is_some_and(|it| it.is_alias() && !self.lookup.is_own(it.access().1));
+            self.lookup.nested_classifier(outer, segment.name.name).filter(|_| !is_alias).ok_or(segment.name)
         })
     }
 
