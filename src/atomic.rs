@@ -56,6 +56,14 @@ impl Staged {
         file.set_len(length)?;
         file.sync_all()
     }
+
+    /// For content that is the same whoever writes it: another process may be reading the copy that came first.
+    pub fn commit_if_absent(self) -> io::Result<()> {
+        match self.content.persist_noclobber(&self.path) {
+            Err(failure) if !self.path.is_file() => Err(failure.error),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Gives the new file the owner of the old one, and tells whether nothing else tells them apart.

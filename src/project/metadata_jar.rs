@@ -9,6 +9,7 @@ use zip::{ZipArchive, ZipWriter};
 
 use super::cache;
 use super::structure::Structure;
+use crate::atomic::{self, Staged};
 
 const MAX_STRUCTURE_BYTES: u64 = 4 << 20;
 const MANIFEST: &str = "/default/manifest";
@@ -41,7 +42,8 @@ impl MetadataJar {
             // The name comes from the jar, so it must not be able to lead out of the folder.
             let klib = folder.join(format!("{library}-{}.klib", name.replace(['/', '\\', ':'], "_")));
             if !klib.is_file() {
-                crate::atomic::write(&klib, |file| repack(&mut jar, &format!("{name}/"), file))
+                atomic::stage(&klib, |file| repack(&mut jar, &format!("{name}/"), file))
+                    .and_then(Staged::commit_if_absent)
                     .map_err(|cause| io::Error::other(format!("cannot write {}: {cause}", klib.display())))?;
             }
             klibs.insert(name, klib);
