@@ -12,15 +12,17 @@ use crate::project::{Dependency, Module, Platform};
 
 impl Checker {
     /// Checks again for the other measured version, if there is a sign that this matters. `configure` has been applied to
-    /// the report, and is applied to the other too.
-    pub fn compare_versions(&self, report: &mut Report, configure: impl Fn(&mut Report)) {
+    /// the report, and is applied to the other too. The checker then stays on that version, since two databases at once
+    /// would double the peak of memory.
+    pub fn compare_versions(&mut self, report: &mut Report, configure: impl Fn(&mut Report)) {
         let own = self.scope.compiler(&self.project);
         let version = if own.has(Rule::DeepPairing) { Version::PREVIOUS } else { Version::REFERENCE };
         if !(errors(report).any(depends_on_version) || (own < version && self.may_fail_deep_pairing())) {
             return;
         }
         let scope = Scope { compiler: Some(version), ..self.scope.clone() };
-        let mut other = Self::new(self.as_loaded.clone(), scope, Mode::Once).expect("the modules are the same").check();
+        *self = Self::new(self.as_loaded.clone(), scope, Mode::Once).expect("the modules are the same");
+        let mut other = self.check();
         configure(&mut other);
 
         let [here, there] = [&*report, &other].map(|it| errors(it).map(identity).collect::<FxHashSet<_>>());
