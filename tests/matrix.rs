@@ -74,7 +74,9 @@ fn generated(build: &Build, task: &str) -> Value {
 #[ignore = "the matrix"]
 fn ios() {
     let build = build("ios", NEWEST);
-    assert_agrees(&build, &check(&build, &[]));
+    let report = check(&build, &[]);
+    assert_eq!(check(&build, &[])["findings"], report["findings"]);
+    assert_agrees(&build, &report);
 }
 
 #[test]

@@ -29,14 +29,18 @@ fn faulty_project() -> TempDir {
     project
 }
 
-/// Nothing is new, and no entry is stale.
-#[track_caller]
-fn assert_accepts_exactly(project: &TempDir, baseline: &str, args: &[&str]) {
+fn not_accepted(project: &TempDir, baseline: &str, args: &[&str]) -> Vec<Value> {
     let baseline = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/format_1").join(baseline);
     let args = [args, &["--format", "json", "--baseline", baseline.to_str().unwrap()]].concat();
     let report: Value = serde_json::from_str(&report(project, &args)).unwrap();
     let entries = ["findings", "unchecked", "advisories"].iter().flat_map(|list| report[list].as_array().unwrap());
-    assert_eq!(Vec::from_iter(entries.filter(|entry| entry["accepted"] != true)), Vec::<&Value>::new());
+    entries.filter(|entry| entry["accepted"] != true).cloned().collect()
+}
+
+/// Nothing is new, and no entry is stale.
+#[track_caller]
+fn assert_accepts_exactly(project: &TempDir, baseline: &str, args: &[&str]) {
+    assert_eq!(not_accepted(project, baseline, args), Vec::<Value>::new());
 }
 
 #[test]
@@ -61,4 +65,15 @@ fn a_model_without_sources_stays_accepted() {
     let entries = walkdir::WalkDir::new(project.path()).into_iter().map(|entry| entry.unwrap().into_path());
     entries.filter(|path| path.extension().is_some_and(|it| it == "kt")).for_each(|it| fs::remove_file(it).unwrap());
     assert_accepts_exactly(&project, "no-sources.json", &[]);
+}
+
+/// The advisory is newer than the baseline, and does not change the status.
+#[test]
+fn a_model_whose_roots_are_gone_stays_accepted() {
+    let project = project(CLEAN);
+    ["lib", "app"].iter().for_each(|module| fs::remove_dir_all(project.path().join(module)).unwrap());
+    let new = not_accepted(&project, "no-sources.json", &[]);
+    assert!(!new.is_empty() && new.iter().all(|entry| entry["code"] == "missing-root"), "{new:?}");
+    let baseline = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/format_1/no-sources.json");
+    assert_eq!(run(&project, &["--baseline", baseline]).status, 0);
 }
