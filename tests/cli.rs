@@ -8,6 +8,8 @@ mod causes;
 #[cfg(unix)]
 #[path = "cli/format_1.rs"]
 mod format_1;
+// Windows allows none of the markup in a file's name.
+#[cfg(unix)]
 #[path = "cli/formats.rs"]
 mod formats;
 #[path = "cli/live.rs"]

@@ -28,11 +28,6 @@ fn old(artifact: &str, version: &str, packaging: &str) -> PathBuf {
     support::maven(&format!("org.jetbrains.kotlin:{artifact}:{version}:{packaging}"))
 }
 
-/// That of 2.5.0-Beta1, which the independent reader counted.
-fn counted_js_standard_library() -> PathBuf {
-    support::kotlinc().join("lib/kotlin-stdlib-js.klib")
-}
-
 fn open(path: &Path) -> Library {
     Library::open(path, 7).unwrap()
 }
@@ -63,29 +58,27 @@ fn standard_libraries() -> [Library; 6] {
 #[test]
 fn counts_of_the_js_standard_library() {
     let releases = [
-        (
-            counted_js_standard_library(),
-            "// 414 fragments, 619 classes, 5217 functions, 160 properties, 12 type aliases",
-        ),
+        (support::stdlib_js(), "// 430 fragments, 639 classes, 5296 functions, 162 properties, 12 type aliases", 26),
         (
             old("kotlin-stdlib-js", "2.4.20", "klib"),
             "// 406 fragments, 615 classes, 5208 functions, 158 properties, 12 type aliases",
+            27,
         ),
     ];
-    for (klib, counts) in releases {
+    for (klib, counts, hidden) in releases {
         let listing = listing(&klib);
         assert_eq!(count_line(&listing), counts);
         assert_eq!(listing.matches("@OverloadResolutionByLambdaReturnType ").count(), 368);
         assert_eq!(listing.matches("@LowPriorityInOverloadResolution ").count(), 11);
-        assert_eq!(listing.matches("@Deprecated(HIDDEN) ").count(), 27);
+        assert_eq!(listing.matches("@Deprecated(HIDDEN) ").count(), hidden);
     }
 }
 
 #[test]
 fn counts_inside_the_classes_of_the_js_standard_library() {
-    let listing = listing(&counted_js_standard_library());
+    let listing = listing(&support::stdlib_js());
     let is_function = |line: &&str| line.contains(" fun ") && !line.contains(" fun interface ");
-    assert_eq!(listing.lines().filter(|line| line.starts_with(' ')).filter(is_function).count(), 2053);
+    assert_eq!(listing.lines().filter(|line| line.starts_with(' ')).filter(is_function).count(), 2111);
     assert_eq!(listing.matches("expect annotation class ").count(), 29);
 
     let library = open(&support::stdlib_js());

@@ -1,6 +1,8 @@
 //! Reads `kmp-project.json`: the short dependency forms, and models with mistakes. `gradle.rs` holds the short forms
 //! against Gradle itself.
 
+mod support;
+
 use std::fs;
 use std::io::{Cursor, Write};
 use std::process::{Command, Output};
@@ -28,7 +30,11 @@ impl Sandbox {
         fs::write(folder.join("kmp-project.json"), json!({ "version": 1, "modules": modules }).to_string()).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_kmp-sepcheck"));
         command.envs(["HOME", "GRADLE_USER_HOME", "KMP_SEPCHECK_CACHE"].map(|name| (name, folder)));
-        if !has_maven {
+        if has_maven {
+            let path = std::env::var_os("PATH").unwrap();
+            let folders = std::iter::once(support::maven_programs()).chain(std::env::split_paths(&path));
+            command.env("PATH", std::env::join_paths(folders).unwrap());
+        } else {
             command.env("PATH", folder).env_remove("JAVA_HOME");
         }
         command.current_dir(folder).arg("model");

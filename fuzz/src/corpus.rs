@@ -41,15 +41,14 @@ fn compile(platform: &str, language: &str) -> PathBuf {
     let name = format!("fuzz-seed-{language}");
     let file = format!("{name}.{}", if platform == "js" { "klib" } else { "jar" });
     support::cached(&file, |path| {
-        let mut kotlinc = Command::new("bash");
-        kotlinc.arg(support::kotlinc().join(format!("bin/kotlinc-{platform}"))).env("JAVA_HOME", support::jdk21());
-        kotlinc.args([KOTLIN, "-J-XX:TieredStopAtLevel=1", "-nowarn", "-Xcontext-parameters"]);
+        let mut kotlinc = support::kotlinc(platform);
+        kotlinc.args([KOTLIN, "-nowarn", "-Xcontext-parameters"]);
         kotlinc.args(["-Xnested-type-aliases", "-language-version", language]);
         if platform == "js" {
             kotlinc.arg("-libraries").arg(support::stdlib_js()).args(["-ir-output-name", &name]);
             kotlinc.arg("-ir-output-dir").arg(path.parent().unwrap());
         } else {
-            kotlinc.arg("-d").arg(path);
+            kotlinc.arg("-cp").arg(support::stdlib_jvm()).arg("-d").arg(path);
         }
         support::run(&mut kotlinc);
     })

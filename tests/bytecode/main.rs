@@ -10,7 +10,6 @@ mod support;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -42,10 +41,9 @@ fn compile(side: usize) -> PathBuf {
     for (name, text) in FILES {
         fs::write(folder.join(name), version(text, side).replace('§', "")).unwrap();
     }
-    let mut java = Command::new(support::jdk21().join("bin/java"));
-    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar"])
-        .arg(support::kotlinc().join("lib/kotlin-compiler.jar"));
-    support::run(java.current_dir(&folder).arg(&folder).args(["-d", "classes.jar", "-jvm-target", "17", "-nowarn"]));
+    let mut kotlinc = support::kotlinc("jvm");
+    kotlinc.arg("-cp").arg(support::stdlib_jvm()).args(["-d", "classes.jar", "-jvm-target", "17", "-nowarn"]);
+    support::run(kotlinc.current_dir(&folder).arg(&folder));
     folder
 }
 

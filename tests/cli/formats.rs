@@ -39,7 +39,7 @@ fn sarif_schema() -> PathBuf {
 
 fn validate_sarif(file: &Path) -> Run {
     let environment = support::cached("check-jsonschema-0.39.0", |folder| {
-        support::run(Command::new("python3").args(["-m", "venv"]).arg(folder));
+        support::run(support::python().args(["-m", "venv"]).arg(folder));
         support::run(Command::new(folder.join("bin/pip")).args([
             "install",
             "check-jsonschema==0.39.0",
@@ -120,14 +120,11 @@ fn github_annotations_have_paths_from_the_workspace() {
 }
 
 /// What `probe.js` saw of `report.html` in headless Chromium.
-fn probe(folder: &Path) -> Value {
-    let browser =
-        ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(|name| which::which(name).ok());
-    let mut browser = Command::new(browser.expect("Chromium is on PATH"));
+fn probe(browser: &Path, folder: &Path) -> Value {
+    let mut browser = Command::new(browser);
     fs::write(folder.join("probe.js"), include_str!("probe.js")).unwrap();
     let frame = "<meta charset=utf-8><iframe src=report.html width=400></iframe><script src=probe.js></script>";
     fs::write(folder.join("probe.html"), frame).unwrap();
-    #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&folder.metadata().unwrap()) == 0 {
         // Chromium refuses to start its sandbox as root.
         browser.arg("--no-sandbox");
@@ -144,9 +141,13 @@ fn probe(folder: &Path) -> Value {
 
 #[test]
 fn the_page_works_in_a_browser() {
+    let names = ["chromium", "chromium-browser", "google-chrome"];
+    let Some(browser) = names.into_iter().find_map(|name| which::which(name).ok()) else {
+        return support::skip("neither Chromium nor Chrome is on the PATH");
+    };
     let project = markup_project();
     assert_eq!(run(&project, &["--format", "html", "--output", "report.html"]).status, 1);
-    let seen = probe(project.path());
+    let seen = probe(&browser, project.path());
     assert_eq!(seen["activeElements"], 0, "{seen:#}");
     assert_eq!(seen["scrollsSideways"], false);
     assert_eq!(seen["nodes"], json!([":lib review", format!("{MODULE} blocked")]));

@@ -132,16 +132,28 @@ fn watching_outlives_a_library_that_is_rewritten_in_place() {
     watch.wait_for(|report| report["unchecked"] == json!([]) && report["findings"][0]["path"] == APP);
 }
 
+/// One that has `vim.lsp.config`.
+fn neovim() -> Option<PathBuf> {
+    let is_recent = |nvim: &PathBuf| {
+        finish(Command::new(nvim).args(["--clean", "-es", "+if !has('nvim-0.11') | cquit | endif"])).status == 0
+    };
+    let fetched = || which::which("micromamba").map(|_| support::conda("nvim-0.12.2", "nvim=0.12.2").join("bin/nvim"));
+    which::which("nvim").ok().filter(is_recent).or_else(|| fetched().ok())
+}
+
 /// The editor is set up as the manual says.
 #[test]
 fn neovim_shows_findings_in_unsaved_text_and_applies_a_fix() {
+    let Some(nvim) = neovim() else {
+        return support::skip("the PATH has neither Neovim 0.11 or later, nor micromamba to fetch it");
+    };
     let project = project("    \"\u{1f600}\"; describe(\"\")");
     let manual = fs::read_to_string("docs/editors.md").unwrap();
     let setup = manual.split("```lua").nth(1).unwrap().split("```").next().unwrap();
     let home = tempfile::tempdir().unwrap();
     fs::write(home.path().join("setup.lua"), setup).unwrap();
     let programs = Path::new(env!("CARGO_BIN_EXE_kmp-sepcheck")).parent().unwrap();
-    let mut nvim = Command::new(support::conda("nvim-0.12.2", "nvim=0.12.2").join("bin/nvim"));
+    let mut nvim = Command::new(nvim);
     nvim.current_dir(project.path()).env_clear().env("HOME", home.path()).env("PATH", programs);
     nvim.args(["--clean", "-n", "-l", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/editor.lua")]);
     let session = finish(nvim.arg(home.path().join("setup.lua")).arg(APP));

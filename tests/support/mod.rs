@@ -3,21 +3,26 @@
 // Each test program uses a different part of this module.
 #![allow(dead_code)]
 
+mod python;
 mod referee;
 
+use std::env;
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::json;
 
+pub use python::python;
 pub use referee::ask;
 
 pub const KOTLIN_VERSION: &str = "2.5.0";
 /// For the libraries that not every Maven mirror has in the pinned version.
 const PREVIOUS_VERSION: &str = "2.4.21";
-/// The newest version that npm has the command-line compiler of.
-const DISTRIBUTION_VERSION: &str = "2.5.0-Beta1";
+/// `.ci/run` sets it, so that a test fails there rather than be skipped.
+const NO_SKIPS: &str = "KMP_SEPCHECK_NO_SKIPS";
+const MAVEN_VERSION: &str = "3.9.9";
 
 pub fn stdlib_jvm() -> PathBuf {
     kotlin("kotlin-stdlib", "jar")
@@ -48,9 +53,24 @@ pub fn kotlin_test_common() -> PathBuf {
     source_set_klib(&kotlin("kotlin-test", "jar:all"), "assertionsCommonMain")
 }
 
-/// The compiler's distribution, from JetBrains' npm package.
-pub fn kotlinc() -> PathBuf {
-    ask(json!(["npm", "kotlin-compiler", DISTRIBUTION_VERSION]))
+/// The reference compiler, for `jvm` or `js`. It is given no library.
+pub fn kotlinc(platform: &str) -> Command {
+    let classpath: String = ask(json!(["compiler-classpath"]));
+    let mut java = Command::new(jdk21().join("bin/java"));
+    java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", &classpath]);
+    java.arg(format!("org.jetbrains.kotlin.cli.{platform}.K2{}Compiler", platform.to_uppercase()));
+    java.args((platform == "jvm").then_some("-no-stdlib"));
+    java
+}
+
+/// A folder that has `mvn`.
+pub fn maven_programs() -> PathBuf {
+    let name = format!("apache-maven-{MAVEN_VERSION}");
+    let home = cached(&name, |home| {
+        let archive = maven(&format!("org.apache.maven:apache-maven:{MAVEN_VERSION}:tar.gz:bin"));
+        run(python().args(["-m", "tarfile", "--extract"]).arg(archive).arg(home.parent().unwrap()));
+    });
+    home.join("bin")
 }
 
 /// An artifact of the pinned Kotlin release. `packaging` may end in `:classifier`.
@@ -101,8 +121,28 @@ pub fn cached(name: &str, make: impl FnOnce(&Path)) -> PathBuf {
     path
 }
 
+/// The same folder as `CACHE` of `tools/referee`, which cannot be asked before there is a Python.
 pub fn cache() -> PathBuf {
-    ask(json!(["cache"]))
+    let users = env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
+    let folder = env::var_os("KMP_SEPCHECK_CACHE").map_or_else(|| users.join("kmp-sepcheck-dev"), PathBuf::from);
+    std::path::absolute(folder).unwrap()
+}
+
+/// A script of `tools`. The fuzzer's package lies one folder further down than the program's.
+fn tool(name: &str) -> PathBuf {
+    let mut scripts = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|folder| folder.join("tools").join(name));
+    scripts.find(|script| script.is_file()).unwrap()
+}
+
+fn fetch(coordinates: &str, folder: &Path) {
+    let [script, folder] = [&tool("fetch"), folder].map(|path| path.to_str().unwrap().replace('\\', "/"));
+    run(Command::new(which::which("bash").expect("Bash is on the PATH")).args([&script, &folder, coordinates]));
+}
+
+/// Says why the running test ends early. It writes past the harness, which hides what a passing test prints.
+pub fn skip(reason: &str) {
+    assert!(env::var_os(NO_SKIPS).is_none(), "{reason}, and {NO_SKIPS} is set");
+    writeln!(io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or("a test")).unwrap();
 }
 
 /// Runs a command that must succeed.

@@ -1,18 +1,15 @@
 //! Asks `tools/referee serve`, in one process that starts on first use and ends with the tests.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::{LazyLock, Mutex};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 static SERVER: LazyLock<Mutex<Child>> = LazyLock::new(|| {
-    // The fuzzer's package lies one folder down.
-    let mut scripts = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|folder| folder.join("tools/referee"));
-    let mut python = Command::new("python3");
-    python.arg(scripts.find(|script| script.is_file()).expect("tools/referee")).arg("serve");
+    let mut python = super::python();
+    python.arg(super::tool("referee")).arg("serve");
     Mutex::new(python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap())
 });
 

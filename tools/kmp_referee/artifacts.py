@@ -1,21 +1,22 @@
 """Pinned downloads, in a cache outside the source tree."""
 
-import fcntl
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 KOTLIN = "2.5.0"
 USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 CACHE = Path(os.environ.get("KMP_SEPCHECK_CACHE", USER_CACHE / "kmp-sepcheck-dev")).absolute()
 ARTIFACTS = CACHE / "artifacts"
-COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+FETCH = Path(__file__).parents[1] / "fetch"
 
 
 class Artifact(NamedTuple):
@@ -39,7 +40,7 @@ class Artifact(NamedTuple):
 
 
 def prefetch(artifacts: Iterable[Artifact]) -> None:
-    """Fetches several artifacts with one run of Maven. No two may differ only in their version."""
+    """Fetches several artifacts with one run of Gradle."""
     if missing := sorted({artifact for artifact in artifacts if not (ARTIFACTS / f"{artifact.file}.done").exists()}):
         with tempfile.TemporaryDirectory() as scratch:
             download(missing, Path(scratch))
@@ -48,20 +49,11 @@ def prefetch(artifacts: Iterable[Artifact]) -> None:
 
 
 def download(artifacts: list[Artifact], folder: Path, *, transitive: bool = False) -> None:
-    exclusions = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
-    dependencies = "".join(
-        f"<dependency><groupId>{a.group}</groupId><artifactId>{a.name}</artifactId><version>{a.version}</version>"
-        f"<type>{a.packaging}</type><classifier>{a.classifier}</classifier>"
-        f"{'' if transitive else exclusions}</dependency>"
-        for a in artifacts
+    # Windows looks among its own programs before the PATH, and its `bash` starts Linux.
+    bash = shutil.which("bash") or "bash"
+    call(
+        bash, FETCH.as_posix(), folder.as_posix(), *(["--transitive"] if transitive else []), *map(":".join, artifacts)
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        pom = Path(scratch, "pom.xml")
-        pom.write_text(
-            "<project><modelVersion>4.0.0</modelVersion><groupId>local</groupId><artifactId>fetch</artifactId>"
-            f"<version>1</version><dependencies>{dependencies}</dependencies></project>"
-        )
-        call("mvn", "--batch-mode", "--quiet", "--file", pom, COPY_DEPENDENCIES, f"-DoutputDirectory={folder}")
 
 
 def source_set_klib(jar: Path, source_set: str) -> Path:
@@ -77,28 +69,28 @@ def source_set_klib(jar: Path, source_set: str) -> Path:
     return cached(f"{jar.stem}-{source_set}.klib", repack)
 
 
+@cache
 def jdk() -> Path:
     """A JDK 21. The version is pinned because the members of a JVM collection depend on it."""
     if home := os.environ.get("KMP_SEPCHECK_JDK21"):
         return Path(home)
+    javac = shutil.which("javac")
+    homes = [os.environ.get("JAVA_HOME"), javac and Path(javac).resolve().parents[1]]
+    for release in (Path(home, "release") for home in homes if home):
+        if release.is_file() and 'JAVA_VERSION="21' in release.read_text():
+            return release.parent
     return conda("jdk21", "openjdk=21") / "lib/jvm"
 
 
 def conda(name: str, package: str) -> Path:
     """An environment with a conda-forge package in it."""
-    return cached(name, lambda path: call("micromamba", "create", "-y", "-q", "-c", "conda-forge", package, "-p", path))
 
+    def install(path: Path) -> None:
+        if not shutil.which("micromamba"):
+            raise SystemExit(f"{package} is not installed, and there is no micromamba to fetch it. See CONTRIBUTING.md")
+        call("micromamba", "create", "-y", "-q", "-c", "conda-forge", package, "-p", path)
 
-def npm_package(name: str, version: str) -> Path:
-    """The files of a package, without its dependencies."""
-
-    def unpack(path: Path) -> None:
-        path.mkdir()
-        with tempfile.TemporaryDirectory() as scratch:
-            call("npm", "pack", "--silent", "--pack-destination", scratch, f"{name}@{version}")
-            call("tar", "-xzf", next(Path(scratch).iterdir()), "-C", path)
-
-    return cached(f"{name}-{version}", unpack) / "package"
+    return cached(name, install)
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:
@@ -117,8 +109,22 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
 def locked(path: Path) -> Iterator[None]:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.with_name(f"{path.name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        wait_for(lock)
         yield
+
+
+def wait_for(lock: IO[str]) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        while True:
+            with suppress(OSError):  # Windows gives up after ten seconds.
+                msvcrt.locking(lock.fileno(), msvcrt.LK_LOCK, 1)
+                break
+    else:
+        import fcntl
+
+        fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def remove(path: Path) -> None:

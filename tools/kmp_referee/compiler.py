@@ -55,7 +55,8 @@ class CompilerError(NamedTuple):
 class Compiler:
     def __init__(self, options: tuple[str, ...] = (), release: Release = REFERENCE) -> None:
         self.probe = probe(release)
-        command = [*java(options, release), "-cp", f"{release.classpath()}:{self.probe}", "referee.ServerKt"]
+        classpath = f"{release.classpath()}{os.pathsep}{self.probe}"
+        command = [*java(options, release), "-cp", classpath, "referee.ServerKt"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.cpu_seconds = 0.0
 

@@ -1,6 +1,7 @@
 """The compilers of each Kotlin version, and the libraries that come with them."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,8 +90,8 @@ def standard_library(platform: str, version: str = KOTLIN) -> Path:
 def native_home(version: str) -> Path:
     def install(path: Path) -> None:
         archive = Artifact(GROUP, "kotlin-native-prebuilt", version, "tar.gz", "linux-x86_64").path()
-        path.mkdir()
-        call("tar", "-xzf", archive, "--strip-components=1", "-C", path)
+        shutil.unpack_archive(archive, path.parent)
+        (path.parent / f"kotlin-native-prebuilt-linux-x86_64-{version}").rename(path)
 
     return cached(f"kotlin-native-{version}", install)
 

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import agree, android, bytecode, casefile
-from .artifacts import CACHE, Artifact, cached, conda, jdk, npm_package, source_set_klib
+from .artifacts import Artifact, cached, conda, jdk, source_set_klib
 from .build import BlockedError, parse_facts
 from .project import Model, Project
+from .releases import Release
 from .score import Report, compare
 from .tool import ToolError
 
@@ -71,10 +72,9 @@ QUESTIONS: dict[str, Callable[..., object]] = {
     "score": score_report,
     "score-facts": score_facts,
     "verdict-with-fresh-bytecode": with_fresh_bytecode,
-    "cache": lambda: CACHE,
     "maven": lambda coordinates: Artifact.parse(coordinates).path(),
     "source-set-klib": lambda jar, source_set: source_set_klib(Path(jar), source_set),
-    "npm": npm_package,
+    "compiler-classpath": lambda: Release().classpath(),
     "conda": conda,
     "jdk": jdk,
     "android-jar": android.boot_jar,

@@ -29,14 +29,7 @@ Declaration = tuple[str, str, str]
 def fetch() -> list[Path]:
     lines = (TOOLS / "survey.txt").read_text().splitlines()
     artifacts = [Artifact.parse(line) for line in lines if line and not line.startswith("#")]
-    # One run of Maven takes only one version of each artifact.
-    rounds: defaultdict[int, list[Artifact]] = defaultdict(list)
-    versions: Counter[Artifact] = Counter()
-    for artifact in artifacts:
-        versions[artifact._replace(version="")] += 1
-        rounds[versions[artifact._replace(version="")]].append(artifact)
-    for batch in rounds.values():
-        prefetch(batch)
+    prefetch(artifacts)
     return [artifact.path() for artifact in artifacts]
 
 
