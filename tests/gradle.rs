@@ -20,7 +20,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use gradle_builds::oracle::{self, name_in_model};
-use gradle_builds::{Build, Run, finish, items, plugin, predicted_errors, real_errors, sepcheck, text};
+use gradle_builds::{Build, GRADLE_8, Run, finish, items, plugin, predicted_errors, real_errors, sepcheck, text};
 
 #[track_caller]
 fn assert_cannot_run(run: &Run, words: &[&str]) {
@@ -71,6 +71,11 @@ fn the_example_changes_as_predicted() {
 #[test]
 fn the_plugin_checks_the_example() {
     plugin::assert_the_example_is_checked("");
+}
+
+#[test]
+fn the_plugin_checks_the_example_on_gradle_8() {
+    plugin::assert_the_example_is_checked(GRADLE_8);
 }
 
 /// A folder stands in for the repository's host, with the release where that would have it.

@@ -9,11 +9,10 @@ mod support;
 use itertools::Itertools;
 use serde_json::Value;
 
-use gradle_builds::{Build, FLAG, android_sdk, items, oracle, plugin, predicted_errors, real_errors, text};
+use gradle_builds::{Build, FLAG, GRADLE_8, android_sdk, items, oracle, predicted_errors, real_errors, text};
 
 const NEWEST: &str = "2.5.0";
 const PREVIOUS: &str = "2.4.21";
-const GRADLE_8: &str = "8.11.1";
 /// Without it the plugin downloads LLVM, which compiling a klib does not need.
 const NO_TOOLCHAIN: &str = "-Pkotlin.native.toolchain.enabled=false";
 
@@ -212,12 +211,6 @@ fn cinterop() {
     let report = generated(&build, ":lib:cinteropSqueezeLinuxX64");
     assert!(advisories(&report, "cinterop").contains("KT-88178"), "{report:#}");
     assert_agrees(&build, &report);
-}
-
-#[test]
-#[ignore = "the matrix"]
-fn plugin_on_gradle_8() {
-    plugin::assert_the_example_is_checked(GRADLE_8);
 }
 
 /// The build has an included one, generators, and targets that cannot be had.

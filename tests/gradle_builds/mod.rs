@@ -19,6 +19,8 @@ use walkdir::WalkDir;
 use crate::support;
 
 pub const FLAG: &str = "-Pkotlin.kmp.separateCompilation=true";
+/// The oldest that is tested.
+pub const GRADLE_8: &str = "8.11.1";
 const GRADLE_VERSION: &str = "KMP_SEPCHECK_GRADLE_VERSION";
 const GRADLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/gradle");
 /// What any run of Gradle may leave behind.
@@ -86,10 +88,13 @@ impl Build {
     }
 
     pub fn gradle(&self, args: &[&str]) -> Run {
+        finish(&mut self.gradle_command(args))
+    }
+
+    fn gradle_command(&self, args: &[&str]) -> Command {
         let mut gradle = Command::new(GRADLE);
-        finish(
-            gradle.current_dir(&self.root).env(GRADLE_VERSION, self.gradle_version).arg("--console=plain").args(args),
-        )
+        gradle.current_dir(&self.root).env(GRADLE_VERSION, self.gradle_version).arg("--console=plain").args(args);
+        gradle
     }
 
     /// The JSON of `verify`, with its status under `status`.
