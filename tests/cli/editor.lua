@@ -1,5 +1,4 @@
 -- Edits the project in the current folder through Neovim's client, and prints what the server showed as JSON.
---# selene: allow(undefined_variable)
 local setup, file = arg[1], arg[2]
 local seen = {}
 
