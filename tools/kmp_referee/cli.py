@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import __doc__ as description
-from . import agree, bytecode, casefile, corpus, files, fixes, harmless, server, tally, versions
+from . import agree, bytecode, casefile, corpus, emulated, files, fixes, harmless, server, tally, versions
 from .artifacts import KOTLIN
 from .build import BlockedError, both_schemes
 from .corpus import VERDICT_FILE
@@ -157,6 +157,11 @@ def run_fixes(options: Namespace) -> int:
     return fixes.run(find_cases(options.cases), built_tool(options), chosen)
 
 
+def run_emulated(options: Namespace) -> int:
+    trial = emulated.Trial(built(options.program), options.emulator, built_tool(options))
+    return emulated.run(find_cases(options.cases), trial)
+
+
 def run_harmless(options: Namespace) -> int:
     return harmless.run(built_tool(options))
 
@@ -248,6 +253,11 @@ def main() -> int:
     command.add_argument("--strict", action="store_true", help="first put each case in explicit API mode, with -Werror")
     command.add_argument("--sample", type=int, help="stop once this many cases, drawn at random, have got a fix")
     command.add_argument("--seed", type=int, default=1)
+
+    command = add("emulate", run_emulated, "run the cases on a program for another system", runs_tool=True)
+    command.add_argument("emulator", type=Path, help="such as wine or qemu-aarch64")
+    command.add_argument("program", type=Path, help="built from the same commit as that of --tool")
+    command.add_argument("cases", type=Path, nargs="*", default=[CASES])
 
     add("harmless", run_harmless, "run both callees of the standard library's harmless shifts", runs_tool=True)
 
