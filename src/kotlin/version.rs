@@ -51,11 +51,12 @@ impl Version {
     /// Reads `2.5`, `2.4.20` or `2.5.0-Beta1`.
     pub fn parse(text: &str) -> Option<Self> {
         let (numbers, stage) = text.split_once('-').unwrap_or((text, ""));
-        let (major, minor, patch) = match numbers.split('.').map(str::parse).collect::<Result<Vec<_>, _>>().ok()?[..] {
-            [major, minor] => (major, minor, None),
-            [major, minor, patch] => (major, minor, Some(patch)),
-            _ => return None,
-        };
+        let (major, minor, patch) =
+            match numbers.split('.').map(str::parse::<u16>).collect::<Result<Vec<_>, _>>().ok()?[..] {
+                [major, minor] => (major, minor, None),
+                [major, minor, patch] => (major, minor, Some(patch)),
+                _ => return None,
+            };
         let count = |prefix| Some(stage.strip_prefix(prefix)?.split('-').next()?.parse().unwrap_or(1));
         let stage = match (count("Beta"), count("RC")) {
             (Some(number), _) => Stage::Beta(number),
