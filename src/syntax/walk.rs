@@ -43,19 +43,23 @@ impl<'a> Node<'a> {
             Self::Statement(expr) | Self::Operand(expr) => expr.span,
         }
     }
+
+    pub fn children(self, file: &'a File) -> Vec<Self> {
+        let mut children = Children(Vec::new());
+        match self {
+            Self::Decl(id) => children.of_declaration(&file.decl(id).kind),
+            Self::Statement(expr) | Self::Operand(expr) => children.of_expression(&expr.kind),
+        }
+        children.0
+    }
 }
 
 /// Outermost first. The arguments of annotations are not entered.
 pub fn around(file: &File, span: Span) -> Vec<Node<'_>> {
     let (mut path, mut candidates) = (Vec::new(), Vec::from_iter(file.top_level.iter().copied().map(Node::Decl)));
     while let Some(node) = candidates.into_iter().find(|node| node.span(file).covers(span)) {
-        let mut children = Children(Vec::new());
-        match node {
-            Node::Decl(id) => children.of_declaration(&file.decl(id).kind),
-            Node::Statement(expr) | Node::Operand(expr) => children.of_expression(&expr.kind),
-        }
         path.push(node);
-        candidates = children.0;
+        candidates = node.children(file);
     }
     path
 }
