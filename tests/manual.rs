@@ -81,7 +81,10 @@ fn anchors(page: &str) -> impl Iterator<Item = String> {
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let mut broken = Vec::new();
-    for page in files("docs", "md").into_iter().chain(["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "tests/cases/README.md"].map(PathBuf::from)) {
+    for page in files("docs", "md")
+        .into_iter()
+        .chain(["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "tests/cases/README.md"].map(PathBuf::from))
+    {
         let text = fs::read_to_string(&page).unwrap();
         for link in
             text.split("](").skip(1).map(|rest| &rest[..rest.find(')').unwrap()]).filter(|it| !it.contains("://"))

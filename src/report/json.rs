@@ -1,4 +1,4 @@
-//! The report for other programs. `docs/cli.md` describes the fields.
+//! The report for other programs. `docs/json.md` describes the fields.
 
 use std::collections::BTreeMap;
 use std::ops::Not;

@@ -1,4 +1,4 @@
-//! The result of `verify` for other programs. `docs/verify.md` lists the fields.
+//! The result of `verify` for other programs. `docs/json.md` lists the fields.
 
 use serde_json::{Value, json};
 
