@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path, PureWindowsPath
 
 from . import casefile
-from .artifacts import CACHE
+from .artifacts import CACHE, call
 from .project import MODEL_FILE, Project
 from .score import Report, check, compare
 from .tool import ToolError, run_tool
@@ -97,6 +97,11 @@ def start_wine() -> None:
     WINE_PREFIX.mkdir(parents=True, exist_ok=True)
     for command in (["wineserver", "--persistent=30"], ["wineboot"]):
         subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+    # Rust's standard library takes random numbers from this library of Windows 10, which Wine 8.0 lacks.
+    if not (library := PROJECT_DRIVE / "windows/system32/bcryptprimitives.dll").exists():
+        exports = WINE_PREFIX / "bcryptprimitives.def"
+        exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+        call("x86_64-w64-mingw32-gcc", "-shared", "-o", library, exports)
 
 
 def run(cases: list[Path], trial: Trial) -> int:
