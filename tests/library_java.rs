@@ -28,7 +28,13 @@ fn compile(sources: &[(&str, &str)]) -> TempDir {
         ("Nullable", format!("package org.jspecify.annotations; {IN_TYPES} public @interface Nullable {{}}")),
         ("NonNull", format!("package org.jspecify.annotations; {IN_TYPES} public @interface NonNull {{}}")),
         ("NullMarked", "package org.jspecify.annotations; public @interface NullMarked {}".to_owned()),
-        ("Nonnull", "package javax.annotation; public @interface Nonnull {}".to_owned()),
+        (
+            "Nonnull",
+            "package javax.annotation; public @interface Nonnull { When when() default When.ALWAYS; }".to_owned(),
+        ),
+        ("When", "package javax.annotation; public enum When { ALWAYS, UNKNOWN, MAYBE, NEVER }".to_owned()),
+        ("Unmodifiable", format!("package org.jetbrains.annotations; {IN_TYPES} public @interface Unmodifiable {{}}")),
+        ("Mutable", "package kotlin.annotations.jvm; public @interface Mutable {}".to_owned()),
     ];
     files.extend(sources.iter().map(|(name, text)| (*name, format!("{imports} {text}"))));
     let mut javac = Command::new(support::jdk21().join("bin/javac"));
@@ -120,6 +126,22 @@ fn annotations_decide_nullability() {
     );
     assert_eq!(header(&library, "p/Marked"), "package-private interface Marked<T : Any, U>");
     assert_eq!(members(&library, "p/Marked", "all"), ["abstract fun all(p0: U): (Mutable)Map<T, String?>"]);
+}
+
+#[test]
+fn annotations_decide_mutability_and_can_weaken_a_promise() {
+    let source = "import static javax.annotation.When.*; import org.jetbrains.annotations.Unmodifiable;
+        interface Said {
+            @Nonnull(when = MAYBE) String when(@Nonnull(when = UNKNOWN) String a, @Nonnull(when = ALWAYS) String b);
+            @Nonnull @Unmodifiable List<@Unmodifiable Set<String>> view(@kotlin.annotations.jvm.Mutable List<String> a);
+        }";
+    let classes = compile(&[("Said", source)]);
+    let library = Library::open(classes.path(), 0).unwrap();
+    assert_eq!(members(&library, "p/Said", "when"), ["abstract fun when(p0: String!, p1: String): String?"]);
+    assert_eq!(
+        members(&library, "p/Said", "view"),
+        ["abstract fun view(p0: MutableList<String!>!): List<Set<String!>!>"]
+    );
 }
 
 #[test]

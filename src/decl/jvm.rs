@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use crate::class_id;
-use crate::name::ClassId;
+use crate::name::{ClassId, Name};
 use crate::types::{Args, Type, TypeArg, TypeKind, Variance};
 
 /// The keyword, the descriptor, the box and the Kotlin class of each primitive type.
@@ -88,6 +88,46 @@ pub enum Nullability {
     Unknown,
     NotNull,
     Nullable,
+}
+
+/// What annotations say of a Java type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Qualifiers {
+    pub nullability: Option<Nullability>,
+    pub is_mutable: Option<bool>,
+}
+
+impl Qualifiers {
+    pub const NOT_NULL: Self = Self { nullability: Some(Nullability::NotNull), is_mutable: None };
+
+    /// `when` gives the name of the annotation's first enum argument. `Unmodifiable` is enforced from Kotlin 2.5 on.
+    pub fn of(annotation: ClassId, when: impl FnOnce() -> Option<Name>) -> Self {
+        let when = (annotation == class_id!("javax.annotation/Nonnull")).then(when).flatten();
+        let nullability = match when.as_deref() {
+            Some("MAYBE" | "NEVER") => Some(Nullability::Nullable),
+            Some("UNKNOWN") => Some(Nullability::Unknown),
+            _ => nullability(annotation),
+        };
+        let is_mutable = match (annotation.package(), annotation.relative()) {
+            ("org.jetbrains.annotations" | "kotlin.annotations.jvm", "Mutable") => Some(true),
+            ("org.jetbrains.annotations" | "kotlin.annotations.jvm", "ReadOnly")
+            | ("org.jetbrains.annotations", "Unmodifiable" | "UnmodifiableView") => Some(false),
+            _ => None,
+        };
+        Self { nullability, is_mutable }
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self { nullability: self.nullability.or(other.nullability), is_mutable: self.is_mutable.or(other.is_mutable) }
+    }
+
+    /// Makes `(Mutable)List<T>!` a `List<T>!` or a `MutableList<T>!`.
+    pub fn settle_mutability(self, ty: Type) -> Type {
+        let (lower, upper) = (ty.lower(), ty.upper());
+        let Some(is_mutable) = self.is_mutable.filter(|_| lower.class_id() != upper.class_id()) else { return ty };
+        let kept = if is_mutable { lower } else { upper };
+        Type::flexible(kept.with_nullable(lower.is_marked_nullable()), kept.with_nullable(upper.is_marked_nullable()))
+    }
 }
 
 /// What an annotation says of a Java type, if the compiler enforces it. The names are those of `JvmAnnotationNames.kt`

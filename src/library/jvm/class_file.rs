@@ -9,7 +9,7 @@ use noak::reader::attributes::annotations::{
 use noak::reader::attributes::{Attribute, AttributeContent};
 use noak::reader::cpool::{self, ConstantPool, Index};
 
-use crate::decl::jvm::{self, Nullability};
+use crate::decl::jvm::Qualifiers;
 use crate::decl::{Annotations, Flags};
 use crate::kotlin::Version;
 use crate::library::error::{Decoded, Malformed};
@@ -40,8 +40,10 @@ pub(super) struct Attributes {
     pub nesting: Vec<Nesting>,
     pub permitted_subclasses: Vec<String>,
     pub param_names: Vec<Option<Name>>,
-    pub param_nullability: Vec<Option<Nullability>>,
-    pub type_nullability: Vec<(Position, Vec<Step>, Nullability)>,
+    /// Of a field or a method's result, by the annotations on its declaration.
+    pub qualifiers: Qualifiers,
+    pub param_qualifiers: Vec<Qualifiers>,
+    pub type_qualifiers: Vec<(Position, Vec<Step>, Qualifiers)>,
     /// A field has a constant value, or an annotation's method a default.
     pub has_value: bool,
     /// Set by `@Deprecated` and by the `@deprecated` tag of a comment.
@@ -277,6 +279,7 @@ impl<'input> Pool<'_, 'input> {
                 found.metadata = Some(Box::new(self.metadata(annotation.pairs())?));
                 continue;
             }
+            found.qualifiers = found.qualifiers.or(self.qualifiers(class, annotation.pairs()));
             found.annotations.add_values(class, || {
                 let values = annotation.pairs().iter().flatten().flat_map(|pair| match pair.value() {
                     ElementValue::Array(elements) => elements.iter().flatten().collect(),
@@ -297,6 +300,17 @@ impl<'input> Pool<'_, 'input> {
             });
         }
         Ok(())
+    }
+
+    fn qualifiers(
+        &self,
+        class: ClassId,
+        pairs: impl IntoIterator<Item = Parsed<ElementValuePair<'input>>>,
+    ) -> Qualifiers {
+        Qualifiers::of(class, || match pairs.into_iter().next()?.ok()?.value() {
+            ElementValue::Enum { const_name, .. } => Some(Name::from(&self.text(const_name).ok()?)),
+            _ => None,
+        })
     }
 
     fn metadata(&self, pairs: impl IntoIterator<Item = Parsed<ElementValuePair<'input>>>) -> Decoded<Metadata> {
@@ -333,12 +347,13 @@ impl<'input> Pool<'_, 'input> {
         found: &mut Attributes,
     ) -> Decoded<()> {
         for (index, annotations) in params.enumerate() {
-            if found.param_nullability.len() == index {
-                found.param_nullability.push(None);
+            if found.param_qualifiers.len() == index {
+                found.param_qualifiers.push(Qualifiers::default());
             }
             for annotation in annotations? {
-                let said = jvm::nullability(self.annotation_class(annotation?.type_())?);
-                found.param_nullability[index] = found.param_nullability[index].or(said);
+                let annotation = annotation?;
+                let said = self.qualifiers(self.annotation_class(annotation.type_())?, annotation.pairs());
+                found.param_qualifiers[index] = found.param_qualifiers[index].or(said);
             }
         }
         Ok(())
@@ -352,7 +367,10 @@ impl<'input> Pool<'_, 'input> {
         use noak::reader::attributes::annotations::SuperTypeIndex;
         for annotation in stored {
             let annotation = annotation?;
-            let Some(nullability) = jvm::nullability(self.annotation_class(annotation.type_())?) else { continue };
+            let said = self.qualifiers(self.annotation_class(annotation.type_())?, annotation.pairs());
+            if said == Qualifiers::default() {
+                continue;
+            }
             let position = match annotation.target_info() {
                 TargetInfo::Empty if !matches!(annotation.target_type(), TargetType::MethodReceiver) => {
                     Position::Result
@@ -377,7 +395,7 @@ impl<'input> Pool<'_, 'input> {
                     TypePathSegmentKind::InnerType => {}
                 }
             }
-            found.type_nullability.push((position, path, nullability));
+            found.type_qualifiers.push((position, path, said));
         }
         Ok(())
     }

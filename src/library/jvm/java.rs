@@ -8,7 +8,7 @@ use super::class_file::{self, AccessFlags, Attributes, ClassFile, Member, Positi
 use super::java_types::JavaTypes;
 use super::signature::{JavaType, Signature};
 use super::{Classpath, JvmClass};
-use crate::decl::jvm::{self, Nullability};
+use crate::decl::jvm::{self, Qualifiers};
 use crate::decl::{
     Annotations, Callable, CallableKind, Class, ClassKind, Deprecation, DeprecationLevel, Flags, Modality, Param,
     Visibility,
@@ -155,13 +155,13 @@ impl JavaClass {
         callable.annotations = annotations(attributes);
         callable.type_params = types.declare(name, &signature.type_params);
         callable.flags.set(Flags::STATIC, access.contains(AccessFlags::STATIC));
-        let declared = attributes.annotations.classes.iter().find_map(|&class| jvm::nullability(class));
+        let declared = attributes.qualifiers;
 
         if is_enum_entry(member) {
             callable.kind = CallableKind::EnumEntry;
         } else if !is_method(member) {
             let is_constant = attributes.has_value && access.contains(AccessFlags::FINAL);
-            let declared = declared.or(is_constant.then_some(Nullability::NotNull));
+            let declared = if is_constant { declared.or(Qualifiers::NOT_NULL) } else { declared };
             callable.kind = CallableKind::Property;
             callable.returns = Some(types.convert(&result, Position::Result, declared));
             callable.flags.set(Flags::VAR, !access.contains(AccessFlags::FINAL));
@@ -234,16 +234,18 @@ impl JavaClass {
 
 fn params(method: &Member, stored: &[JavaType<'_>], types: &JavaTypes<'_>) -> Vec<Param> {
     // Lists about parameters may or may not include the implicit leading ones, so they are aligned at the end.
-    fn from_end<T: Copy>(list: &[Option<T>], distance: usize) -> Option<T> {
-        list.iter().rev().nth(distance).copied().flatten()
+    fn from_end<T: Copy>(list: &[T], distance: usize) -> Option<T> {
+        list.iter().rev().nth(distance).copied()
     }
     let convert = |(index, ty): (usize, &JavaType<'_>)| {
         let (position, following) = (Position::Param(index), stored.len() - index - 1);
         let is_vararg = following == 0 && method.access.contains(AccessFlags::VARARGS);
-        let name =
-            from_end(&method.attributes.param_names, following).unwrap_or_else(|| Name::from(&format!("p{index}")));
+        let name = from_end(&method.attributes.param_names, following)
+            .flatten()
+            .unwrap_or_else(|| Name::from(&format!("p{index}")));
         let vararg_element = if is_vararg { types.vararg_element(ty, position) } else { None };
-        let ty = types.convert(ty, position, from_end(&method.attributes.param_nullability, following));
+        let ty =
+            types.convert(ty, position, from_end(&method.attributes.param_qualifiers, following).unwrap_or_default());
         Param { vararg_element, ..Param::plain(name, ty) }
     };
     stored.iter().enumerate().map(convert).collect()

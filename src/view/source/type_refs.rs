@@ -4,10 +4,10 @@
 
 use super::{Named, Reader, TypeLevel, TypeScope};
 use crate::decl::Origin;
-use crate::decl::jvm::{self, Nullability};
+use crate::decl::jvm::{self, Nullability, Qualifiers};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{
-    Annotation, DeclId, FunctionTypeRef, Ident, Span, TypeArgRef, TypeRef, TypeRefKind, TypeSegment,
+    Annotation, DeclId, ExprKind, FunctionTypeRef, Ident, Span, TypeArgRef, TypeRef, TypeRefKind, TypeSegment,
 };
 use crate::types::{
     Args, Colour, FunctionKind, FunctionType, Gap, Marks, Substitution, Type, TypeArg, TypeKind, Variance,
@@ -77,28 +77,28 @@ impl Reader<'_> {
     }
 
     fn resolve_java(&mut self, written: &TypeRef, annotations: &[Annotation], scope: &TypeScope) -> Type {
-        let nullability = self.java_nullability(written.annotations.iter().chain(annotations), scope);
+        let said = written.annotations.iter().chain(annotations).filter_map(|annotation| {
+            let when = || match &annotation.args.first()?.value.kind {
+                ExprKind::Name(access) => Some(access.name.name),
+                _ => None,
+            };
+            Some(Qualifiers::of(self.annotation_class(annotation, scope)?, when))
+        });
+        let said = said.fold(Qualifiers::default(), Qualifiers::or);
+        let nullability = said.nullability.unwrap_or(Nullability::Unknown);
         match &written.kind {
             TypeRefKind::JavaArray(element) => jvm::array_type(self.resolve_java(element, &[], scope), nullability),
             TypeRefKind::Path(segments) => jvm::primitive(&segments[0].name.name).unwrap_or_else(|| {
                 let ty = self.path(segments, scope);
                 match ty.as_class() {
-                    Some(class) => jvm::reference_type(class.id, class.args.clone(), nullability),
+                    Some(class) => {
+                        said.settle_mutability(jvm::reference_type(class.id, class.args.clone(), nullability))
+                    }
                     None => jvm::with_nullability(ty, nullability),
                 }
             }),
             _ => Type::unknown(Gap::Unsupported),
         }
-    }
-
-    pub(super) fn java_nullability<'t>(
-        &mut self,
-        mut annotations: impl Iterator<Item = &'t Annotation>,
-        scope: &TypeScope,
-    ) -> Nullability {
-        annotations
-            .find_map(|annotation| jvm::nullability(self.annotation_class(annotation, scope)?))
-            .unwrap_or(Nullability::Unknown)
     }
 
     pub(super) fn supertype(&mut self, written: &TypeRef, scope: &TypeScope) -> Type {
