@@ -1,10 +1,25 @@
 //! Leaves out the changes that another finding stands for.
 
 use super::sites::{Call, calls};
-use super::{Change, Comparison, Declared, Effect, Subject};
+use super::{Change, Comparison, Declared, Effect, Side, Subject};
 use crate::decl::{Callable, CallableKind};
 use crate::resolve::Fact;
 use crate::syntax::ast::Span;
+use crate::view::Provider;
+
+impl Subject {
+    /// Whether it is of a kind that a file with a new error is never reported for.
+    pub fn needs_code(&self) -> bool {
+        matches!(self, Self::Class { .. } | Self::Effect(_))
+    }
+}
+
+impl Side<'_> {
+    fn lacks_library(&self) -> bool {
+        let is_absent = |it: &Provider| matches!(it, Provider::Library(id) if self.lookup.layout[*id].content.is_err());
+        self.lookup.view.providers.iter().any(is_absent)
+    }
+}
 
 impl Comparison<'_, '_> {
     pub(super) fn fold_consequences(&mut self) {
@@ -16,7 +31,10 @@ impl Comparison<'_, '_> {
             inside.iter().take_while(|it| it.span.start < around.end).any(|root| self.stands_for(root, change))
         };
         // A file that does not compile has no code yet, and how it is mended decides what that will be.
-        let is_folded = |change: &Change| self.is_in_code_alone(change) && (self.has_new_error || has_root(change));
+        // An error may also come from a missing library, and `check/gaps` then decides what it hides.
+        let lacks_library = self.has_new_error && [self.today, self.separate].into_iter().any(Side::lacks_library);
+        let awaits_code = |change: &Change| self.has_new_error && !(lacks_library && change.subject.needs_code());
+        let is_folded = |change: &Change| self.is_in_code_alone(change) && (awaits_code(change) || has_root(change));
         let mut kept = changes.iter().map(|change| !is_folded(change)).collect::<Vec<_>>().into_iter();
         changes.retain(|_| kept.next() == Some(true));
         self.difference.changes = changes;
@@ -25,7 +43,7 @@ impl Comparison<'_, '_> {
     /// Whether only the compiled code shows it, and no callee or type that the compiler's front end names.
     fn is_in_code_alone(&self, change: &Change) -> bool {
         match &change.subject {
-            Subject::Class { .. } | Subject::Effect(_) => true,
+            subject if subject.needs_code() => true,
             Subject::Shift { old, new } => {
                 let home = |callee: &Callable| callee.owner.is_none().then_some(callee.package);
                 old.kind != CallableKind::Constructor

@@ -25,6 +25,14 @@ fun throughType() = declared.let { it.toString() }
 fun inferred() = assertNotNull("")
 fun choose(asserter: Asserter) = 1
 fun choose(value: Any) = ""
+fun throughVariable(): Int {
+    val lost = assertNotNull(mapOf("" to ""))
+    val entry = lost[""]
+    val next = assertNotNull(listOf("").iterator())
+    val first = next.next()
+    fun String.local() = length
+    return first.local() + entry!!.local()
+}
 fun verify(strict: Strict): Int {
     val chosen = choose(strict)
     assertFails { return@assertFails }.let { it.message }
@@ -54,6 +62,10 @@ fn without(model: &Value, files: &[&PathBuf], mut replace: impl FnMut(&Path) -> 
     model
 }
 
+fn absent(file: &Path) -> Option<Value> {
+    Some(json!({ "path": Path::new("absent").join(file.file_name().unwrap()) }))
+}
+
 fn project() -> (Project, Value, [PathBuf; 3]) {
     let (project, files) =
         (Project::new(), [support::kotlin_test_common(), support::kotlin_test_jvm(), support::kotlin_test_js()]);
@@ -68,7 +80,6 @@ fn project() -> (Project, Value, [PathBuf; 3]) {
 fn a_missing_library_adds_no_finding_and_takes_none_that_it_cannot_affect() {
     let (project, model, [common, jvm, js]) = project();
     project.check().assert_complete(&[SHIFT, LOST, BESIDE, OTHER]);
-    let absent = |file: &Path| Some(json!({ "path": Path::new("absent").join(file.file_name().unwrap()) }));
     let renamed = |file: &Path| Some(json!({ "path": Path::new("absent").with_extension(file.extension().unwrap()) }));
     for files in [&[&common][..], &[&jvm], &[&js], &[&common, &jvm, &js]] {
         let mut with_gap = without(&model, files, |_| None);
@@ -83,6 +94,41 @@ fn a_missing_library_adds_no_finding_and_takes_none_that_it_cannot_affect() {
     }
 }
 
+/// Nothing in the statement of the finding comes from the library, though its declaration uses it.
+#[test]
+fn a_statement_that_takes_nothing_from_the_missing_library_keeps_its_findings() {
+    let (project, model, [common, jvm, _]) = project();
+    project.write("lib/commonMain/Pick.kt", "package lib\nfun pick(value: Any): Any = value");
+    project.write("lib/jvmMain/Pick.kt", "package lib\nfun pick(value: String): String = value");
+    let code = "inline fun <reified T> name(value: T): Any = T::class
+        fun run(text: String) {
+            kotlin.test.assertEquals(1, 1)
+            name(lib.pick(text))
+        }";
+    project.write("app/commonMain/Reified.kt", code);
+    let whole = project.check().findings;
+    assert!(whole.contains(&"app/commonMain/Reified.kt:4:13 inference-change jvm".to_owned()), "{whole:#?}");
+    for file in [&common, &jvm] {
+        project.write(MODEL, without(&model, &[file], absent).to_string());
+        assert_eq!(project.check().findings, whole, "without {file:?}");
+    }
+}
+
+#[test]
+fn an_error_that_only_the_missing_library_causes_hides_nothing_else_in_its_file() {
+    let (project, model, [common, ..]) = project();
+    project.write("lib/commonMain/Real.kt", "package lib\nexpect class Real");
+    for target in ["jvm", "js"] {
+        project.write(&format!("lib/{target}Main/Real.kt"), "package lib\nactual typealias Real = Double");
+    }
+    let code = "fun same(a: lib.Real, b: lib.Real) = a == b\nfun test() = kotlin.test.assertEquals(1, 1)";
+    project.write("app/commonMain/Same.kt", code);
+    let whole = project.check().findings;
+    assert!(whole.iter().any(|it| it.contains("Same.kt") && it.contains("comparison-change")), "{whole:#?}");
+    project.write(MODEL, without(&model, &[&common], absent).to_string());
+    assert_eq!(project.check().findings, whole);
+}
+
 #[test]
 fn the_report_counts_the_unchecked_lines_by_target_and_library() {
     let (project, model, [_, jvm, _]) = project();
@@ -91,9 +137,9 @@ fn the_report_counts_the_unchecked_lines_by_target_and_library() {
     project.write(MODEL, model.to_string());
     let text = String::from_utf8(project.command().output().unwrap().stdout).unwrap();
     for expected in [
-        "2 items unchecked, in 2 modules, with 18 lines of shared code\n",
-        ", 17 lines unchecked on jvm for want of kotlin-test.jar\n",
-        "Not checked: 17 lines of :app on jvm, for want of kotlin-test.jar\n",
+        "2 items unchecked, in 2 modules, with 22 lines of shared code\n",
+        ", 21 lines unchecked on jvm for want of kotlin-test.jar\n",
+        "Not checked: 21 lines of :app on jvm, for want of kotlin-test.jar\n",
         "Not checked: 1 line of :other on js, for want of the standard library\n",
     ] {
         assert!(text.contains(expected), "no {expected:?} in\n{text}");

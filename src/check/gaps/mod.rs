@@ -1,6 +1,7 @@
 //! Tells the changes that hold whatever a missing library or an unparsed file declares from those that it may cause.
 
 mod screen;
+mod spread;
 mod suspects;
 mod unparsed;
 

@@ -1,11 +1,13 @@
 //! Which changes of a file a missing library can have caused.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::spread::{Spread, has_any};
 use super::suspects::{Suspects, follows_error};
 use crate::check::counterparts::common_form;
 use crate::check::imports::{dotted, import_at, imported, libraries_with, supertype_spans};
@@ -13,11 +15,11 @@ use crate::check::judge::judge_file;
 use crate::compare::{Change, Declared, Pairing, Reason, Subject};
 use crate::decl::{Callable, CallableKind};
 use crate::diagnostic::{Diagnostic, OfUse};
-use crate::finding::Code;
+use crate::finding::{Code, Severity};
 use crate::identity::Identity;
 use crate::name::Name;
 use crate::resolve::{Exposure, Fact, Outcome, Site, resolve_file};
-use crate::syntax::ast::{self, Decl, Import, Modifiers, Span};
+use crate::syntax::ast::{self, Decl, Import, Modifiers};
 use crate::types::{Contents, Type};
 use crate::view::{ClassifierMatch, Db, FileId, Lookup, SourceDecl, stand_in};
 
@@ -40,8 +42,10 @@ struct Screening<'a> {
     identity: Identity<'a, 'a>,
     suspects: &'a Suspects,
     reached: BTreeSet<u32>,
-    /// Where today's call has an implicit receiver, which any class around it may supply.
+    /// Where a call has an implicit receiver, which any class or lambda around it may supply.
     implicit: BTreeSet<u32>,
+    /// Most files have no change that needs it.
+    spread: OnceCell<Spread<'a>>,
 }
 
 /// `index` chooses one of the pairings in which the file is judged.
@@ -55,21 +59,30 @@ pub fn screen_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>, index: usi
     let identity = Identity { today: old, separate: new };
     let [before, after] = [today, separate].map(|lookup| resolve_file(db, stand_in(db, lookup.id), file));
     let is_implicit = |site: &&Site| matches!(&site.fact, Fact::Call { receivers, .. } if receivers.iter().flatten().any(|it| it.introduced.is_some()));
-    let implicit = before.sites.iter().filter(is_implicit).map(|site| site.span.start).collect();
-    let (ast, reached) = (today.ast(file), BTreeSet::new());
-    let mut screening = Screening { file, ast, today, separate, identity, suspects: &suspects, reached, implicit };
+    let implicit = before.sites.iter().chain(&after.sites).filter(is_implicit).map(|site| site.span.start).collect();
+    let (ast, reached, spread) = (today.ast(file), BTreeSet::new(), OnceCell::new());
+    let mut screening =
+        Screening { file, ast, today, separate, identity, suspects: &suspects, reached, implicit, spread };
     screening.mark(today, &before);
     screening.mark(separate, &after);
     screening.reached.extend(before.errors().map(|error| error.span.start));
     screening.mark_results(&before, &after);
     let doubted = changes.iter().filter(|change| screening.is_doubted(change)).map(|it| it.span.start).collect_vec();
     screening.reached.extend(doubted);
-    // A type follows from the calls in its declaration, so those are judged first.
+    // A type or an effect follows from the calls and errors in its declaration, so those are judged first.
     let mut withheld = vec![false; changes.len()];
     for of_types in [false, true] {
-        let due = changes.iter().positions(|change| matches!(change.subject, Subject::Type { .. }) == of_types);
-        let found = due.filter(|index| screening.is_reached(&changes[*index])).collect_vec();
+        let is_late = |change: &Change| matches!(change.subject, Subject::Type { .. }) || change.subject.needs_code();
+        let is_kept = |(change, withheld): (&Change, &bool)| change.severity == Severity::Error && !withheld;
+        let has_error = changes.iter().zip(&withheld).any(is_kept);
+        let is_withheld = |change: &Change| has_error && change.subject.needs_code() || screening.is_reached(change);
+        let found = changes.iter().positions(|change| is_late(change) == of_types && is_withheld(change)).collect_vec();
         screening.reached.extend(found.iter().map(|index| changes[*index].span.start));
+        screening
+            .spread
+            .get_mut()
+            .into_iter()
+            .for_each(|spread| spread.touch(found.iter().map(|index| changes[*index].span.start)));
         found.into_iter().for_each(|index| withheld[index] = true);
     }
     Screen { withheld, reached: screening.reached }
@@ -182,37 +195,56 @@ impl<'a> Screening<'a> {
     }
 
     fn is_reached(&self, change: &Change) -> bool {
-        let has_mark = |span: Span| self.reached.range(span.start..span.end.max(span.start + 1)).next().is_some();
-        if has_mark(Span { end: change.span.start, ..change.span }) {
-            return true;
-        }
-        let is_explicit = !self.implicit.contains(&change.span.start);
-        let local = || self.ast.locals.iter().find(|decl| decl.name.span == change.span);
+        let span = change.span;
+        let is_marked = self.reached.contains(&span.start);
         match &change.subject {
-            _ if import_at(self.ast, change.span).is_some() => false,
-            // These hold whatever types the code around them has.
-            Subject::Link { .. } => false,
-            Subject::Shift { old, new } if is_explicit && !self.is_still_declared(old, new) => false,
+            // No type argument changes what a callee is linked to.
+            Subject::Link { old, .. }
+                if !is_marked || self.is_doubted(change) || self.suspects.reach_callable(self.today, old) =>
+            {
+                return is_marked;
+            }
+            Subject::Link { .. } => {}
+            _ if is_marked || import_at(self.ast, span).is_some() => return is_marked,
+            _ => {}
+        }
+        let spread = self.spread.get_or_init(|| {
+            Spread::new(self.file, [self.today, self.separate], self.identity, self.suspects, &self.reached)
+        });
+        let own = self.ast.decls.iter().rfind(|it| it.span.covers(span));
+        let mut around = std::iter::successors(own, |decl| decl.parent.map(|it| self.ast.decl(it)));
+        let inherits = around.clone().flat_map(supertype_spans).any(|it| has_any(&self.reached, it));
+        let declaration = own.map_or(span, |decl| decl.span);
+        let is_spoilt = inherits || spread.starts_in(declaration);
+        let is_explicit = !self.implicit.contains(&span.start);
+        let is_local = || self.ast.locals.iter().any(|decl| decl.name.span == span);
+        let by_statement = || spread.touches(span) || is_spoilt && spread.spoils_statement(span, &self.implicit);
+        match &change.subject {
+            // These follow from the operands alone.
+            Subject::Link { .. } => spread.spoils_operand(span),
+            Subject::Shift { old, new } if is_explicit && !self.is_still_declared(old, new) => {
+                is_spoilt && spread.spoils_operand(span)
+            }
             Subject::Error(Some(declared))
                 if is_explicit && change.code == Code::UnresolvedReference && self.is_gone(declared) =>
             {
-                false
+                is_spoilt && spread.spoils_operand(span)
             }
-            Subject::Type { exposure: Some(Exposure::Local), reason: Reason::Call(_), .. }
-                if let Some(decl) = local() =>
-            {
-                has_mark(decl.span)
+            // These do not depend on the type that the code around their statement expects.
+            Subject::Shift { .. } if is_explicit => by_statement(),
+            Subject::Type { exposure: Some(Exposure::Local), reason: Reason::Call(_), .. } if is_local() => {
+                by_statement()
             }
+            Subject::Type { .. } | Subject::Effect(_) => {
+                inherits || by_statement() || spread.spoils_context(span, declaration)
+            }
+            // An error can follow from the flow of the whole body.
             _ => {
-                let Some(own) = self.ast.decls.iter().rfind(|it| it.span.covers(change.span)) else {
-                    return has_mark(change.span);
-                };
-                let mut around = std::iter::successors(Some(own), |decl| decl.parent.map(|it| self.ast.decl(it)));
                 let is_actual = |decl: &Decl| {
                     decl.modifiers.contains(Modifiers::ACTUAL)
                         && matches!(change.diagnostic, Some(Diagnostic::Declaration(_)))
                 };
-                has_mark(own.span) || around.any(|decl| is_actual(decl) || supertype_spans(decl).any(has_mark))
+                is_spoilt || spread.touches(span) || around.any(is_actual)
             }
         }
     }

@@ -169,6 +169,14 @@ impl Suspects {
         is_reached
     }
 
+    /// Whether the platform's half may give this type members that the common half does not show.
+    pub fn may_add_members(&self, lookup: &Lookup<'_>, ty: Type) -> bool {
+        let is_expected =
+            |id| lookup.header(id).is_some_and(|it| it.flags.contains(Flags::EXPECT) && self.declare(it.origin));
+        let info = ty.class_id().filter(|id| !id.is_local()).and_then(|id| lookup.class(id));
+        info.is_some_and(|it| is_expected(it.class.id) || it.shape.ancestors.iter().any(|(id, _)| is_expected(*id)))
+    }
+
     pub fn reach_callable(&self, lookup: &Lookup<'_>, callable: &Callable) -> bool {
         callable.owner.map_or_else(|| self.declare(callable.origin), |owner| self.reach_class(lookup, owner))
             || callable.inputs().any(|ty| ty.contains(Contents::UNKNOWN) || self.reach_type(lookup, ty))
