@@ -1,6 +1,7 @@
 """Takes a project that is not a published library into the corpus, as far as it is built for the JVM."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 from .project import MODEL_FILE, Key, Module, Project, SourceSet, read_model
@@ -32,6 +33,7 @@ class Outside:
     def source_set(self, key: Key) -> SourceSet:
         copy = self.original.sets[key].copy()
         copy["roots"] = [folder_of(key)]
+        copy.pop("excluded", None)
         for entry in [*copy.get("dependencies", []), *copy.get("friends", [])]:
             if "path" in entry:
                 entry["path"] = str(self.original.root / entry["path"])
@@ -51,7 +53,11 @@ class Outside:
     def copy_sources(self, folder: Path) -> None:
         for key in self.kept:
             for root in self.roots(key):
-                shutil.copytree(root, folder / folder_of(key), dirs_exist_ok=True)
+                ignore = partial(self.excluded_among, key)
+                shutil.copytree(root, folder / folder_of(key), ignore=ignore, dirs_exist_ok=True)
+
+    def excluded_among(self, key: Key, parent: str, names: list[str]) -> list[str]:
+        return [name for name in names if self.original.excludes(key, Path(parent, name))]
 
 
 def folder_of(key: Key) -> str:

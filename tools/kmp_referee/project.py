@@ -23,6 +23,7 @@ class SourceSet(TypedDict):
     bootJar: NotRequired[str]
     compilerArgs: NotRequired[list[str]]
     roots: NotRequired[list[str]]
+    excluded: NotRequired[list[str]]
     dependsOn: NotRequired[list[str]]
     dependencies: NotRequired[list[Dependency]]
     friends: NotRequired[list[Dependency]]
@@ -89,7 +90,11 @@ class Project:
 
     def files(self, key: Key, suffix: str = "kt") -> list[Path]:
         roots = self.sets[key].get("roots", [])
-        return sorted(file for root in roots for file in (self.root / root).rglob(f"*.{suffix}"))
+        found = (file for root in roots for file in (self.root / root).rglob(f"*.{suffix}"))
+        return sorted(file for file in found if not self.excludes(key, file))
+
+    def excludes(self, key: Key, path: Path) -> bool:
+        return any(path.is_relative_to(self.root / excluded) for excluded in self.sets[key].get("excluded", []))
 
     def sources(self, leaf: Key) -> list[str]:
         """The Kotlin files that a leaf compiles, relative to the root."""
