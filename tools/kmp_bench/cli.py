@@ -7,7 +7,7 @@ from kmp_referee import corpus, published
 from kmp_referee.cli import REPOSITORY, at_least, built_tool
 
 from . import __doc__ as description
-from . import compiler, edits, interfaces, partial, scale
+from . import compiler, edits, export, interfaces, partial, scale
 from .timing import Tool
 
 
@@ -28,6 +28,11 @@ def main() -> int:
     command.add_argument("--warmup", type=at_least(0), default=90, help="seconds of untimed builds")
     command = commands.add_parser("interfaces", help="each command and format")
     command.add_argument("project", type=folder, help=project_help)
+    command = commands.add_parser("export", help="Gradle's export beside `gradle help`, or beside a trial build")
+    command.add_argument("project", type=folder, help="a Gradle build")
+    command.add_argument("--gradle", type=Path, required=True, help="the Gradle to run")
+    command.add_argument("--target", action="append", default=[], help="as for a check")
+    command.add_argument("--cold", nargs="+", default=[], metavar="TASK", help="start cold, beside these tasks")
     command = commands.add_parser("scale", help="ten times the modules, the file and the function")
     command.add_argument("--modules", type=at_least(10), default=200)
     command = commands.add_parser("edits", help="the language server and --watch")
@@ -48,6 +53,8 @@ def main() -> int:
             compiler.run(tool, options.projects or [folder(name) for name in names], options.warmup)
         case "interfaces":
             interfaces.run(tool, options.project)
+        case "export":
+            export.run(tool, options.project, options.gradle.absolute(), options.target, options.cold)
         case "scale":
             scale.run(tool, options.modules)
         case "edits":
