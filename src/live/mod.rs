@@ -1,6 +1,7 @@
 //! Keeps a project loaded while its files change, for `--watch` and the language server.
 
 mod notifier;
+mod regeneration;
 mod subject;
 mod watcher;
 
@@ -13,6 +14,7 @@ use crossbeam_channel::Receiver;
 use itertools::Itertools;
 
 pub use self::notifier::Event;
+use self::regeneration::Regeneration;
 use self::subject::{Kind, Subject};
 use self::watcher::Watcher;
 use crate::adoption::{Baseline, Config};
@@ -43,6 +45,7 @@ pub struct Live {
     /// Why the model cannot be loaded. Until it can, any report would be of a build that is gone.
     fault: Option<String>,
     unsaved: Texts,
+    regeneration: Regeneration,
     /// The number of interned names at which the checker is replaced.
     name_limit: Option<usize>,
 }
@@ -56,8 +59,9 @@ impl Live {
             return Err(format!("{}: the project must be a directory", folder.display()).into());
         }
         let watcher = Watcher::new(&root);
+        let (unsaved, regeneration) = Default::default();
         let mut live =
-            Self { request, root, watcher, checker: None, fault: None, unsaved: Texts::new(), name_limit: None };
+            Self { request, root, watcher, checker: None, fault: None, unsaved, regeneration, name_limit: None };
         live.load(status);
         Ok(live)
     }
@@ -68,7 +72,7 @@ impl Live {
 
     /// When [`Self::absorb`] is due even without an event.
     pub fn deadline(&self) -> Instant {
-        self.watcher.next_sweep
+        self.regeneration.due().into_iter().fold(self.watcher.next_sweep, Instant::min)
     }
 
     /// There is none while the project does not load.
@@ -94,22 +98,33 @@ impl Live {
         let changes = self.watcher.changes(event);
         let has = |kind| changes.iter().any(|subject| subject.kind == kind);
         let is_worn = self.name_limit.is_some_and(|limit| ustr::num_entries() > limit);
-        if has(Kind::Library) || has(Kind::BuildInput) || has(Kind::BrokenBuild) {
+        let mut roots = changes.iter().filter(|it| it.kind == Kind::Sources).map(|it| it.path.clone()).collect_vec();
+        self.checker.iter().for_each(|checker| self.regeneration.note(checker.model_as_loaded(), &roots));
+        let regenerates = self.regeneration.due().is_some_and(|time| time <= Instant::now());
+        if regenerates || has(Kind::Library) || has(Kind::BuildInput) || has(Kind::BrokenBuild) {
             self.checker.take_if(|_| has(Kind::Library));
             self.load(status);
+            // The next report must not come before the events of what Gradle has generated.
+            roots.extend(self.generated_roots());
         } else if let Some(worn) = self.checker.take_if(|_| is_worn) {
             let model = worn.model_as_loaded().clone();
             drop(worn);
             self.replace_checker(model).expect("this model has been checked before");
         }
-        let roots = changes.iter().filter(|it| it.kind == Kind::Sources).map(|it| it.path.clone()).collect_vec();
         self.checker.iter_mut().for_each(|checker| checker.reread(&roots));
-        is_worn || !changes.is_empty()
+        is_worn || regenerates || !changes.is_empty()
+    }
+
+    fn generated_roots(&self) -> Vec<PathBuf> {
+        let Some(model) = self.checker.as_ref().map(Checker::model_as_loaded) else { return Vec::new() };
+        let roots = model.modules.iter().flat_map(|module| &module.source_sets).flat_map(|set| &set.roots);
+        roots.filter(|root| model.is_generated(root)).cloned().collect()
     }
 
     fn load(&mut self, status: &dyn Fn(&str)) {
         let start = SystemTime::now();
         self.fault = self.try_load(start, status).err().map(|error| error.to_string());
+        self.regeneration = Regeneration::after_load(start.elapsed().unwrap_or_default());
         if self.fault.is_some() {
             let mut subjects = self.subjects(self.checker.as_ref().map(Checker::model_as_loaded));
             subjects.insert(Subject { kind: Kind::BrokenBuild, path: self.root.clone() });
@@ -164,6 +179,7 @@ impl Live {
         let Some(mut report) = checker.check_while(observer) else { return Ok(None) };
         let lines: usize = report.summary.modules.iter().map(|module| module.lines).sum();
         self.name_limit.get_or_insert_with(|| ustr::num_entries() + NAMES_PER_DATABASE.max(lines / LINES_PER_NAME));
+        report.unchecked.extend(self.regeneration.unchecked());
         config.apply(&mut report);
         baseline.apply(&mut report);
         Ok(Some(report))

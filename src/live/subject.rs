@@ -63,7 +63,9 @@ impl Subject {
         match self.kind {
             Kind::BuildInput => is_newer(&self.path),
             Kind::BrokenBuild => build_files(&self.path).any(|file| is_newer(&file)),
-            Kind::Sources | Kind::Library | Kind::Setting => false,
+            // A generator may have read them.
+            Kind::Sources => files(WalkDir::new(&self.path).into_iter()).any(|file| is_newer(&file)),
+            Kind::Library | Kind::Setting => false,
         }
     }
 }

@@ -38,8 +38,30 @@ pub(super) struct BuildRecord {
     /// Source roots from which the build may exclude a new file.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub filtered: BTreeSet<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub processors: Vec<Processor>,
     /// The inputs as they were when the model was saved. A model that comes straight from Gradle needs none.
     pub hashes: Option<BTreeMap<PathBuf, String>>,
+}
+
+/// A generator that reads the project's code, as KSP does.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Processor {
+    pub module: String,
+    pub task: String,
+    /// The source roots that it reads.
+    pub(super) sources: BTreeSet<PathBuf>,
+    /// Of the files in those, as they were when the model was saved.
+    pub(super) hash: Option<String>,
+}
+
+impl Processor {
+    pub fn outdated(&self, remedy: &str) -> ModelGap {
+        let reason =
+            format!("what `{}` generates may be out of date, since its sources have changed: {remedy}", self.task);
+        ModelGap::new(UncheckedCode::GeneratedRoot, &self.module, None, reason)
+    }
 }
 
 impl BuildRecord {
@@ -71,7 +93,15 @@ impl BuildRecord {
     }
 
     pub fn with_hashes(&self) -> Self {
-        Self { hashes: Some(self.hashes.clone().unwrap_or_else(|| self.current_hashes())), ..self.clone() }
+        if self.hashes.is_some() {
+            return self.clone();
+        }
+        let processors = self.processors.iter().map(|it| Processor { hash: Some(self.sources_hash(it)), ..it.clone() });
+        Self { hashes: Some(self.current_hashes()), processors: processors.collect(), ..self.clone() }
+    }
+
+    pub fn processors_of<'b>(&'b self, root: &'b Path) -> impl Iterator<Item = &'b Processor> {
+        self.processors.iter().filter(move |it| self.absolute(&it.sources).contains(root))
     }
 
     /// Whether `folder` has this build in it, in whatever state.
@@ -79,7 +109,20 @@ impl BuildRecord {
         self.hashes.iter().flat_map(BTreeMap::keys).any(|input| paths::resolve(folder, input).is_file())
     }
 
-    pub fn staleness(&self) -> Option<ModelGap> {
+    pub fn staleness(&self) -> impl Iterator<Item = ModelGap> {
+        let is_outdated = |it: &&Processor| it.hash.as_ref().is_some_and(|then| *then != self.sources_hash(it));
+        let outdated = self.processors.iter().filter(is_outdated).map(|it| it.outdated("export the model again"));
+        self.changed_inputs().into_iter().chain(outdated)
+    }
+
+    fn sources_hash(&self, processor: &Processor) -> String {
+        let (roots, no_outputs) = (self.absolute(&processor.sources), BTreeSet::new());
+        let files = roots.iter().flat_map(|root| files_below(root, &no_outputs, true)).filter(|it| is_source(it));
+        let named = files.map(|file| (paths::shown(&file, &self.root), content_hash(&file)));
+        cache::key(&named.sorted().collect_vec())
+    }
+
+    fn changed_inputs(&self) -> Option<ModelGap> {
         let (then, now) = (self.hashes.as_ref()?, self.current_hashes());
         let changes = then.keys().merge(now.keys()).dedup().filter_map(|input| {
             let change = match (then.get(input), now.get(input)) {
@@ -100,15 +143,13 @@ impl BuildRecord {
         (!changes.is_empty()).then(|| ModelGap::new(UncheckedCode::StaleModel, ":", None, reason))
     }
 
-    /// Only what every checkout of one commit has in common: Git keeps no empty folder, and may convert line ends.
+    /// Only what every checkout of one commit has in common: Git keeps no empty folder.
     fn current_hashes(&self) -> BTreeMap<PathBuf, String> {
         let hash = |input: &Path| {
             if input.is_dir() {
                 return files_below(input, &BTreeSet::new(), true).next().map(|_| "folder".to_owned());
             }
-            let mut bytes = fs::read(input).ok()?;
-            bytes.retain(|byte| *byte != b'\r');
-            Some(cache::key(&bytes))
+            content_hash(input)
         };
         let (inputs, filtered, no_outputs) = (self.inputs(), self.absolute(&self.filtered), BTreeSet::new());
         let hashed = inputs.into_iter().filter(|input| !input.ends_with(MACHINE_PROPERTIES));
@@ -122,6 +163,13 @@ impl BuildRecord {
     fn absolute(&self, folders: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
         folders.iter().map(|folder| paths::resolve(&self.root, folder)).collect()
     }
+}
+
+/// Git may convert line ends.
+fn content_hash(file: &Path) -> Option<String> {
+    let mut bytes = fs::read(file).ok()?;
+    bytes.retain(|byte| *byte != b'\r');
+    Some(cache::key(&bytes))
 }
 
 /// Leaves out what is hidden, built or installed.

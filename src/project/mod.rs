@@ -30,6 +30,7 @@ pub use crate::kotlin::PluginDefect;
 
 pub use error::ProjectError;
 pub use gradle::compile::{Built, BuiltCompilation, CompileRequest, CompilerError, TaskFailure, TaskState, Workshop};
+pub use inputs::Processor;
 pub use load::{LoadOptions, load};
 pub use paths::shown as relative;
 pub use plugins::{COMPOSE_PLUGIN, SERIALIZATION_PLUGIN, is_known_plugin};
@@ -56,6 +57,11 @@ impl Project {
     /// Whether the build writes this file or folder, and would undo an edit.
     pub fn is_generated(&self, path: &Path) -> bool {
         self.build.as_ref().is_some_and(|build| build.is_output(path))
+    }
+
+    /// The generators that read this source root.
+    pub fn processors_of<'p>(&'p self, root: &'p Path) -> impl Iterator<Item = &'p Processor> {
+        self.build.iter().flat_map(move |build| build.processors_of(root))
     }
 
     /// An edit of shared code cannot be shown to be safe while a target is left out.

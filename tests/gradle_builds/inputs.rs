@@ -24,6 +24,21 @@ const KINDS: [&str; 11] = [
     "excluded",
 ];
 
+const CACHED: &str = "--gradle-arg=--configuration-cache";
+
+/// Like KSP, it writes code for each source file, here with a finding.
+const PROCESSOR: &str = r#"
+def process = tasks.register('process') {
+    def (sources, folder) = [fileTree('src'), layout.buildDirectory.dir('processed').get()]
+    inputs.files sources
+    outputs.dir folder
+    doLast {
+        sources*.name*.minus('.kt').each { folder.file("${it}.generated.kt").asFile.text = "fun of$it(): Any = java.io.File(\"\")" }
+    }
+}
+kotlin.sourceSets.commonMain.kotlin.srcDir process
+"#;
+
 struct Inputs {
     build: Build,
     /// What each kind was last set to.
@@ -106,13 +121,13 @@ impl Inputs {
 }
 
 #[test]
-fn the_default_run_equals_a_refresh_after_each_random_change() {
+fn the_default_run_and_a_cached_one_follow_each_random_change() {
     let setting = |name, default| env::var(name).map_or(default, |value| value.parse().unwrap());
     let (seed, changes) = (setting("KMP_SEPCHECK_TEST_SEED", 1), setting("KMP_SEPCHECK_TEST_CHANGES", KINDS.len()));
     let mut random = fastrand::Rng::with_seed(seed as u64);
     let mut inputs = Inputs::new("inputs");
-    let first = inputs.assert_current(&[]);
-    assert_eq!((inputs.assert_current(&[]), inputs.configurations()), (first, 1));
+    let first = inputs.assert_current(&[CACHED]);
+    assert_eq!((inputs.assert_current(&[CACHED]), inputs.configurations()), (first, 1));
 
     let mut kinds = KINDS;
     for change in 0..changes {
@@ -120,16 +135,16 @@ fn the_default_run_equals_a_refresh_after_each_random_change() {
             random.shuffle(&mut kinds);
         }
         inputs.set(kinds[change % kinds.len()], random.u16(1..));
-        let (run, before) = (inputs.assert_current(&[]), inputs.configurations());
-        assert_eq!((inputs.assert_current(&["--refresh"]), inputs.configurations()), (run, before + 1));
+        let (run, before) = (inputs.assert_current(&[CACHED]), inputs.configurations());
+        assert_eq!((inputs.assert_current(&[]), inputs.configurations()), (run, before + 1));
     }
+    assert_eq!(inputs.assert_current(&[]), inputs.assert_current(&[CACHED, "--refresh"]));
 }
 
-/// Gradle does not see Groovy's `readLines`, which is why the export never turns the configuration cache on.
+/// Gradle does not see Groovy's `readLines`, which is why the export turns this build's configuration cache off.
 #[test]
-fn without_the_configuration_cache_even_an_unseen_input_counts() {
+fn even_an_input_that_gradle_does_not_see_counts() {
     let mut inputs = Inputs::new("inputs");
-    inputs.write("gradle.properties", "");
     inputs.assert_current(&[]);
     inputs.set("lines", 1);
     inputs.assert_current(&[]);
@@ -137,12 +152,13 @@ fn without_the_configuration_cache_even_an_unseen_input_counts() {
     inputs.write("../model.json", &inputs.run(&["model"]).stdout);
     inputs.assert_current(&["--model", "../model.json"]);
     for (kind, change) in [
+        ("lines", "lines.txt has changed"),
         ("template", "Generated.kt has changed"),
-        ("excluded", "Draft1.kt is new"),
+        ("excluded", "Draft2.kt is new"),
         ("hidden", "hidden.gradle has changed"),
-        ("text", "and 2 more"),
+        ("text", "and 3 more"),
     ] {
-        inputs.set(kind, 1);
+        inputs.set(kind, 2);
         let report = inputs.run(&["--format", "json", "--model", "../model.json"]).json();
         let stale = items(&report, "unchecked").iter().find(|entry| entry["code"] == "stale-model");
         assert!(stale.is_some_and(|entry| text(entry, "reason").contains(change)), "{kind}: {stale:?}");
@@ -159,14 +175,16 @@ fn an_entry_is_not_kept_against_gradles_warning() {
     let mut inputs = Inputs::new("inputs-with-problems");
     inputs.build.append("gradle.properties", "org.gradle.configuration-cache.problems=warn\n");
     inputs.build.append("build.gradle", "marks[4] = ['cat', file('lines.txt').path].execute().text\n");
-    inputs.assert_current(&["--refresh"]);
+    inputs.assert_current(&[CACHED, "--refresh"]);
     inputs.set("lines", 1);
-    inputs.assert_current(&[]);
+    inputs.assert_current(&[CACHED]);
 }
 
 #[test]
-fn a_watcher_follows_files_outside_the_build() {
+fn a_kept_model_follows_files_outside_the_build_and_generators_that_read_code() {
     let mut inputs = Inputs::new("inputs");
+    inputs.build.append("user/build.gradle", PROCESSOR);
+    inputs.write("../model.json", &inputs.run(&["model"]).stdout);
     let mut command = inputs.command(&["--watch", "--format", "concise"]);
     let mut watcher = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let (output, (sender, lines)) = (BufReader::new(watcher.stdout.take().unwrap()), mpsc::channel());
@@ -180,6 +198,11 @@ fn a_watcher_follows_files_outside_the_build() {
         inputs.set(kind, 1);
         !shows(&inputs.marks[kind])
     });
+    inputs.write("user/src/commonMain/kotlin/Added.kt", "");
+    let regenerates = ["what `:user:process` generates may be out of date", "Added.generated.kt"].map(shows);
     watcher.kill().and_then(|()| watcher.wait()).unwrap();
-    assert_eq!((has_started, missed), (true, None));
+    assert_eq!((has_started, missed, regenerates), (true, None, [true, true]));
+
+    let saved = inputs.run(&["--format", "concise", "--model", "../model.json"]).stdout;
+    assert!(saved.contains("what `:user:process` generates may be out of date"), "{saved}");
 }

@@ -42,8 +42,8 @@ pub(super) struct GradleProject {
     pub source_sets: Vec<KotlinSourceSet>,
     /// Questions that Gradle failed to answer.
     pub problems: Vec<String>,
-    /// The files that generated code is made from, if that was asked for.
-    pub generator_inputs: Vec<PathBuf>,
+    /// By task: the files that its generated code is made from, if that was asked for.
+    pub generator_inputs: BTreeMap<String, BTreeSet<PathBuf>>,
 }
 
 /// The Kotlin/Native distribution.

@@ -1,7 +1,7 @@
 //! Has Gradle export a build.
 //!
-//! Only Gradle can tell whether a build's inputs have changed, so it is always asked. Where the build has turned on the
-//! configuration cache, it answers from there.
+//! Only Gradle can tell whether a build's inputs have changed, so it is always asked. Its configuration cache does not see
+//! every way of reading a file, so it answers from there only if the user has asked for that on the command line.
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -29,12 +29,15 @@ const INIT_SCRIPT: &str = concat!(
     include_str!("script/InputTrace.groovy"),
     include_str!("script/export.init.gradle"),
 );
-const ARGUMENTS: [&str; 3] = [
+const ARGUMENTS: [&str; 4] = [
     // The flag turns this on, whatever the build says.
     "-Pkotlin.mpp.enableCInteropCommonization=true",
+    // This warning would resolve the classpaths that the export passes over.
+    "-Pkotlin.kmp.unresolvedDependenciesDiagnostic=false",
     ":kmpSepcheckPrepare",
     ":kmpSepcheckExport",
 ];
+const CONFIGURATION_CACHE: &str = "--configuration-cache";
 /// A build that knows it to be wrong may tell Gradle to keep its entry all the same.
 const STRICT_CONFIGURATION_CACHE: &str = "--configuration-cache-problems=fail";
 /// Its text is part of the request, so writing it ends the configuration cache's entry.
@@ -127,11 +130,12 @@ impl Exporter<'_> {
 
         let mut property = OsString::from("-Dkmp-sepcheck.folder=");
         property.push(dunce::simplified(folder));
-        let caching = if is_quick { STRICT_CONFIGURATION_CACHE } else { NO_CONFIGURATION_CACHE };
+        // A trace would take the place of the cache's own listener.
+        let is_cached = is_quick && launcher.arguments.iter().any(|argument| argument == CONFIGURATION_CACHE);
+        let caching = if is_cached { STRICT_CONFIGURATION_CACHE } else { NO_CONFIGURATION_CACHE };
         let own = [property, "--init-script".into(), init_script()?.into(), caching.into()];
         let given = ARGUMENTS.into_iter().chain(launcher.arguments.iter().map(String::as_str));
-        // A trace would take the place of the cache's own listener.
-        let given = given.filter(|argument| is_quick || *argument != "--configuration-cache").map(OsString::from);
+        let given = given.filter(|argument| is_cached || *argument != CONFIGURATION_CACHE).map(OsString::from);
         let failure = launcher.run(&Vec::from_iter(own.into_iter().chain(given)), self.status, &mut |_| {})?;
 
         // The root project is exported last. A task that only prepares for the export may have failed.

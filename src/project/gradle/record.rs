@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::export::{Export, Resolution};
+use super::export::{Export, GradleProject, Resolution};
 use crate::project::inputs::{self, BuildRecord};
-use crate::project::paths;
+use crate::project::{Processor, is_source, paths};
 
 const INPUTS_IN_A_GRADLE_HOME: [&str; 4] = ["gradle.properties", "init.gradle", "init.gradle.kts", "init.d"];
 /// What a build reads in these differs between checkouts of one commit, and Gradle writes to them itself.
@@ -30,8 +30,35 @@ pub(super) fn of(export: &Export, root: &Path) -> BuildRecord {
         outputs: projects().map(|it| relative(it.build_directory.clone())).collect(),
         files: files_read(export).filter(|file| is_in_build(file)).cloned().map(relative).collect(),
         filtered: filtered.filter(|root| !export.is_built(root)).cloned().map(relative).collect(),
+        processors: processors(export, root),
         hashes: None,
     }
+}
+
+/// A generator that reads one source file of a project is taken to read all, also those that are yet to be written,
+/// and through their classes those of the projects that it depends on.
+fn processors(export: &Export, root: &Path) -> Vec<Processor> {
+    let written = |project| roots_of(project).filter(|folder| !export.is_built(folder));
+    let generators = export.projects.iter().flat_map(|own| own.generator_inputs.iter().map(move |it| (own, it)));
+    let processors = generators.filter_map(|(own, (task, files))| {
+        let is_read = |folder: &Path| files.iter().any(|file| file.starts_with(folder) && is_source(file));
+        let read = export.projects.iter().filter(|project| written(project).any(is_read));
+        let read = read.flat_map(|project| {
+            let used = project.resolutions().flat_map(|it| it.components.keys()).filter_map(|id| export.project(id));
+            used.chain([project])
+        });
+        let sources: BTreeSet<_> = read.flat_map(written).map(|folder| paths::relative(folder, root)).collect();
+        (!sources.is_empty()).then(|| Processor { module: own.path.clone(), task: task.clone(), sources, hash: None })
+    });
+    processors.collect()
+}
+
+fn roots_of(project: &GradleProject) -> impl Iterator<Item = &Path> {
+    project.sources().flat_map(|it| &it.roots).map(PathBuf::as_path)
+}
+
+fn generator_inputs(export: &Export) -> impl Iterator<Item = &PathBuf> {
+    export.projects.iter().flat_map(|project| project.generator_inputs.values()).flatten()
 }
 
 /// Also those outside the build, which a saved model leaves out because another machine has its own.
@@ -43,22 +70,20 @@ pub(super) fn watched(export: &Export, build: &BuildRecord) -> Vec<PathBuf> {
     let elsewhere = files_read(export).filter(|file| !homes.iter().any(|home| file.starts_with(home))).cloned();
     let mut watched = build.watched(build.inputs().into_iter().chain(in_homes).chain(elsewhere));
     // A generator also takes the files that are added beside its inputs.
-    let generator_inputs = export.projects.iter().flat_map(|project| &project.generator_inputs);
-    let generator_inputs = generator_inputs.filter(|file| build.files.contains(&paths::relative(file, &build.root)));
+    let generator_inputs =
+        generator_inputs(export).filter(|file| build.files.contains(&paths::relative(file, &build.root)));
     watched.extend(generator_inputs.filter_map(|file| file.parent()).map(Path::to_owned));
     watched.sort();
     watched.dedup();
     watched
 }
 
-/// By the configuration or by a generator. Sources are left out, or each edit would have to go through Gradle.
+/// By the configuration or by a generator. Sources are left to [`processors`], or each edit would wait for Gradle.
 fn files_read(export: &Export) -> impl Iterator<Item = &PathBuf> {
-    let roots: BTreeSet<&Path> =
-        export.projects.iter().flat_map(|it| it.sources()).flat_map(|it| &it.roots).map(PathBuf::as_path).collect();
-    let is_source = move |file: &Path| file.ancestors().any(|folder| roots.contains(folder));
+    let roots: BTreeSet<&Path> = export.projects.iter().flat_map(roots_of).collect();
+    let is_code = move |file: &Path| is_source(file) && file.ancestors().any(|folder| roots.contains(folder));
     let is_state = |file: &Path| file.iter().any(|name| STATE_FOLDERS.iter().any(|state| name == *state));
-    let of_generators = export.projects.iter().flat_map(|project| &project.generator_inputs);
-    (export.files_read.iter().chain(of_generators.filter(move |file| !is_source(file))))
+    (export.files_read.iter().chain(generator_inputs(export).filter(move |file| !is_code(file))))
         .filter(move |file| !is_state(file) && !export.is_built(file) && !file.is_dir())
 }
 

@@ -27,7 +27,9 @@ impl<'e> Leaves<'e> {
         let mut leaves = Self(BTreeSet::new());
         for project in projects {
             let others = project.compilations.iter().filter(|it| it.platform_type != PlatformType::AndroidJvm);
-            others.filter(|it| !is_spared(it)).for_each(|compilation| leaves.add(export, project, compilation));
+            others
+                .filter(|it| !is_spared(project, it))
+                .for_each(|compilation| leaves.add(export, project, compilation));
             if let Some(variant) = variants(project).find(|it| Some(it.name.as_str()) == wanted) {
                 leaves.add(export, project, variant);
             }
@@ -57,7 +59,7 @@ impl<'e> Leaves<'e> {
             return;
         }
         let same_target = project.compilations.iter().filter(|it| it.target == compilation.target);
-        let tests = same_target.filter(|it| it.associates.contains(&compilation.name) && !is_spared(it));
+        let tests = same_target.filter(|it| it.associates.contains(&compilation.name) && !is_spared(project, it));
         for other in tests.chain(project.associates_of(compilation)) {
             self.add(export, project, other);
         }
@@ -73,7 +75,8 @@ fn variants(project: &GradleProject) -> impl Iterator<Item = &Compilation> {
     project.compilations.iter().filter(|it| it.platform_type == PlatformType::AndroidJvm && it.associates.is_empty())
 }
 
-/// A lean export passes over tests that have no code.
-fn is_spared(compilation: &Compilation) -> bool {
-    compilation.depth == Depth::Names && !compilation.associates.is_empty()
+/// A lean export passes over tests, and other compilations beside the main one, that have no code.
+fn is_spared(project: &GradleProject, compilation: &Compilation) -> bool {
+    compilation.depth == Depth::Names
+        && (!compilation.associates.is_empty() || project.multiplatform && compilation.name != "main")
 }

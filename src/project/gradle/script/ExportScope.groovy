@@ -47,6 +47,12 @@ class ExportScope {
         return !request.targets || kindOf(compilation) in kinds ? ExportDepth.WHOLE : ExportDepth.GRAPH
     }
 
+    /** Whether it may be passed over if it has no code. Compose adds one beside the tests, for hot reload. */
+    boolean isOptional(ProjectShape shape, Object compilation) {
+        return request.isLean && !(compilation instanceof SourceSet) && (compilation.allAssociatedCompilations ||
+            shape.multiplatform && compilation.name != 'main' && ProjectShape.platformOf(compilation) != 'androidJvm')
+    }
+
     /** Modules may name one platform differently, and still depend on each other. */
     private static String kindOf(Object compilation) {
         return compilation instanceof SourceSet ? 'jvm' :
@@ -75,9 +81,9 @@ class ExportScope {
         return found
     }
 
-    /** Tests that have no code, and the Android variants that are not checked by default. */
+    /** Tests and the like that have no code, and the Android variants that are not checked by default. */
     private boolean isSpare(ProjectShape shape, Object compilation) {
-        if (compilation.allAssociatedCompilations && !compilation.allKotlinSourceSets.any { Object set -> mayHaveCode(set) }) {
+        if (isOptional(shape, compilation) && !shape.setsOf(compilation).any { Object set -> mayHaveCode(set) }) {
             return true
         }
         return ProjectShape.platformOf(compilation) == 'androidJvm' && request.variant == null && !isForDebugging(compilation) &&

@@ -3,12 +3,14 @@ import java.lang.reflect.Method
 import java.lang.reflect.Proxy
 
 /**
- * Lists the files that Gradle sees the build read, for a model that is kept. It listens where the configuration cache
- * does, so the two cannot be used together. These are internals: where a version lacks one, the list is shorter.
+ * Lists the files that the build reads or looks for, for a model that is kept. It listens where the configuration cache
+ * does, so the two cannot be used together. Gradle does not see every way of reading a file, but the JVM's recorder does.
  */
 class InputTrace implements InvocationHandler {
 
     private static final String INSTRUMENTED = 'org.gradle.internal.configuration.inputs.InstrumentedInputs'
+    /** Those that run scripts. The daemon's others read files of their own. */
+    private static final String BUILD_THREADS = /^(main|Daemon worker|included builds)/
 
     private final File log
     private final Set<File> seen = []
@@ -28,6 +30,9 @@ class InputTrace implements InvocationHandler {
             // The daemon would keep the listener for later builds.
             build.buildFinished { instrumented.discardListener() }
         }
+        if (build.parent == null && load('jdk.jfr.Recording') != null) {
+            recordReads(build)
+        }
     }
 
     @Override
@@ -45,6 +50,22 @@ class InputTrace implements InvocationHandler {
 
     private static Class<?> load(String name) {
         return Gradle.classLoader.getResource("${name.replace('.', '/')}.class") == null ? null : Gradle.classLoader.loadClass(name)
+    }
+
+    private void recordReads(Gradle build) {
+        Object recording = load('jdk.jfr.Recording').getConstructor().newInstance()
+        recording.enable('jdk.FileRead').withoutThreshold().withoutStackTrace()
+        recording.start()
+        build.buildFinished { recording.close() }
+        build.taskGraph.whenReady {
+            File dump = new File(log.parentFile, 'reads.jfr')
+            recording.stop()
+            recording.dump(dump.toPath())
+            List<Object> events = load('jdk.jfr.consumer.RecordingFile').readAllEvents(dump.toPath())
+            events.findAll { Object event -> event.thread?.javaName =~ BUILD_THREADS }*.getString('path').findAll().toSet()
+                .findAll { String path -> !['/proc/', '/sys/', '/dev/', System.getProperty('java.home')].any { String own -> path.startsWith(own) } }
+                .each { String path -> note(new File(path).absoluteFile) }
+        }
     }
 
     private Object listener(String name) {

@@ -30,6 +30,7 @@ class ProjectFacts {
     }
 
     Map<String, Object> collectFacts() {
+        spareEmptyCompilations()
         Map<String, Object> facts = [
             path: project.identityPath.toString(),
             directory: project.projectDir.path,
@@ -41,7 +42,7 @@ class ProjectFacts {
             multiplatform: shape.multiplatform,
             android: project.extensions.findByName('androidComponents') == null ? null : androidFacts(),
             usesConfigurationCache: project.findProperty('org.gradle.configuration-cache')?.toString() == 'true',
-            generatorInputs: request.tracesInputs ? generators.inputs() : [],
+            generatorInputs: request.tracesInputs ? generators.inputs() : [:],
             jdkHome: exports('jvm') || whole(shape.javaOnlySets()) ? jdkHome() : null,
         ]
         facts += shape.multiplatform ? multiplatformFacts() : shape.compilations ? singleTargetFacts() : javaOnlyFacts()
@@ -55,6 +56,14 @@ class ProjectFacts {
 
     private ExportDepth depthOf(Object compilation) {
         return depths.computeIfAbsent(compilation) { scope.depthOf(shape, compilation) }
+    }
+
+    /** A plugin may give every source set a generator, as Compose does. Only now can it be seen whether that wrote anything. */
+    private void spareEmptyCompilations() {
+        SourceGenerators ran = generators
+        shape.compilations.findAll { Object compilation -> depthOf(compilation) > ExportDepth.NAMES && scope.isOptional(shape, compilation) }
+            .findAll { Object compilation -> shape.setsOf(compilation).every { Object set -> ran.leftEmpty(set) } }
+            .each { Object compilation -> depths[compilation] = ExportDepth.NAMES }
     }
 
     private ExportDepth depthOfSet(Object set) {

@@ -35,7 +35,7 @@ class ProjectShape {
     }
 
     static List<SourceDirectorySet> directoriesOf(Object set) {
-        return set.hasProperty('generatedKotlin') ? [set.kotlin, set.generatedKotlin] : [set.kotlin]
+        return set instanceof SourceSet ? [set.java] : set.hasProperty('generatedKotlin') ? [set.kotlin, set.generatedKotlin] : [set.kotlin]
     }
 
     static boolean wouldRun(Task task) {
@@ -51,6 +51,11 @@ class ProjectShape {
     SourceSet javaSetOf(Object compilation) {
         return platformOf(compilation) == 'jvm' ?
             javaSourceSets?.findByName(compilation.defaultSourceSet.name) ?: javaSourceSets?.findByName(compilation.name) : null
+    }
+
+    /** Kotlin's, and Java's if it has one. */
+    List<Object> setsOf(Object compilation) {
+        return compilation.allKotlinSourceSets.toList() + [javaSetOf(compilation)].findAll { SourceSet set -> set != null }
     }
 
     List<Object> compilationsOf(Object set) {

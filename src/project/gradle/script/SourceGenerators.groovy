@@ -1,3 +1,5 @@
+import java.nio.file.Files
+import java.nio.file.LinkOption
 import java.nio.file.Path
 
 /**
@@ -18,7 +20,7 @@ class SourceGenerators {
     /** For the generators that declare none. */
     private final Map<Task, List<Path>> presumedOutputs = [:]
     private final Map<Task, Set<Task>> predecessors = [:]
-    private final Set<Task> feeding
+    private final Map<Task, Set<Task>> feeding
 
     SourceGenerators(ProjectShape shape, Answers answers, List<Object> compilations, Closure<Boolean> mayRun, boolean runsAll) {
         this.shape = shape
@@ -30,7 +32,7 @@ class SourceGenerators {
         }
         candidates.each { Object set, Set<Task> tasks -> bySourceSet[set] = find(ProjectShape.directoriesOf(set), tasks) }
         compilations.findResults { Object each -> each instanceof SourceSet ? each : shape.javaSetOf(each) }.each { SourceSet set ->
-            bySourceSet[set] = find([set.java], [])
+            bySourceSet[set] = find(ProjectShape.directoriesOf(set), [])
         }
         List<Task> cinterops = compilations.collectMany { Object each -> each instanceof SourceSet ? [] : shape.cinteropsOf(each) }
         boolean hasNative = compilations.any { Object each -> !(each instanceof SourceSet) && ProjectShape.konanTargetOf(each) }
@@ -39,7 +41,7 @@ class SourceGenerators {
 
         List<Task> all = bySourceSet.values().flatten() + cinterops + [cinteropCommonizer].findAll()
         requested = all.findAll { Task task -> runsAll || mayRun() && runsUnasked(task) }.toSet()
-        feeding = requested.collectMany { Task task -> withPredecessors(task) }.findAll { Task task -> !isCostly(task) }.toSet()
+        feeding = requested.collectEntries { Task task -> [task, withPredecessors(task)] }
     }
 
     /** `set` is Kotlin's or Java's. */
@@ -57,9 +59,25 @@ class SourceGenerators {
         ]
     }
 
-    /** The files that the generated code is made from. */
-    List<String> inputs() {
-        return feeding.collectMany { Task task -> Answers.quietly([]) { task.inputs.files.asFileTree*.path } }
+    /** Whether the set has no file, after all that could write one has run. */
+    boolean leftEmpty(Object set) {
+        return bySourceSet.containsKey(set) && of(set).every { Task task -> task.state.executed && task.state.failure == null } &&
+            Answers.quietly(false) {
+                ProjectShape.directoriesOf(set)*.srcDirs.flatten().every { File root ->
+                    isBuilt(root.toPath(), shape.project) ? shape.project.fileTree(root).empty : !Files.exists(root.toPath(), LinkOption.NOFOLLOW_LINKS)
+                }
+            }
+    }
+
+    /** For each generator, the files that its code is made from. Of a compiler's many, only those in the build count. */
+    Map<String, List<String>> inputs() {
+        return feeding.collectEntries { Task generator, Set<Task> tasks ->
+            [generator.identityPath.toString(), tasks.collectMany { Task task ->
+                Answers.quietly([]) {
+                    task.inputs.files.filter { File file -> !isCostly(task) || file.toPath().startsWith(task.project.rootDir.toPath()) }.asFileTree*.path
+                }
+            }]
+        }
     }
 
     /** The tasks that the folders name as their producers, and the candidates that write to one of them. */
