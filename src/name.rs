@@ -1,5 +1,6 @@
 //! Interned names. They are `Copy`, and compare and hash in constant time.
 
+use std::cell::RefCell;
 use std::fmt;
 
 /// An identifier or a dotted package name. The root package is the empty name.
@@ -32,13 +33,23 @@ macro_rules! class_id {
     };
 }
 
+/// Unlike `concat`, it allocates nothing for a name that is known.
+fn joined(parts: [&str; 3]) -> Name {
+    thread_local!(static BUFFER: RefCell<String> = const { RefCell::new(String::new()) });
+    BUFFER.with_borrow_mut(|buffer| {
+        buffer.clear();
+        buffer.extend(parts);
+        Name::from(buffer)
+    })
+}
+
 /// Names a class or type alias: the dotted package, a slash, and the dotted path of class names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ClassId(pub Name);
 
 impl ClassId {
     pub fn new(package: &str, relative: &str) -> Self {
-        Self(Name::from(&[package, "/", relative].concat()))
+        Self(joined([package, "/", relative]))
     }
 
     /// A class inside a body. `tag` tells it from its namesakes, and is left out when it is shown.
@@ -47,7 +58,7 @@ impl ClassId {
     }
 
     pub fn is_local(self) -> bool {
-        self.0.starts_with('<')
+        self.0.as_bytes().first() == Some(&b'<')
     }
 
     pub fn is_anonymous(self) -> bool {
@@ -78,16 +89,18 @@ impl ClassId {
     }
 
     pub fn nested(self, name: &str) -> Self {
-        Self(Name::from(&[self.0.as_str(), ".", name].concat()))
+        Self(joined([self.0.as_str(), ".", name]))
     }
 
     pub fn outer(self) -> Option<Self> {
-        let (package, relative) = self.parts();
-        relative.rsplit_once('.').map(|(outer, _)| Self::new(package, outer))
+        let text = self.0.as_str();
+        let last = text.bytes().rposition(|byte| byte == b'.' || byte == b'/')?;
+        (text.as_bytes()[last] == b'.' && text.as_bytes().contains(&b'/')).then(|| Self(Name::from(&text[..last])))
     }
 
     fn parts(self) -> (&'static str, &'static str) {
-        self.0.as_str().split_once('/').unwrap_or(("", self.0.as_str()))
+        let text = self.0.as_str();
+        text.bytes().position(|byte| byte == b'/').map_or(("", text), |slash| (&text[..slash], &text[slash + 1..]))
     }
 }
 

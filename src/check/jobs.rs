@@ -70,22 +70,24 @@ impl Checker {
         wanted.flat_map(|(compilation, fragment, role)| self.jobs_of(compilation, fragment, role)).collect()
     }
 
-    pub(super) fn shared_jobs(&self) -> Vec<Job<'_>> {
-        self.jobs(&self.layout().compilations, |_, role| role == Role::Shared)
+    pub(super) fn shared_jobs<'c>(&'c self, compilations: &[&'c Compilation]) -> Vec<Job<'c>> {
+        self.jobs(compilations.iter().copied(), |_, role| role == Role::Shared)
     }
 
     /// The bystanders that can see a declaration whose type changes, and those whose `actual` classes fail.
-    pub(super) fn reached_jobs(&self, shared: &[Done<'_>]) -> Vec<Job<'_>> {
+    pub(super) fn reached_jobs<'c>(&'c self, compilations: &[&'c Compilation], shared: &[Done<'_>]) -> Vec<Job<'c>> {
         let spreading = shared.iter().filter(|(_, judgement)| judgement.is_some_and(|it| it.difference.spreads));
         let changed: FxHashSet<ViewId> = spreading.map(|(job, _)| job.fragment.today).collect();
         let is_changed =
             |provider: &Provider| matches!(provider, Provider::Sources { view, .. } if changed.contains(view));
         let layout = self.layout();
         let is_reached = |fragment: Fragment| layout[fragment.today].providers.iter().any(is_changed);
-        let mut jobs = self.jobs(layout.compilations.iter().chain(&layout.followers), |fragment, role| {
+        let modules: FxHashSet<usize> = compilations.iter().map(|it| it.module).collect();
+        let followers = layout.followers.iter().filter(|it| modules.contains(&it.module));
+        let mut jobs = self.jobs(compilations.iter().copied().chain(followers), |fragment, role| {
             role == Role::Bystander && is_reached(fragment)
         });
-        let mut leaves = self.jobs(layout.compilations.iter().filter(|it| it.switches), |fragment, role| {
+        let mut leaves = self.jobs(compilations.iter().copied().filter(|it| it.switches), |fragment, role| {
             role == Role::Bystander && !is_reached(fragment)
         });
         // An `actual` class that is otherwise unchanged can cease to match its `expect`.
@@ -99,9 +101,13 @@ impl Checker {
     }
 
     /// The files of the metadata compilations that the flag makes necessary, each beside its soundest target.
-    pub(super) fn metadata_jobs<'c>(&'c self, mut state: impl FnMut(&'c Compilation) -> State) -> Vec<Job<'c>> {
+    pub(super) fn metadata_jobs<'c>(
+        &'c self,
+        compilations: &[&'c Compilation],
+        mut state: impl FnMut(&'c Compilation) -> State,
+    ) -> Vec<Job<'c>> {
         let layout = self.layout();
-        let compiled = layout.compilations.iter().flat_map(|it| it.fragments[1..].iter().map(move |own| (it, *own)));
+        let compiled = compilations.iter().flat_map(|it| it.fragments[1..].iter().map(move |own| (*it, *own)));
         let compiled = compiled.filter(|(_, own)| layout.metadata.contains_key(&own.set) && self.has_code(own.set));
         let mut jobs = Vec::new();
         for (set, targets) in compiled.into_group_map_by(|(_, fragment)| fragment.set) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::libraries::is_standard;
 use crate::compare::{Change, Comparer, Declared, Difference, Pairing, Reason, Subject};
 use crate::decl::{Callable, Flags, Origin};
 use crate::diagnostic::{OnChange, Quoted};
@@ -170,9 +171,7 @@ impl Judge<'_> {
     fn owner(&self, origin: Origin) -> Actor {
         let Origin::Library(id) = origin else { return Actor::User };
         let entry = &Layout::of(self.db)[LibraryId(id)];
-        let is_standard =
-            entry.content.as_ref().is_ok_and(|library| library.has_package(crate::name!("kotlin.ranges")));
-        if is_standard || matches!(entry.key, LibraryKey::Jdk { .. }) {
+        if is_standard(entry) || matches!(entry.key, LibraryKey::Jdk { .. }) {
             Actor::User
         } else {
             Actor::LibraryAuthor(entry.label.clone())

@@ -33,7 +33,7 @@ pub fn libraries_of(view: &View) -> impl Iterator<Item = LibraryId> {
 }
 
 pub fn is_standard(entry: &LibraryEntry) -> bool {
-    entry.content.as_ref().is_ok_and(|library| library.has_package(crate::name!("kotlin.ranges")))
+    entry.content.as_ref().is_ok_and(Library::is_standard)
 }
 
 /// It is missing, or some of it has failed to decode.

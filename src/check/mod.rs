@@ -45,7 +45,8 @@ use crate::compare::Pairing;
 use crate::finding::{BuildChange, BuildEdit, Report};
 use crate::project::{self, Project};
 use crate::view::{
-    Database, FileId, Layout, Plan, Planner, Provider, SetId, SourceFile, SourceSet, ViewId, Workspace, syntax,
+    Compilation, Database, FileId, Layout, Plan, Planner, Provider, SetId, SourceFile, SourceSet, ViewId, Workspace,
+    syntax,
 };
 
 pub struct Checker {
@@ -119,16 +120,37 @@ impl Checker {
         self.run(observer, |report, _| report)
     }
 
+    /// Checks the shared file of this path and no more than its findings depend on, which is its module. The report is
+    /// good for no other file. There is none for a path that is not shared code.
+    pub fn check_around(&self, path: &str) -> Option<Report> {
+        let layout = self.layout();
+        let sets = self.files_at(path).map(|file| layout[file.id(&self.db)].set).collect_vec();
+        let modules = sets.iter().map(|set| self.model(*set).leaf.is_none().then_some(layout[*set].module));
+        let modules = modules.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?;
+        let compilations = || layout.compilations.iter().filter(|it| modules.contains(&it.module));
+        let is_checked = compilations().all(|it| it.switches);
+        is_checked.then(|| self.run_on(&compilations().collect_vec(), &|_, _| true, |report, _| report))?
+    }
+
     /// `conclude` gets the report, and what it is made from.
     fn run<R>(&self, observer: Observer<'_>, conclude: impl FnOnce(Report, &[Done<'_>]) -> R) -> Option<R> {
+        self.run_on(&self.layout().compilations.iter().collect_vec(), observer, conclude)
+    }
+
+    fn run_on<'c, R>(
+        &'c self,
+        compilations: &[&'c Compilation],
+        observer: Observer<'_>,
+        conclude: impl FnOnce(Report, &[Done<'_>]) -> R,
+    ) -> Option<R> {
         let mut collector = Collector::new(self);
-        let mut jobs = collector.checkable(self.shared_jobs());
-        jobs.extend(self.metadata_jobs(|compilation| collector.condition(compilation).state));
+        let mut jobs = collector.checkable(self.shared_jobs(compilations));
+        jobs.extend(self.metadata_jobs(compilations, |compilation| collector.condition(compilation).state));
         let shared = self.judge(jobs, observer)?;
-        let switching = self.layout().compilations.iter().filter(|it| it.switches);
+        let switching = compilations.iter().copied().filter(|it| it.switches);
         let platform = self.survey_leaves(switching.filter(|it| collector.condition(it).state > State::Uncheckable));
         let doubtful = platform.iter().filter(|(_, survey)| survey.is_none_or(|it| it.has_problems));
-        let reached = self.reached_jobs(&shared).into_iter().chain(doubtful.map(|(job, _)| *job));
+        let reached = self.reached_jobs(compilations, &shared).into_iter().chain(doubtful.map(|(job, _)| *job));
         let reached = collector.checkable(reached.unique_by(|job| (job.file, job.fragment)).collect());
         let reached = self.judge(reached, observer)?;
         let failures = self.pairing_failures(&shared, &platform);

@@ -25,7 +25,7 @@ pub fn survey(db: &dyn Db, view: ViewId, file: FileId) -> Survey {
     let lookup = Lookup::new(db, view);
     let is_paired = lookup.view.settings.compiler.has(Rule::DeepPairing);
     Survey {
-        lookups: if is_paired { lookups(&lookup, file, &outcome) } else { Vec::new() },
+        lookups: if is_paired { lookups(&lookup, file, &outcome) } else { Lookups::default() },
         has_problems: !outcome.problems.is_empty(),
     }
 }

@@ -8,7 +8,7 @@ use super::{Checker, Mode, Scope};
 use crate::diagnostic::{Diagnostic, OfDeclaration, OfUse};
 use crate::finding::{Advice, Code, Finding, OtherVersion, Report, Statement, Upgrade};
 use crate::kotlin::{Rule, Version};
-use crate::project::{Dependency, Module, Platform};
+use crate::project::{Dependency, Module, Platform, Project};
 
 impl Checker {
     /// Checks again for the other measured version, if there is a sign that this matters. `configure` has been applied to
@@ -20,12 +20,17 @@ impl Checker {
         if !(errors(report).any(depends_on_version) || (own < version && self.may_fail_deep_pairing())) {
             return;
         }
+        let mut project = self.as_loaded.clone();
+        // Nobody is advised to go back, so it is enough to see whether these errors are the version's.
+        let is_limited = version < own && limit_to(&mut project, errors(report).filter(|it| depends_on_version(it)));
         let scope = Scope { compiler: Some(version), ..self.scope.clone() };
-        *self = Self::new(self.as_loaded.clone(), scope, Mode::Once).expect("the modules are the same");
+        *self = Self::new(project, scope, Mode::Once).expect("the modules are the same");
         let mut other = self.check();
         configure(&mut other);
 
-        let [here, there] = [&*report, &other].map(|it| errors(it).map(identity).collect::<FxHashSet<_>>());
+        let here: FxHashSet<_> = errors(report).map(identity).collect();
+        let not_checked = errors(report).filter(|it| is_limited && !depends_on_version(it));
+        let there: FxHashSet<_> = errors(&other).chain(not_checked).map(identity).collect();
         let new = errors(&other).filter(|it| !here.contains(&identity(it)));
         let comparison = OtherVersion {
             version,
@@ -34,7 +39,7 @@ impl Checker {
             added: there.difference(&here).count(),
             remaining: here.intersection(&there).count(),
             modules: new.map(|it| it.module.clone()).unique().collect(),
-            is_complete: other.unchecked.is_empty() && other.accepted.unchecked.is_empty(),
+            is_complete: !is_limited && other.unchecked.is_empty() && other.accepted.unchecked.is_empty(),
         };
         for finding in report.findings.iter_mut().chain(&mut report.accepted.findings) {
             if let Advice::Upgrade { outlook, .. } = &mut finding.cause.advice
@@ -70,6 +75,20 @@ impl Checker {
                 })
         })
     }
+}
+
+/// Leaves out each compilation that has none of these errors, and tells whether there was one.
+fn limit_to<'r>(project: &mut Project, errors: impl Iterator<Item = &'r Finding>) -> bool {
+    let places: FxHashSet<(&str, &str)> =
+        errors.flat_map(|it| it.targets.iter().map(|target| (it.module.as_str(), target.as_str()))).collect();
+    let mut is_limited = false;
+    for Module { name, source_sets, .. } in &mut project.modules {
+        for leaf in source_sets.iter_mut().flat_map(|set| &mut set.leaf).filter(|leaf| !leaf.is_left_out) {
+            leaf.is_left_out = ["metadata", &leaf.target].iter().all(|it| !places.contains(&(name.as_str(), it)));
+            is_limited |= leaf.is_left_out;
+        }
+    }
+    is_limited
 }
 
 fn has_two_versions(module: &Module) -> bool {

@@ -14,20 +14,25 @@ use crate::types::Type;
 use crate::view::{Lookup, ViewId, source};
 
 impl Comparer<'_> {
-    /// Adds what the target finds when it holds each side's declarations against the platform's classes.
-    pub(super) fn add_platform_problems(&self, sides: &mut [Side<'_>; 2]) {
+    /// Adds what the target finds when it holds each side's declarations against the platform's classes. Only
+    /// those for which `is_open` holds can differ between the sides.
+    pub(super) fn add_platform_problems(&self, sides: &mut [Side<'_>; 2], is_open: &dyn Fn(DeclId) -> bool) {
         let inferred = |side: &Side, id| {
             let callable = source::signature(self.db, side.lookup.id, self.file, id)?;
             callable.returns.is_none().then(|| return_type(self.db, callable))
         };
         let decls = sides[0].lookup.ast(self.file).decls.iter().zip((0..).map(DeclId));
         let overrides = decls.filter(|(decl, _)| decl.modifiers.contains(Modifiers::OVERRIDE)).map(|(_, id)| id);
-        let separate = Lookup::new(self.db, sides[1].lookup.id);
-        let is_restricted = |id| {
-            let callable = source::signature(self.db, separate.id, self.file, id);
-            callable.is_some_and(|own| visibility_of_member(&separate, own) != own.visibility)
+        let visibility = |side: &Side, id| {
+            let callable = source::signature(self.db, side.lookup.id, self.file, id)?;
+            Some(visibility_of_member(&Lookup::new(self.db, side.lookup.id), callable))
         };
-        let may_differ = |id: &DeclId| inferred(&sides[0], *id) != inferred(&sides[1], *id) || is_restricted(*id);
+        let [today, separate] = &*sides;
+        let may_differ = |id: &DeclId| {
+            is_open(*id)
+                && (inferred(today, *id) != inferred(separate, *id)
+                    || visibility(today, *id) != visibility(separate, *id))
+        };
         let mut changed: Vec<DeclId> = overrides.filter(may_differ).collect();
         let ast = sides[0].lookup.ast(self.file);
         let classes = || (0..).map(DeclId).zip(&ast.decls).filter(|(_, it)| matches!(it.kind, DeclKind::Class(_)));
@@ -36,7 +41,7 @@ impl Comparer<'_> {
             header.iter().flat_map(|it| &it.supertypes).map(|ty| side.platform.expand(*ty).class_id()).collect_vec()
         };
         // A class that gets another supertype may lack members, and so may its subclasses.
-        if classes().any(|(id, _)| supertypes(&sides[0], id) != supertypes(&sides[1], id)) {
+        if classes().any(|(id, _)| is_open(id) && supertypes(&sides[0], id) != supertypes(&sides[1], id)) {
             changed.extend(classes().map(|(id, _)| id));
         }
         let refused = refused_lowerings(&sides[0], &sides[1]);

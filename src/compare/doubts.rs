@@ -105,8 +105,7 @@ impl Comparison<'_, '_> {
         let (today, doubts) = (&self.today.outcome, &mut self.difference.doubts);
         doubts.sort_by_key(|doubt| (doubt.span.start, std::cmp::Reverse(doubt.risk)));
         doubts.dedup_by_key(|doubt| doubt.span.start);
-        let sites =
-            today.sites.iter().filter(|site| matches!(site.fact, Fact::Call { .. } | Fact::Class(_) | Fact::Broken));
+        let sites = today.sites.iter().filter(|site| site.is_reference());
         self.difference.references =
             (sites.count() + today.plain_references + today.errors().count()).max(doubts.len());
     }

@@ -1,8 +1,9 @@
 //! The classes that the compiler looks up for a file. With the flag, it pairs each with the platform's class.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
-use super::Comparison;
 use crate::decl::{Callable, ClassKind};
 use crate::name::{ClassId, Name};
 use crate::resolve::{Fact, Outcome};
@@ -11,7 +12,7 @@ use crate::types::Type;
 use crate::view::{FileId, Lookup};
 
 /// The first place of each mention, in the order of the file.
-pub type Lookups = Vec<(Span, Mention)>;
+pub type Lookups = Arc<[(Span, Mention)]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mention {
@@ -27,14 +28,6 @@ pub enum Mention {
     Typed(ClassId),
     /// The package and name of a top-level callee.
     Overloads(Name, Name),
-}
-
-impl Comparison<'_, '_> {
-    pub(super) fn collect_lookups(&mut self) {
-        if self.is_shared {
-            self.difference.lookups = lookups(&self.separate.lookup, self.file, &self.separate.outcome);
-        }
-    }
 }
 
 pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups {
@@ -76,12 +69,12 @@ pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups 
     let mut seen = FxHashSet::default();
     found.lookups.retain(|(_, mention)| seen.insert(*mention));
     found.lookups.extend(lookup.ast(file).imports.iter().filter_map(|import| imported_class(lookup, import)));
-    found.lookups
+    found.lookups.into()
 }
 
 #[derive(Default)]
 struct Found {
-    lookups: Lookups,
+    lookups: Vec<(Span, Mention)>,
     /// Sites come in the order of the file, so a type adds nothing the second time.
     types: FxHashSet<(Type, bool)>,
 }

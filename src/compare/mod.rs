@@ -9,23 +9,25 @@ mod errors;
 mod folding;
 mod inferred;
 mod lookups;
+mod settled;
 mod side;
 mod sites;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use self::change::{Change, Declared, Meaning, Reason, Subject};
 pub use self::doubts::{Doubt, Risk};
 pub use self::effects::Effect;
 pub use self::lookups::*;
+use self::settled::Division;
 use self::side::Side;
 use self::sites::Answer;
 use crate::finding::{Code, Statement, Why};
 use crate::identity::{Identity, Renderer};
-use crate::resolve::{Outcome, Problem, is_reported_in, resolve_file};
+use crate::resolve::{Outcome, Problem, is_reported_in, resolve_file, resolve_parts};
 use crate::syntax::LineIndex;
 use crate::syntax::ast::{DeclId, Span};
 use crate::view::{Db, FileId, Fragment, Layout, Lookup, ViewId, stand_in};
@@ -56,7 +58,31 @@ pub struct Comparer<'a> {
     file: FileId,
     text: &'a str,
     lines: usize,
-    outcomes: FxHashMap<ViewId, Rc<Outcome>>,
+    outcomes: FxHashMap<ViewId, Rc<Resolved>>,
+}
+
+/// The file in one view.
+struct Resolved {
+    /// As the resolver left it.
+    recorded: Outcome,
+    sorted: OnceCell<Rc<Outcome>>,
+    lookups: OnceCell<Lookups>,
+}
+
+impl Resolved {
+    fn sorted(&self) -> &Rc<Outcome> {
+        self.sorted.get_or_init(|| sorted(self.recorded.clone()))
+    }
+}
+
+fn sorted(mut outcome: Outcome) -> Rc<Outcome> {
+    outcome.sites.sort_by_key(|site| site.span.start);
+    outcome.lowerings.sort_by_key(|(span, _)| span.start);
+    Rc::new(outcome)
+}
+
+fn is_flawless(outcome: &Outcome) -> bool {
+    outcome.problems.is_empty() && outcome.unknowns.is_empty()
 }
 
 struct Comparison<'c, 'a> {
@@ -79,31 +105,76 @@ impl<'a> Comparer<'a> {
         Self { db, file, text, lines, outcomes: FxHashMap::default() }
     }
 
+    fn resolved(&mut self, view: ViewId) -> Rc<Resolved> {
+        let resolve = || {
+            let recorded = resolve_file(self.db, view, self.file);
+            Rc::new(Resolved { recorded, sorted: OnceCell::new(), lookups: OnceCell::new() })
+        };
+        self.outcomes.entry(view).or_insert_with(resolve).clone()
+    }
+
     fn side(&mut self, own: ViewId, platform: ViewId) -> Side<'a> {
         let (db, view) = (self.db, stand_in(self.db, own));
-        let outcome = self.outcomes.entry(view).or_insert_with(|| {
-            let mut outcome = resolve_file(db, view, self.file);
-            outcome.sites.sort_by_key(|site| site.span.start);
-            outcome.lowerings.sort_by_key(|(span, _)| span.start);
-            Rc::new(outcome)
-        });
-        let (mut outcome, platform) = (outcome.clone(), Lookup::new(db, platform));
+        let mut outcome = self.resolved(view).sorted().clone();
         let own = &Layout::of(db)[own];
         let is_reported =
             |problem: &Problem| is_reported_in(problem.code, own) && (!problem.is_deferred || own.platform.is_none());
         if !outcome.problems.iter().all(is_reported) {
             Rc::make_mut(&mut outcome).problems.retain(is_reported);
         }
-        Side { outcome, lookup: Lookup::new(db, view), platform, unresolved: FxHashSet::default() }
+        Side::new(db, outcome, view, platform)
     }
 
-    pub fn compare(&mut self, Pairing { fragment, leaf }: Pairing) -> Difference {
-        let mut sides = [self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate)];
-        let is_metadata = Layout::of(self.db)[fragment.separate].platform.is_none();
-        match is_metadata {
-            true => self.drop_blind_spots(&mut sides[1], leaf.today),
-            false => self.add_platform_problems(&mut sides),
+    pub fn compare(&mut self, pairing @ Pairing { fragment, leaf }: Pairing) -> Difference {
+        let layout = Layout::of(self.db);
+        let mut difference = self.compare_unsettled(pairing).unwrap_or_else(|| {
+            let mut sides = [self.side(fragment.today, leaf.today), self.side(fragment.separate, leaf.separate)];
+            match layout[fragment.separate].platform {
+                None => self.drop_blind_spots(&mut sides[1], leaf.today),
+                Some(_) => self.add_platform_problems(&mut sides, &|_| true),
+            }
+            self.compare_sides(pairing, sides)
+        });
+        if self.is_shared(pairing) && layout[fragment.separate].platform.is_some() {
+            let view = stand_in(self.db, fragment.separate);
+            let resolved = self.resolved(view);
+            let collect = || lookups(&Lookup::new(self.db, view), self.file, resolved.sorted());
+            difference.lookups = resolved.lookups.get_or_init(collect).clone();
         }
+        difference
+    }
+
+    /// Compares only the parts that may differ. An error or an unknown reaches beyond its part, so a file that has one
+    /// gets no answer here.
+    fn compare_unsettled(&mut self, pairing @ Pairing { fragment, leaf }: Pairing) -> Option<Difference> {
+        let (db, file) = (self.db, self.file);
+        let shared = Lookup::new(db, stand_in(db, fragment.separate));
+        let place = Some(shared.view.place_of(fragment.today)).filter(|place| !place.is_empty())?;
+        let resolved = Some(self.resolved(shared.id)).filter(|it| is_flawless(&it.recorded))?;
+        let division = Division::new(&resolved.recorded, file, place, &shared, &Lookup::new(db, leaf.separate));
+        let today = match division.open.is_empty() {
+            true => Outcome::default(),
+            false => Some(resolve_parts(db, fragment.today, file, &division.open)).filter(is_flawless)?,
+        };
+        let mut sides = [
+            Side::new(db, sorted(today), fragment.today, leaf.today),
+            Side::new(db, sorted(division.open_outcome()), shared.id, leaf.separate),
+        ];
+        self.add_platform_problems(&mut sides, &|id| division.open.has(Some(id)));
+        sides.iter().all(|side| is_flawless(&side.outcome)).then(|| {
+            let mut difference = self.compare_sides(pairing, sides);
+            division.complete(&mut difference);
+            difference
+        })
+    }
+
+    /// Whether it is shared code that has no flag on the first side.
+    fn is_shared(&self, Pairing { fragment, leaf }: Pairing) -> bool {
+        fragment != leaf && !Layout::of(self.db)[fragment.today].reads_metadata
+    }
+
+    fn compare_sides(&self, pairing: Pairing, mut sides: [Side<'a>; 2]) -> Difference {
+        let is_metadata = Layout::of(self.db)[pairing.fragment.separate].platform.is_none();
         sides.iter_mut().for_each(Side::index_failures);
         let [today, separate] = sides;
         let mut comparison = Comparison {
@@ -112,7 +183,7 @@ impl<'a> Comparer<'a> {
             file: self.file,
             text: self.text,
             lines: OnceCell::new(),
-            is_shared: fragment != leaf && !today.lookup.view.reads_metadata,
+            is_shared: self.is_shared(pairing),
             has_new_error: false,
             difference: Difference { lines: self.lines, ..Difference::default() },
         };
@@ -122,7 +193,6 @@ impl<'a> Comparer<'a> {
             comparison.compare_effects();
             comparison.fold_consequences();
             comparison.collect_doubts();
-            comparison.collect_lookups();
         }
         comparison.settle_doubts();
         comparison.difference

@@ -9,7 +9,7 @@ use crate::decl::Origin;
 use crate::name::ClassId;
 use crate::resolve::{Fact, Lowering, Outcome, Site};
 use crate::syntax::ast::Span;
-use crate::view::{FileId, Lookup};
+use crate::view::{Db, FileId, Lookup, ViewId};
 
 pub(super) struct Side<'a> {
     /// Its sites and lowerings are sorted by position.
@@ -20,7 +20,12 @@ pub(super) struct Side<'a> {
     pub unresolved: FxHashSet<u32>,
 }
 
-impl Side<'_> {
+impl<'a> Side<'a> {
+    pub fn new(db: &'a dyn Db, outcome: Rc<Outcome>, view: ViewId, platform: ViewId) -> Self {
+        let [lookup, platform] = [view, platform].map(|it| Lookup::new(db, it));
+        Self { outcome, lookup, platform, unresolved: FxHashSet::default() }
+    }
+
     pub fn index_failures(&mut self) {
         let errors = self.outcome.errors().map(|problem| problem.span.start);
         self.unresolved = errors.chain(self.outcome.unknowns.iter().map(|unknown| unknown.span.start)).collect();

@@ -6,13 +6,13 @@ use itertools::{EitherOrBoth, Itertools};
 
 use super::effects::is_noticed;
 use super::{Comparison, Declared, Side, Subject, Why};
-use crate::decl::{Callable, ClassKind};
+use crate::decl::{Callable, Class, ClassKind, Flags};
 use crate::identity::{Use, actual};
 use crate::name::ClassId;
 use crate::resolve::{Fact, ReceiverFact, Site};
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{DeclId, Span};
 use crate::types::Contents;
-use crate::view::SourceDecl;
+use crate::view::{FileId, SourceDecl};
 
 /// Every site gets exactly one of these.
 pub(super) enum Answer {
@@ -45,9 +45,7 @@ impl Comparison<'_, '_> {
             if today.fails_at(span.start) || separate.fails_at(span.start) {
                 continue;
             }
-            let inferred = calls(old).filter(|call| call.callee.returns.is_none());
-            let inferred = inferred.filter_map(|call| SourceDecl::of(call.callee.origin));
-            self.difference.uses.extend(inferred.map(|source| (source.file, source.decl, span)));
+            self.difference.uses.extend(inferred_uses(old));
             let meaning = self.compare_meanings(span, old, new);
             self.conclude(span, meaning);
             self.compare_types(span, old, new);
@@ -64,6 +62,11 @@ impl Comparison<'_, '_> {
 
     /// An alias is expanded where it is written, so one that only the shared code's version of a library has counts.
     fn same_class(&self, old: ClassId, new: ClassId) -> bool {
+        let is_fixed =
+            |class: &Arc<Class>| SourceDecl::of(class.origin).is_none() || !class.flags.contains(Flags::EXPECT);
+        if old == new && [self.today, self.separate].iter().all(|side| side.lookup.header(new).is_some_and(is_fixed)) {
+            return true;
+        }
         let expanded = actual(&self.separate.lookup, new);
         self.identity().same_class(old, new)
             && (expanded == new || self.identity().same_class(actual(&self.today.lookup, old), expanded))
@@ -167,6 +170,14 @@ pub(super) fn calls(sites: &[Site]) -> impl Iterator<Item = Call<'_>> {
     sites.iter().filter_map(|site| match &site.fact {
         Fact::Call { callee, receivers, .. } => Some(Call { callee, receivers: *receivers }),
         _ => None,
+    })
+}
+
+/// The declarations with inferred types that the sites use, each with its site.
+pub(super) fn inferred_uses(sites: &[Site]) -> impl Iterator<Item = (FileId, DeclId, Span)> {
+    sites.iter().filter_map(|site| {
+        let source = SourceDecl::of(site.fact.callee().filter(|callee| callee.returns.is_none())?.origin)?;
+        Some((source.file, source.decl, site.span))
     })
 }
 

@@ -62,6 +62,10 @@ impl Identity<'_, '_> {
         let Some((own, other)) = old.callee.owner.zip(new.callee.owner) else {
             return is_sam_constructor(old.callee) == is_sam_constructor(new.callee);
         };
+        // An owner is no alias, so both views take it for the same class.
+        if own == other {
+            return true;
+        }
         let (own, other) = (actual(self.today, own), actual(self.separate, other));
         let receivers = old.receiver.zip(new.receiver);
         let are_related = |own, other| self.extends(own, other) || self.extends(other, own);

@@ -117,6 +117,11 @@ impl Library {
         self.importable.iter().copied().chain(self.unexported.iter().copied())
     }
 
+    /// Those that have anything in them.
+    pub fn filled_packages(&self) -> impl Iterator<Item = &'static str> {
+        self.packages.keys().copied()
+    }
+
     /// The classes of a klib, nested ones included.
     pub fn stored_classes(&self) -> impl Iterator<Item = ClassId> {
         self.packages

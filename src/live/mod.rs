@@ -171,14 +171,26 @@ impl Live {
 
     /// With the configuration and the baseline as they are now. There is none if the observer stops the check.
     pub fn report(&mut self, observer: Observer<'_>) -> Fallible<Option<Report>> {
+        let report = self.configured(|checker| checker.check_while(observer))?;
+        if let Some(report) = &report {
+            let lines: usize = report.summary.modules.iter().map(|module| module.lines).sum();
+            self.name_limit.get_or_insert_with(|| ustr::num_entries() + NAMES_PER_DATABASE.max(lines / LINES_PER_NAME));
+        }
+        Ok(report)
+    }
+
+    /// One that is good for this file alone, if it is shared code.
+    pub fn report_around(&self, path: &str) -> Option<Report> {
+        self.configured(|checker| checker.check_around(path)).ok()?
+    }
+
+    fn configured(&self, check: impl FnOnce(&Checker) -> Option<Report>) -> Fallible<Option<Report>> {
         let (Some(checker), None) = (&self.checker, &self.fault) else {
             return Err(self.fault.clone().unwrap_or_default().into());
         };
         let config = Config::load(&self.request.load.directory, self.request.config.as_deref())?;
         let baseline = self.request.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default();
-        let Some(mut report) = checker.check_while(observer) else { return Ok(None) };
-        let lines: usize = report.summary.modules.iter().map(|module| module.lines).sum();
-        self.name_limit.get_or_insert_with(|| ustr::num_entries() + NAMES_PER_DATABASE.max(lines / LINES_PER_NAME));
+        let Some(mut report) = check(checker) else { return Ok(None) };
         report.unchecked.extend(self.regeneration.unchecked());
         config.apply(&mut report);
         baseline.apply(&mut report);

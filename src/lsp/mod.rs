@@ -3,10 +3,11 @@
 mod convert;
 mod transport;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, at, select_biased};
+use crossbeam_channel::{Receiver, at, never, select_biased};
 use gen_lsp_types as lsp;
 use lsp_server::{ErrorCode, Message, Notification, RequestId, Response};
 use serde::Serialize;
@@ -20,12 +21,21 @@ use crate::syntax::normalize;
 
 const NO_SHUTDOWN: &str = "the client left without a shutdown";
 
+/// In a project of more shared lines, an edited file gets its diagnostics first, and the others once typing pauses.
+const LARGE_PROJECT_LINES: usize = 50_000;
+const PAUSE: Duration = Duration::from_millis(500);
+
 struct Server {
     live: Live,
     workspace: Workspace,
     with_notes: bool,
     /// Something has changed since the diagnostics were published.
     is_stale: bool,
+    is_large: bool,
+    /// The files whose diagnostics are due before all others.
+    edited: BTreeSet<String>,
+    /// When the whole project is due, if it is stale.
+    due: Instant,
     published: BTreeMap<String, Vec<lsp::Diagnostic>>,
     /// The last message on what was not checked, which is not repeated.
     shown: Option<String>,
@@ -54,7 +64,17 @@ pub fn serve(mut request: Request, with_notes: bool) -> Fallible<()> {
     let root = std::path::absolute(&request.load.directory)?;
     let workspace = Workspace { root, client: Abilities::of(&params["capabilities"]) };
     let live = Live::start(request, &|_| {}).inspect_err(|error| show(lsp::MessageType::Error, &error.to_string()))?;
-    let mut server = Server { live, workspace, with_notes, is_stale: true, published: BTreeMap::new(), shown: None };
+    let mut server = Server {
+        live,
+        workspace,
+        with_notes,
+        is_stale: true,
+        is_large: false,
+        edited: BTreeSet::new(),
+        due: Instant::now(),
+        published: BTreeMap::new(),
+        shown: None,
+    };
     send(Response::new_ok(server.run(&messages).ok_or(NO_SHUTDOWN)?, ()));
     refuse_until(&messages, None, ErrorCode::InvalidRequest);
     Ok(())
@@ -79,13 +99,17 @@ impl Server {
     fn run(&mut self, messages: &Receiver<Message>) -> Option<RequestId> {
         let events = self.live.events();
         loop {
-            if self.is_stale && messages.is_empty() {
+            if messages.is_empty() {
+                std::mem::take(&mut self.edited).into_iter().for_each(|path| self.publish_file(path));
+            }
+            if self.is_stale && self.due <= Instant::now() && messages.is_empty() {
                 // A waiting message may be the next edit, so the check gives way to it.
                 match self.live.report(&|_, _| messages.is_empty()) {
                     Ok(report) => report.iter().for_each(|report| self.publish(report)),
                     Err(error) => self.publish_all(BTreeMap::new(), Some(error.to_string())),
                 }
             }
+            let pause = if self.is_stale && messages.is_empty() { at(self.due) } else { never() };
             select_biased! {
                 recv(at(self.live.deadline())) -> _ => self.is_stale |= self.live.absorb(None, &|_| {}),
                 recv(messages) -> message => match message.ok()? {
@@ -99,6 +123,7 @@ impl Server {
                     }
                     Message::Response(_) => {}
                 },
+                recv(pause) -> _ => {}
                 recv(events) -> event => self.is_stale |= self.live.absorb(event.ok(), &|_| {}),
             }
         }
@@ -120,6 +145,7 @@ impl Server {
             "textDocument/didClose" => None,
             _ => return Ok(()),
         };
+        self.edited.extend(self.is_large.then(|| path.clone()));
         self.live.set_unsaved(path, text.map(|text| normalize(text.as_bytes())));
         self.is_stale = true;
         Ok(())
@@ -153,11 +179,9 @@ impl Server {
 
     /// One for each finding on these lines whose fix passes the second check.
     fn code_actions(&mut self, params: &lsp::CodeActionParams) -> Vec<lsp::CodeAction> {
-        let (Some(path), Ok(Some(report)), Some(checker)) =
-            (self.workspace.path(&params.text_document.uri), self.live.report(&|_, _| true), self.live.checker())
-        else {
-            return Vec::new();
-        };
+        let Some(path) = self.workspace.path(&params.text_document.uri) else { return Vec::new() };
+        let report = self.live.report_around(&path).or_else(|| self.live.report(&|_, _| true).ok()?);
+        let (Some(report), Some(checker)) = (report, self.live.checker()) else { return Vec::new() };
         let lines = params.range.start.line + 1..=params.range.end.line + 1;
         let is_asked = |finding: &&Finding| {
             finding.is_fixable && finding.location.path == path && lines.contains(&finding.location.line)
@@ -171,7 +195,25 @@ impl Server {
         actions
     }
 
+    fn publish_file(&mut self, path: String) {
+        let Some(report) = self.live.report_around(&path) else { return };
+        let diagnostics = self.workspace.diagnostics(&report, self.with_notes).0.remove(&path).unwrap_or_default();
+        if self.published.get(&path).map_or(&[][..], Vec::as_slice) != diagnostics {
+            self.send_diagnostics(&path, &diagnostics);
+            self.published.insert(path, diagnostics);
+        }
+        self.due = Instant::now() + PAUSE;
+    }
+
+    fn send_diagnostics(&self, path: &str, diagnostics: &[lsp::Diagnostic]) {
+        notify(
+            "textDocument/publishDiagnostics",
+            json!({ "uri": self.workspace.uri(path), "diagnostics": diagnostics }),
+        );
+    }
+
     fn publish(&mut self, report: &Report) {
+        self.is_large = report.summary.modules.iter().map(|module| module.lines).sum::<usize>() > LARGE_PROJECT_LINES;
         let (diagnostics, elsewhere) = self.workspace.diagnostics(report, self.with_notes);
         self.publish_all(diagnostics, elsewhere);
     }
@@ -180,8 +222,7 @@ impl Server {
         let cleared = self.published.keys().filter(|path| !diagnostics.contains_key(*path)).map(|path| (path, &[][..]));
         let changed = diagnostics.iter().filter(|(path, new)| self.published.get(*path) != Some(new));
         for (path, diagnostics) in cleared.chain(changed.map(|(path, new)| (path, &new[..]))) {
-            let params = json!({ "uri": self.workspace.uri(path), "diagnostics": diagnostics });
-            notify("textDocument/publishDiagnostics", params);
+            self.send_diagnostics(path, diagnostics);
         }
         if let Some(message) = message.as_ref().filter(|_| message != self.shown) {
             show(lsp::MessageType::Warning, message);

@@ -30,8 +30,8 @@ use crate::list::List;
 use crate::name::ClassId;
 use crate::syntax::ast::{ClassDecl, Decl, DeclId, DeclKind, Modifiers, Span, Supertype};
 use crate::types::Type;
-use crate::view::LocalClass;
-use crate::view::source::{self, TypeLevel, TypeScope, class_id_of, implied_members};
+use crate::view::source::{TypeLevel, TypeScope, class_id_of, implied_members};
+use crate::view::{LocalClass, Siblings, SourceDecl};
 
 /// The scopes of the declarations in a class, or at the top of a file.
 #[derive(Clone)]
@@ -44,6 +44,7 @@ pub struct ClassScopes<'a> {
     pub initializers: Scope<'a>,
     /// With all of them.
     pub parameters: Locals<'a>,
+    parameters_differ: Siblings,
 }
 
 impl<'a> ClassScopes<'a> {
@@ -54,6 +55,7 @@ impl<'a> ClassScopes<'a> {
             members: scope.clone(),
             initializers: scope.clone(),
             parameters: scope.locals.clone(),
+            parameters_differ: Siblings::NONE,
         }
     }
 }
@@ -121,6 +123,7 @@ impl<'a> Resolver<'a> {
                 ..ClassScopes::outside_classes(&this.scope)
             };
             this.scope.enclosing.push(Enclosing::Initializer(class_id));
+            let around = this.lookup.suspected();
             if let Some(primary) = this.class_body(id).primary_constructor
                 && let Some(constructor) = this.signature(primary, &scopes)
             {
@@ -134,9 +137,17 @@ impl<'a> Resolver<'a> {
                     }
                 }
             }
+            scopes.parameters_differ = this.lookup.replace_suspected(around);
             scopes.initializers = this.scope.clone();
             scopes
         })
+    }
+
+    /// All that a class declares may see the parameters of its constructor, but for its functions.
+    pub(super) fn suspect_parameters(&self, id: DeclId, scopes: &ClassScopes<'a>) {
+        if !matches!(self.ast.decl(id).kind, DeclKind::Function(_)) {
+            self.lookup.suspect(scopes.parameters_differ);
+        }
     }
 
     fn add_statics(&mut self, class: &Class) {
@@ -156,7 +167,10 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn signature(&mut self, id: DeclId, scopes: &ClassScopes<'a>) -> Option<Arc<Callable>> {
         if !id.is_local() {
-            return source::signature(self.lookup.db, self.lookup.id, self.reader.file, id).cloned();
+            return self
+                .lookup
+                .signature(SourceDecl { view: self.lookup.id, file: self.reader.file, decl: id })
+                .cloned();
         }
         let callable = self.reader.callable(id, &scopes.members.types);
         self.reader.events.clear();
@@ -164,21 +178,38 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn class(&mut self, id: DeclId, outer: &ClassScopes<'a>) {
-        let body = self.class_body(id);
-        let header = self.within(self.scope_of_class(id, outer), |this| {
-            this.unit(id, |this| this.annotate_declaration(id));
-            let header = this.reader.class(id, &this.scope.types);
-            this.check_written_types();
-            header
+        let (body, around) = (self.class_body(id), self.lookup.suspected());
+        let header = self.part(Some(id), |this| {
+            this.within(this.scope_of_class(id, outer), |this| {
+                this.unit(id, |this| this.annotate_declaration(id));
+                let header = this.reader.class(id, &this.scope.types);
+                this.check_written_types();
+                header
+            })
         });
         let scopes = Rc::new(self.class_scopes(id, outer));
         if id.is_local() {
             self.local_types.extend(body.members.iter().map(|member| (*member, LocalType::Waiting(scopes.clone()))));
         }
-        let Some(header) = header else { return };
+        if let Some(header) = header {
+            self.part(Some(id), |this| this.supertype_calls(id, &header, &scopes));
+            body.members.iter().for_each(|member| self.declaration(*member, &scopes));
+            self.part(Some(id), |this| {
+                this.within(scopes.statics.clone(), |this| this.check_class(id, body, &header, &scopes))
+            });
+        }
+        if !id.is_local() {
+            self.lookup.replace_suspected(around);
+        }
+    }
+
+    /// The calls of constructors and the delegates in a class's header.
+    fn supertype_calls(&mut self, id: DeclId, header: &Class, scopes: &ClassScopes<'a>) {
+        let body = self.class_body(id);
+        self.suspect_parameters(id, scopes);
         let before_this = Scope { locals: scopes.parameters.clone(), ..scopes.statics.clone() };
         self.within(before_this, |this| {
-            for (supertype, ty) in written_supertypes(body, &header) {
+            for (supertype, ty) in written_supertypes(body, header) {
                 this.unit(id, |this| {
                     let implied = || this.calls_expected_superclass(id, body, ty).then_some(&[][..]);
                     if let Some(args) = supertype.args.as_deref().or_else(implied) {
@@ -191,8 +222,6 @@ impl<'a> Resolver<'a> {
                 });
             }
         });
-        body.members.iter().for_each(|member| self.declaration(*member, &scopes));
-        self.within(scopes.statics.clone(), |this| this.check_class(id, body, &header, &scopes));
     }
 
     /// Declares and resolves a class or object inside a body. An enum entry's body has its enum as `supertype`.

@@ -64,7 +64,11 @@ impl<'a> Resolver<'a> {
             self.lower_comparison(false, left, right);
         }
         let (mut equal, mut different) = (Casts::new(), Casts::new());
+        let is_null = |value: &Value| value.place.is_none() && value.ty == Type::null();
+        let types = [left.ty, left.declared, right.ty, right.declared].map(|ty| ty.with_nullable(false));
+        let can_tell_more = !is_null(left) && !is_null(right) && types.iter().any(|ty| *ty != types[0]);
         let casts_operands = (left.place.is_some() || right.place.is_some())
+            && can_tell_more
             && (kind == Comparison::Identity || left.kind == ValueKind::Text || self.has_plain_equals(left.ty));
         for (value, other) in [(left, right), (right, left)] {
             let case = self.singleton(other);
@@ -130,7 +134,7 @@ impl<'a> Resolver<'a> {
             named => named.iter().filter_map(|ty| self.lookup.actual_class(ty.class_id()?)).find(is_class),
         };
         let chain = std::iter::successors(Some(info), |own| superclass(own));
-        chain.take(info.shape.ancestors.len()).any(|it| it.class.flags.contains(Flags::EXPECT))
+        chain.take(info.shape.ancestors.len()).any(|it| self.lookup.is_expect(&it.class))
     }
 
     pub(super) fn type_test(&mut self, operand: &Value, ty: Type, negated: bool) -> Value {

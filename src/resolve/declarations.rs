@@ -18,13 +18,24 @@ use crate::diagnostic::{OfUse, OnUse};
 use crate::name::Name;
 use crate::syntax::ast::{Body, ClassKeyword, ConstructorDecl, DeclId, DeclKind, FunctionDecl, ParamDecl, Span};
 use crate::types::{Contents, Type};
+use crate::view::Siblings;
 use crate::view::source::TypeEvent;
 
 impl<'a> Resolver<'a> {
     pub(super) fn file(&mut self) {
         let ast = self.ast;
-        self.as_unit(|this| this.annotate(&ast.annotations, Targets::FILE));
-        ast.imports.iter().for_each(|import| self.check_import(import));
+        if !self.traced.is_empty() {
+            self.lookup.suspect(Siblings::ALL);
+        }
+        let around = self.scope.clone();
+        if !self.is_left_out(None) {
+            self.part(None, |this| {
+                this.as_unit(|this| this.annotate(&ast.annotations, Targets::FILE));
+                ast.imports.iter().for_each(|import| this.check_import(import));
+            });
+        }
+        self.scope = around;
+        self.allow(&ast.annotations);
         let scopes = ClassScopes::outside_classes(&self.scope);
         ast.top_level.iter().for_each(|id| self.declaration(*id, &scopes));
         self.check_initializations();
@@ -44,9 +55,17 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn declaration(&mut self, id: DeclId, scopes: &ClassScopes<'a>) {
         let decl = self.ast.decl(id);
-        if matches!(decl.kind, DeclKind::Class(_)) {
-            return self.class(id, scopes);
+        match decl.kind {
+            _ if self.is_left_out(Some(id)) => {}
+            DeclKind::Class(_) => self.class(id, scopes),
+            _ => self.part(Some(id), |this| this.member(id, scopes)),
         }
+    }
+
+    /// Any declaration but a class.
+    fn member(&mut self, id: DeclId, scopes: &ClassScopes<'a>) {
+        let decl = self.ast.decl(id);
+        self.suspect_parameters(id, scopes);
         self.unit(id, |this| {
             let callable = this.within(scopes.members.clone(), |this| {
                 this.annotate_declaration(id);

@@ -12,7 +12,7 @@ use crate::diagnostic::{OfUse, OnUse};
 use crate::name::ClassId;
 use crate::syntax::ast::{Body, DeclId, DeclKind, Modifiers};
 use crate::types::{Gap, Type};
-use crate::view::{Db, FileId, LocalClass, Lookup, Member, SourceDecl, ViewId};
+use crate::view::{Answer, Db, FileId, LocalClass, Lookup, Member, SourceDecl, ViewId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Inferred {
@@ -30,16 +30,22 @@ pub enum LocalType<'a> {
 
 /// Without the outcome, whose positions move with any edit above the declaration.
 #[salsa::tracked(cycle_result = recursive)]
-fn inferred(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Inferred {
-    infer_declaration(db, view, file, decl).0.clone()
+fn inferred(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Answer<Inferred> {
+    Lookup::new(db, view).confirm(infer_declaration(db, view, file, decl).0.clone(), |own, sibling| {
+        own.classes.is_empty() && !own.ty.is_unknown() && *own == inferred(db, sibling, file, decl).value
+    })
 }
 
 #[salsa::tracked(cycle_result = recursive_declaration)]
-fn infer_declaration(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> (Inferred, Outcome) {
+fn infer_declaration(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> (Answer<Inferred>, Outcome) {
     infer_anew(db, SourceDecl { view, file, decl }, false)
 }
 
-fn infer_anew(db: &dyn Db, SourceDecl { view, file, decl }: SourceDecl, keeps_values: bool) -> (Inferred, Outcome) {
+fn infer_anew(
+    db: &dyn Db,
+    SourceDecl { view, file, decl }: SourceDecl,
+    keeps_values: bool,
+) -> (Answer<Inferred>, Outcome) {
     let lookup = Lookup::new(db, view);
     let mut resolver = Resolver { keeps_values, ..Resolver::new(&lookup, file) };
     resolver.inferring = Some(decl);
@@ -48,20 +54,26 @@ fn infer_anew(db: &dyn Db, SourceDecl { view, file, decl }: SourceDecl, keeps_va
     let ty = resolver.as_unit(|this| this.infer(decl, &scopes));
     let mut classes = Vec::new();
     resolver.export_classes(ty, &mut Vec::new(), &mut classes);
-    (Inferred { ty, classes }, resolver.outcome)
+    (Answer { value: Inferred { ty, classes }, differs: lookup.suspected() }, resolver.outcome)
 }
 
-fn recursive(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: DeclId) -> Inferred {
-    Inferred { ty: Type::unknown(Gap::Recursion), classes: Vec::new() }
+fn recursive(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: DeclId) -> Answer<Inferred> {
+    Answer::unsure(Inferred { ty: Type::unknown(Gap::Recursion), classes: Vec::new() })
 }
 
-fn recursive_declaration(db: &dyn Db, id: salsa::Id, view: ViewId, file: FileId, decl: DeclId) -> (Inferred, Outcome) {
+fn recursive_declaration(
+    db: &dyn Db,
+    id: salsa::Id,
+    view: ViewId,
+    file: FileId,
+    decl: DeclId,
+) -> (Answer<Inferred>, Outcome) {
     (recursive(db, id, view, file, decl), Outcome::default())
 }
 
 /// The written or inferred type of a callable outside bodies.
 pub fn return_type(db: &dyn Db, callable: &Callable) -> Type {
-    let implicit = || SourceDecl::of(callable.origin).map(|it| inferred(db, it.view, it.file, it.decl).ty);
+    let implicit = || SourceDecl::of(callable.origin).map(|it| inferred(db, it.view, it.file, it.decl).value.ty);
     callable.returns.or_else(implicit).unwrap_or_else(|| Type::unknown(Gap::NotInferred))
 }
 
@@ -80,7 +92,7 @@ impl<'a> Resolver<'a> {
         if self.inferring == Some(decl) && (view, file) == (self.lookup.id, self.reader.file) {
             return Type::unknown(Gap::CallsItself);
         }
-        let Inferred { ty, classes } = inferred(self.lookup.db, view, file, decl);
+        let Inferred { ty, classes } = self.lookup.take(inferred(self.lookup.db, view, file, decl));
         for class in classes.iter().filter(|local| !self.lookup.exists(local.class.id)) {
             self.lookup.add_local_class(class.clone());
         }
@@ -109,7 +121,8 @@ impl<'a> Resolver<'a> {
             return ty;
         }
         let source = SourceDecl { view: self.lookup.id, file: self.reader.file, decl };
-        let (Inferred { ty, .. }, outcome) = infer_declaration(self.lookup.db, source.view, source.file, decl);
+        let (inferred, outcome) = infer_declaration(self.lookup.db, source.view, source.file, decl);
+        let Inferred { ty, .. } = self.lookup.take(inferred);
         self.outcome.append(outcome);
         if self.keeps_values {
             self.outcome.values.extend(infer_anew(self.lookup.db, source, true).1.values);
@@ -124,6 +137,7 @@ impl<'a> Resolver<'a> {
     /// For a property with an explicit backing field, this is the field's type.
     fn infer(&mut self, id: DeclId, scopes: &ClassScopes<'a>) -> Type {
         let decl = self.ast.decl(id);
+        self.suspect_parameters(id, scopes);
         let Some(callable) = self.signature(id, scopes) else { return Type::unknown(Gap::Unsupported) };
         let ty = match &decl.kind {
             DeclKind::Property(property) => self.infer_property(id, property, &callable, scopes),

@@ -20,6 +20,7 @@ mod lowering;
 mod names;
 mod operators;
 mod outcome;
+mod parts;
 mod plugins;
 mod properties;
 mod scope;
@@ -45,6 +46,7 @@ use self::infer::Pending;
 use self::jumps::{Frame, LoopExits};
 pub use self::lowering::{Lowering, Operands};
 pub use self::outcome::{Evaluated, Exposure, Fact, Outcome, Problem, ReceiverFact, Site, Unknown};
+pub use self::parts::{Part, Selection};
 use self::scope::{Enclosing, Scope, Variable};
 use self::trial::Table;
 pub use self::usage::is_reported_in;
@@ -64,7 +66,15 @@ pub fn resolve_file(db: &dyn Db, view: ViewId, file: FileId) -> Outcome {
     resolver.outcome
 }
 
-/// The same, with the value of each expression, and without the checks of plugins.
+/// The same for some parts of it.
+pub fn resolve_parts(db: &dyn Db, view: ViewId, file: FileId, selection: &Selection) -> Outcome {
+    let lookup = Lookup::new(db, view);
+    let mut resolver = Resolver { selection: Some(selection), ..Resolver::new(&lookup, file) };
+    resolver.file();
+    resolver.outcome
+}
+
+/// The whole file, with the value of each expression, and without the checks of plugins.
 pub fn resolve_with_values(db: &dyn Db, view: ViewId, file: FileId) -> Outcome {
     let lookup = Lookup::new(db, view);
     let mut resolver = Resolver { keeps_values: true, ..Resolver::new(&lookup, file) };
@@ -103,6 +113,8 @@ struct Resolver<'a> {
     /// The declaration whose type this run is to find.
     inferring: Option<DeclId>,
     keeps_values: bool,
+    /// The parts to resolve, unless it is all.
+    selection: Option<&'a Selection>,
     /// The type that is expected around the branches that are being resolved, where it can explain a bare name.
     context: Option<Type>,
     mentions: FxHashMap<Type, Mentions>,
@@ -146,6 +158,7 @@ impl<'a> Resolver<'a> {
             lambda_results: FxHashMap::default(),
             inferring: None,
             keeps_values: false,
+            selection: None,
             context: None,
             mentions: FxHashMap::default(),
             searched_classes: FxHashSet::default(),

@@ -6,11 +6,12 @@ use super::Resolver;
 use super::call::{Call, Receiver, Syntax, Target};
 use super::flow::Assumption;
 use super::value::{Expect, Value, ValueKind};
-use crate::decl::ClassKind;
+use crate::decl::{ClassKind, Origin};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Access, Expr, ExprKind, Span, TypeRef};
 use crate::types::{Args, Gap, Type, TypeArg, variable_of};
+use crate::view::Siblings;
 use crate::view::source::Named;
 
 impl<'a> Resolver<'a> {
@@ -115,6 +116,11 @@ impl<'a> Resolver<'a> {
     /// The object that a class's name stands for: itself or its companion.
     pub(super) fn object_value(&mut self, class: ClassId, span: Span) -> Option<Value> {
         let class = &self.lookup.actual_class(class)?.class;
+        if class.kind == ClassKind::Interface && class.companion.is_none() && matches!(class.origin, Origin::Library(_))
+        {
+            // A sibling's may have one, and still be alike.
+            self.lookup.suspect(Siblings::ALL);
+        }
         let object = if class.kind == ClassKind::Object { class.id } else { class.id.nested(&class.companion?) };
         let place = Some(self.places.member(None, object.0));
         Some(self.smart_cast(Value { place, ..Value::new(Type::simple(object), span) }))

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use super::lowering::literal_class;
 use super::scope::Enclosing;
 use super::value::{Expect, Value};
-use super::{Lowering, Resolver};
+use super::{Lowering, Part, Resolver};
 use crate::decl::Callable;
 use crate::diagnostic::{Diagnostic, Message, OfUse};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::Span;
 use crate::types::{Gap, Type};
+use crate::view::Siblings;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
@@ -34,6 +35,8 @@ pub struct Outcome {
     pub tested: Vec<(Span, ClassId)>,
     /// Each expression but lambdas and references that are arguments. Only `resolve_with_values` fills it.
     pub values: Vec<Evaluated>,
+    /// Which declaration recorded what. Sorting the records makes it void.
+    pub parts: Vec<Part>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +79,13 @@ pub enum Fact {
         ty: Type,
         is_written: bool,
     },
+}
+
+impl Site {
+    /// Whether it counts among the references of the report.
+    pub fn is_reference(&self) -> bool {
+        matches!(self.fact, Fact::Call { .. } | Fact::Class(_) | Fact::Broken)
+    }
 }
 
 impl Fact {
@@ -124,14 +134,14 @@ pub struct Unknown {
 }
 
 /// How much an [`Outcome`] held when a trial began.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Length {
-    sites: usize,
-    lowerings: usize,
+    pub sites: usize,
+    pub lowerings: usize,
     problems: usize,
     unknowns: usize,
-    suppressed: usize,
-    plain_references: usize,
+    pub suppressed: usize,
+    pub plain_references: usize,
     types: usize,
     candidates: usize,
     tested: usize,
@@ -154,6 +164,7 @@ impl Outcome {
             tested,
             values,
             receivers: _,
+            parts: _,
         } = self;
         Length {
             sites: sites.len(),
@@ -256,6 +267,8 @@ impl Resolver<'_> {
         if code.is_warning() && !self.warns(code) {
             return;
         }
+        // Even if it is suppressed: what a sibling has besides is of no account only to code that fits.
+        self.lookup.suspect(Siblings::ALL);
         // A name without a meaning stops the backend, whatever is suppressed.
         let is_fatal = code.is_unresolved() || code == OfUse::OverloadResolutionAmbiguity.into();
         if is_fatal || !self.is_suppressed(code) {

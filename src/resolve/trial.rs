@@ -56,6 +56,7 @@ impl Resolver<'_> {
             reader: _,
             inferring: _,
             keeps_values: _,
+            selection: _,
             // These follow the nesting of the code: the function that sets one also puts it back.
             scope: _,
             context: _,

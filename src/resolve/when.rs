@@ -133,12 +133,10 @@ impl<'a> Resolver<'a> {
         let mut classes = self.solver.class_types(subject).into_iter().filter_map(|ty| ty.class_id());
         // The `actual` may have more cases. The compiler thinks of that only for the subject's own class.
         let is_open_ended = |id: ClassId| {
-            self.lookup
-                .header(id)
-                .is_some_and(|it| it.flags.contains(Flags::EXPECT) && it.own_type() != Type::boolean())
+            self.lookup.header(id).is_some_and(|it| it.own_type() != Type::boolean() && self.lookup.is_expect(it))
         };
         (covers_null || !self.solver.is_nullable(subject))
-            && (subject.is_bottom() || classes.any(|class| !is_open_ended(class) && self.covers(class, cases, 0)))
+            && (subject.is_bottom() || classes.any(|class| self.covers(class, cases, 0) && !is_open_ended(class)))
     }
 
     /// Whether the `when` is exhaustive or has to be.

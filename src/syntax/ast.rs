@@ -228,8 +228,8 @@ pub struct PropertyDecl {
     pub constructor_param: Option<usize>,
     pub initializer: Option<Expr>,
     pub delegate: Option<Expr>,
-    pub getter: Option<Accessor>,
-    pub setter: Option<Accessor>,
+    pub getter: Option<Box<Accessor>>,
+    pub setter: Option<Box<Accessor>>,
     /// An explicit backing field: `field: T = value`.
     pub field: Option<(Option<TypeRef>, Option<Expr>)>,
 }
@@ -237,7 +237,7 @@ pub struct PropertyDecl {
 impl PropertyDecl {
     /// It surely has no backing field.
     pub fn is_only_computed(&self) -> bool {
-        let has_body = |accessor: &Option<Accessor>| accessor.as_ref().is_some_and(|it| it.body.is_some());
+        let has_body = |accessor: &Option<Box<Accessor>>| accessor.as_ref().is_some_and(|it| it.body.is_some());
         self.initializer.is_none() && has_body(&self.getter) && (!self.is_var || has_body(&self.setter))
     }
 }

@@ -93,7 +93,7 @@ impl Solver<'_> {
                 }
             }
             TypeKind::Class(class) if (rules.is_hidden_class)(class.id) => {
-                let supertype = self.shape(class.id).and_then(|shape| shape.ancestors.get(1));
+                let supertype = self.ancestors(class.id).get(1);
                 let supertype = supertype.map_or_else(Type::any, |(_, supertype)| self.bindings(ty).apply(*supertype));
                 self.widen(supertype.nullable_like(ty), rules, depth)
             }

@@ -101,8 +101,8 @@ impl Solver<'_> {
 
     fn nearest_common_classes(&self, types: &[Type]) -> Vec<ClassId> {
         let ancestors = |ty: Type| -> Vec<ClassId> {
-            let shapes = self.class_types(ty).into_iter().filter_map(|class| self.shape(class.class_id()?));
-            shapes.flat_map(|shape| shape.ancestors.iter().map(|(id, _)| *id)).collect()
+            let classes = self.class_types(ty).into_iter().filter_map(Type::class_id);
+            classes.flat_map(|class| self.ancestors(class)).map(|(id, _)| *id).collect()
         };
         let mut common = Vec::new();
         for id in ancestors(types[0]) {

@@ -34,6 +34,11 @@ impl ClassShape {
 pub trait Hierarchy<'a> {
     fn shape(&self, id: ClassId) -> Option<&'a ClassShape>;
 
+    /// For a caller that minds each of them, and their order.
+    fn ancestors(&self, id: ClassId) -> &'a [(ClassId, Type)] {
+        self.shape(id).map_or(&[], |shape| &shape.ancestors)
+    }
+
     /// Whether `other` could be among the supertypes that are not known of a class.
     fn may_extend(&self, _incomplete: ClassId, _other: ClassId) -> bool {
         true
@@ -63,6 +68,10 @@ impl<'a> Solver<'a> {
 
     pub(super) fn may_extend(&self, incomplete: ClassId, other: ClassId) -> bool {
         self.classes.may_extend(incomplete, other)
+    }
+
+    pub(super) fn ancestors(&self, id: ClassId) -> &'a [(ClassId, Type)] {
+        self.classes.ancestors(id)
     }
 
     pub fn shape(&self, id: ClassId) -> Option<&'a ClassShape> {

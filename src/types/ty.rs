@@ -1,27 +1,45 @@
 //! The representation of types. They are interned, so a [`Type`] is a pointer that compares by address. It is K2's
 //! `ConeKotlinType`. The unknown type stands for `ConeErrorType`, and also for what we could not work out.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::fmt;
-use std::hash::{Hash, Hasher};
-use std::sync::LazyLock;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{LazyLock, OnceLock};
 
 use bitflags::bitflags;
 use dashmap::DashSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
 use crate::name::{ClassId, Name};
 
 #[derive(Clone, Copy)]
 pub struct Type(&'static TypeData);
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 struct TypeData {
+    /// Of the kind and `nullable`.
+    hash: u64,
     kind: TypeKind,
     nullable: bool,
     contents: Contents,
     /// The number of types in it when it is written out.
     size: u16,
+    /// The same type with the opposite of `nullable`.
+    opposite: OnceLock<Type>,
+}
+
+impl PartialEq for TypeData {
+    fn eq(&self, other: &Self) -> bool {
+        (self.hash, self.nullable) == (other.hash, other.nullable) && self.kind == other.kind
+    }
+}
+
+impl Eq for TypeData {}
+
+impl Hash for TypeData {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -129,36 +147,35 @@ bitflags! {
 
 static INTERNED: LazyLock<DashSet<&'static TypeData, FxBuildHasher>> = LazyLock::new(DashSet::default);
 
+const RECENT_SLOTS: usize = 1 << 13;
+
 thread_local! {
-    /// What this thread has seen of [`INTERNED`], whose locks the threads would fight over.
-    static SEEN: RefCell<FxHashSet<&'static TypeData>> = RefCell::default();
+    /// What this thread has last seen of [`INTERNED`], whose locks the threads would fight over. A hash has one slot.
+    static RECENT: [Cell<Option<&'static TypeData>>; RECENT_SLOTS] = const { [const { Cell::new(None) }; RECENT_SLOTS] };
 }
 
 /// A few lines of code can double a type until nothing could walk it.
 const MAX_SIZE: u16 = 5_000;
 
-fn intern(data: TypeData) -> &'static TypeData {
+fn intern(hash: u64, kind: TypeKind, nullable: bool) -> Option<&'static TypeData> {
+    let (contents, size) = Some(kind.summary()).filter(|(_, size)| *size <= MAX_SIZE)?;
+    let data = TypeData { hash, kind, nullable, contents, size, opposite: OnceLock::new() };
     if let Some(known) = INTERNED.get(&data) {
-        return *known;
+        return Some(*known);
     }
     let leaked: &'static TypeData = Box::leak(Box::new(data));
-    if INTERNED.insert(leaked) { leaked } else { *INTERNED.get(leaked).expect("interned types stay") }
+    Some(if INTERNED.insert(leaked) { leaked } else { *INTERNED.get(leaked).expect("interned types stay") })
 }
 
 impl Type {
     pub fn new(kind: TypeKind, nullable: bool) -> Self {
-        let (contents, size) = kind.summary();
-        if size > MAX_SIZE {
-            return Self::unknown(Gap::Unsupported);
-        }
-        let data = TypeData { kind, nullable, contents, size };
-        Self(SEEN.with_borrow_mut(|seen| {
-            seen.get(&data).copied().unwrap_or_else(|| {
-                let interned = intern(data);
-                seen.insert(interned);
-                interned
-            })
-        }))
+        let hash = FxBuildHasher.hash_one((&kind, nullable));
+        let data = RECENT.with(|recent| {
+            let slot = &recent[hash as usize % RECENT_SLOTS];
+            let known = slot.get().filter(|it| (it.hash, it.nullable) == (hash, nullable) && it.kind == kind);
+            known.or_else(|| intern(hash, kind, nullable).inspect(|data| slot.set(Some(data))))
+        });
+        data.map_or_else(|| Self::unknown(Gap::Unsupported), Self)
     }
 
     pub fn class(id: ClassId, args: impl IntoIterator<Item = TypeArg>) -> Self {
@@ -166,7 +183,7 @@ impl Type {
     }
 
     pub fn simple(id: ClassId) -> Self {
-        Self::class(id, [])
+        Self::new(TypeKind::Class(ClassType { id, args: Args::new(), marks: Marks::default() }), false)
     }
 
     pub fn param(param: TypeParam) -> Self {
@@ -225,7 +242,7 @@ impl Type {
                 false,
             ),
             _ if self.0.nullable == nullable => self,
-            kind => Self::new(kind.clone(), nullable),
+            kind => *self.0.opposite.get_or_init(|| Self::new(kind.clone(), nullable)),
         }
     }
 }

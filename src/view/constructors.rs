@@ -3,23 +3,27 @@
 
 use std::sync::Arc;
 
-use super::{ClassifierMatch, Db, FileId, Lookup, Member, ViewId};
+use super::classes::ClassKey;
+use super::{Answer, ClassifierMatch, Db, FileId, Lookup, Member};
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Param, TypeParamDecl};
 use crate::name;
 use crate::name::{ClassId, Name};
 use crate::types::{FunctionKind, FunctionType, Marks, Substitution, Type, TypeArg};
 
 #[salsa::tracked]
-fn constructors(db: &dyn Db, view: ViewId, id: ClassId) -> Vec<Member> {
-    let lookup = Lookup::new(db, view);
-    lookup.collect_constructors(id)
+fn constructors<'a>(db: &'a dyn Db, key: ClassKey<'a>) -> Answer<Box<[Member]>> {
+    let (lookup, id) = key.open(db);
+    lookup.answer(|| lookup.collect_constructors(id).into())
 }
 
 impl<'a> Lookup<'a> {
     /// They have the type parameters of the class or alias as their own. Those of an inner class are members of its
     /// outer class instead.
     pub fn constructors(&'a self, id: ClassId) -> &'a [Member] {
-        if id.is_local() { self.keep_all(self.collect_constructors(id)) } else { constructors(self.db, self.id, id) }
+        match self.key(id) {
+            Some(key) => self.take(constructors(self.db, key)).as_ref(),
+            None => self.keep_all(self.collect_constructors(id)),
+        }
     }
 
     fn collect_constructors(&'a self, id: ClassId) -> Vec<Member> {

@@ -2,7 +2,7 @@
 //! Follows `FirImportResolveTransformer` and `createImportingScopes`. Two classes on one level are ambiguous, while
 //! callables overload.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -10,8 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::builtins::built_in_names;
 use super::classes::Found;
-use super::{Db, FileId, Lookup, Member, View, ViewId};
-use crate::decl::{ClassKind, Classifier, Flags};
+use super::likeness::Likeness;
+use super::lookup::Answers;
+use super::{Answer, Db, FileId, Lookup, Member, View, ViewId};
+use crate::decl::{ClassKind, Classifier, Flags, Visibility};
 use crate::name;
 use crate::name::{ClassId, Name};
 use crate::project::Platform;
@@ -76,23 +78,25 @@ impl<'a> ImportedCallables<'a> {
 /// What the default imports offer under one name.
 #[derive(Debug, PartialEq, Eq)]
 struct Defaults {
-    classifiers: Vec<ClassId>,
-    /// The packages that have callables.
-    packages: Vec<Name>,
+    classifiers: Answer<Vec<ClassId>>,
+    /// The packages that have callables, here or in a sibling.
+    packages: Answer<Vec<Name>>,
 }
 
-type ByFileAndName<T> = RefCell<FxHashMap<(FileId, Name), T>>;
+type ByFileAndName<T> = Answers<(FileId, Name), T>;
 
 #[derive(Default)]
 pub(super) struct ImportCache<'a> {
-    file: Cell<Option<(FileId, &'a FileImports)>>,
+    file: Cell<Option<(FileId, &'a Answer<FileImports>)>>,
+    /// The view that answers for the default imports.
+    home: OnceCell<ViewId>,
     defaults: RefCell<FxHashMap<Name, &'a Defaults>>,
     classifiers: ByFileAndName<Option<ClassifierMatch>>,
     callables: ByFileAndName<Rc<[ImportedCallables<'a>]>>,
 }
 
 #[salsa::tracked]
-fn file_imports(db: &dyn Db, view: ViewId, file: FileId) -> FileImports {
+fn file_imports(db: &dyn Db, view: ViewId, file: FileId) -> Answer<FileImports> {
     let lookup = Lookup::new(db, view);
     let ast = lookup.ast(file);
     let mut imports = FileImports { package: ast.package, is_java: ast.is_java, ..FileImports::default() };
@@ -112,7 +116,7 @@ fn file_imports(db: &dyn Db, view: ViewId, file: FileId) -> FileImports {
             (false, None) => {}
         }
     }
-    imports
+    Answer { value: imports, differs: lookup.suspected() }
 }
 
 impl FileImports {
@@ -131,6 +135,12 @@ impl FileImports {
 pub fn common_packages() -> impl Iterator<Item = Name> {
     static COMMON: LazyLock<[Name; 8]> = LazyLock::new(|| COMMON_DEFAULTS.map(Name::from));
     COMMON.iter().copied()
+}
+
+/// On any platform.
+pub(super) fn is_imported_by_default(package: &str) -> bool {
+    COMMON_DEFAULTS.contains(&package)
+        || matches!(package, "kotlin.jvm" | "java.lang" | "kotlin.js" | "kotlin.wasm" | "kotlin.native")
 }
 
 impl View {
@@ -154,10 +164,30 @@ fn defaults(db: &dyn Db, view: ViewId, name: Name) -> Defaults {
     let is_excluded = |package: &Name| *package == name!("kotlin.js") && EXCLUDED_FROM_JS.contains(&name.as_str());
     let packages = || lookup.view.default_packages().filter(|package| !is_excluded(package));
     let java = lookup.view.jdk.map(|_| name!("java.lang"));
-    Defaults {
-        classifiers: packages().chain(java).filter_map(|package| lookup.package_classifier(package, name)).collect(),
-        packages: packages().filter(|package| lookup.declares_callable(*package, name)).collect(),
+    let classifier = |package| lookup.package_classifier(package, name);
+    let first = lookup.answer(|| packages().chain(java).find_map(classifier));
+    let mut defaults = Defaults {
+        classifiers: Answer { value: packages().chain(java).filter_map(classifier).collect(), differs: first.differs },
+        packages: lookup.answer(|| packages().filter(|package| lookup.is_callable_offered(*package, name)).collect()),
+    };
+    // A target imports more packages.
+    for (place, sibling) in &lookup.view.siblings {
+        let sibling = Lookup::new(db, *sibling);
+        let Defaults { classifiers, packages } = sibling.defaults(name);
+        let is_plain = |id: ClassId| {
+            lookup.find(id).is_some_and(|it| it.access().0 == Visibility::Public && !lookup.is_hidden_classifier(it))
+        };
+        if classifiers.value.first() != first.value.as_ref() || !first.value.is_none_or(is_plain) {
+            defaults.classifiers.differs |= *place;
+        }
+        let is_idle = |package: &Name| {
+            Likeness { own: &lookup, sibling: &sibling }.callees(&[], sibling.package_callables(*package, name))
+        };
+        if !packages.value.iter().filter(|it| !defaults.packages.value.contains(it)).all(is_idle) {
+            defaults.packages.differs |= *place;
+        }
     }
+    defaults
 }
 
 impl<'a> Lookup<'a> {
@@ -167,15 +197,27 @@ impl<'a> Lookup<'a> {
         let known = self.imports.file.get().filter(|(own, _)| *own == file);
         let (_, imports) = known.unwrap_or_else(|| (file, file_imports(self.db, self.id, file)));
         self.imports.file.set(Some((file, imports)));
-        imports
+        self.take(imports)
     }
 
     fn defaults(&self, name: Name) -> &'a Defaults {
-        self.imports.defaults.borrow_mut().entry(name).or_insert_with(|| defaults(self.db, self.id, name))
+        let home = || *self.imports.home.get_or_init(|| self.common_home(self.imported_by_any_default()));
+        self.imports.defaults.borrow_mut().entry(name).or_insert_with(|| defaults(self.db, home(), name))
+    }
+
+    /// Here or in a sibling.
+    fn imported_by_any_default(&self) -> impl Iterator<Item = Name> {
+        let of_siblings = self.view.siblings.iter().filter_map(|(_, id)| self.layout[*id].platform_package);
+        self.view.default_packages().chain(of_siblings).chain([name!("java.lang")])
+    }
+
+    fn default_classifiers(&self, name: Name) -> &'a [ClassId] {
+        self.take(&self.defaults(name).classifiers).as_slice()
     }
 
     pub fn file_classifier(&self, file: FileId, name: Name) -> Option<ClassifierMatch> {
-        *self.imports.classifiers.borrow_mut().entry((file, name)).or_insert_with(|| self.match_classifier(file, name))
+        let answer = || self.answer(|| self.match_classifier(file, name));
+        *self.take(self.imports.classifiers.borrow_mut().entry((file, name)).or_insert_with(answer))
     }
 
     fn match_classifier(&self, file: FileId, name: Name) -> Option<ClassifierMatch> {
@@ -186,13 +228,13 @@ impl<'a> Lookup<'a> {
         // Each default import is a level of its own.
         let mut by_default = std::iter::once(()).flat_map(|()| {
             let of_java = imports.is_java.then(|| ClassId::new("java.lang", &name));
-            let of_kotlin = if imports.is_java { &[][..] } else { &self.defaults(name).classifiers };
+            let of_kotlin = if imports.is_java { &[][..] } else { self.default_classifiers(name) };
             (Self::DEFAULT_IMPORT_RANK..).zip(of_java.into_iter().chain(of_kotlin.iter().copied()))
         });
         let (mut best, mut invisible) = (None::<(u32, ClassId)>, None);
         while let Some((rank, id)) = named.next().or_else(|| if best.is_none() { by_default.next() } else { None }) {
             if rank == STAR_RANK && best.is_none() && !imports.is_java && self.imports_by_name(name) {
-                return self.defaults(name).classifiers.first().copied().map(ClassifierMatch::One);
+                return self.default_classifiers(name).first().copied().map(ClassifierMatch::One);
             }
             let Some(found) = self.find(id).filter(|found| !self.is_hidden_classifier(found)) else { continue };
             let (visibility, origin) = found.access();
@@ -211,14 +253,14 @@ impl<'a> Lookup<'a> {
 
     /// On the JVM the built-in classes are imported one by one, and so come before star imports.
     fn imports_by_name(&self, name: Name) -> bool {
-        self.view.platform == Some(Platform::Jvm) && built_in_names().contains(&name)
+        built_in_names().contains(&name) && self.platform() == Some(Platform::Jvm)
     }
 
     /// The class that the imports of this rank offer, even if closer ones offer another.
     pub fn classifier_of_rank(&self, file: FileId, name: Name, rank: u32) -> Option<ClassId> {
         let mut places = self.file_imports(file).places(name).filter(|(own, ..)| *own == rank);
         match rank {
-            Self::DEFAULT_IMPORT_RANK => self.defaults(name).classifiers.first().copied(),
+            Self::DEFAULT_IMPORT_RANK => self.default_classifiers(name).first().copied(),
             _ => places.find_map(|(_, container, name)| self.classifier_in(container, name)),
         }
     }
@@ -235,14 +277,14 @@ impl<'a> Lookup<'a> {
     pub fn file_callables(&'a self, file: FileId, name: Name) -> Rc<[ImportedCallables<'a>]> {
         let collect = || {
             let by_default = self
-                .defaults(name)
-                .packages
+                .take(&self.defaults(name).packages)
                 .iter()
                 .map(|package| (Self::DEFAULT_IMPORT_RANK, Container::Package(*package), name));
             let places = self.file_imports(file).places(name).chain(by_default);
-            places.filter_map(|(rank, container, name)| self.callables_in(container, name, rank)).collect()
+            places.filter_map(|(rank, container, name)| self.callables_in(file, container, name, rank)).collect()
         };
-        self.imports.callables.borrow_mut().entry((file, name)).or_insert_with(collect).clone()
+        self.take(self.imports.callables.borrow_mut().entry((file, name)).or_insert_with(|| self.answer(collect)))
+            .clone()
     }
 
     /// The first segment of an import that does not exist.
@@ -254,7 +296,7 @@ impl<'a> Lookup<'a> {
             Ok(container) => {
                 let has_callable = match container {
                     Container::Package(package) => self.declares_callable(package, last.name),
-                    Container::Class(_) => self.callables_in(container, last.name, 0).is_some(),
+                    Container::Class(class) => self.imported_members(class, last.name, 0).is_some(),
                 };
                 (!has_callable && self.classifier_in(container, last.name).is_none()).then_some(*last)
             }
@@ -272,7 +314,8 @@ impl<'a> Lookup<'a> {
         let Ok(container) = self.container(parents) else { return false };
         let class =
             self.classifier_in(container, last.name).and_then(|id| Some((self.find(id)?.access(), id.package())));
-        let callables = self.callables_in(container, last.name, 0).into_iter().flat_map(ImportedCallables::members);
+        let callables =
+            self.callables_in(file, container, last.name, 0).into_iter().flat_map(ImportedCallables::members);
         let callables =
             callables.map(|it| ((it.callable.visibility, it.callable.origin), it.callable.package.as_str()));
         let mut imported = class.into_iter().chain(callables).peekable();
@@ -297,14 +340,25 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    fn callables_in(&'a self, container: Container, name: Name, rank: u32) -> Option<ImportedCallables<'a>> {
-        let (object, members) = match container {
-            Container::Package(package) => (None, self.package_callables(package, name)),
-            Container::Class(class) => {
-                let class = &self.actual_class(class)?.class;
-                ((class.kind == ClassKind::Object).then_some(class.id), self.members(class.id, name))
+    fn callables_in(
+        &'a self,
+        file: FileId,
+        container: Container,
+        name: Name,
+        rank: u32,
+    ) -> Option<ImportedCallables<'a>> {
+        match container {
+            Container::Package(package) => {
+                let members = self.package_callables_for(file, package, name);
+                (!members.is_empty()).then_some(ImportedCallables { rank, object: None, members })
             }
-        };
+            Container::Class(class) => self.imported_members(class, name, rank),
+        }
+    }
+
+    fn imported_members(&'a self, class: ClassId, name: Name, rank: u32) -> Option<ImportedCallables<'a>> {
+        let class = &self.actual_class(class)?.class;
+        let (object, members) = ((class.kind == ClassKind::Object).then_some(class.id), self.members(class.id, name));
         Some(ImportedCallables { rank, object, members }).filter(|found| found.members().next().is_some())
     }
 

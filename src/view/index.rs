@@ -5,9 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::source::{class_id_of, visibility_of};
-use super::{Db, FileId, Layout, Provider, SourceFile, SourceSet, ViewId, syntax};
+use super::{Db, FileId, SourceFile, SourceSet, syntax};
 use crate::decl::Visibility;
-use crate::library::Library;
 use crate::name::{ClassId, Name, parent_packages};
 use crate::syntax::ast::{DeclId, DeclKind, Modifiers};
 
@@ -66,6 +65,16 @@ fn file_index(db: &dyn Db, file: SourceFile) -> FileIndex {
 }
 
 #[salsa::tracked]
+fn parents(db: &dyn Db, file: SourceFile) -> Vec<Option<DeclId>> {
+    syntax(db, file).decls.iter().map(|decl| decl.parent).collect()
+}
+
+/// Unlike the tree, it does not change with an edit in a body.
+pub fn parent_of(db: &dyn Db, file: SourceFile, decl: DeclId) -> Option<DeclId> {
+    parents(db, file)[decl.0 as usize]
+}
+
+#[salsa::tracked]
 pub fn set_index(db: &dyn Db, set: SourceSet) -> SetIndex {
     let mut index = SetIndex::default();
     for file in set.files(db) {
@@ -82,21 +91,4 @@ pub fn set_index(db: &dyn Db, set: SourceSet) -> SetIndex {
         }
     }
     index
-}
-
-/// For each package of a view, the positions of the providers that have it.
-pub type PackageTable = FxHashMap<Name, SmallVec<[u32; 4]>>;
-
-/// Salsa interns a plain key only if there are several.
-#[salsa::tracked]
-pub fn package_table(db: &dyn Db, view: ViewId, _: ()) -> PackageTable {
-    let (layout, mut table) = (Layout::of(db), PackageTable::default());
-    for (provider, position) in layout[view].providers.iter().zip(0..) {
-        let add = |package: Name| table.entry(package).or_default().push(position);
-        match provider {
-            Provider::Sources { files, .. } => set_index(db, *files).packages.iter().copied().for_each(add),
-            Provider::Library(id) => layout[*id].content.iter().flat_map(Library::packages).for_each(add),
-        }
-    }
-    table
 }

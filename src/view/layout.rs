@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Compilation, Db, Settings, SourceFile, SourceSet, Workspace};
+use super::{Compilation, Db, Settings, Siblings, SourceFile, SourceSet, Standard, Workspace};
 use crate::decl::{Annotations, DeprecationLevel, Origin};
 use crate::library::Library;
 use crate::name::Name;
@@ -127,10 +127,13 @@ pub struct View {
     pub has_flag: bool,
     /// A metadata view that differs from this one only in the default imports and in Java sources.
     pub similar: Option<ViewId>,
+    /// For a metadata view, today's views of its source set, each with its target's place.
+    pub siblings: Vec<(Siblings, ViewId)>,
+    pub standard: Option<Standard>,
     pub settings: Arc<Settings>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Provider {
     /// The sources' signatures are resolved in their own `view`.
     Sources {

@@ -1,20 +1,21 @@
 //! The one interface through which code reaches a view. It also holds the classes that are local to a body. It is what
 //! a `FirSession` and its `FirSymbolProvider` are to K2: the first provider that has a class wins.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use super::classes::{self, Found};
+use super::classes::{self, ClassKey, Found};
 use super::imports::ImportCache;
-use super::index::{PackageTable, SetIndex, package_table, set_index};
 use super::member_filter::{MemberFilter, member_filter};
-use super::{ClassInfo, Db, FileId, Layout, LibraryId, Member, Provider, SourceDecl, View, ViewId, members, syntax};
+use super::offers::PackageTable;
+use super::{
+    Answer, ClassInfo, Db, FileId, Layout, LibraryId, Member, Siblings, SourceDecl, View, ViewId, members, syntax,
+};
 use crate::class_id;
 use crate::decl::{Callable, Class, Origin, TypeAlias, Visibility};
-use crate::library::Library;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast;
 use crate::types::{ClassShape, ClassType, Contents, Gap, Hierarchy, Substitution, Type, TypeKind};
@@ -31,15 +32,30 @@ pub struct Lookup<'a> {
     pub id: ViewId,
     pub layout: &'a Layout,
     pub view: &'a View,
-    classes: RefCell<FxHashMap<ClassId, Option<&'a ClassInfo>>>,
-    found: RefCell<FxHashMap<ClassId, Option<&'a Found>>>,
-    filters: RefCell<FxHashMap<ClassId, &'a MemberFilter>>,
+    pub(super) differs: Cell<Siblings>,
+    classes: RefCell<FxHashMap<ClassId, Known<'a>>>,
     pub(super) imports: ImportCache<'a>,
-    packages: OnceCell<&'a PackageTable>,
-    members: RefCell<FxHashMap<(ClassId, Name), &'a [Member]>>,
-    expansions: RefCell<FxHashMap<Type, Type>>,
+    /// The view's own table, and that of its standard libraries.
+    pub(super) packages: OnceCell<(&'a PackageTable, Option<&'a PackageTable>)>,
+    members: Answers<(ClassId, Name), &'a [Member]>,
+    expansions: Answers<Type, Type>,
     locals: RefCell<FxHashMap<ClassId, LocalClass>>,
-    storage: OnceCell<(Arena<ClassInfo>, Arena<Member>)>,
+    storage: OnceCell<Storage>,
+}
+
+pub(super) type Answers<Key, T> = RefCell<FxHashMap<Key, Answer<T>>>;
+
+type Storage = (Arena<Answer<Option<ClassInfo>>>, Arena<Member>);
+
+/// What has been asked about a class so far.
+#[derive(Default)]
+struct Known<'a> {
+    /// A local class has none.
+    key: Option<ClassKey<'a>>,
+    found: Option<&'a Answer<Option<Found>>>,
+    header: Option<Answer<Option<&'a Arc<Class>>>>,
+    info: Option<&'a Answer<Option<ClassInfo>>>,
+    filter: Option<&'a Answer<MemberFilter>>,
 }
 
 const MAX_ALIAS_CHAIN: u32 = 32;
@@ -53,8 +69,7 @@ impl<'a> Lookup<'a> {
             layout,
             view: &layout[id],
             classes: RefCell::default(),
-            found: RefCell::default(),
-            filters: RefCell::default(),
+            differs: Cell::default(),
             imports: ImportCache::default(),
             packages: OnceCell::new(),
             members: RefCell::default(),
@@ -68,35 +83,23 @@ impl<'a> Lookup<'a> {
         syntax(self.db, self.layout[file].input)
     }
 
+    /// `read` must not ask this lookup about a class.
+    fn known<R>(&self, id: ClassId, read: impl FnOnce(&mut Known<'a>) -> R) -> R {
+        let key = || (!id.is_local()).then(|| ClassKey::new(self.db, self.home(id.package()), id));
+        read(self.classes.borrow_mut().entry(id).or_insert_with(|| Known { key: key(), ..Known::default() }))
+    }
+
+    pub(super) fn key(&self, id: ClassId) -> Option<ClassKey<'a>> {
+        self.known(id, |known| known.key)
+    }
+
+    fn found(&self, known: &mut Known<'a>) -> Option<&'a Found> {
+        let key = known.key?;
+        self.take(*known.found.get_or_insert_with(|| classes::find(self.db, key))).as_ref()
+    }
+
     pub(super) fn find(&self, id: ClassId) -> Option<&'a Found> {
-        if id.is_local() {
-            return None;
-        }
-        *self.found.borrow_mut().entry(id).or_insert_with(|| classes::find(self.db, self.id, id).as_ref())
-    }
-
-    /// The view's providers that have the package, in their order.
-    pub(super) fn providers(&self, package: Name) -> impl Iterator<Item = Provider> + use<'a> {
-        let (table, view) = (*self.packages.get_or_init(|| package_table(self.db, self.id, ())), self.view);
-        table.get(&package).into_iter().flatten().map(|position| view.providers[*position as usize])
-    }
-
-    /// What the source sets that have the package declare.
-    pub(super) fn indexes(&self, package: Name) -> impl Iterator<Item = &'a SetIndex> {
-        self.providers(package).filter_map(|provider| match provider {
-            Provider::Sources { files, .. } => Some(set_index(self.db, files)),
-            Provider::Library(_) => None,
-        })
-    }
-
-    /// The libraries from which the package can be imported.
-    pub(super) fn libraries(&self, package: Name) -> impl Iterator<Item = &'a Library> {
-        self.providers(package).filter_map(move |provider| match provider {
-            Provider::Library(id) => {
-                self.layout[id].content.as_ref().ok().filter(|library| library.has_package(package))
-            }
-            Provider::Sources { .. } => None,
-        })
+        self.known(id, |known| self.found(known))
     }
 
     pub fn exists(&self, id: ClassId) -> bool {
@@ -128,26 +131,33 @@ impl<'a> Lookup<'a> {
             && !self.unsure_supertypes(id).any(Type::is_unknown)
     }
 
-    pub fn has_package(&self, package: Name) -> bool {
-        self.libraries(package).next().is_some() || self.indexes(package).next().is_some()
-    }
-
     /// The class as declared. Unlike [`Self::class`], it does not resolve the supertypes' own headers.
     pub fn header(&self, id: ClassId) -> Option<&'a Arc<Class>> {
-        if id.is_local() { Some(&self.class(id)?.class) } else { self.find(id)?.class(self.db) }
+        self.known(id, |known| {
+            let header = known.header.unwrap_or_else(|| self.answer(|| self.found(known)?.class(self)));
+            self.copy(*known.header.insert(header))
+        })
     }
 
     pub fn alias(&self, id: ClassId) -> Option<&'a Arc<TypeAlias>> {
-        self.find(id)?.alias(self.db)
+        self.find(id)?.alias(self)
     }
 
     pub fn class(&self, id: ClassId) -> Option<&'a ClassInfo> {
-        if let Some(known) = self.classes.borrow().get(&id) {
-            return *known;
-        }
-        let info = if id.is_local() { None } else { classes::class_info(self.db, self.id, id).as_ref() };
-        self.classes.borrow_mut().insert(id, info);
-        info
+        let answer = self.known(id, |known| {
+            known.info = known.info.or_else(|| Some(classes::class_info(self.db, known.key?)));
+            known.info
+        });
+        self.take(answer?).as_ref()
+    }
+
+    /// A local class has none.
+    pub(super) fn filter(&self, id: ClassId) -> Option<&'a MemberFilter> {
+        let answer = self.known(id, |known| {
+            known.filter = known.filter.or_else(|| Some(member_filter(self.db, known.key?)));
+            known.filter
+        });
+        Some(self.take(answer?))
     }
 
     /// The class that an alias stands for, or the class itself.
@@ -156,30 +166,23 @@ impl<'a> Lookup<'a> {
     }
 
     pub fn sealed_subclasses(&self, id: ClassId) -> &'a [ClassId] {
-        classes::sealed_subclasses(self.db, self.id, id)
+        self.key(id).map_or(&[], |key| self.take(classes::sealed_subclasses(self.db, key)).as_slice())
     }
 
     /// Declared and inherited members, statics and constructors (`<init>`) included.
     pub fn members(&'a self, class: ClassId, name: Name) -> &'a [Member] {
-        if !class.is_local()
-            && !self
-                .filters
-                .borrow_mut()
-                .entry(class)
-                .or_insert_with(|| member_filter(self.db, self.id, class))
-                .may_contain(name)
-        {
+        if self.filter(class).is_some_and(|filter| !filter.may_contain(name)) {
             return &[];
         }
         if let Some(known) = self.members.borrow().get(&(class, name)) {
-            return known;
+            return self.copy(*known);
         }
-        let found: &[Member] = match class.is_local() {
-            true => self.keep_all(self.collect_members(class, name)),
-            false => members::members(self.db, self.id, class, name),
-        };
+        let found = self.answer(|| match self.key(class) {
+            None => self.keep_all(self.collect_members(class, name)),
+            Some(key) => self.take(members::members(self.db, key.view(self.db), class, name)).as_ref(),
+        });
         self.members.borrow_mut().insert((class, name), found);
-        found
+        self.copy(found)
     }
 
     /// Gives made-up members the lifetime of the others.
@@ -190,8 +193,9 @@ impl<'a> Lookup<'a> {
     /// Makes a local class known, or replaces it as its header and then its members get resolved.
     pub fn add_local_class(&'a self, local: LocalClass) {
         let id = local.class.id;
-        let info = self.storage().0.alloc(self.describe(local.class.clone()));
-        self.classes.borrow_mut().insert(id, Some(info));
+        let info = &*self.storage().0.alloc(self.answer(|| Some(self.describe(local.class.clone()))));
+        let header = Answer { value: self.take(info).as_ref().map(|info| &info.class), differs: info.differs };
+        self.classes.borrow_mut().insert(id, Known { info: Some(info), header: Some(header), ..Known::default() });
         self.members.borrow_mut().retain(|(class, _), _| *class != id);
         self.locals.borrow_mut().insert(id, local);
     }
@@ -200,7 +204,7 @@ impl<'a> Lookup<'a> {
         self.locals.borrow().get(&id).cloned()
     }
 
-    fn storage(&self) -> &(Arena<ClassInfo>, Arena<Member>) {
+    fn storage(&self) -> &Storage {
         self.storage.get_or_init(Default::default)
     }
 
@@ -214,13 +218,19 @@ impl<'a> Lookup<'a> {
             return ty;
         }
         if let Some(known) = self.expansions.borrow().get(&ty) {
-            return *known;
+            return self.copy(*known);
         }
+        let expanded = self.answer(|| self.expand_anew(ty, chain));
+        self.expansions.borrow_mut().insert(ty, expanded);
+        self.copy(expanded)
+    }
+
+    fn expand_anew(&self, ty: Type, chain: u32) -> Type {
         let mut expanded = ty.map_parts(&mut |part| self.expand_within(part, chain));
         if let TypeKind::Class(ClassType { id, args, .. }) = expanded.kind()
             && let Some(found) = self.find(*id).filter(|found| found.is_alias())
         {
-            expanded = match found.alias(self.db).filter(|_| chain < MAX_ALIAS_CHAIN) {
+            expanded = match found.alias(self).filter(|_| chain < MAX_ALIAS_CHAIN) {
                 Some(alias) => {
                     let target = self.expand_within(alias.expanded, chain + 1);
                     let raw = vec![crate::types::TypeArg::Star; alias.type_params.len()];
@@ -235,7 +245,6 @@ impl<'a> Lookup<'a> {
         {
             expanded = Type::new(TypeKind::Class(ClassType { id: nested, ..class.clone() }), ty.is_marked_nullable());
         }
-        self.expansions.borrow_mut().insert(ty, expanded);
         expanded
     }
 
@@ -286,6 +295,12 @@ impl<'a> Lookup<'a> {
 impl<'a> Hierarchy<'a> for Lookup<'a> {
     fn shape(&self, id: ClassId) -> Option<&'a ClassShape> {
         self.class(id).map(|info| &info.shape)
+    }
+
+    fn ancestors(&self, id: ClassId) -> &'a [(ClassId, Type)] {
+        let Some(info) = self.class(id) else { return &[] };
+        self.suspect(info.ancestors_differ);
+        &info.shape.ancestors
     }
 
     fn may_extend(&self, incomplete: ClassId, other: ClassId) -> bool {

@@ -1,12 +1,14 @@
 //! Rules out most names that a class has no member for. The scope tower asks far more of those than of others. It is
 //! only for speed, and K2 has no counterpart.
 
-use super::{Db, Lookup, ViewId, builtins, jvm, plugins};
-use crate::name::{ClassId, Name};
+use super::classes::ClassKey;
+use super::{Answer, Db, Lookup, builtins, jvm, plugins};
+use crate::decl::Origin;
+use crate::name::Name;
 
 const WORDS: usize = 16;
 
-/// A Bloom filter of the names of all members, inherited ones included.
+/// A Bloom filter of the names of all members, with those that are inherited and those that siblings have.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MemberFilter([u64; WORDS]);
 
@@ -25,13 +27,17 @@ impl MemberFilter {
         let (word, bits) = Self::position(name);
         self.0[word] |= bits;
     }
+
+    fn merge(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
+    }
 }
 
 #[salsa::tracked(cycle_result = unfiltered)]
-pub fn member_filter(db: &dyn Db, view: ViewId, id: ClassId) -> MemberFilter {
-    let lookup = Lookup::new(db, view);
-    let mut filter = MemberFilter::default();
-    let Some(info) = lookup.class(id) else { return filter };
+pub fn member_filter<'a>(db: &'a dyn Db, key: ClassKey<'a>) -> Answer<MemberFilter> {
+    let (lookup, id) = key.open(db);
+    let (mut filter, class) = (MemberFilter::default(), lookup.answer(|| lookup.class(id)));
+    let Some(info) = class.value else { return Answer { value: filter, differs: class.differs } };
     let mut names = lookup.declared_names(&info.class);
     names.extend(info.class.nested.iter().copied().chain(builtins::member_names(&info.class)));
     names.extend(plugins::generated_names(&info.class));
@@ -39,12 +45,15 @@ pub fn member_filter(db: &dyn Db, view: ViewId, id: ClassId) -> MemberFilter {
         names.extend(jvm::added_names(&info.class, &names));
     }
     names.into_iter().for_each(|name| filter.insert(name));
-    for supertype in info.supertypes.iter().filter_map(|ty| ty.class_id()) {
-        filter.0.iter_mut().zip(member_filter(db, view, supertype).0).for_each(|(own, inherited)| *own |= inherited);
+    let supertypes = info.supertypes.iter().filter_map(|ty| ty.class_id());
+    supertypes.filter_map(|id| lookup.filter(id)).for_each(|inherited| filter.merge(inherited));
+    if let Origin::Library(_) = info.class.origin {
+        let alike = lookup.view.siblings.iter().filter(|(place, _)| !place.meets(class.differs));
+        alike.filter_map(|(_, view)| Lookup::new(db, *view).filter(id)).for_each(|other| filter.merge(other));
     }
-    filter
+    Answer { value: filter, differs: class.differs }
 }
 
-fn unfiltered(_: &dyn Db, _: salsa::Id, _: ViewId, _: ClassId) -> MemberFilter {
-    MemberFilter([u64::MAX; WORDS])
+fn unfiltered(_: &dyn Db, _: salsa::Id, _: ClassKey<'_>) -> Answer<MemberFilter> {
+    Answer::unsure(MemberFilter([u64::MAX; WORDS]))
 }

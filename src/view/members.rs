@@ -4,10 +4,12 @@
 
 use std::sync::Arc;
 
-use super::classes::declarations;
+use super::classes::{ClassKey, declarations};
+use super::likeness::Likeness;
 use super::overrides::{is_equivalent, same_signature, with_defaults_of};
-use super::{ClassInfo, Db, LibraryId, Lookup, SourceDecl, ViewId, builtins, jvm, plugins, source};
+use super::{Answer, ClassInfo, Db, LibraryId, Lookup, Siblings, SourceDecl, ViewId, builtins, jvm, plugins, source};
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Visibility};
+use crate::library::Library;
 use crate::name;
 use crate::name::{ClassId, Name};
 use crate::types::{Solver, Substitution, Type};
@@ -60,25 +62,41 @@ impl Member {
 }
 
 #[salsa::tracked(cycle_result = cyclic_members)]
-pub fn members(db: &dyn Db, view: ViewId, class: ClassId, name: Name) -> Vec<Member> {
+pub fn members(db: &dyn Db, view: ViewId, class: ClassId, name: Name) -> Answer<Box<[Member]>> {
     let lookup = Lookup::new(db, view);
-    lookup.collect_members(class, name)
+    let members = lookup.answer(|| lookup.collect_members(class, name).into_boxed_slice());
+    // A source class differs only by what it is made of, which has been confirmed.
+    if members.differs.is_empty() || !lookup.header(class).is_some_and(|it| matches!(it.origin, Origin::Library(_))) {
+        return members;
+    }
+    let unlike = lookup.answer(|| lookup.class(class)).differs;
+    lookup.confirm(members, |own, sibling| {
+        let sibling = Lookup::new(db, sibling);
+        let likeness = Likeness { own: &lookup, sibling: &sibling };
+        let are_alike = if name == name!("<init>") { Likeness::callees } else { Likeness::members };
+        !lookup.view.place_of(sibling.id).meets(unlike) && are_alike(&likeness, own, sibling.members(class, name))
+    })
 }
 
-fn cyclic_members(_: &dyn Db, _: salsa::Id, _: ViewId, _: ClassId, _: Name) -> Vec<Member> {
-    Vec::new()
+fn cyclic_members(_: &dyn Db, _: salsa::Id, _: ViewId, _: ClassId, _: Name) -> Answer<Box<[Member]>> {
+    Answer::unsure(Box::default())
 }
 
 /// The name of the one abstract function of a `fun interface` or a Java interface.
-#[salsa::tracked(returns(copy))]
-fn single_abstract_name(db: &dyn Db, view: ViewId, class: ClassId) -> Option<Name> {
-    let lookup = Lookup::new(db, view);
-    let mut names = lookup.member_names(class);
-    names.retain(|name| lookup.abstract_members(class, *name).next().is_some());
-    match names[..] {
-        [only] if lookup.abstract_members(class, only).count() == 1 => Some(only),
-        _ => None,
-    }
+#[salsa::tracked]
+fn single_abstract_name<'a>(db: &'a dyn Db, key: ClassKey<'a>) -> Answer<Option<Name>> {
+    let (lookup, class) = key.open(db);
+    let name = lookup.answer(|| {
+        let mut names = lookup.member_names(class);
+        names.retain(|name| lookup.abstract_members(class, *name).next().is_some());
+        match names[..] {
+            [only] if lookup.abstract_members(class, only).count() == 1 => Some(only),
+            _ => None,
+        }
+    });
+    lookup.confirm(name, |own, sibling| {
+        Lookup::new(db, sibling).key(class).is_some_and(|key| single_abstract_name(db, key).value == *own)
+    })
 }
 
 impl<'a> Lookup<'a> {
@@ -123,10 +141,7 @@ impl<'a> Lookup<'a> {
                 let members = self.local_class(class.id).map(|local| local.members).unwrap_or_default();
                 members.into_iter().filter(|member| member.name == name).collect()
             }
-            (Origin::Library(id), _) => self.layout[LibraryId(id)]
-                .content
-                .as_ref()
-                .map_or(Vec::new(), |library| library.members(class.id, name).to_vec()),
+            (Origin::Library(id), _) => self.library(id).map_or(Vec::new(), |it| it.members(class.id, name).to_vec()),
             (_, Some(decl)) => source::declared_members(self, class, decl, name),
             _ => Vec::new(),
         };
@@ -147,12 +162,18 @@ impl<'a> Lookup<'a> {
         declared
     }
 
+    /// For reading a class's members. A sibling has them from another library.
+    fn library(&self, id: u32) -> Option<&'a Library> {
+        self.suspect(Siblings::ALL);
+        self.layout[LibraryId(id)].content.as_ref().ok()
+    }
+
     fn add_expected_defaults(&self, class: &Class, name: Name, declared: &mut [Member]) {
         if declared.iter().all(|member| member.callable.params.is_empty()) || SourceDecl::of(class.origin).is_none() {
             return;
         }
         for hidden in declarations(self, class.id).skip(1) {
-            let Some(expected) = hidden.class(self.db).filter(|other| other.flags.contains(Flags::EXPECT)) else {
+            let Some(expected) = hidden.class(self).filter(|other| other.flags.contains(Flags::EXPECT)) else {
                 continue;
             };
             for base in self.declared(expected, name).iter().map(|base| self.adopt(base)) {
@@ -263,9 +284,7 @@ impl<'a> Lookup<'a> {
 
     pub fn declared_names(&self, class: &Class) -> Vec<Name> {
         match (class.origin, SourceDecl::of(class.origin)) {
-            (Origin::Library(id), _) => {
-                self.layout[LibraryId(id)].content.as_ref().map_or(Vec::new(), |library| library.member_names(class.id))
-            }
+            (Origin::Library(id), _) => self.library(id).map_or(Vec::new(), |it| it.member_names(class.id)),
             (_, Some(decl)) => source::member_names(self, decl),
             _ => vec![name!("invoke")],
         }
@@ -288,7 +307,7 @@ impl<'a> Lookup<'a> {
         if !header.flags.intersects(Flags::FUN_INTERFACE | Flags::JAVA) {
             return None;
         }
-        self.abstract_members(class, single_abstract_name(self.db, self.id, class)?).next()
+        self.abstract_members(class, (*self.take(single_abstract_name(self.db, self.key(class)?)))?).next()
     }
 }
 

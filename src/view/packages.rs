@@ -4,16 +4,30 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::index::set_index;
+use super::likeness::Likeness;
+use super::offers::Offer;
 use super::overrides::{is_equivalent, with_defaults_of};
-use super::{Db, Lookup, Member, Provider, ViewId, source};
-use crate::decl::{Callable, Flags};
+use super::{Answer, Db, FileId, Lookup, Member, Provider, Siblings, SourceDecl, ViewId};
+use crate::decl::{Callable, Flags, Visibility};
 use crate::name::{ClassId, Name};
 use crate::project::Platform;
 
 #[salsa::tracked]
-fn package_callables(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Vec<Member> {
+fn package_callables(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Answer<Box<[Member]>> {
     let lookup = Lookup::new(db, view);
+    let Answer { value, differs } = lookup.answer(|| collect_callables(&lookup, package, name));
+    let elsewhere: Siblings = lookup.offers_of_callable(package, name).map(|offer| offer.differs).collect();
+    let confirmed = lookup.confirm(Answer { value, differs: elsewhere }, |own, sibling| {
+        let sibling = Lookup::new(db, sibling);
+        Likeness { own: &lookup, sibling: &sibling }.callees(own, sibling.package_callables(package, name))
+    });
+    Answer { differs: confirmed.differs | (differs - elsewhere), ..confirmed }
+}
+
+fn collect_callables(lookup: &Lookup<'_>, package: Name, name: Name) -> Box<[Member]> {
     let mut found: Vec<Arc<Callable>> = Vec::new();
     for provider in lookup.providers(package) {
         let earlier = found.len();
@@ -27,7 +41,17 @@ fn package_callables(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Ve
         }
     }
     found.retain(|callable| !lookup.view.is_hidden(&callable.annotations));
+    if found.len() > MANY_NAMESAKES {
+        found.sort_by_key(|callable| private_file(callable));
+    }
     found.into_iter().map(Member::from).collect()
+}
+
+/// Beyond this, the private callables come last and by their files, so that a file need not look at them all.
+const MANY_NAMESAKES: usize = 32;
+
+fn private_file(callable: &Callable) -> Option<FileId> {
+    SourceDecl::of(callable.origin).filter(|_| callable.visibility == Visibility::Private).map(|source| source.file)
 }
 
 /// The callables of the dependencies, hidden ones included, in the order in which linking meets them.
@@ -55,14 +79,34 @@ fn link_order(db: &dyn Db, view: ViewId, package: Name, name: Name) -> Vec<Arc<C
     order
 }
 
+#[salsa::tracked(returns(copy))]
+fn has_twins(db: &dyn Db, view: ViewId, package: Name, name: Name) -> bool {
+    link_order(db, view, package, name).iter().array_combinations().any(|[one, other]| is_equivalent(one, other))
+}
+
 impl<'a> Lookup<'a> {
     pub fn package_callables(&self, package: Name, name: Name) -> &'a [Member] {
-        if self.declares_callable(package, name) { package_callables(self.db, self.id, package, name) } else { &[] }
+        if !self.is_callable_offered(package, name) {
+            return &[];
+        }
+        self.take(package_callables(self.db, self.home(&package), package, name)).as_ref()
+    }
+
+    /// The same for one file. Of what is private to others, it keeps enough to report an invisible one.
+    pub(super) fn package_callables_for(&'a self, file: FileId, package: Name, name: Name) -> &'a [Member] {
+        let all = self.package_callables(package, name);
+        let before = |end: Option<FileId>| all.partition_point(|it| private_file(&it.callable) <= end);
+        if all.len() <= MANY_NAMESAKES || all.len() <= before(None) + MANY_NAMESAKES {
+            return all;
+        }
+        let (kept, own) =
+            (before(None) + MANY_NAMESAKES, before(file.0.checked_sub(1).map(FileId))..before(Some(file)));
+        self.keep_all([&all[..kept], &all[own.start.max(kept)..own.end.max(kept)]].concat())
     }
 
     /// The declarations of this platform view that a top-level callable of a dependency can be linked to. The first wins.
     pub fn link_targets(&self, callable: &Arc<Callable>) -> Vec<&'a Arc<Callable>> {
-        let candidates = link_order(self.db, self.id, callable.package, callable.name);
+        let candidates = link_order(self.db, self.home(&callable.package), callable.package, callable.name);
         if candidates.len() < 2 {
             return candidates.iter().collect();
         }
@@ -70,18 +114,40 @@ impl<'a> Lookup<'a> {
         candidates.iter().filter(|candidate| is_equivalent(candidate, &actual)).collect()
     }
 
+    /// Whether [`Self::link_targets`] can give several for a callable of this name.
+    pub fn may_have_twins(&self, package: Name, name: Name) -> bool {
+        has_twins(self.db, self.home(&package), package, name)
+    }
+
     /// Hidden callables count too.
     pub fn declares_callable(&self, package: Name, name: Name) -> bool {
-        self.indexes(package).any(|index| index.callables.contains_key(&(package, name)))
-            || self.libraries(package).any(|library| library.has_callable(package, name))
+        self.is_offered(self.offers_of_callable(package, name))
+    }
+
+    /// Here or in a sibling.
+    pub(super) fn is_callable_offered(&self, package: Name, name: Name) -> bool {
+        self.offers_of_callable(package, name).next().is_some()
+    }
+
+    fn offers_of_callable(&self, package: Name, name: Name) -> impl Iterator<Item = &'a Offer> {
+        self.offers(package).filter(move |offer| match offer.provider {
+            Provider::Sources { files, .. } => set_index(self.db, files).callables.contains_key(&(package, name)),
+            library => self.importable(library, package).is_some_and(|it| it.has_callable(package, name)),
+        })
     }
 
     /// The class or alias at the top of a package. A miss, which is the rule, interns nothing.
     pub fn package_classifier(&self, package: Name, name: Name) -> Option<ClassId> {
-        let may_exist = self.indexes(package).any(|index| index.top_level.contains(&(package, name)))
-            || self.libraries(package).any(|library| library.may_have_classifier(package, name))
-            || (package.starts_with("kotlin") && (name.contains("Function") || name == "Cloneable"));
-        may_exist.then(|| ClassId::new(&package, &name)).filter(|id| self.exists(*id))
+        let mut offers = self.offers(package).filter(|offer| match offer.provider {
+            Provider::Sources { files, .. } => set_index(self.db, files).top_level.contains(&(package, name)),
+            library => self.importable(library, package).is_some_and(|it| it.may_have_classifier(package, name)),
+        });
+        let is_built_in = || package.starts_with("kotlin") && (name.contains("Function") || name == "Cloneable");
+        let first = offers.next();
+        let id =
+            (first.is_some() || is_built_in()).then(|| ClassId::new(&package, &name)).filter(|id| self.exists(*id));
+        // A library has classes that cannot be imported from it.
+        id.filter(|_| first.is_some_and(|offer| offer.is_own) || is_built_in())
     }
 
     fn provided(&self, provider: Provider, package: Name, name: Name) -> Vec<Arc<Callable>> {
@@ -89,7 +155,7 @@ impl<'a> Lookup<'a> {
             Provider::Sources { files, view, .. } => {
                 let decls = set_index(self.db, files).callables.get(&(package, name)).into_iter().flatten();
                 decls
-                    .filter_map(|(file, decl)| source::signature(self.db, view, *file, *decl))
+                    .filter_map(|(file, decl)| self.signature(SourceDecl { view, file: *file, decl: *decl }))
                     .map(|own| self.adopt(own))
                     .collect()
             }

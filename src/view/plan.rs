@@ -3,6 +3,7 @@
 //! the flag a shared one reads its own.
 
 mod providers;
+mod sharing;
 
 use std::sync::Arc;
 
@@ -105,7 +106,7 @@ impl<'p> Planner<'p> {
         })
     }
 
-    /// With `reuses`, views get their `similar` ones.
+    /// With `reuses`, views take over each other's answers where those cannot differ.
     pub fn plan(mut self, reuses: bool) -> Plan {
         let (mut compilations, mut followers) = (Vec::new(), Vec::new());
         for leaf in self.layout.set_ids() {
@@ -127,6 +128,10 @@ impl<'p> Planner<'p> {
             views[index].similar = views[index].similar.filter(is_similar);
         }
         let metadata = self.consumed_metadata(&compilations, &views);
+        if reuses {
+            self.pair_siblings(&compilations, &mut views);
+            self.share_standard_libraries(&mut views);
+        }
         Plan { views, compilations, followers, metadata }
     }
 
@@ -223,6 +228,8 @@ impl<'p> Planner<'p> {
             reads_metadata: false,
             has_flag: matches!(key, Key::Platform { scheme, .. } if scheme.has_flag(self.module(set))),
             similar: None,
+            siblings: Vec::new(),
+            standard: None,
             settings: Arc::new(Settings::new(
                 self.compiler,
                 self.project.kotlin_version.as_deref(),

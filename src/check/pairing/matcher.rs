@@ -10,7 +10,7 @@ use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Ori
 use crate::kotlin::Rule;
 use crate::name::{ClassId, Name};
 use crate::types::{Contents, Solver, Substitution, Type, TypeArg};
-use crate::view::{ClassInfo, Lookup, Member};
+use crate::view::{ClassInfo, ClassKey, Db, Lookup, Member};
 use crate::{class_id, name};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,9 +48,24 @@ pub struct Pair<'a> {
     pub actual: &'a ClassInfo,
 }
 
+/// Most pairs are of the standard library, and the same in every module.
+#[salsa::tracked]
+fn standard_fault<'a>(db: &'a dyn Db, expected: ClassKey<'a>, actual: ClassKey<'a>) -> Option<Fault> {
+    let ((common, expected), (platform, actual)) = (expected.open(db), actual.open(db));
+    let (expected, actual) = common.class(expected).zip(platform.class(actual))?;
+    Pair { common: &common, platform: &platform, expected, actual }.find_fault()
+}
+
 impl<'a> Pair<'a> {
     /// The first fault, in the class or in one nested in it.
     pub fn fault(&self) -> Option<Fault> {
+        match self.common.standard_key(self.expected.class.id).zip(self.platform.standard_key(self.actual.class.id)) {
+            Some((expected, actual)) => standard_fault(self.common.db, expected, actual).clone(),
+            None => self.find_fault(),
+        }
+    }
+
+    fn find_fault(&self) -> Option<Fault> {
         if self.expected.own_params().len() != self.actual.own_params().len() {
             return None;
         }
@@ -62,7 +77,7 @@ impl<'a> Pair<'a> {
         let is_visible = |info: &&ClassInfo| info.class.visibility != Visibility::Private;
         let expected = self.common.class(self.expected.class.id.nested(name)).filter(is_visible)?;
         match self.platform.class(self.actual.class.id.nested(name)).filter(is_visible) {
-            Some(actual) => Self { expected, actual, ..*self }.fault(),
+            Some(actual) => Self { expected, actual, ..*self }.find_fault(),
             None if expected.class.annotations.classes.contains(&class_id!("kotlin/OptionalExpectation")) => None,
             None => Some(Fault::MissingNested(expected.class.id)),
         }

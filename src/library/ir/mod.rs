@@ -60,11 +60,8 @@ impl Code<'_> {
         fits: impl Fn(&Unit, &proto::Header) -> Decoded<bool>,
     ) -> Decoded<Option<Compiled>> {
         let mut found = Vec::new();
-        for index in 0..self.tables.rows(self.archive, Table::Files)?.len() {
-            let unit = Unit::new(self.archive, self.tables, index as i32);
-            if unit.package()? != package {
-                continue;
-            }
+        for index in self.tables.files_of(self.archive, package)? {
+            let unit = Unit::new(self.archive, self.tables, *index);
             for header in unit.functions(unit.declarations()?, classes, name, is_property)? {
                 if fits(&unit, &header)? {
                     found.push(unit.compiled(&header)?);

@@ -1,9 +1,11 @@
 //! The tables in a klib's `ir` folder. Each has a row for each source file, and most rows are tables again.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use prost::Message;
 use prost::bytes::{Buf, Bytes};
+use rustc_hash::FxHashMap;
 
 use super::proto;
 use crate::library::archive::Archive;
@@ -24,13 +26,31 @@ const ENTRIES: [&str; 6] =
 
 /// Each is unpacked on first use.
 #[derive(Default)]
-pub(in crate::library) struct Tables([OnceLock<Result<Vec<Bytes>, String>>; 6]);
+pub(in crate::library) struct Tables {
+    rows: [OnceLock<Result<Vec<Bytes>, String>>; 6],
+    files: OnceLock<Result<FilesByPackage, String>>,
+}
+
+type FilesByPackage = FxHashMap<String, Vec<i32>>;
 
 impl Tables {
     pub(super) fn rows(&self, archive: &Archive, table: Table) -> Decoded<&[Bytes]> {
         let read =
             || archive.decode(&format!("default/ir/{}", ENTRIES[table as usize]), split).map_err(|error| error.0);
-        self.0[table as usize].get_or_init(read).as_deref().map_err(Malformed::new)
+        self.rows[table as usize].get_or_init(read).as_deref().map_err(Malformed::new)
+    }
+
+    /// The rows of the package's source files.
+    pub(super) fn files_of(&self, archive: &Archive, package: &str) -> Decoded<&[i32]> {
+        let read = || {
+            let mut files = FilesByPackage::default();
+            for index in 0..self.rows(archive, Table::Files)?.len() as i32 {
+                files.entry(Unit::new(archive, self, index).package()?).or_default().push(index);
+            }
+            Ok(files)
+        };
+        let files = self.files.get_or_init(|| read().map_err(|error: Malformed| error.0));
+        Ok(files.as_ref().map_err(Malformed::new)?.get(package).map_or(&[], Vec::as_slice))
     }
 }
 
@@ -39,7 +59,7 @@ pub(super) struct Unit<'k> {
     archive: &'k Archive,
     tables: &'k Tables,
     index: i32,
-    cells: [OnceLock<Vec<Bytes>>; 6],
+    cells: [OnceLock<Cells>; 6],
 }
 
 impl<'k> Unit<'k> {
@@ -55,11 +75,11 @@ impl<'k> Unit<'k> {
         let cells = match self.cells[table as usize].get() {
             Some(cells) => cells,
             None => {
-                let cells = split(self.row(table)?)?;
+                let cells = Cells::of(self.row(table)?)?;
                 self.cells[table as usize].get_or_init(|| cells)
             }
         };
-        element(cells, index, "entry").cloned()
+        Ok(cells.bytes.slice(element(&cells.ranges, index, "entry")?.clone()))
     }
 
     pub fn message<M: Message + Default>(&self, table: Table, index: i32) -> Decoded<M> {
@@ -91,16 +111,34 @@ impl<'k> Unit<'k> {
     }
 }
 
-/// A count, the sizes and the contents. Since 2.4 a negative count says that the sizes are varints.
-fn split(mut bytes: Bytes) -> Decoded<Vec<Bytes>> {
-    let count = word(&mut bytes)? as i32;
-    let size = |_| Ok(if count < 0 { prost::decode_length_delimiter(&mut bytes)? } else { word(&mut bytes)? as usize });
-    let sizes: Vec<usize> = (0..count.unsigned_abs()).map(size).collect::<Decoded<_>>()?;
-    sizes.into_iter().map(|size| take(&mut bytes, size)).collect()
+struct Cells {
+    bytes: Bytes,
+    ranges: Vec<Range<usize>>,
 }
 
-fn word(bytes: &mut Bytes) -> Decoded<u32> {
-    Ok(take(bytes, 4)?.get_u32())
+impl Cells {
+    /// A count, the sizes and the contents. Since 2.4 a negative count says that the sizes are varints.
+    fn of(table: Bytes) -> Decoded<Self> {
+        let (mut rest, mut end) = (&table[..], 0_usize);
+        let count = word(&mut rest)? as i32;
+        let range = |_| {
+            let size = if count < 0 { prost::decode_length_delimiter(&mut rest)? } else { word(&mut rest)? as usize };
+            let start = end;
+            end = start.saturating_add(size);
+            Ok(start..end)
+        };
+        let ranges = (0..count.unsigned_abs()).map(range).collect::<Decoded<_>>()?;
+        Ok(Self { bytes: take(&mut table.slice_ref(rest), end)?, ranges })
+    }
+}
+
+fn split(table: Bytes) -> Decoded<Vec<Bytes>> {
+    let Cells { bytes, ranges } = Cells::of(table)?;
+    Ok(ranges.into_iter().map(|range| bytes.slice(range)).collect())
+}
+
+fn word(bytes: &mut impl Buf) -> Decoded<u32> {
+    bytes.try_get_u32().map_err(|_| Malformed::new("a table is truncated"))
 }
 
 fn take(bytes: &mut Bytes, size: usize) -> Decoded<Bytes> {

@@ -53,7 +53,7 @@ impl<'a> Resolver<'a> {
 
     /// Enters the scope of the accessor's annotations.
     pub(in crate::resolve) fn annotate_accessor(&mut self, property: &PropertyDecl, accessor: &'a Accessor) {
-        let is_getter = property.getter.as_ref().is_some_and(|getter| std::ptr::eq(getter, accessor));
+        let is_getter = property.getter.as_deref().is_some_and(|getter| std::ptr::eq(getter, accessor));
         self.annotate(
             &accessor.annotations,
             if is_getter { Targets::PROPERTY_GETTER } else { Targets::PROPERTY_SETTER },
@@ -149,7 +149,7 @@ impl<'a> Resolver<'a> {
         }
         let (span, name) = (annotation.ty.span, class.id.relative());
         match self.lookup.members(class.id, name!("<init>")).first() {
-            None if class.flags.contains(Flags::EXPECT) => {
+            None if self.lookup.is_expect(class) => {
                 let message = OnUse::ExpectWithoutConstructor(name.into());
                 self.error(span, OfUse::NoImplicitDefaultConstructorOnExpectClass, message);
             }

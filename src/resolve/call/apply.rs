@@ -12,7 +12,7 @@ use crate::resolve::flow::Place;
 use crate::resolve::value::{Expect, Value, ValueKind};
 use crate::resolve::{Fact, ReceiverFact, Resolver, Unknown};
 use crate::types::{Contents, Gap, Substitution, Type, TypeKind, variable_of};
-use crate::view::Member;
+use crate::view::{Member, Siblings};
 
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn conclude(&mut self, call: Call<'a>, selection: Selection<'a>, expect: Expect) -> Value {
@@ -83,6 +83,9 @@ impl<'a> Resolver<'a> {
         }
         // Such a call is compiled as it is if its error is suppressed.
         let is_excused = rank == Rank::Invisible && self.is_suppressed(OfUse::InvisibleReference.into());
+        if !rank.is_success() {
+            self.lookup.suspect(Siblings::ALL);
+        }
         if rank.is_success() || rank == Rank::LacksModifier || is_excused {
             self.record_call(call, candidate, member, &fit.substitution, returns);
         } else {

@@ -1,7 +1,7 @@
 //! Which parameter each argument goes to. Follows `FirArgumentsToParametersMapper`: by position until a named argument
 //! is out of order, by name after that, and a trailing lambda to the last parameter.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Argument, ArgumentKind};
 use crate::decl::Param;
@@ -32,34 +32,36 @@ pub fn parameters_of(written: &[ast::Argument], params: &[Param]) -> Option<Vec<
 
 impl Mapping {
     pub fn new(args: &[Argument], params: &[Param]) -> Self {
-        let mut is_used: SmallVec<[bool; 8]> = smallvec![false; params.len()];
         let (mut next, mut is_in_order) = (0, true);
-        let mapped = args.iter().map(|arg| {
+        let mut mapped: SmallVec<[_; 4]> = SmallVec::new();
+        for arg in args {
             let index = match arg.name {
                 _ if arg.is_trailing => {
-                    params.len().checked_sub(1).filter(|last| params[*last].vararg_element.is_none())?
+                    params.len().checked_sub(1).filter(|last| params[*last].vararg_element.is_none())
                 }
-                Some(name) => params.iter().position(|param| param.name == name.name)?,
-                None => Some(next).filter(|_| is_in_order && next < params.len())?,
+                Some(name) => params.iter().position(|param| param.name == name.name),
+                None => Some(next).filter(|_| is_in_order && next < params.len()),
             };
-            let takes_more = params[index].vararg_element.is_some() && arg.name.is_none();
-            is_in_order &= index == next;
-            next += usize::from(index == next && !takes_more);
-            (!std::mem::replace(&mut is_used[index], true) || takes_more).then_some(index)
-        });
-        let mapped: SmallVec<_> = mapped.collect();
+            let index = index.filter(|index| {
+                let takes_more = params[*index].vararg_element.is_some() && arg.name.is_none();
+                is_in_order &= *index == next;
+                next += usize::from(*index == next && !takes_more);
+                takes_more || !mapped.contains(&Some(*index))
+            });
+            mapped.push(index);
+        }
         let is_plain = |index: &Option<usize>| index.is_some_and(|index| params[index].vararg_element.is_none());
         let stray_spread = args.iter().zip(&mapped).find(|(arg, index)| arg.is_spread && is_plain(index));
-        let unused = || params.iter().zip(&is_used).filter(|(_, is_used)| !**is_used).map(|(param, _)| param);
-        Self {
-            stray_spread: stray_spread.map(|(arg, _)| arg.span),
-            params: mapped,
-            defaults: unused().filter(|param| param.has_default).count(),
-            missing: unused()
-                .filter(|param| !param.has_default && param.vararg_element.is_none())
-                .map(|param| param.name)
-                .collect(),
+        let stray_spread = stray_spread.map(|(arg, _)| arg.span);
+        let (mut defaults, mut missing) = (0, SmallVec::new());
+        for (_, param) in params.iter().enumerate().filter(|(index, _)| !mapped.contains(&Some(*index))) {
+            match (param.has_default, param.vararg_element) {
+                (true, _) => defaults += 1,
+                (false, None) => missing.push(param.name),
+                (false, Some(_)) => {}
+            }
         }
+        Self { params: mapped, defaults, missing, stray_spread }
     }
 
     pub fn is_complete(&self) -> bool {

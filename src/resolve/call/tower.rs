@@ -17,8 +17,8 @@ use crate::resolve::locals::Local;
 use crate::resolve::scope::Implicit;
 use crate::resolve::value::{Value, ValueKind};
 use crate::syntax::ast::{Ident, Span};
-use crate::types::Type;
-use crate::view::{ClassifierMatch, ImportedCallables, Lookup, Member};
+use crate::types::{Type, TypeKind};
+use crate::view::{ClassifierMatch, ImportedCallables, Lookup, Member, Siblings};
 
 pub type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Resolver<'a>, Level, &[Candidate<'a>]) -> ControlFlow<()>;
 
@@ -127,6 +127,10 @@ impl<'a> Tower<'_, 'a> {
     }
 
     fn on_value(&mut self, receiver: Value) -> ControlFlow<()> {
+        if receiver.ty.is_bottom() || matches!(receiver.ty.kind(), TypeKind::Variable(_) | TypeKind::Dynamic) {
+            // It can take the extensions that a sibling has for classes of its own.
+            self.lookup().suspect(Siblings::ALL);
+        }
         // The compiler honours `@HidesMembers` in calls of these names alone.
         if !self.is_reference && (self.name == name!("forEach") || self.name == name!("addSuppressed")) {
             for imported in self.imports().iter() {

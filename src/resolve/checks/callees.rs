@@ -8,7 +8,7 @@ use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::resolve::call::{Call, Candidate, Receiver};
 use crate::syntax::ast::Span;
-use crate::view::SourceDecl;
+use crate::view::{Siblings, SourceDecl};
 use crate::{class_id, name};
 
 impl<'a> Resolver<'a> {
@@ -100,9 +100,11 @@ impl<'a> Resolver<'a> {
     fn check_protected_in_companion(&mut self, callable: &Callable, span: Span) {
         let Some(host) = callable.owner.and_then(|owner| self.host_of_companion(owner)) else { return };
         let view = self.lookup.view;
+        // What it goes by is left out when declarations are called alike.
+        self.lookup.suspect(if self.lookup.is_own(callable.origin) { Siblings::NONE } else { Siblings::ALL });
         let is_lost = view.settings.compiler.has(Rule::IgnoresCommonJvmStatic)
-            && view.reads_metadata
-            && !self.lookup.is_own(callable.origin);
+            && !self.lookup.is_own(callable.origin)
+            && self.lookup.reads_metadata();
         let Annotations { classes, of_getter, .. } = &callable.annotations;
         let has = |annotation| classes.contains(&annotation) || of_getter.contains(&annotation);
         // We do not read the annotations of a library's backing fields.

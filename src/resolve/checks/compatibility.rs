@@ -78,8 +78,8 @@ impl<'a> Resolver<'a> {
         };
         ty.is_marked_nullable()
             || info.class.kind == ClassKind::Enum
-            || info.class.flags.contains(Flags::EXPECT)
             || !info.is_final_class()
+            || self.lookup.is_expect(&info.class)
             || class.args.iter().zip(info.shape.params.iter().map(|decl| decl.variance)).any(varies)
     }
 }

@@ -10,7 +10,7 @@ use crate::resolve::Resolver;
 use crate::syntax::ast::{DeclId, Modifiers};
 use crate::types::{Substitution, Type, TypeArg};
 use crate::view::source::class_id_of;
-use crate::view::{Lookup, Member, Provider, SourceDecl};
+use crate::view::{Lookup, Member, Provider, Siblings, SourceDecl};
 
 impl<'a> Resolver<'a> {
     pub(super) fn check_actual_callable(&mut self, id: DeclId, actual: &Callable) {
@@ -84,6 +84,8 @@ impl<'a> Resolver<'a> {
     /// The views of the source sets above the file's.
     fn parent_views(&self) -> impl Iterator<Item = Lookup<'a>> {
         let (lookup, own) = (self.lookup, self.lookup.layout[self.reader.file].set);
+        // What other lookups suspect does not reach this one.
+        lookup.suspect(Siblings::ALL);
         lookup.view.providers.iter().filter_map(move |provider| match *provider {
             Provider::Sources { set, view, .. } if set != own && lookup.view.own_sets[1..].contains(&set) => {
                 Some(Lookup::new(lookup.db, view))

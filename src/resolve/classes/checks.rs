@@ -97,8 +97,11 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn deferred(&mut self, check: impl FnOnce(&mut Self)) {
         if self.is_last_session() {
-            let before = self.outcome.problems.len();
+            // No sibling makes this check, so what it asks does not count. Nor may what it learns.
+            let (before, around) = (self.outcome.problems.len(), self.lookup.suspected());
             check(self);
+            self.lookup.replace_suspected(around);
+            self.mentions.clear();
             self.defer_since(before);
         }
     }

@@ -117,7 +117,7 @@ impl<'a> Resolver<'a> {
     /// platform adds to the built-in classes shared code cannot name.
     fn has_same_supertypes_on_platform(&self, ty: Type) -> bool {
         let is_settled = |id: ClassId| {
-            id.package() == "kotlin" || self.lookup.header(id).is_some_and(|class| !class.flags.contains(Flags::EXPECT))
+            id.package() == "kotlin" || self.lookup.header(id).is_some_and(|class| !self.lookup.is_expect(class))
         };
         let shape = ty.as_class().filter(|class| class.args.is_empty()).and_then(|class| self.solver.shape(class.id));
         shape.is_some_and(|shape| shape.ancestors.iter().all(|(id, _)| is_settled(*id)))

@@ -63,8 +63,8 @@ impl<'a> Resolver<'a> {
 
     /// A record's constructor calls that of `java.lang.Record`, or of `Any` where that class is missing.
     fn record_super_call_of_record(&mut self, body: &ClassDecl, class: &Class) {
-        let is_record = class.annotations.has(class_id!("kotlin.jvm/JvmRecord"))
-            && self.lookup.view.platform == Some(Platform::Jvm);
+        let is_record =
+            class.annotations.has(class_id!("kotlin.jvm/JvmRecord")) && self.lookup.platform() == Some(Platform::Jvm);
         let Some(primary) = body.primary_constructor.filter(|_| is_record) else { return };
         let bases = [class_id!("java.lang/Record"), class_id!("kotlin/Any")];
         if let Some(called) = bases.into_iter().find_map(|base| self.lookup.members(base, name!("<init>")).first()) {

@@ -28,7 +28,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn calls_expected_superclass(&self, id: DeclId, body: &ClassDecl, supertype: Type) -> bool {
         let is_constructor = |member: &DeclId| matches!(self.ast.decl(*member).kind, DeclKind::Constructor(_));
         let is_expected = |base: &Class| {
-            base.kind == ClassKind::Class && base.flags & (Flags::EXPECT | Flags::EXTERNAL) == Flags::EXPECT
+            base.kind == ClassKind::Class && !base.flags.contains(Flags::EXTERNAL) && self.lookup.is_expect(base)
         };
         self.is_external(id)
             && !self.with_outer_classes(id).any(|decl| decl.modifiers.contains(Modifiers::EXPECT))

@@ -106,7 +106,7 @@ impl<'a> Resolver<'a> {
 
     fn is_from_metadata_klib(&self, callable: &Callable) -> bool {
         let layout = self.lookup.layout;
-        self.lookup.view.reads_metadata
+        self.lookup.reads_metadata()
             && match callable.origin {
                 Origin::Library(id) => layout[LibraryId(id)].content.as_ref().is_ok_and(|library| library.is_klib()),
                 Origin::Source { view, .. } => {

@@ -4,7 +4,7 @@ use ktrs_syntax::SyntaxKind as K;
 
 use super::decls::param_nodes;
 use super::node::Node;
-use super::{Lowering, declared_name};
+use super::{Lowering, declared_name, exact};
 use crate::syntax::ast::{
     Binding, Component, DeclKind, Expr, ExprKind, Lambda, Loop, LoopKind, Pattern, Stmt, Try, When, WhenBranch,
     WhenCondition,
@@ -17,9 +17,7 @@ impl Lowering {
     }
 
     pub(super) fn statements(&mut self, block: Node) -> Vec<Stmt> {
-        let mut statements = Vec::with_capacity(block.operands().count());
-        self.in_block(|this| statements.extend(block.operands().map(|node| this.statement(node))));
-        statements
+        self.in_block(|this| exact(block.operands().map(|node| this.statement(node))))
     }
 
     pub(super) fn statement(&mut self, node: Node) -> Stmt {
@@ -86,7 +84,7 @@ impl Lowering {
 
     pub(super) fn lambda(&mut self, node: Node) -> ExprKind {
         let literal = node.child(K::FUNCTION_LITERAL).unwrap_or(node);
-        let params = literal.has(K::ARROW).then(|| param_nodes(literal).map(|param| self.pattern(param)).collect());
+        let params = literal.has(K::ARROW).then(|| exact(param_nodes(literal).map(|param| self.pattern(param))));
         let body = self.block_of(literal);
         ExprKind::Lambda(Box::new(Lambda { label: None, annotations: Vec::new(), params, body }))
     }
@@ -110,14 +108,14 @@ impl Lowering {
             Some(property) => (Some(self.binding(property)), Some(self.required_expr(property))),
             None => (None, self.optional_expr(node)),
         };
-        let branches = node.all(K::WHEN_ENTRY).map(|entry| self.when_branch(entry)).collect();
+        let branches = exact(node.all(K::WHEN_ENTRY).map(|entry| self.when_branch(entry)));
         ExprKind::When(Box::new(When { binding, subject, branches }))
     }
 
     fn when_branch(&mut self, entry: Node) -> WhenBranch {
         WhenBranch {
             span: entry.span(),
-            conditions: entry.children().filter_map(|condition| self.when_condition(condition)).collect(),
+            conditions: exact(entry.children().filter_map(|condition| self.when_condition(condition))),
             guard: entry.child(K::WHEN_ENTRY_GUARD).map(|guard| self.required_expr(guard)),
             body: self.required_expr(entry),
         }

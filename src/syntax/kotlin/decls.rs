@@ -4,7 +4,7 @@ use ktrs_syntax::SyntaxKind as K;
 
 use super::node::Node;
 use super::types::{context_items, modifiers};
-use super::{Lowering, declared_name, keyword_name};
+use super::{Lowering, declared_name, exact, keyword_name};
 use crate::name;
 use crate::name::Name;
 use crate::syntax::ast::{
@@ -105,7 +105,7 @@ impl Lowering {
             }
         }
         let entries = node.child(K::SUPER_TYPE_LIST).into_iter().flat_map(Node::children);
-        let supertypes = entries.filter_map(|entry| self.supertype(entry)).collect();
+        let supertypes = exact(entries.filter_map(|entry| self.supertype(entry)));
         self.members(node, place, &mut members);
         DeclKind::Class(Box::new(ClassDecl { keyword, supertypes, primary_constructor, members }))
     }
@@ -174,8 +174,10 @@ impl Lowering {
             match child.kind() {
                 K::VAR_KEYWORD => property.is_var = true,
                 K::PROPERTY_DELEGATE => property.delegate = Some(self.required_expr(child)),
-                K::PROPERTY_ACCESSOR if child.has(K::GET_KEYWORD) => property.getter = Some(self.accessor(child)),
-                K::PROPERTY_ACCESSOR => property.setter = Some(self.accessor(child)),
+                K::PROPERTY_ACCESSOR if child.has(K::GET_KEYWORD) => {
+                    property.getter = Some(self.accessor(child).into())
+                }
+                K::PROPERTY_ACCESSOR => property.setter = Some(self.accessor(child).into()),
                 K::BACKING_FIELD => property.field = Some((self.optional_type(child), self.optional_expr(child))),
                 _ => {}
             }
@@ -220,7 +222,7 @@ impl Lowering {
     }
 
     fn params(&mut self, owner: Node) -> Vec<ParamDecl> {
-        param_nodes(owner).map(|param| self.param(param)).collect()
+        exact(param_nodes(owner).map(|param| self.param(param)))
     }
 
     fn param(&mut self, node: Node) -> ParamDecl {

@@ -2,8 +2,8 @@
 
 use ktrs_syntax::SyntaxKind as K;
 
-use super::Lowering;
 use super::node::Node;
+use super::{Lowering, exact};
 use crate::syntax::ast::{Access, Argument, Assignment, BinaryOp, Call, Expr, ExprKind, Span, UnaryOp};
 
 /// What stands before a selector.
@@ -90,7 +90,7 @@ impl Lowering {
     }
 
     fn exprs(&mut self, owner: Node) -> Vec<Expr> {
-        owner.operands().map(|node| self.expr(node)).collect()
+        exact(owner.operands().map(|node| self.expr(node)))
     }
 
     fn labelled(&mut self, node: Node) -> Expr {
@@ -160,15 +160,13 @@ impl Lowering {
 
     /// The arguments in the parentheses of `owner`, and its trailing lambdas.
     pub(super) fn arguments(&mut self, owner: Node) -> Vec<Argument> {
-        let nodes = || owner.items(K::VALUE_ARGUMENT_LIST, K::VALUE_ARGUMENT).chain(owner.all(K::LAMBDA_ARGUMENT));
-        let mut args = Vec::with_capacity(nodes().count());
-        args.extend(nodes().map(|node| Argument {
+        let nodes = owner.items(K::VALUE_ARGUMENT_LIST, K::VALUE_ARGUMENT).chain(owner.all(K::LAMBDA_ARGUMENT));
+        exact(nodes.map(|node| Argument {
             name: node.child(K::VALUE_ARGUMENT_NAME).map(Node::ident),
             is_spread: node.has(K::MUL),
             is_trailing: node.kind() == K::LAMBDA_ARGUMENT,
             value: self.required_expr(node),
-        }));
-        args
+        }))
     }
 
     fn reference(&mut self, node: Node) -> Option<ExprKind> {

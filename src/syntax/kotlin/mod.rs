@@ -13,6 +13,7 @@ mod types;
 use ktrs_parser::FileKind;
 use ktrs_syntax::{Parse, SyntaxKind as K, Tree};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use self::decls::Place;
 use self::node::Node;
@@ -35,6 +36,8 @@ fn parse_within_limits(text: &str) -> Result<File, SyntaxError> {
     let mut lowering = Lowering { file: File { errors: errors(&parse), ..File::default() }, ..Lowering::default() };
     lowering.root(Node::new(&parse.tree, Tree::ROOT));
     let mut file = lowering.file;
+    file.decls.shrink_to_fit();
+    file.locals.shrink_to_fit();
     file.assignments.sort_by_key(|it| it.end);
     file.assignments_by_variable.clone_from(&file.assignments);
     file.assignments_by_variable.sort_by_key(|it| it.variable);
@@ -101,8 +104,16 @@ impl Lowering {
     }
 }
 
+/// The trees of a large project are most of its memory, and `collect` makes room for at least four.
+fn exact<T>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let items: SmallVec<[T; 4]> = items.collect();
+    let mut exact = Vec::with_capacity(items.len());
+    exact.extend(items);
+    exact
+}
+
 fn import(node: Node) -> Option<Import> {
-    let path: Vec<Ident> = path(node).collect();
+    let path = exact(path(node));
     let alias = node.items(K::IMPORT_ALIAS, K::IDENTIFIER).next().map(|alias| alias.ident().name);
     (!path.is_empty()).then(|| Import { path, alias, is_star: node.has(K::MUL) })
 }

@@ -3,7 +3,7 @@
 use ktrs_syntax::SyntaxKind as K;
 
 use super::node::Node;
-use super::{Lowering, declared_name};
+use super::{Lowering, declared_name, exact};
 use crate::syntax::ast::{
     Annotation, FunctionTypeRef, Modifiers, Span, TypeArgRef, TypeParamRef, TypeRef, TypeRefKind, TypeSegment,
 };
@@ -74,14 +74,14 @@ impl Lowering {
             is_suspend,
             contexts: context_items(node).map(|context| self.required_type(context)).collect(),
             receiver: node.child(K::FUNCTION_TYPE_RECEIVER).map(|receiver| self.required_type(receiver)),
-            params: node.items(K::VALUE_PARAMETER_LIST, K::VALUE_PARAMETER).map(|p| self.required_type(p)).collect(),
+            params: exact(node.items(K::VALUE_PARAMETER_LIST, K::VALUE_PARAMETER).map(|p| self.required_type(p))),
             returns: self.required_type(node),
         }
     }
 
     pub(super) fn type_args(&mut self, owner: Node) -> Vec<TypeArgRef> {
         let Some(list) = owner.child(K::TYPE_ARGUMENT_LIST) else { return Vec::new() };
-        list.all(K::TYPE_PROJECTION).map(|projection| self.type_arg(projection)).collect()
+        exact(list.all(K::TYPE_PROJECTION).map(|projection| self.type_arg(projection)))
     }
 
     fn type_arg(&mut self, projection: Node) -> TypeArgRef {
@@ -130,6 +130,7 @@ impl Lowering {
                 _ => {}
             }
         }
+        annotations.shrink_to_fit();
         annotations
     }
 

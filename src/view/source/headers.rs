@@ -154,8 +154,8 @@ impl Reader<'_> {
 
     /// On the JVM a record extends `java.lang.Record`. That adds nothing to a data class, unless the JDK is out of sight.
     fn lacks_record_class(&self, annotations: &Annotations) -> bool {
-        self.lookup.view.platform == Some(Platform::Jvm)
-            && annotations.has(class_id!("kotlin.jvm/JvmRecord"))
+        annotations.has(class_id!("kotlin.jvm/JvmRecord"))
+            && self.lookup.platform() == Some(Platform::Jvm)
             && !self.lookup.exists(class_id!("java.lang/Record"))
     }
 

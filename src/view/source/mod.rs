@@ -10,13 +10,16 @@ mod type_refs;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 pub use callables::{component_name, implied_members};
 pub use contracts::calls_in_place_span;
 pub use headers::{class_id_of, visibility_of};
 pub use scope::{Named, TypeLevel, TypeScope};
 pub use type_refs::TypeEvent;
 
-use super::{Db, FileId, Lookup, SourceDecl, ViewId};
+use super::index::parent_of;
+use super::{Answer, Db, FileId, Layout, Lookup, SourceDecl, ViewId};
 use crate::decl::{Callable, Class, Origin, TypeAlias};
 use crate::name::Name;
 use crate::syntax::ast::{self, DeclId, DeclKind};
@@ -40,35 +43,69 @@ impl<'a> Reader<'a> {
     }
 }
 
-#[salsa::tracked(cycle_result = cyclic)]
-pub fn class_header(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Option<Arc<Class>> {
-    let lookup = Lookup::new(db, view);
-    let mut reader = Reader::new(&lookup, file);
-    reader.class(decl, &reader.scope_around(decl)).map(Arc::new)
+pub fn class_header(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> &Option<Arc<Class>> {
+    &read_header(db, view, file, decl).value
 }
 
 #[salsa::tracked(cycle_result = cyclic)]
-pub fn type_alias(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Option<Arc<TypeAlias>> {
+pub(super) fn read_header(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Answer<Option<Arc<Class>>> {
     let lookup = Lookup::new(db, view);
     let mut reader = Reader::new(&lookup, file);
-    reader.alias(decl, &reader.scope_around(decl)).map(Arc::new)
+    let header = lookup.answer(|| reader.class(decl, &reader.scope_around(decl)).map(Arc::new));
+    lookup.confirm(header, |own, sibling| {
+        let both = own.as_deref().zip(class_header(db, sibling, file, decl).as_deref());
+        both.is_some_and(|(own, other)| *own == Class { origin: own.origin, ..other.clone() })
+    })
+}
+
+#[salsa::tracked(cycle_result = cyclic)]
+pub(super) fn read_alias(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Answer<Option<Arc<TypeAlias>>> {
+    let lookup = Lookup::new(db, view);
+    let mut reader = Reader::new(&lookup, file);
+    lookup.answer(|| reader.alias(decl, &reader.scope_around(decl)).map(Arc::new))
 }
 
 pub fn signature(db: &dyn Db, view: ViewId, file: FileId, decl: DeclId) -> Option<&Arc<Callable>> {
-    signatures(db, view, file)[decl.0 as usize].as_ref()
+    read_signature(db, SourceDecl { view, file, decl }).value.as_ref()
 }
 
-/// Those of a file mostly name the same types, so they are cheaper together.
+impl<'a> Lookup<'a> {
+    pub fn signature(&self, source: SourceDecl) -> Option<&'a Arc<Callable>> {
+        self.take(read_signature(self.db, source)).as_ref()
+    }
+}
+
+type Signature = Answer<Option<Arc<Callable>>>;
+
+fn read_signature(db: &dyn Db, SourceDecl { view, file, decl }: SourceDecl) -> &Signature {
+    let all = signatures(db, view, file, parent_of(db, Layout::of(db)[file].input, decl));
+    &all[all.partition_point(|(id, _)| *id < decl)].1
+}
+
+/// Those of a class, or at the top of a file. They mostly name the same types, so they are cheaper together.
 #[salsa::tracked]
-fn signatures(db: &dyn Db, view: ViewId, file: FileId) -> Vec<Option<Arc<Callable>>> {
+fn signatures(db: &dyn Db, view: ViewId, file: FileId, class: Option<DeclId>) -> Vec<(DeclId, Signature)> {
     let lookup = Lookup::new(db, view);
     let mut reader = Reader::new(&lookup, file);
-    let decls = (0..reader.ast.decls.len() as u32).map(DeclId);
-    decls.map(|decl| reader.callable(decl, &reader.scope_around(decl)).map(Arc::new)).collect()
+    let decls = match class.map(|id| &reader.ast.decl(id).kind) {
+        Some(DeclKind::Class(body)) => &body.members,
+        _ => &reader.ast.top_level,
+    };
+    let scope = reader.scope_around(decls[0]);
+    let mut read = |decl| {
+        let callable = lookup.answer(|| reader.callable(decl, &scope).map(Arc::new));
+        lookup.confirm(callable, |own, sibling| {
+            own.as_deref().is_none_or(|own| {
+                let other = signature(db, sibling, file, decl);
+                other.is_some_and(|other| *own == Callable { origin: own.origin, ..(**other).clone() })
+            })
+        })
+    };
+    decls.iter().sorted().map(|decl| (*decl, read(*decl))).collect()
 }
 
-fn cyclic<T>(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: DeclId) -> Option<T> {
-    None
+fn cyclic<T>(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: DeclId) -> Answer<Option<T>> {
+    Answer::unsure(None)
 }
 
 pub(super) fn declared_members(
@@ -79,7 +116,7 @@ pub(super) fn declared_members(
 ) -> Vec<Arc<Callable>> {
     let ast = lookup.ast(source.file);
     let DeclKind::Class(body) = &ast.decl(source.decl).kind else { return Vec::new() };
-    let signature = |decl: DeclId| signature(lookup.db, source.view, source.file, decl).cloned();
+    let signature = |decl: DeclId| lookup.signature(SourceDecl { decl, ..source }).cloned();
     let written = body
         .members
         .iter()
