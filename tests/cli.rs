@@ -308,6 +308,7 @@ fn every_code_is_explained() {
 }
 
 #[test]
+#[cfg(unix)]
 fn bash_completes_options() {
     let script = finish(sepcheck(Path::new(".")).args(["completions", "bash"])).stdout;
     let request = "COMP_WORDS=(kmp-sepcheck --upd); COMP_CWORD=1; $(complete -p kmp-sepcheck | grep -o '_kmp[^ ]*') \

@@ -1,6 +1,9 @@
 //! Past a limit of `docs/limits.md`, a file is refused by name, and cheaply.
 
 use std::fs::File;
+use std::io::{Cursor, Write};
+
+use zip::write::SimpleFileOptions;
 
 use super::*;
 
@@ -15,6 +18,15 @@ fn assert_refused(file: &str, text: String, reason: &str) {
     let project = Project::without_error();
     project.write(file, text);
     check_capped(&project).assert_unchecked("syntax-error", file, reason, &[SHIFT, OTHER]);
+}
+
+fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        zip.start_file(*name, SimpleFileOptions::default().compression_level(Some(2))).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }
 
 #[test]

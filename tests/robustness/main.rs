@@ -4,7 +4,8 @@
 mod casefile;
 mod faults;
 mod fuzzing;
-#[cfg(unix)]
+// Only Linux enforces the limits on memory that these tests set.
+#[cfg(target_os = "linux")]
 mod limits;
 mod partial;
 #[cfg(unix)]
@@ -16,13 +17,11 @@ mod support;
 mod writes;
 
 use std::fs;
-use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use zip::write::SimpleFileOptions;
 
 use casefile::{Case, sepcheck};
 
@@ -166,15 +165,6 @@ impl Outcome {
 
 fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
-}
-
-fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in entries {
-        zip.start_file(*name, SimpleFileOptions::default().compression_level(Some(2))).unwrap();
-        zip.write_all(content).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
