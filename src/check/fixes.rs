@@ -4,24 +4,26 @@
 //! those near what got worse are taken out, so the number of checks does not grow with the number of fixes.
 
 mod batch;
+mod limits;
+mod reach;
 mod state;
 mod trial;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use strum::IntoEnumIterator;
 
 use self::batch::{Batch, Proposal};
+pub(super) use self::limits::root_for_new_files;
+use self::limits::{Holders, Limits};
+use self::reach::Reach;
 use self::state::{Found, State};
 use self::trial::Trial;
 use super::{Checker, Texts};
-use crate::diagnostic::UncheckedCode;
 use crate::finding::{Code, Finding, Refusal, Repair, Severity};
-use crate::fix::{self, Draft, FileChange, Fix, Stage};
-use crate::project::{Platform, Project, SourceSet};
+use crate::fix::{Draft, FileChange, Stage};
 use crate::syntax::LineIndex;
 
 #[derive(Default)]
@@ -51,10 +53,9 @@ struct Origin {
 }
 
 /// One of a finding's fixes. The number tells apart those with the same words.
-type Attempt = (Origin, String, Repair, usize);
+type Attempt = (Origin, String, Stage, Repair, usize);
 
 /// The fixes so far.
-#[derive(Clone)]
 struct Progress {
     /// By the paths that the files have now.
     drafts: BTreeMap<String, Draft>,
@@ -68,6 +69,7 @@ struct Session<'c> {
     checker: &'c mut Checker,
     /// What an editor had before the first fix.
     unsaved: Texts,
+    holders: Holders,
     /// The files with a wanted finding. One that a fix uncovers there is wanted too.
     wanted_files: FxHashSet<String>,
     unwanted: FxHashSet<Origin>,
@@ -77,30 +79,19 @@ struct Session<'c> {
 impl Checker {
     /// The checker must be live, and ends as it began.
     pub fn fixes(&mut self, wanted: &[Finding]) -> Fixes {
-        let mut session = Session::new(self, wanted);
-        session.edit();
-        session.finish()
+        Session::new(self, wanted).run(Stage::iter().filter(|stage| !stage.moves()).collect())
     }
 
-    /// Also moves files. One that moves needs none of the edits, so those are made again afterwards.
     pub fn fixes_and_moves(&mut self, wanted: &[Finding]) -> Fixes {
-        let mut session = Session::new(self, wanted);
-        let start = session.progress.clone();
-        session.edit();
-        let left: FxHashSet<String> = session.left().map(|found| session.origin(found).path).collect();
-        let (count, edited) = (session.left().count(), std::mem::replace(&mut session.progress, start));
-        let moves = |site: fix::Site<'_>, found: &Found| {
-            left.contains(&found.path).then(|| fix::destination(site)).into_iter().flatten().collect()
-        };
-        while !left.is_empty() && session.round(None, &moves) {}
-        let has_moved = !session.progress.drafts.is_empty();
-        if has_moved {
-            session.edit();
-        }
-        if !has_moved || session.left().count() >= count {
-            session.progress = edited;
-        }
-        session.finish()
+        Session::new(self, wanted).run(Stage::iter().collect())
+    }
+}
+
+impl Progress {
+    fn origin(&self, found: &Found) -> Origin {
+        let draft = self.drafts.get(&found.path);
+        let path = draft.map_or(&found.path, |draft| &draft.original_path).clone();
+        Origin { path, offset: draft.map_or(found.offset, |draft| draft.patch.origin(found.offset)), code: found.code }
     }
 }
 
@@ -111,26 +102,22 @@ impl<'c> Session<'c> {
             offset: it.location.range.start as u32,
             code: it.code,
         };
-        let (wanted, state): (FxHashSet<Origin>, _) = (wanted.iter().map(place).collect(), State::of(checker));
-        let all = state.findings.iter().map(|it| Origin { path: it.path.clone(), offset: it.offset, code: it.code });
+        let wanted: FxHashSet<Origin> = wanted.iter().map(place).collect();
         let (drafts, tried, applied, declined) = Default::default();
+        let progress = Progress { drafts, state: State::of(checker), tried, applied, declined };
+        let all = progress.state.findings.iter().map(|found| progress.origin(found));
         Self {
             unsaved: checker.unsaved().clone(),
+            holders: Holders::new(checker),
             checker,
             unwanted: all.filter(|origin| !wanted.contains(origin)).collect(),
             wanted_files: wanted.into_iter().map(|origin| origin.path).collect(),
-            progress: Progress { drafts, state, tried, applied, declined },
+            progress,
         }
     }
 
-    fn origin(&self, found: &Found) -> Origin {
-        let draft = self.progress.drafts.get(&found.path);
-        let path = draft.map_or(&found.path, |draft| &draft.original_path).clone();
-        Origin { path, offset: draft.map_or(found.offset, |draft| draft.patch.origin(found.offset)), code: found.code }
-    }
-
     fn is_wanted(&self, found: &Found) -> bool {
-        let origin = self.origin(found);
+        let origin = self.progress.origin(found);
         self.wanted_files.contains(&origin.path) && !self.unwanted.contains(&origin)
     }
 
@@ -139,51 +126,52 @@ impl<'c> Session<'c> {
     }
 
     /// Each round keeps or declines a fix that is never tried again, so they come to an end.
-    fn edit(&mut self) {
-        let propose = |stage: Stage| {
-            move |site: fix::Site<'_>, found: &Found| {
-                found.change().map_or(Vec::new(), |change| stage.propose(site, change))
-            }
-        };
-        while Stage::iter().any(|stage| self.round(Some(stage), &propose(stage))) {}
+    fn run(mut self, stages: Vec<Stage>) -> Fixes {
+        while stages.iter().any(|stage| self.round(*stage)) {}
+        self.finish()
     }
 
-    /// Tells whether there was anything to try.
-    fn round(&mut self, stage: Option<Stage>, propose: &(dyn Fn(fix::Site<'_>, &Found) -> Vec<Fix> + Sync)) -> bool {
-        self.show(&self.progress.drafts.clone());
-        let mut batch = Batch::of(self.proposals(propose));
-        let has_any = !batch.is_empty();
+    /// Tells whether there was anything to try. The checker has the drafts before it and afterwards.
+    fn round(&mut self, stage: Stage) -> bool {
+        let mut batch = Batch::of(self.proposals(stage));
+        if batch.is_empty() {
+            return false;
+        }
+        let reach = Reach::of(self.checker, &self.holders, &batch, stage);
+        let meant = reach.meanings(self.checker);
         while !batch.is_empty() {
             let trial = Trial::new(&batch, &self.progress.drafts, |path| self.checker.text_of(path));
-            self.show(&trial.drafts);
-            let state = State::of(self.checker);
-            let failures = trial.judge(self.checker, &batch, stage, &self.progress.state, &state);
+            self.checker.set_unsaved(self.texts(&trial.drafts));
+            let (state, means) = (State::of(self.checker), reach.meanings(self.checker));
+            let failures = trial.judge(self.checker, &batch, stage, [&self.progress.state, &state], [&meant, &means]);
             if failures.is_empty() {
                 batch.proposals.into_iter().for_each(|proposal| self.record(proposal, None));
                 (self.progress.drafts, self.progress.state) = (trial.drafts, state);
                 break;
             }
             batch.take_out(failures).into_iter().for_each(|(proposal, why)| self.record(proposal, Some(why)));
-            self.show(&self.progress.drafts.clone());
+            self.checker.set_unsaved(self.texts(&self.progress.drafts));
         }
-        has_any
+        true
     }
 
     /// The first untried fix of each finding. Equal ones are made one.
-    fn proposals(&mut self, propose: &(dyn Fn(fix::Site<'_>, &Found) -> Vec<Fix> + Sync)) -> Vec<Proposal> {
+    fn proposals(&mut self, stage: Stage) -> Vec<Proposal> {
         let findings = self.progress.state.findings.iter().enumerate();
         let open = findings.filter(|(_, found)| found.needs_fix() && self.is_wanted(found)).collect_vec();
-        let candidates = self.checker.in_parallel(&open, |db, (_, found)| Some(propose(found.site(db)?, found)));
+        let candidates =
+            self.checker.in_parallel(&open, |db, (_, found)| Some(stage.propose(found.site(db)?, found.trouble())));
+        let limits = Limits::new(self.checker, &self.holders, &self.progress.state.unchecked);
         let (mut proposals, mut known, mut refused) = (Vec::<Proposal>::new(), FxHashMap::default(), Vec::new());
         for ((index, found), fixes) in open.into_iter().zip(candidates) {
             let mut counts = FxHashMap::<Repair, usize>::default();
             for fix in fixes.flatten().unwrap_or_default() {
                 let number = counts.entry(fix.repair.clone()).and_modify(|count| *count += 1).or_default();
-                let attempt = (self.origin(found), found.symbols.clone(), fix.repair.clone(), *number);
+                let attempt = (self.progress.origin(found), found.symbols.clone(), stage, fix.repair.clone(), *number);
                 if self.progress.tried.contains(&attempt) {
                     continue;
                 }
-                if let Some(why) = self.refusal(&fix) {
+                if let Some(why) = limits.refusal(&fix) {
                     refused.push((attempt.0, (fix.repair, why)));
                     continue;
                 }
@@ -200,36 +188,6 @@ impl<'c> Session<'c> {
         proposals
     }
 
-    /// Why the fix is not even tried.
-    fn refusal(&self, fix: &Fix) -> Option<Refusal> {
-        let (checker, project) = (&*self.checker, &self.checker.project);
-        let sets = project.modules.iter().flat_map(|module| module.source_sets.iter().map(move |set| (module, set)));
-        let moved = fix.moves.iter().flat_map(|(from, to)| [from, to]);
-        fix.all_edits().map(|edit| &edit.path).chain(moved).unique().find_map(|path| {
-            let file = checker.absolute(path);
-            let holders =
-                sets.clone().filter(|(_, set)| set.roots.iter().any(|root| file.starts_with(root))).collect_vec();
-            let is_of_variant = holders.iter().any(|(_, set)| {
-                is_android(set) && root_for_new_files(project, set).is_none_or(|root| !file.starts_with(root))
-            });
-            let entries = self.progress.state.unchecked.iter().filter(|it| it.code != UncheckedCode::UnknownReference);
-            let mut lacking = entries.map(|entry| &entry.module).chain(project.gaps.iter().map(|gap| &gap.module));
-            let is_unchecked = lacking.any(|name| holders.iter().any(|(module, _)| module.name == *name));
-            let is_known = checker.text_of(path).is_some();
-            let is_taken = match &fix.moves {
-                Some((from, _)) if from == path => file.is_symlink(),
-                Some(_) => is_known || file.exists(),
-                None => !is_known && file.exists(),
-            };
-            match () {
-                () if project.is_generated(&file) || is_taken => Some(Refusal::Uneditable),
-                () if !project.may_edit(&file) => Some(Refusal::Unchecked),
-                () if fix.needs_all_targets() && (is_unchecked || is_of_variant) => Some(Refusal::Unchecked),
-                () => None,
-            }
-        })
-    }
-
     fn record(&mut self, Proposal { fix, attempts, .. }: Proposal, refusal: Option<Refusal>) {
         let Progress { tried, applied, declined, .. } = &mut self.progress;
         match refusal {
@@ -244,16 +202,16 @@ impl<'c> Session<'c> {
         tried.extend(attempts);
     }
 
-    /// Has the checker read the drafts. A file that has moved is empty in its old place.
-    fn show(&mut self, drafts: &BTreeMap<String, Draft>) {
+    /// What the checker is to read for the drafts. A file that has moved is empty in its old place.
+    fn texts(&self, drafts: &BTreeMap<String, Draft>) -> Texts {
         let emptied = drafts.values().map(|draft| (draft.original_path.clone(), "".into()));
         let written = drafts.iter().map(|(path, draft)| (path.clone(), draft.text.clone()));
-        self.checker.set_unsaved(self.unsaved.clone().into_iter().chain(emptied).chain(written).collect());
+        self.unsaved.clone().into_iter().chain(emptied).chain(written).collect()
     }
 
-    fn finish(mut self) -> Fixes {
-        let left: FxHashSet<Origin> = self.left().map(|found| self.origin(found)).collect();
-        self.show(&BTreeMap::new());
+    fn finish(self) -> Fixes {
+        let left: FxHashSet<Origin> = self.left().map(|found| self.progress.origin(found)).collect();
+        self.checker.set_unsaved(self.unsaved);
         let Progress { drafts, mut applied, declined, .. } = self.progress;
         let by_origin: FxHashMap<&String, _> = drafts.iter().map(|entry| (&entry.1.original_path, entry)).collect();
         let mut lines = FxHashMap::default();
@@ -272,6 +230,8 @@ impl<'c> Session<'c> {
             }
         };
         applied.sort_by(|left, right| left.0.cmp(&right.0));
+        // A place with a finding for each target gets the same edits from each.
+        applied.dedup();
         let declined = declined.into_iter().filter(|(origin, _)| left.contains(origin));
         Fixes {
             applied: applied.into_iter().map(|(origin, repair, paths)| locate(origin, repair, paths)).collect(),
@@ -279,17 +239,4 @@ impl<'c> Session<'c> {
             changes: drafts.into_iter().map(|(path, draft)| draft.into_change(path)).collect(),
         }
     }
-}
-
-fn is_android(set: &SourceSet) -> bool {
-    set.leaf.as_ref().is_some_and(|leaf| leaf.platform == Platform::Android)
-}
-
-/// An Android leaf also has the folders of one variant, which the other variants would not see.
-pub(super) fn root_for_new_files<'p>(project: &Project, set: &'p SourceSet) -> Option<&'p PathBuf> {
-    let mut roots = set.roots.iter().filter(|root| !project.is_generated(root));
-    let Some(leaf) = set.leaf.as_ref().filter(|_| is_android(set)) else { return roots.next() };
-    let names = ["Main", "Test", "UnitTest", "InstrumentedTest", "HostTest", "DeviceTest"]
-        .map(|kind| leaf.target.clone() + kind);
-    roots.find(|root| root.iter().rev().take(2).any(|folder| names.iter().any(|name| folder == name.as_str())))
 }

@@ -64,6 +64,11 @@ pub enum BuildEdit {
         set: String,
         library: String,
     },
+    /// All that the set declares, each in its own kind of configuration.
+    MoveDependencies {
+        set: String,
+        leaves: Vec<String>,
+    },
     /// The targets keep them.
     HideFromSharedCode {
         libraries: Vec<String>,
@@ -223,6 +228,7 @@ pub enum Ground {
     NewCalleeForwards,
     BothForward,
     TwinForwards,
+    TwinHasSameCode,
     /// They differ in nothing else.
     ResultUnused,
     NeitherForwards,
@@ -357,6 +363,10 @@ pub enum Advice {
         leaves: Vec<String>,
         is_test: bool,
     },
+    BecomePlatformCode {
+        set: String,
+        leaves: Vec<String>,
+    },
     ProvideMetadata {
         module: String,
         is_disabled: bool,
@@ -424,6 +434,10 @@ pub enum Repair {
     },
     AddBridge {
         callee: String,
+    },
+    CopyToPlatforms,
+    LeaveOneConstructor {
+        class: String,
     },
     CallOrNull {
         callee: String,

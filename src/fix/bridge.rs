@@ -1,6 +1,8 @@
 //! Gives shared code an `expect` function or property of its own module, whose `actual`s call what each target calls today.
 
 mod call;
+pub mod copy;
+mod piece;
 mod signature;
 
 use std::sync::Arc;
@@ -126,14 +128,9 @@ struct Actual<'a> {
 
 impl<'a> Bridge<'_, 'a> {
     fn write(&self, repair: Repair) -> Option<Fix> {
-        let (db, source, callee) = (self.site.db, self.site.source(), self.uses[0].callee);
+        let (source, callee) = (self.site.source(), self.uses[0].callee);
         let (package, set) = (source.ast.package, self.site.set());
-        let home_named = |stem: String| {
-            let name = format!("{stem}.kt");
-            let is_free = files_of(db, package, ()).iter().all(|(own, file, _)| *own == set || *file != name);
-            Some((Home::named(db, set, package, &name, source).filter(|_| is_free)?, stem))
-        };
-        let (home, stem) = numbered(FILE_STEM.to_owned()).take(MAX_FILES).find_map(home_named)?;
+        let (home, stem) = common_home(self.site, FILE_STEM.to_owned())?;
         // An operator has to keep its name.
         let names = match self.call.form {
             Form::Convention => numbered(callee.name.to_string()).take(1),
@@ -173,16 +170,32 @@ impl<'a> Bridge<'_, 'a> {
                     })
                 })
             };
-            let between = layout[first.target.leaf.today].own_sets.iter().rev().copied().filter(|set| {
-                let is_below = |it: Pairing| layout[it.fragment.today].own_sets.contains(&self.site.set());
-                self.groups && *set != self.site.set() && pairings(layout, *set).all(is_below)
-            });
-            let set = between.into_iter().find(is_shared).unwrap_or(first.target.leaf.set);
+            let mut between = sets_between(self.site, first.target).filter(|_| self.groups);
+            let set = between.find(is_shared).unwrap_or(first.target.leaf.set);
             left.retain(|(used, _)| !layout[used.target.leaf.today].own_sets.contains(&set));
             actuals.push(Actual { home: Home::on_platform(db, set, source.ast.package, stem, source)?, text, import });
         }
         Some(actuals)
     }
+}
+
+/// The file for the `expect`s, and its stem, which has a number if another source set has the name.
+fn common_home(site: Site<'_>, stem: String) -> Option<(Home<'_>, String)> {
+    let (db, source, set) = (site.db, site.source(), site.set());
+    let package = source.ast.package;
+    numbered(stem).take(MAX_FILES).find_map(|stem| {
+        let name = format!("{stem}.kt");
+        let is_free = files_of(db, package, ()).iter().all(|(own, file, _)| *own == set || *file != name);
+        Some((Home::named(db, set, package, &name, source).filter(|_| is_free)?, stem))
+    })
+}
+
+/// The target's source sets that could have an `actual` for the site's, widest first.
+fn sets_between<'a>(site: Site<'a>, target: &Target<'_>) -> impl Iterator<Item = SetId> + use<'a> {
+    let layout = Layout::of(site.db);
+    let is_below = move |it: Pairing| layout[it.fragment.today].own_sets.contains(&site.set());
+    let sets = layout[target.leaf.today].own_sets.iter().rev().copied();
+    sets.filter(move |set| *set != site.set() && pairings(layout, *set).all(is_below))
 }
 
 /// The name, and then the same with 2, 3 and so on.

@@ -8,6 +8,7 @@ mod sharing;
 
 use itertools::Itertools;
 
+pub(super) use self::header::is_literal;
 use self::sharing::Sharing;
 use super::{Fix, Site};
 use crate::compare::{Change, Declared, Subject};

@@ -9,6 +9,7 @@ use rustc_hash::FxBuildHasher;
 use crate::decl::{Callable, CallableKind, ClassKind, Flags};
 use crate::identity::{Renderer, actual, counterpart};
 use crate::resolve::{Exposure, Fact, Lowering, is_reported_in, resolve_file};
+use crate::syntax::ast::Span;
 use crate::view::{Db, FileId, Lookup, SourceDecl, ViewId};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -41,6 +42,12 @@ pub enum Kind {
     NullCheck,
     /// Anything else that the compiler fixes from types.
     Lowering,
+}
+
+impl Meanings {
+    pub fn within(&self, span: Span) -> &[Meaning] {
+        span.starting_in(&self.all, |it| Span { start: it.offset, end: it.offset })
+    }
 }
 
 #[salsa::tracked(returns(clone))]

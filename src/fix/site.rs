@@ -49,6 +49,11 @@ pub fn is_subtype(view: &Lookup<'_>, sub: Type, sup: Type) -> bool {
 }
 
 impl<'a> Site<'a> {
+    pub fn on_any_target(db: &'a dyn Db, file: FileId) -> Option<Self> {
+        let layout = Layout::of(db);
+        Some(Self { db, file, pairing: pairings(layout, layout[file].set).next()? })
+    }
+
     pub(super) fn source(self) -> Source<'a> {
         Source::of(self.db, self.file)
     }

@@ -110,6 +110,14 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Also the empty line before it.
+    pub fn remove_paragraph(self, span: Span) -> Edit {
+        let mut edit = self.remove(span);
+        edit.span.start -=
+            u32::from(self.text[..edit.span.start as usize].ends_with("\n\n") && self.at(edit.span).ends_with('\n'));
+        edit
+    }
+
     fn line_before(self, offset: u32) -> &'a str {
         self.text[..offset as usize].rsplit('\n').next().unwrap_or_default()
     }

@@ -154,7 +154,7 @@ impl<'a> Step<'a> {
 }
 
 /// A member and its override are one for a receiver that has both.
-fn are_one(platform: &Lookup<'_>, left: &Callable, right: &Callable) -> bool {
+pub fn are_one(platform: &Lookup<'_>, left: &Callable, right: &Callable) -> bool {
     let extends =
         |own, base| own != base && platform.class(own).is_some_and(|info| info.shape.ancestor(base).is_some());
     let place =

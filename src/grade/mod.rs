@@ -59,7 +59,8 @@ pub fn grade_link<'a>(
     let results = old.returns.zip(twin.returns);
     let other_result = results.filter(|(old, twin)| !Identity::within(platform).same_declared_type(*old, *twin));
     // The code around the call was compiled for today's result.
-    match (Calls::new(platform, old, twin, twin).meeting(drops), other_result) {
+    let calls = Calls::new(platform, old, twin, twin);
+    match (calls.meeting(drops), other_result) {
         (Some(_), None) => Grade::Harmless(Ground::TwinForwards),
         (Some(_), Some(_)) if drops() => Grade::Harmless(Ground::ResultUnused),
         (_, Some((old, twin))) => Grade::Dangerous(Ground::TwinReturns {
@@ -67,6 +68,9 @@ pub fn grade_link<'a>(
             actual: format!("{twin:#}"),
             expected: format!("{old:#}"),
         }),
+        (None, None) if calls.bind_alike() && source::have_same_code(platform, old, twin) => {
+            Grade::Harmless(Ground::TwinHasSameCode)
+        }
         (None, None) => Grade::Unproven(Ground::TwinIsSeparate { is_hidden }),
     }
 }

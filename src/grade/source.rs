@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::chain::receivers;
+use super::chain::{are_one, receivers};
 use crate::decl::behaviour::{Behaviour, Passed};
 use crate::decl::{Callable, ClassKind, Flags};
 use crate::identity::counterpart;
@@ -19,6 +19,26 @@ fn parts(decl: &ast::Decl) -> (&[ParamDecl], Option<&Body>) {
         DeclKind::Property(property) => (&[], property.getter.as_ref().and_then(|getter| getter.body.as_ref())),
         _ => (&[], None),
     }
+}
+
+/// The body, if it is one expression, and whether its value is returned.
+fn only_expression(decl: &ast::Decl) -> Option<(&Expr, bool)> {
+    match parts(decl).1? {
+        Body::Expr(expr) => Some((expr, true)),
+        Body::Block(statements) => match &statements[..] {
+            [Stmt::Expr(Expr { kind: ExprKind::Return { value: Some(value), .. }, .. })] => Some((value, true)),
+            [Stmt::Expr(expr)] => Some((expr, false)),
+            _ => None,
+        },
+    }
+}
+
+/// A part of an expression that is written out with each call before its operands.
+enum Token<'a> {
+    Value(Passed),
+    Literal(&'a str),
+    /// With the parameter of each argument.
+    Call(Arc<Callable>, Vec<usize>),
 }
 
 /// A declaration with what it resolves to.
@@ -47,6 +67,37 @@ impl<'a> Code<'a> {
         let class = &self.lookup.actual_class(*id)?.class;
         let object = if class.kind == ClassKind::Object { class.id } else { class.id.nested(&class.companion?) };
         Some(Passed::Object(object.to_string()))
+    }
+
+    /// Nothing unless it is made of inputs, literals and plain calls. `owner` is the top-level function that it is in.
+    fn tokens(&self, expr: &Expr, owner: &Callable) -> Option<Vec<Token<'a>>> {
+        if literal(expr, self.text).is_some() {
+            return Some(vec![Token::Literal(self.text.get(expr.span.start as usize..expr.span.end as usize)?)]);
+        }
+        if let Some(value) = self.passed(expr, owner).filter(|_| !matches!(expr.kind, ExprKind::As { .. })) {
+            return Some(vec![Token::Value(value)]);
+        }
+        let (name, receiver, args) = match &expr.kind {
+            ExprKind::Call(call) if !call.callee.is_safe => {
+                (call.callee.name.span, call.callee.receiver.as_ref(), &call.args[..])
+            }
+            ExprKind::Name(access) if !access.is_safe => (access.name.span, access.receiver.as_ref(), &[][..]),
+            ExprKind::Unary { op: UnaryOp::Minus, op_span, operand } => (*op_span, Some(&**operand), &[][..]),
+            _ => return None,
+        };
+        let site = self.outcome.sites.iter().filter(|site| site.span == name).exactly_one().ok()?;
+        let Fact::Call { callee, receivers: found, .. } = &site.fact else { return None };
+        let mut tokens = vec![Token::Call(callee.clone(), parameters_of(args, &callee.params)?)];
+        match (found.iter().flatten().at_most_one().ok()?, receiver) {
+            (Some(_), Some(written)) => tokens.extend(self.tokens(written, owner)?),
+            (Some(ReceiverFact { introduced: Some(1..), .. }), None) => tokens.push(Token::Value(Passed::Input(0))),
+            (None, None) => {}
+            _ => return None,
+        }
+        for arg in args {
+            tokens.extend(self.tokens(&arg.value, owner).filter(|_| !arg.is_spread)?);
+        }
+        Some(tokens)
     }
 
     /// `callable` is the forwarder.
@@ -111,17 +162,38 @@ pub fn expect_of(platform: &Lookup<'_>, actual: &Callable) -> Option<Arc<Callabl
     })
 }
 
+/// Whether two top-level functions with one signature compute the same expression.
+pub fn have_same_code(platform: &Lookup<'_>, left: &Callable, right: &Callable) -> bool {
+    let linked = |callee: &Arc<Callable>| {
+        let actual = callee.flags.contains(Flags::EXPECT).then(|| super::actual_of(platform, callee));
+        actual.flatten().unwrap_or_else(|| callee.clone())
+    };
+    let agree = |pair: (&Token, &Token)| match pair {
+        (Token::Value(own), Token::Value(other)) => own == other,
+        (Token::Literal(own), Token::Literal(other)) => own == other,
+        (Token::Call(own, params), Token::Call(other, same)) => {
+            params == same && are_one(platform, &linked(own), &linked(other))
+        }
+        _ => false,
+    };
+    let compare = || {
+        let sources = [declaration(left)?, declaration(right)?];
+        let [(own, is_returned), (other, is_too)] = [
+            only_expression(platform.ast(sources[0].file).decl(sources[0].decl))?,
+            only_expression(platform.ast(sources[1].file).decl(sources[1].decl))?,
+        ];
+        let lookups = sources.map(|source| Lookup::new(platform.db, source.view));
+        let own = Code::of(&lookups[0], sources[0]).tokens(own, left)?;
+        let other = Code::of(&lookups[1], sources[1]).tokens(other, right)?;
+        Some(is_returned == is_too && own.len() == other.len() && own.iter().zip(&other).all(agree))
+    };
+    left.owner.is_none() && compare() == Some(true)
+}
+
 pub fn behaviour(platform: &Lookup<'_>, callable: &Callable) -> Option<Behaviour<Arc<Callable>>> {
     let source = declaration(callable)?;
     let (lookup, ast) = (Lookup::new(platform.db, source.view), platform.ast(source.file));
-    let (expr, is_returned) = match parts(ast.decl(source.decl)).1? {
-        Body::Expr(expr) => (expr, true),
-        Body::Block(statements) => match &statements[..] {
-            [Stmt::Expr(Expr { kind: ExprKind::Return { value: Some(value), .. }, .. })] => (&**value, true),
-            [Stmt::Expr(expr)] => (expr, false),
-            _ => return None,
-        },
-    };
+    let (expr, is_returned) = only_expression(ast.decl(source.decl))?;
     let (access, args) = match &expr.kind {
         ExprKind::Throw(_) => return Some(Behaviour::Throws),
         ExprKind::Call(call) => (&call.callee, &call.args[..]),

@@ -7,8 +7,10 @@ use itertools::Itertools;
 use super::counted;
 use super::entries::{Site, sites};
 use super::wording::spelt;
-use crate::diagnostic::Diagnostic;
-use crate::finding::{Actor, BuildChange, Code, Finding, Part, Report, Resolution, Severity, Statement, UNKNOWN_TYPE};
+use crate::diagnostic::{Diagnostic, OnChange};
+use crate::finding::{
+    Actor, Advice, BuildChange, Code, Finding, Part, Report, Resolution, Severity, Statement, UNKNOWN_TYPE,
+};
 
 const MAX_LOST_NAMES: usize = 20;
 
@@ -24,7 +26,7 @@ pub(super) type Detail = (&'static str, String);
 
 /// What needs attention most comes first.
 pub(super) fn groups<'r>(report: &'r Report) -> Vec<Group<'r>> {
-    let key = |site: &Site<'_>| (site.is_accepted, site.is_switched, Reverse(site.severity), site.cause_id());
+    let key = |site: &Site<'_>| (site.is_accepted, site.is_switched, Reverse(site.severity), task(site.item));
     let ordered = |sites: Vec<Site<'r>>| sites.into_iter().sorted_by_key(|site| (site.part(), site.is_test)).collect();
     let mut groups: Vec<Group> =
         sites(report).into_group_map_by(key).into_values().map(|sites| Group { sites: ordered(sites) }).collect();
@@ -47,7 +49,32 @@ pub(super) fn can_change_behaviour(finding: &Finding) -> bool {
 }
 
 pub(super) fn count_causes<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> usize {
-    findings.into_iter().map(Finding::cause_id).unique().count()
+    findings.into_iter().map(task).unique().count()
+}
+
+/// A place counts once, also if it has a finding for each target.
+pub(super) fn count_sites<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> usize {
+    findings.into_iter().unique_by(|it| (place(it), task(it))).count()
+}
+
+fn place(finding: &Finding) -> (&str, u32, u32, Code) {
+    (&finding.location.path, finding.location.line, finding.location.column, finding.code)
+}
+
+/// What is one thing to do. That can be several ids, which must not depend on what else is found.
+fn task(finding: &Finding) -> String {
+    match (finding.title(), &finding.cause.build, &finding.separate) {
+        (Statement::JarShowsClasses { .. }, Some(build), _)
+            if matches!(finding.cause.advice, Advice::KeepJarsOut { .. }) =>
+        {
+            format!("{} {:?}", build.script, build.edits)
+        }
+        // An id has the classes as each target names them.
+        (title @ Statement::Change(OnChange::GivesWay(..)), _, Some(new)) => {
+            format!("{title} {} {:?}", new.text, new.provider)
+        }
+        _ => finding.cause_id(),
+    }
 }
 
 impl<'r> Group<'r> {
@@ -67,12 +94,21 @@ impl<'r> Group<'r> {
         self.first().title()
     }
 
+    /// The first site at each place, with the targets of all that are there.
+    pub fn places(&self) -> Vec<(&Site<'r>, Vec<&'r String>)> {
+        let mut by_place = self.sites.iter().into_group_map_by(|site| place(site.item));
+        let alike = self.sites.iter().filter_map(|site| by_place.remove(&place(site.item)));
+        alike.map(|sites| (sites[0], sites.iter().flat_map(|site| &site.item.targets).unique().collect())).collect()
+    }
+
     /// Such as `3 sites, 2 in tests`.
     pub fn extent(&self) -> String {
-        let sites = counted(self.sites.len(), "site");
-        match self.sites.iter().filter(|site| site.is_test).count() {
+        let findings = || self.sites.iter().map(|site| site.item);
+        let all = count_sites(findings());
+        let sites = counted(all, "site");
+        match count_sites(findings().filter(|site| site.is_test)) {
             0 => sites,
-            tests if tests == self.sites.len() => format!("{sites} in tests"),
+            tests if tests == all => format!("{sites} in tests"),
             tests => format!("{sites}, {tests} in tests"),
         }
     }
@@ -81,8 +117,9 @@ impl<'r> Group<'r> {
         let mut details = details(report, &self.sites.iter().map(|site| site.item).collect_vec());
         let first = self.first();
         details.extend(first.cause.reason.clone().map(|reason| ("accepted", reason)));
-        if first.severity > Severity::Note && !self.is_accepted() && !first.cause_id().contains(UNKNOWN_TYPE) {
-            details.push(("cause", first.cause_id()));
+        if first.severity > Severity::Note && !self.is_accepted() {
+            let ids = self.sites.iter().map(|site| site.cause_id()).unique().filter(|id| !id.contains(UNKNOWN_TYPE));
+            details.extend(ids.map(|id| ("cause", id)));
         }
         details
     }
@@ -162,11 +199,12 @@ fn actor(actor: &Actor) -> String {
 fn fix(sites: &[&Finding]) -> String {
     // The other sites end with the uses.
     let uses = sites.iter().filter(|site| site.part() == sites[0].part()).collect_vec();
-    match uses.iter().filter(|site| site.is_fixable).count() {
+    let all = count_sites(uses.iter().map(|site| **site));
+    match count_sites(uses.iter().map(|site| **site).filter(|site| site.is_fixable)) {
         0 if sites[0].severity == Severity::Note => String::new(),
         0 => "by hand".to_owned(),
-        fixable if fixable == uses.len() => "--fix handles it".to_owned(),
-        fixable => format!("--fix handles {fixable} of {} uses", uses.len()),
+        fixable if fixable == all => "--fix handles it".to_owned(),
+        fixable => format!("--fix handles {fixable} of {all} uses"),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::causes::{breaks_build, can_change_behaviour, count_causes};
+use super::causes::{breaks_build, can_change_behaviour, count_causes, count_sites};
 use super::entries::{sites, unchecked};
 use super::folds::{count_items, fold};
 use super::modules::{Readiness, label};
@@ -34,7 +34,7 @@ impl Outlook {
         Self {
             errors: having(breaks_build).count(),
             error_causes: count_causes(having(breaks_build)),
-            behaviour_sites: having(can_change_behaviour).count(),
+            behaviour_sites: count_sites(having(can_change_behaviour)),
             behaviour_causes: count_causes(having(can_change_behaviour)),
             notes: having(|finding| !breaks_build(finding) && !can_change_behaviour(finding)).count(),
             unchecked,

@@ -256,6 +256,17 @@ fn ready_modules_of_a_large_build_share_a_row() {
 }
 
 #[test]
+fn a_shift_that_each_target_names_differently_is_one_cause() {
+    let mut report = sample();
+    let mut on_js = Finding { targets: vec!["js".into()], ..report.findings[0].clone() };
+    on_js.cause.symbols = "js.show(String) show(Any)".into();
+    report.findings.insert(1, on_js);
+    let text = terminal_text(&report);
+    assert!(text.contains("1 cause can change behaviour, at 1 site") && text.contains("on jvm, js (1 site)"), "{text}");
+    assert_eq!(text.matches(" overload-shift ").count(), 2, "both ids can be accepted: {text}");
+}
+
+#[test]
 fn the_root_module_has_its_folders_name() {
     let summary = Summary { modules: vec![module(":", &[])], root_name: "shop".into(), ..Summary::default() };
     assert!(terminal_text(&Report { summary, ..Report::default() }).contains("\n  shop (the root)  ready"));

@@ -182,11 +182,11 @@ fn a_diff_applies_with_git_and_gives_what_fix_writes() {
     }
 }
 
-/// Each file has a fix that is kept and one that is declined.
+/// Each file has a fix that is kept and one that is declined, since inline code is not copied.
 #[test]
 fn the_work_grows_linearly_with_the_fixes() {
     let work = |count: usize| {
-        let code = "fun top#(all: List<Int>): Int = all.max()\nfun put#() = write(#)\n";
+        let code = "fun top#(all: List<Int>): Int = all.max()\ninline fun put#() = write(#)\n";
         let files = (0..count).map(|it| format!("-- app/commonMain/A{it}.kt\n{}", code.replace('#', &it.to_string())));
         let library =
             "-- lib/commonMain/L.kt\nfun write(value: Long) {}\n-- lib/jvmMain/J.kt\nfun write(value: Int) {}\n";
@@ -205,6 +205,29 @@ fn the_work_grows_linearly_with_the_fixes() {
     };
     let (few, many) = (work(8), work(32));
     assert!(many < 5 * few, "{few} events for 8 files, and {many} for 32");
+}
+
+#[test]
+fn the_trial_of_one_fix_resolves_no_file_that_it_cannot_affect() {
+    let queries = |count: usize| {
+        let files = (0..count).map(|it| format!("-- app/commonMain/A{it}.kt\nfun size{it}() = listOf({it}).size\n"));
+        let app = "fun top(all: List<Int>): Int = all.max()";
+        let folder = project(&format!("module app:\n{}-- {APP}\n{app}\n", String::from_iter(files)));
+        let model =
+            load(&LoadOptions { directory: folder.path().to_owned(), ..LoadOptions::default() }, &|_| {}).unwrap();
+        let executed = Arc::new(AtomicUsize::new(0));
+        let counter = executed.clone();
+        let db = Database::observed(move |event| {
+            counter
+                .fetch_add(usize::from(matches!(event.kind, salsa::EventKind::WillExecute { .. })), Ordering::Relaxed);
+        });
+        let mut checker = Checker::in_database(db, model, Scope::default(), Mode::Live).unwrap();
+        let findings = checker.check().findings;
+        executed.store(0, Ordering::Relaxed);
+        assert_eq!(checker.fixes(&findings).applied.len(), 1);
+        executed.load(Ordering::Relaxed)
+    };
+    assert_eq!(queries(2), queries(20));
 }
 
 /// The compiler has judged each of these results.
@@ -287,9 +310,62 @@ fn a_fix_that_would_change_todays_build_is_not_made() {
     assert!(read(&nullable, APP).contains("list.platformMaxBy {"));
 
     // The literal is an `Int` on one target and a `Long` on the other.
-    let output =
-        sepcheck(super::project(&recorded_case("overloads/integer-literal-int-to-long")).path()).arg("--diff").output();
-    assert!(output.unwrap().stdout.is_empty());
+    let literal = fixed(&recorded_case("overloads/integer-literal-int-to-long"));
+    assert!(read(&literal, "app/commonMain/Handshake.kt").contains("    platformWriteSizeInHandshake()\n"));
+}
+
+/// Each of these calls takes an `Int` on the JVM and a `Long` on JS, so only a copy keeps it.
+fn with_literal_overload(app: &str) -> String {
+    let library = "-- lib/commonMain/L.kt\npackage lib\nfun put(value: Long, note: Any? = null): String = \"\"\n\
+        -- lib/jvmMain/J.kt\npackage lib\nfun put(value: Int, note: Any? = null): String = \"\"\n";
+    format!("module lib:\nmodule app: lib\n{library}-- {APP}\nimport lib.put\n{app}\n")
+}
+
+#[test]
+fn a_copy_takes_the_variables_the_receiver_and_the_annotations_around_it() {
+    let app =
+        "class Box<T>(val item: T) {\n    @Suppress(\"unused\") fun f(all: List<T>) = put(1, all + item).length\n}";
+    let project = fixed(&with_literal_overload(app));
+    assert!(read(&project, APP).contains("fun f(all: List<T>) = platformPutInF(all).length"));
+    let signature = "fun <T> Box<T>.platformPutInF(all: List<T>): String";
+    assert_eq!(read(&project, "app/commonMain/AppBridges.kt"), format!("internal expect {signature}\n"));
+    let actual = format!("import lib.put\n\n@Suppress(\"unused\")\ninternal actual {signature} = put(1, all + item)\n");
+    assert_eq!(read(&project, "app/jsMain/AppBridges.js.kt"), actual);
+}
+
+#[test]
+fn code_that_would_mean_something_else_in_another_function_is_not_copied() {
+    for app in [
+        "private val note = 1\nfun f() = put(1, note)",
+        "fun f(note: Int?) = run { put(1, note ?: return@f) }.let { }",
+        "class Box { var size = 0\n    set(value) { field = put(1, field).length } }",
+        "open class Base { open fun f() = \"\" }\nclass Own : Base() { override fun f() = put(1, super.f()) }",
+        "inline fun f(note: Int) = put(1, note)",
+    ] {
+        let project = project(&with_literal_overload(app));
+        assert_eq!(run_fix(&project).0, 1, "{app}");
+        assert_eq!(read(&project, APP), format!("import lib.put\n{app}\n"));
+    }
+    // The variable changes before it is read, so it goes along.
+    let project = fixed(&with_literal_overload("fun f() {\n    var size = 0\n    put(1, ++size)\n}"));
+    assert_eq!(read(&project, APP), "import lib.put\nfun f() {\n    platformF()\n}\n");
+}
+
+#[test]
+fn an_enum_keeps_a_constructor_that_does_more_than_pass_on() {
+    let case = |entries: &str, delegation: &str| {
+        let class = format!("enum class Level(val rank: Int, val tag: String) {{\n    {entries};\n{delegation}}}\n");
+        let case =
+            format!("module lib:\nmodule app: lib\n-- lib/commonMain/L.kt\n{class}-- {APP}\nfun f(it: Level) {{}}\n");
+        (project(&case), class)
+    };
+    let (plain, _) = case("LOW(1 + 1), TOP(9, \"t\")", "\n    constructor(rank: Int) : this(rank, \"\")\n");
+    assert_eq!(run_fix(&plain).0, 0);
+    assert_eq!(read(&plain, "lib/commonMain/L.kt"), case("LOW(1 + 1, \"\"), TOP(9, \"t\")", "").1);
+    for secondary in ["this(rank + 1, \"\")", "this(rank, \"\") { println() }", "this(0, \"\")"] {
+        let (project, class) = case("LOW(1)", &format!("    constructor(rank: Int) : {secondary}\n"));
+        assert_eq!((run_fix(&project).0, read(&project, "lib/commonMain/L.kt")), (1, class));
+    }
 }
 
 #[test]

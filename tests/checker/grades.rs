@@ -249,3 +249,20 @@ fn an_inference_change_names_what_it_reaches() {
         "{change}"
     );
 }
+
+#[test]
+fn a_twin_with_the_same_code_is_harmless() {
+    let severity = |body: &str| {
+        let case = format!(
+            "targets: jvm\nmodule lib:\nmodule app: lib\n-- lib/commonMain/Lib.kt\npackage lib\n\
+             fun String.shift(by: Long): String = this\nfun String.back(by: Int): String = shift(-(by.toLong()))\n\
+             -- lib/jvmMain/Jvm.kt\npackage lib\n@Deprecated(\"\", level = DeprecationLevel.HIDDEN)\n\
+             fun String.back(by: Int): String = {body}\n-- app/commonMain/App.kt\nimport lib.back\nfun f() = \"\".back(1)\n"
+        );
+        check(&project(&case)).1["findings"][0]["severity"].clone()
+    };
+    assert_eq!(severity("this.shift(-by.toLong())"), "note");
+    for other in ["shift(by.toLong())", "shift((-by).toLong())", "trim().shift(-by.toLong())"] {
+        assert_eq!(severity(other), "warning", "{other}");
+    }
+}

@@ -204,3 +204,18 @@ fn a_jar_moves_to_the_jvm_if_it_is_declared_and_is_excluded_if_it_is_brought() {
         r#"    exclude(group = "org", module = "jar")"#
     );
 }
+
+#[test]
+fn a_jvm_source_set_that_uses_its_jar_becomes_platform_code() {
+    let code = "import kotlin.test.Asserter\nval cache = HashMap<Int, Asserter>()\n";
+    let case = Case::parse(&format!("targets: jvm\nmodule app:\n-- app/commonMain/App.kt\n{code}"));
+    let (mut model, jar) = (case.model(), support::kotlin_test_jvm());
+    let module = &mut model["modules"][0];
+    (module["script"], module["broughtBy"]) = (json!("build.gradle"), json!({ jar.to_str().unwrap(): ["org:jar:1"] }));
+    (0..2)
+        .for_each(|set| module["sourceSets"][set]["dependencies"].as_array_mut().unwrap().push(json!({ "path": jar })));
+    let project = case.write(&model);
+    let lines = &causes(&project)[0].0["build"]["lines"];
+    assert_eq!(lines[1], r#"kotlin.sourceSets.getByName("jvmMain").kotlin.srcDirs("app/commonMain")"#);
+    assert_eq!(lines[3], r#"    def declared = configurations.getByName("commonMain" + kind).dependencies"#);
+}

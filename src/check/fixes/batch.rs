@@ -1,11 +1,14 @@
 //! The fixes that are tried together.
 
+use std::collections::BTreeMap;
+
 use itertools::{Either, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Attempt;
 use crate::finding::Refusal;
 use crate::fix::{Edit, Fix};
+use crate::syntax::ast::Span;
 
 pub struct Proposal {
     pub fix: Fix,
@@ -27,18 +30,29 @@ pub struct Failure {
     pub why: Refusal,
 }
 
+/// The texts for places of one file, which do not overlap.
+#[derive(Default)]
+struct Taken(BTreeMap<Span, FxHashSet<String>>);
+
+impl Taken {
+    /// Whether another edit is in or beside this one.
+    fn touches(&self, edit: &Edit) -> bool {
+        let before = self.0.range(..=Span { start: edit.span.end, end: u32::MAX }).rev();
+        let mut near = before.take_while(|(span, _)| span.end >= edit.span.start);
+        near.any(|(span, texts)| *span != edit.span || texts.iter().any(|text| *text != edit.text))
+    }
+}
+
 impl Batch {
     /// Leaves out those that collide with an earlier one. They are proposed again in the next round.
     pub fn of(mut proposals: Vec<Proposal>) -> Self {
-        let mut edits = FxHashMap::<String, FxHashSet<(Edit, bool)>>::default();
+        let mut edits = FxHashMap::<(String, bool), Taken>::default();
         let mut claims = FxHashMap::<String, String>::default();
         proposals.retain(|Proposal { fix, .. }| {
             let own = || fix.edits.iter().map(|it| (it, true)).chain(fix.additions.iter().map(|it| (it, false)));
             let collides = |(edit, is_alone): (&Edit, bool)| {
-                edits.get(&edit.path).into_iter().flatten().any(|(other, other_is_alone)| {
-                    let touches = edit.span.start <= other.span.end && other.span.start <= edit.span.end;
-                    touches && (is_alone || *other_is_alone) && edit != other
-                })
+                let mut rivals = [true, false].into_iter().filter(|other_is_alone| is_alone || *other_is_alone);
+                rivals.any(|kind| edits.get(&(edit.path.clone(), kind)).is_some_and(|taken| taken.touches(edit)))
             };
             let moved = fix.moves.iter().map(|(from, to)| (to, from));
             let wanted = fix.claims.iter().map(|(key, text)| (key, text)).chain(moved);
@@ -46,7 +60,8 @@ impl Batch {
                 !own().any(collides) && wanted.clone().all(|(key, text)| claims.get(key).is_none_or(|it| it == text));
             if fits {
                 own().for_each(|(edit, is_alone)| {
-                    _ = edits.entry(edit.path.clone()).or_default().insert((edit.clone(), is_alone))
+                    let taken = edits.entry((edit.path.clone(), is_alone)).or_default();
+                    taken.0.entry(edit.span).or_default().insert(edit.text.clone());
                 });
                 claims.extend(wanted.map(|(key, text)| (key.clone(), text.clone())));
             }

@@ -1,26 +1,21 @@
 //! What a fix must not make worse.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::check::{Checker, Done};
-use crate::compare::{Change, Difference, Pairing};
+use crate::compare::{Difference, Pairing};
 use crate::diagnostic::Diagnostic;
-use crate::finding::{Code, Report, Severity, Unchecked};
-use crate::fix::{Meanings, Site, is_needed, meanings_of};
-use crate::view::{Db, FileId, ViewId};
+use crate::finding::{Code, Report, Severity, Statement, Unchecked};
+use crate::fix::{Site, Trouble, is_needed};
+use crate::view::{Db, FileId};
 
-#[derive(Clone)]
 pub struct State {
     pub findings: Vec<Found>,
     pub unchecked: Vec<Unchecked>,
-    /// By path, and then by today's view of the target. They are absent where resolving panicked.
-    pub meanings: BTreeMap<String, BTreeMap<ViewId, Option<Arc<Meanings>>>>,
 }
 
-#[derive(Clone)]
 pub struct Found {
     pub path: String,
     pub offset: u32,
@@ -32,8 +27,11 @@ pub struct Found {
     pub targets: usize,
     /// The change on one of its targets, by its index. A class that does not pair has none.
     source: Option<(FileId, Pairing, Arc<Difference>, usize)>,
-    /// Any compilation of its file.
-    place: Option<(FileId, Pairing)>,
+    /// The class that does not pair.
+    unpaired: Option<String>,
+    ends_in_build: bool,
+    /// Only without a change.
+    file: Option<FileId>,
 }
 
 impl State {
@@ -44,9 +42,8 @@ impl State {
     fn new(checker: &Checker, report: Report, done: &[Done<'_>]) -> Self {
         let layout = checker.layout();
         let path_of = |file: FileId| layout[file].input.path(&checker.db).as_str();
-        let (mut sources, mut places) = (FxHashMap::default(), FxHashMap::default());
+        let mut sources = FxHashMap::default();
         for (job, judgement) in done {
-            places.entry(path_of(job.file)).or_insert((job.file, job.pairing()));
             let Some(judgement) = judgement else { continue };
             for (index, (change, verdict)) in judgement.difference.changes.iter().zip(&judgement.verdicts).enumerate() {
                 let key = (path_of(job.file), change.span.start, change.code, &change.identity, verdict.severity);
@@ -56,9 +53,12 @@ impl State {
         let findings = report.findings.iter().filter(|finding| finding.code != Code::FixedError).map(|finding| {
             let (path, offset) = (&finding.location.path, finding.location.range.start as u32);
             let symbols = if finding.diagnostic.is_some() { String::new() } else { finding.cause.symbols.clone() };
+            let source = sources.get(&(path.as_str(), offset, finding.code, &symbols, finding.severity)).cloned();
             Found {
-                source: sources.get(&(path.as_str(), offset, finding.code, &symbols, finding.severity)).cloned(),
-                place: places.get(path.as_str()).copied(),
+                file: source.is_none().then(|| checker.files_at(path).next()).flatten().map(|it| it.id(&checker.db)),
+                source,
+                unpaired: if let Statement::Unpaired { class } = &finding.message { Some(class.clone()) } else { None },
+                ends_in_build: finding.cause.build.is_some(),
                 path: path.clone(),
                 offset,
                 code: finding.code,
@@ -68,14 +68,7 @@ impl State {
                 targets: finding.targets.len(),
             }
         });
-        let jobs = checker.jobs(layout.compilations.iter().chain(&layout.followers), |_, _| true);
-        let read =
-            checker.in_parallel(&jobs, |db, job| meanings_of(db, job.file, job.fragment.today, job.leaf().today));
-        let mut by_path = BTreeMap::<String, BTreeMap<_, _>>::new();
-        for (job, own) in jobs.iter().zip(read) {
-            by_path.entry(path_of(job.file).to_owned()).or_default().insert(job.leaf().today, own);
-        }
-        Self { findings: findings.collect(), unchecked: report.unchecked, meanings: by_path }
+        Self { findings: findings.collect(), unchecked: report.unchecked }
     }
 }
 
@@ -85,11 +78,18 @@ impl Found {
     }
 
     pub fn site<'a>(&self, db: &'a dyn Db) -> Option<Site<'a>> {
-        let (file, pairing) = self.source.as_ref().map(|(file, pairing, ..)| (*file, *pairing)).or(self.place)?;
-        Some(Site { db, pairing, file })
+        match &self.source {
+            Some((file, pairing, ..)) => Some(Site { db, pairing: *pairing, file: *file }),
+            None => Site::on_any_target(db, self.file?),
+        }
     }
 
-    pub fn change(&self) -> Option<&Change> {
-        self.source.as_ref().map(|(.., difference, index)| &difference.changes[*index])
+    pub fn trouble(&self) -> Trouble<'_> {
+        Trouble {
+            change: self.source.as_ref().map(|(.., difference, index)| &difference.changes[*index]),
+            unpaired: self.unpaired.as_deref(),
+            ends_in_build: self.ends_in_build,
+            severity: self.severity,
+        }
     }
 }

@@ -8,9 +8,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::batch::{Batch, Failure};
+use super::reach::MeaningsByPath;
 use super::state::{Found, State};
 use crate::check::Checker;
-use crate::finding::{Refusal, Severity, Unchecked};
+use crate::finding::{Refusal, Repair, Severity, Unchecked};
 use crate::fix::{Draft, Edit, Kind, Meaning, Meanings, Patch, Stage, meanings_of};
 use crate::name::Name;
 use crate::project::Platform;
@@ -53,17 +54,18 @@ impl Trial {
         trial
     }
 
-    /// The checker has the drafts. The stage is absent for moves.
+    /// The checker has the drafts. Each pair is without the batch and with it.
     pub fn judge(
         &self,
         checker: &Checker,
         batch: &Batch,
-        stage: Option<Stage>,
-        before: &State,
-        after: &State,
+        stage: Stage,
+        [before, after]: [&State; 2],
+        meanings: [&MeaningsByPath; 2],
     ) -> Vec<Failure> {
-        let comparison = Comparison { trial: self, checker, batch, stage, before, after };
-        let worse = (comparison.changed_meanings().into_iter().map(|place| (place, Refusal::ChangesToday)))
+        let comparison = Comparison { trial: self, checker, batch, stage, before, after, meanings };
+        let changed = comparison.changed_meanings().into_iter().chain(comparison.unfaithful_copies());
+        let worse = (changed.map(|place| (place, Refusal::ChangesToday)))
             .chain(comparison.new_findings().into_iter().map(|place| (place, Refusal::AddsFinding)));
         let (suspects, mut failures) = (Suspects::new(&comparison), Vec::new());
         failures.extend(worse.unique().map(|(place, why)| suspects.of(place, why)));
@@ -96,9 +98,10 @@ struct Comparison<'s> {
     trial: &'s Trial,
     checker: &'s Checker,
     batch: &'s Batch,
-    stage: Option<Stage>,
+    stage: Stage,
     before: &'s State,
     after: &'s State,
+    meanings: [&'s MeaningsByPath; 2],
 }
 
 impl<'s> Comparison<'s> {
@@ -107,9 +110,9 @@ impl<'s> Comparison<'s> {
         let replaced: FxHashSet<_> =
             replacing.flat_map(|it| &it.fix.edits).map(|it| (it.path.as_str(), it.span.start)).collect();
         let old: FxHashMap<&str, _> =
-            self.before.meanings.iter().map(|(path, own)| (self.trial.new_path(path), own)).collect();
+            self.meanings[0].iter().map(|(path, own)| (self.trial.new_path(path), own)).collect();
         let (nothing, mut places) = (Arc::default(), Vec::new());
-        for (path, views) in self.after.meanings.iter().filter(|(path, _)| !self.trial.moves.contains_key(*path)) {
+        for (path, views) in self.meanings[1].iter().filter(|(path, _)| !self.trial.moves.contains_key(*path)) {
             let known = old.get(path.as_str());
             // A file that several source sets have would leave some of them.
             if known.is_some_and(|known| known.keys().ne(views.keys())) {
@@ -154,7 +157,7 @@ impl<'s> Comparison<'s> {
                 Kind::Call => !is_written || !old.is_empty(),
                 _ if is_written => false,
                 // It may be written down now, for all targets as the JVM has it.
-                Kind::Inferred => !old.is_empty() && !new.is_empty() && (is_jvm || self.stage != Some(Stage::Types)),
+                Kind::Inferred => !old.is_empty() && !new.is_empty() && (is_jvm || self.stage != Stage::Types),
                 // A bridge makes its own.
                 Kind::NullCheck => !self.trial.patches.contains_key(path),
                 Kind::Class | Kind::Lowering => true,
@@ -174,25 +177,53 @@ impl<'s> Comparison<'s> {
 
     /// A call of a function that the batch wrote stands for the calls in that function.
     fn through_new_code(&self, meaning: &Meaning, target: ViewId) -> Vec<u64> {
-        let db = &self.checker.db;
-        let inner = meaning.callee.and_then(|callee| {
-            let input = self.checker.layout()[callee.file].input;
-            let decl = syntax(db, input).decl(callee.decl);
-            let [first, last] =
-                [decl.name.span.start, decl.span.end - 1].map(|at| self.trial.edit_at(input.path(db), at));
-            first.filter(|_| first == last)?;
-            let all = meanings_of(db, callee.file, callee.view, target);
-            let inside = decl.span.starting_in(&all.all, |it| Span { start: it.offset, end: it.offset });
-            Some(inside.iter().filter(|it| it.kind == Kind::Call).map(|it| it.key).collect())
+        let Some(inside) = self.new_body(meaning, target) else { return vec![meaning.key] };
+        inside.iter().filter(|it| it.kind == Kind::Call).map(|it| it.key).collect()
+    }
+
+    /// What the callee means behind its signature, if the batch wrote it.
+    fn new_body(&self, call: &Meaning, target: ViewId) -> Option<Vec<Meaning>> {
+        let (db, callee) = (&self.checker.db, call.callee?);
+        let input = self.checker.layout()[callee.file].input;
+        let ast = syntax(db, input);
+        let decl = ast.decl(callee.decl);
+        let [first, last] = [decl.name.span.start, decl.span.end - 1].map(|at| self.trial.edit_at(input.path(db), at));
+        first.filter(|_| first == last)?;
+        let start = Node::Decl(callee.decl).children(ast).first()?.span(ast).start;
+        Some(meanings_of(db, callee.file, callee.view, target).within(Span { start, ..decl.span }).to_vec())
+    }
+
+    /// The places of the calls whose callee does not mean what the code that it replaces did.
+    fn unfaithful_copies(&self) -> Vec<Place<'s>> {
+        let copies = self.batch.proposals.iter().filter(|proposal| proposal.fix.repair == Repair::CopyToPlatforms);
+        let unfaithful = copies.filter_map(|proposal| {
+            let Edit { path, span, text } = &proposal.fix.edits[0];
+            let start = self.trial.new_offset(path, span.start);
+            let is_faithful = |(view, before): (&ViewId, &Option<Arc<Meanings>>)| {
+                let old = before.as_ref()?.within(*span);
+                let after = self.meanings[1].get(path)?.get(view)?.as_ref()?;
+                let written = after.within(Span { start, end: start + text.len() as u32 });
+                let (call, body) = written.iter().find_map(|it| Some((it, self.new_body(it, *view)?)))?;
+                let new = written.iter().filter(|it| *it != call).chain(&body);
+                let is_outside = |at: &u32| *at > 0 && !(span.start..span.end).contains(at);
+                let origin = |at: u32| self.trial.patches[path].origin(at);
+                let has_receiver = |at| call.receivers.iter().any(|own| *own > 0 && origin(*own) == at);
+                let keeps_receivers = old.iter().flat_map(|it| it.receivers).filter(is_outside).all(has_receiver);
+                let key = |it: &Meaning| (it.kind, it.key);
+                Some(keeps_receivers && new.map(key).sorted().eq(old.iter().map(key).sorted()))
+            };
+            let views = self.meanings[0].get(path);
+            let is_proven = views.is_some_and(|views| views.iter().all(|it| is_faithful(it) == Some(true)));
+            (!is_proven).then_some(Some((path.as_str(), start)))
         });
-        inner.unwrap_or_else(|| vec![meaning.key])
+        unfaithful.collect()
     }
 
     /// An error hides what follows from it, so ending one may uncover more in its file.
     fn new_findings(&self) -> Vec<Place<'s>> {
         let is_open = |found: &&Found| found.severity > Severity::Note;
         let failing =
-            self.before.findings.iter().filter(|found| found.severity == Severity::Error && self.stage.is_some());
+            self.before.findings.iter().filter(|found| found.severity == Severity::Error && !self.stage.moves());
         let failing: FxHashSet<&str> = failing.map(|found| found.path.as_str()).collect();
         let mut known = FxHashMap::<_, usize>::default();
         for found in self.before.findings.iter().filter(is_open) {
@@ -204,9 +235,11 @@ impl<'s> Comparison<'s> {
                 known.entry(((found.path.as_str(), found.offset), found.code, found.diagnostic)).or_default();
             let is_known = *allowance >= found.targets;
             *allowance = allowance.saturating_sub(found.targets);
-            let is_in_new_code =
-                self.trial.edit_at(&found.path, found.offset).is_some_and(|edit| edit.text.contains('\n'));
-            !is_known && (is_in_new_code || !failing.contains(found.path.as_str()))
+            match self.trial.edit_at(&found.path, found.offset) {
+                Some(_) if self.stage == Stage::Copies => true,
+                Some(edit) if edit.text.contains('\n') => !is_known,
+                _ => !is_known && !failing.contains(found.path.as_str()),
+            }
         };
         let findings = self.after.findings.iter().filter(is_open).filter(is_new);
         let mut places = findings.map(|found| Some((found.path.as_str(), found.offset))).collect_vec();
@@ -255,6 +288,7 @@ impl<'s> Suspects<'s> {
             }
             proposal.fix.names.iter().for_each(|name| by_name.entry(*name).or_default().push(index));
         }
+        by_path.values_mut().for_each(|places| places.sort_unstable());
         Self { comparison, by_path, by_name }
     }
 
@@ -274,15 +308,16 @@ impl<'s> Suspects<'s> {
         let word = rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
         let named = self.by_name.get(&Name::from(word)).into_iter().flatten().copied();
         let within = |span: Span| {
-            let own = self.by_path.get(path).into_iter().flatten();
-            own.filter(move |(at, _)| span.start <= *at && *at <= span.end).map(|(_, index)| *index)
+            let own = self.by_path.get(path).map_or(&[][..], Vec::as_slice);
+            let rest = own[own.partition_point(|(at, _)| *at < span.start)..].iter();
+            rest.take_while(move |(at, _)| *at <= span.end).map(|(_, index)| *index)
         };
         let declaration = around(ast, here).into_iter().rfind(|node| matches!(node, Node::Decl(id) if !id.is_local()));
         let whole_file = Span { start: 0, end: u32::MAX };
         let circles = [
             within(here).chain(named).collect_vec(),
             within(declaration.map_or(here, |node| node.span(ast))).collect(),
-            within(whole_file).filter(|_| self.comparison.stage.is_none()).collect(),
+            if self.comparison.stage.moves() { within(whole_file).collect() } else { Vec::new() },
         ];
         circles
             .into_iter()

@@ -43,7 +43,8 @@ impl<'c> Roots<'c> {
         }
     }
 
-    pub fn explain(&self, checker: &Checker, findings: Vec<(FileId, &mut Finding)>) {
+    pub fn explain(&self, checker: &Checker, mut findings: Vec<(FileId, &mut Finding)>) {
+        let bound = checker.explain_needed_jars(&mut findings);
         let has_own_story = |finding: &Finding| {
             finding.severity != Severity::Error
                 || matches!(finding.diagnostic, Some(Diagnostic::Pairing(_)))
@@ -63,11 +64,12 @@ impl<'c> Roots<'c> {
         }
         let lost =
             leads.iter_mut().filter_map(|(_, job, kernel, finding)| Some((*job, (*kernel)?.lost()?, &mut **finding)));
-        checker.explain_structure(lost.collect_vec());
+        checker.explain_structure(lost.collect_vec(), &bound);
         let leads: FxHashMap<_, &Finding> =
             leads.iter().rev().map(|(place, .., finding)| (*place, &**finding)).collect();
         for (lead, part, finding) in followers {
             leads.get(&lead).iter().for_each(|lead| follow(lead, part, &mut finding.cause));
+            structure::leave_to_build(finding);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The errors that come from what a whole source set stops seeing, and that a change of the build ends.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::remedies::multiplatform_root;
 use crate::check::counterparts::has_common_half;
@@ -12,8 +13,8 @@ use crate::finding::{
     Actor, Advice, BuildEdit, Cause, Evidence, Finding, Part, PluginLapse, Remark, Root, Statement, Upgrade,
 };
 use crate::project::{Dependency, Module, Platform};
-use crate::syntax::ast::Modifiers;
-use crate::view::{LibraryId, Provider, SetId, SourceDecl, ViewId, syntax};
+use crate::syntax::ast::{Import, Modifiers};
+use crate::view::{ClassifierMatch, FileId, LibraryId, Lookup, Provider, SetId, SourceDecl, ViewId, syntax};
 
 /// A source set for one platform that loses fewer names is mended name by name.
 const MIN_LOST_NAMES: usize = 3;
@@ -32,11 +33,61 @@ enum Blindness {
 }
 
 impl Checker {
-    pub(super) fn explain_structure(&self, mut losses: Vec<Loss>) {
+    /// A set for the JVM alone cannot give up a jar that its code uses, so it has to become platform code. That also ends
+    /// its other errors, so this gives the cause for each such set.
+    pub(super) fn explain_needed_jars(&self, findings: &mut [(FileId, &mut Finding)]) -> FxHashMap<SetId, Cause> {
+        let (layout, mut causes) = (self.layout(), FxHashMap::<SetId, Option<Cause>>::default());
+        for (file, finding) in findings {
+            let Some(Statement::JarShowsClasses { set: name }) = &finding.cause.title else { continue };
+            let is_it = |set: &SetId| self.set_name(*set) == name;
+            let Some(set) = self.lineage(layout[*file].set).into_iter().find(is_it) else { continue };
+            let cause = causes.entry(set).or_insert_with(|| {
+                let is_bound = self.is_for_one_platform(set) && self.imports_class_files(set);
+                let mut own = is_bound.then(|| self.single_platform(set, [].into_iter()))?;
+                let leaves = self.platform_sets(set, true);
+                // The compiler pairs the classes of a set's jars even if the set has no code left.
+                let earlier = finding.cause.build.iter().flat_map(|change| &change.edits);
+                let hidden = earlier.filter(|edit| matches!(edit, BuildEdit::HideFromSharedCode { .. })).cloned();
+                let moved = BuildEdit::MoveDependencies { set: name.clone(), leaves: leaves.clone() };
+                if let Some(change) = &mut own.build {
+                    change.edits.extend([moved].into_iter().chain(hidden));
+                }
+                let advice = Advice::BecomePlatformCode { set: name.clone(), leaves };
+                Some(Cause { advice, root: Some(Root { id: finding.cause_id(), part: Part::Use, lost: None }), ..own })
+            });
+            if let Some(Cause { advice, build, .. }) = cause {
+                (finding.cause.advice, finding.cause.build) = (advice.clone(), build.clone());
+            }
+        }
+        causes.into_iter().filter_map(|(set, cause)| Some((set, cause?))).collect()
+    }
+
+    /// Whether it imports a class that it gets from a jar or the JDK with the flag.
+    fn imports_class_files(&self, set: SetId) -> bool {
+        let layout = self.layout();
+        let mut fragments = layout.compilations.iter().flat_map(|it| &it.fragments);
+        let Some(fragment) = fragments.find(|it| it.set == set) else { return false };
+        let lookup = Lookup::new(&self.db, fragment.separate);
+        let is_class_file = |file: FileId, import: &Import| {
+            let name = import.alias.unwrap_or(import.path.last()?.name);
+            let ClassifierMatch::One(class) = lookup.file_classifier(file, name)? else { return None };
+            let Origin::Library(id) = lookup.header(class)?.origin else { return None };
+            Some(!layout[LibraryId(id)].content.as_ref().ok()?.is_klib())
+        };
+        let mut files = layout[set].kotlin.files(&self.db).iter().map(|file| file.id(&self.db));
+        files.any(|file| lookup.ast(file).imports.iter().any(|import| is_class_file(file, import) == Some(true)))
+    }
+
+    /// `bound` has the causes of the sets that have to become platform code anyway.
+    pub(super) fn explain_structure(&self, mut losses: Vec<Loss>, bound: &FxHashMap<SetId, Cause>) {
         let has_equivalent =
             |it: &Finding| matches!(it.cause.advice, Advice::CallEquivalent { .. } | Advice::Import { .. });
         losses.retain(|(job, _, finding)| job.role == Role::Shared && !has_equivalent(finding));
         for (set, losses) in losses.into_iter().into_group_map_by(|(job, ..)| job.fragment.set) {
+            if let Some(cause) = bound.get(&set) {
+                adopt(cause, losses);
+                continue;
+            }
             let mut by_kind =
                 losses.into_iter().into_group_map_by(|(job, (_, origin), _)| self.blindness(job, *origin));
             if self.is_for_one_platform(set) {
@@ -247,5 +298,13 @@ fn adopt<'c, 'f>(cause: &Cause, losses: impl IntoIterator<Item = Loss<'c, 'f>>) 
         let own = std::mem::take(&mut finding.cause);
         let root = cause.root.clone().map(|root| Root { lost: Some(name), ..root });
         finding.cause = Cause { symbols: own.symbols, repair: own.repair, root, ..cause.clone() };
+        leave_to_build(finding);
+    }
+}
+
+/// `--fix` makes no edit for what a change of the build ends.
+pub(super) fn leave_to_build(finding: &mut Finding) {
+    if finding.cause.build.is_some() {
+        (finding.cause.repair, finding.is_fixable) = (None, false);
     }
 }

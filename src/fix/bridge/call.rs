@@ -98,6 +98,8 @@ impl<'a> Call<'a> {
         let has_two_receivers = callee.owner.is_some() && callee.receiver.is_some();
         let is_reachable = site.is_shared()
             && !depends_on_its_place(callee)
+            // It needs the very types of the call.
+            && !is_marked(callee, "TypedIntrinsic")
             && matches!(callee.visibility, Visibility::Public | Visibility::Internal)
             && !has_two_receivers
             && !callee.owner.is_some_and(ClassId::is_local)
@@ -171,15 +173,19 @@ impl<'a> Call<'a> {
 }
 
 /// The compiler reads its arguments where they are written, or it asks who calls it.
-fn depends_on_its_place(callee: &Callable) -> bool {
+pub fn depends_on_its_place(callee: &Callable) -> bool {
     let is_intrinsic = match callee.package.as_str() {
         "kotlin" => matches!(callee.name.as_str(), "assert" | "isInitialized"),
         "kotlin.js" => matches!(callee.name.as_str(), "js" | "definedExternally"),
+        "kotlin.coroutines" => callee.name == "coroutineContext",
         "kotlin.contracts" => true,
         _ => false,
     };
-    let mut annotations = callee.annotations.classes.iter();
-    is_intrinsic || annotations.any(|class| matches!(class.relative(), "CallerSensitive" | "TypedIntrinsic"))
+    is_intrinsic || is_marked(callee, "CallerSensitive")
+}
+
+fn is_marked(callee: &Callable, annotation: &str) -> bool {
+    callee.annotations.classes.iter().any(|class| class.relative() == annotation)
 }
 
 /// Its name is no other call's, such as that of the delegate that it makes.

@@ -131,13 +131,17 @@ impl Writer<'_, '_> {
             .collect()
     }
 
-    /// The members with which the first target's class implements what the supertypes of the `expect` leave abstract.
+    /// The members with which the first target's class implements what the supertypes of the `expect` leave abstract,
+    /// or have more than once.
     pub fn implementations(&self, actuals: &[ActualClass], place: &Place) -> Vec<Callable> {
         let (db, (at, class)) = (self.sharing.db, &actuals[0]);
         let (common, platform) = (Lookup::new(db, self.sharing.common.id), Lookup::new(db, at.view));
         let abstract_names = place.supertypes.iter().flat_map(|base| {
             let is_abstract = |name: &Name| {
+                let inherited = place.supertypes.iter().flat_map(|base| common.members(*base, *name));
+                let rivals = inherited.map(|it| it.callable.owner).filter(|it| *it != Type::any().class_id());
                 common.members(*base, *name).iter().any(|member| member.callable.modality == Modality::Abstract)
+                    || !rivals.into_iter().all_equal()
             };
             common.member_names(*base).into_iter().filter(is_abstract).collect_vec()
         });

@@ -197,7 +197,7 @@ fn parameters(decl: &Decl) -> &[ParamDecl] {
 }
 
 /// It means the same in every file.
-fn is_literal(expr: &Expr) -> bool {
+pub fn is_literal(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Unary { op: UnaryOp::Minus, operand, .. } => is_literal(operand),
         ExprKind::Null | ExprKind::Boolean(_) | ExprKind::Char | ExprKind::Integer { .. } => true,

@@ -12,6 +12,7 @@ use super::escape::printable_lines;
 use super::folds::{advisory_lines, unchecked_lines};
 use super::modules::{Readiness, Row, rows};
 use super::summary::{self, Answer};
+use super::wording::spelt;
 use super::{Options, counted, printable};
 use crate::finding::{Location, Report, Severity};
 
@@ -139,13 +140,14 @@ fn cause(report: &Report, group: &Group, rows: &[Row]) -> Markup {
     let declarations = resolutions(first).filter_map(|(scheme, resolution)| {
         Some((scheme, resolution.location.as_ref().filter(|&location| *location != first.location)?))
     });
-    let site = |site: &Site, is_open: bool| {
+    let places = group.places();
+    let site = |(site, targets): &(&Site, Vec<&String>), is_open: bool| {
         html! {
-            details class={ "site " (filter_classes(std::slice::from_ref(site), rows)) } open[is_open] {
+            details class={ "site " (filter_classes(std::slice::from_ref(*site), rows)) } open[is_open] {
                 summary {
                     code { (printable(&position(&site.location))) }
-                    @if !site.enclosing.is_empty() { " in " code { (printable(&site.enclosing)) } }
-                    " on " (printable(&site.targets.join(", "))) (prose(&group.remark(site)))
+                    @if !site.enclosing.is_empty() { " in " code { (printable(&spelt(&site.enclosing))) } }
+                    " on " (printable(&targets.iter().join(", "))) (prose(&group.remark(site)))
                 }
                 (excerpt(report, &site.location))
             }
@@ -173,17 +175,17 @@ fn cause(report: &Report, group: &Group, rows: &[Row]) -> Markup {
                     }
                 }
             }
-            (site(&group.sites[0], true))
+            (site(&places[0], true))
             @for (scheme, location) in declarations {
                 details {
                     summary { code { (printable(&position(location))) } " the declaration " (scheme) }
                     (excerpt(report, location))
                 }
             }
-            @if group.sites.len() > 1 {
+            @if places.len() > 1 {
                 details.others {
-                    summary { (counted(group.sites.len() - 1, "more site")) }
-                    @for other in &group.sites[1..] { (site(other, false)) }
+                    summary { (counted(places.len() - 1, "more site")) }
+                    @for other in &places[1..] { (site(other, false)) }
                 }
             }
         }

@@ -21,7 +21,7 @@ use super::folds::{advisory_lines, fold, unchecked_lines};
 use super::modules::{self, Readiness, Row, rows};
 use super::summary::{self, Answer};
 use super::{Options, counted};
-use crate::finding::{Code, Finding, Location, Report, Severity};
+use crate::finding::{Code, Location, Report, Severity};
 
 /// In a longer table, ready modules that follow each other share a row.
 const UNFOLDED_MODULES: usize = 12;
@@ -120,11 +120,13 @@ fn cause(
         .with_labels_iter(site.into_iter().chain(declarations));
     emit_to_write_style(&mut screen.buffer, &Config::default(), sources, &diagnostic)?;
 
+    let places = group.places();
     let others =
-        group.sites[1..].iter().map(|site| on_targets(&position(&site.location), site) + &group.remark(site)).collect();
+        places[1..].iter().map(|(site, targets)| on_targets(&position(&site.location), targets) + &group.remark(site));
+    let others = others.collect();
     let others = fold(others, options, |count| format!("... and {count} more; --all lists them"));
     let others = others.into_iter().enumerate().map(|(index, line)| (if index == 0 { "also at" } else { "" }, line));
-    let extent = ("where", format!("{} ({})", on_targets(&place, first), group.extent()));
+    let extent = ("where", format!("{} ({})", on_targets(&place, &places[0].1), group.extent()));
     for (label, text) in [extent].into_iter().chain(group.details(report)) {
         detail(screen, label, &text)?;
     }
@@ -143,8 +145,8 @@ fn detail(screen: &mut Screen, label: &str, text: &str) -> io::Result<()> {
     screen.paragraph(&[(&format!("{label:DETAIL_INDENT$}"), bold(None))], text, &plain())
 }
 
-fn on_targets(place: &str, finding: &Finding) -> String {
-    format!("{place} on {}", finding.targets.join(", "))
+fn on_targets(place: &str, targets: &[&String]) -> String {
+    format!("{place} on {}", targets.iter().join(", "))
 }
 
 /// `None` if the report lacks the location's text.

@@ -25,6 +25,10 @@ fn named(sets: &[String]) -> String {
     sets.iter().map(|set| format!("`{set}`")).join(" and ")
 }
 
+fn declared(name: &str) -> String {
+    if name == "<init>" { "the constructor".to_owned() } else { format!("`{name}`") }
+}
+
 sentences!(Advice {
     Self::Nothing | Self::WriteType(Audience::Local) => ("Nothing needs doing."),
     Self::OnDiagnostic(diagnostic) => ("{}", diagnostic.advice().unwrap_or_default()),
@@ -94,6 +98,10 @@ sentences!(Advice {
         if *is_test { "these tests" } else { "the files that use it" },
         named(leaves)
     ),
+    Self::BecomePlatformCode { set, leaves } => (
+        "Make the code and the dependencies of `{set}` part of {}. It uses a jar, which shared code cannot safely have with the flag.",
+        named(leaves)
+    ),
     Self::ProvideMetadata { module, is_disabled: true, .. } => ("Enable the task that compiles the metadata of {module}."),
     Self::ProvideMetadata { module, leaves, .. } => (
         "Move the code that uses it to {}, or give {module} a further target that is neither the JVM nor Android.",
@@ -147,12 +155,14 @@ sentences!(Advice {
 // Each ends a sentence that starts with "It would".
 sentences!(Repair {
     Self::AddExpect { name } => ("add an `expect` for `{name}` and mark its `actual`s"),
-    Self::CompleteExpect { name } => ("give the `expect` of `{name}` what all its `actual`s have"),
+    Self::CompleteExpect { name } => ("give the `expect` of {} what all its `actual`s have", declared(name)),
     Self::ShareAlias { name } => ("move the alias `{name}` to shared code"),
     Self::AddOverload { callee } => (
         "add an `expect` for `{callee}`, with `actual`s that forward to what the other targets call today"
     ),
     Self::AddBridge { callee } => ("reach `{callee}` through an `expect` whose `actual`s call what each target does today"),
+    Self::CopyToPlatforms => ("move the code into an `expect` function, whose `actual`s each have a copy of it"),
+    Self::LeaveOneConstructor { class } => ("have the entries of `{class}` call its primary constructor, and remove the others"),
     Self::CallOrNull { callee } => ("call `{callee}`, which has no twin, and throw as today"),
     Self::CallEquivalent { callee } => ("call `{callee}`, which is common and does the same"),
     Self::NameClass { class } => ("write `{class}`, which is the same class on every target"),
@@ -163,8 +173,8 @@ sentences!(Repair {
     Self::WriteUseSites { annotation, sites } => ("write `@{}:{annotation}`", sites.join(&format!(":{annotation} @"))),
     Self::Cast { ty } => ("cast to `{ty}`, which cannot fail"),
     Self::AddElse => ("add an `else` branch that is never taken"),
-    Self::OptIn { name, marker } => ("opt `{name}` in to `{marker}`"),
-    Self::Suppress { name, diagnostic } => ("suppress {} in `{name}`", diagnostic.name()),
+    Self::OptIn { name, marker } => ("opt {} in to `{marker}`", declared(name)),
+    Self::Suppress { name, diagnostic } => ("suppress {} in {}", diagnostic.name(), declared(name)),
     Self::Move { set } => ("move the file to `{set}`, whose target is the only one that compiles it"),
 });
 

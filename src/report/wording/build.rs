@@ -16,6 +16,24 @@ fn lines(edit: &BuildEdit, is_kotlin: bool) -> Vec<String> {
             vec![in_set(set, &format!("dependencies {{ implementation({notation}) }}"))]
         }
         BuildEdit::Remove { set, library } => vec![format!("// Remove {library} from the dependencies of {set}.")],
+        BuildEdit::MoveDependencies { set, leaves } => {
+            let (kinds, of_kind) =
+                (r#""Api", "Implementation", "CompileOnly""#, |set: &str| format!("{} + kind", quoted(set)));
+            let (head, keyword, each) = match is_kotlin {
+                true => (format!("listOf({kinds}).forEach"), "val", ""),
+                false => (format!("[{kinds}].each"), "def", "it."),
+            };
+            let is_leaf = leaves.iter().map(|leaf| format!("it.name == {}", of_kind(leaf))).collect::<Vec<_>>();
+            vec![
+                format!("{head} {{ kind ->"),
+                format!("    {keyword} declared = configurations.getByName({}).dependencies", of_kind(set)),
+                format!("    {keyword} moved = declared.toList()"),
+                "    declared.clear()".to_owned(),
+                format!("    configurations.matching {{ {} }}", is_leaf.join(" || ")),
+                format!("        .configureEach {{ {each}dependencies.addAll(moved) }}"),
+                "}".to_owned(),
+            ]
+        }
         BuildEdit::HideFromSharedCode { libraries } => {
             let exclusions = libraries.iter().filter_map(|library| {
                 let mut parts = library.split(':').map(quoted);

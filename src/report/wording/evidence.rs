@@ -8,6 +8,9 @@ use crate::finding::{Audience, Evidence, Exit, Ground, Mismatch, Source, Stop};
 sentences!(Evidence {
     Self::Of(change) => ("{}", change.guidance().unwrap_or_default().0),
     Self::Grade(ground) => ("{ground}"),
+    Self::FromCall(callee) if callee == "<init>" => (
+        "Its value comes from a constructor call, which resolves to another declaration or has another type."
+    ),
     Self::FromCall(callee) => (
         "Its value comes from `{callee}`, which resolves to another declaration or has another type."
     ),
@@ -59,6 +62,7 @@ sentences!(Ground {
     Self::NewCalleeForwards => ("The new callee only forwards to today's."),
     Self::BothForward => ("Both callees only forward to the same code."),
     Self::TwinForwards => ("One of the twins only forwards to the other."),
+    Self::TwinHasSameCode => ("The twins make the same calls with the same arguments."),
     Self::ResultUnused => ("Both run the same code and differ only in their result, which is not used here."),
     Self::NeitherForwards => ("Neither callee merely forwards to the other, so they may behave differently."),
     Self::CodeUnreadable => ("The callees' code cannot be read here, so they may behave differently."),

@@ -1,6 +1,6 @@
 //! Unchecked entries and advisories.
 
-use super::{first_of, fixed, sentences};
+use super::{first_of, fixed, sentences, spelt};
 use crate::finding::{BaselineEntry, Hindrance, Lack, Obstacle, OtherVersion, PluginLapse, Remark, Unaffected, Why};
 use crate::kotlin::Version;
 use crate::report::counted;
@@ -98,7 +98,11 @@ sentences!(BaselineEntry {
         "{} in {path} ({symbols})",
         code.name()
     ),
-    Self::Finding { code, path, enclosing, symbols } => ("{} in `{enclosing}` of {path} ({symbols})", code.name()),
+    Self::Finding { code, path, enclosing, symbols } => (
+        "{} in `{}` of {path} ({symbols})",
+        code.name(),
+        spelt(enclosing)
+    ),
     Self::Unchecked { code, target: Some(target), subject } => ("{code} on {target} ({subject})"),
     Self::Unchecked { code, target: None, subject } => ("{code} ({subject})"),
 });
@@ -110,7 +114,7 @@ sentences!(OtherVersion {
     ),
     Self { version, ended: 0, remaining: 0, modules, .. } => (
         "With Kotlin {version}, the flag fails {}; run with --kotlin-version {version} before you upgrade",
-        first_of(modules)
+        first_modules(modules)
     ),
     Self { version, added: 0, ended, remaining, .. } => (
         "With Kotlin {version}, {ended} of the {} causes of errors {} gone",
@@ -121,7 +125,7 @@ sentences!(OtherVersion {
         "With Kotlin {version}, the build fails too, with {} fewer and {added} more, in {}; --kotlin-version {version} \
          shows why",
         counted(*ended, "cause"),
-        first_of(modules)
+        first_modules(modules)
     ),
 });
 
@@ -132,6 +136,10 @@ sentences!(Unaffected {
     Self::InIncludedBuild => ("in an included build, which has its own gradle.properties"),
     Self::Given(text) => ("{text}"),
 });
+
+fn first_modules(paths: &[String]) -> String {
+    first_of(&Vec::from_iter(paths.iter().map(|path| if path == ":" { "the root module" } else { path })))
+}
 
 fn way_to_metadata(is_disabled: bool) -> &'static str {
     match is_disabled {

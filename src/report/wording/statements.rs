@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 
 use super::{fixed, sentences, spelt};
-use crate::diagnostic::{Message, Quoted};
+use crate::diagnostic::{Message, OnUse, Quoted};
 use crate::finding::{PluginLapse, Statement, UNKNOWN_TYPE};
 use crate::kotlin::PluginDefect;
 
@@ -41,6 +41,9 @@ impl Display for Statement {
 }
 
 sentences!(Message {
+    Self::Use(OnUse::Undeclared(Quoted::Symbol(name))) if name == "<init>" => (
+        "the `expect` of the superclass declares no constructor"
+    ),
     message => ("{}", message.fill(word)),
 });
 
@@ -66,6 +69,8 @@ impl Display for PluginLapse {
 fn word(argument: &Quoted) -> String {
     match argument {
         Quoted::Symbol(symbol) if symbol == UNKNOWN_TYPE => "a type that does not resolve".to_owned(),
+        Quoted::Symbol(symbol) if symbol == "<init>" => "the constructor".to_owned(),
+        Quoted::Symbol(symbol) if symbol == "<anonymous>" => "the anonymous object".to_owned(),
         Quoted::Symbol(symbol) => format!("`{}`", spelt(symbol)),
         Quoted::On { member, receiver } if receiver == UNKNOWN_TYPE => format!("`{member}`"),
         Quoted::On { member, receiver } => format!("`{member}` on `{}`", spelt(receiver)),
