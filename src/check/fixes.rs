@@ -70,6 +70,8 @@ struct Session<'c> {
     /// What an editor had before the first fix.
     unsaved: Texts,
     holders: Holders,
+    /// The files that are known to move in the end, and so move first.
+    departing: FxHashSet<String>,
     /// The files with a wanted finding. One that a fix uncovers there is wanted too.
     wanted_files: FxHashSet<String>,
     unwanted: FxHashSet<Origin>,
@@ -79,15 +81,33 @@ struct Session<'c> {
 impl Checker {
     /// The checker must be live, and ends as it began.
     pub fn fixes(&mut self, wanted: &[Finding]) -> Fixes {
-        Session::new(self, wanted).run(Stage::iter().filter(|stage| !stage.moves()).collect())
+        let mut session = Session::new(self, wanted);
+        session.run(|stage| !stage.moves());
+        session.finish()
     }
 
+    /// Also moves files. Only if one moves that was edited first, the fixes are made again, since it needs no edits.
     pub fn fixes_and_moves(&mut self, wanted: &[Finding]) -> Fixes {
-        Session::new(self, wanted).run(Stage::iter().collect())
+        let mut session = Session::new(self, wanted);
+        session.run(|_| true);
+        let (moves, edits): (Vec<_>, Vec<_>) =
+            session.progress.applied.iter().partition(|(_, repair, _)| matches!(repair, Repair::Move { .. }));
+        let moved: FxHashSet<String> = moves.into_iter().map(|(origin, ..)| origin.path.clone()).collect();
+        if edits.iter().any(|(origin, ..)| moved.contains(&origin.path)) {
+            session.checker.set_unsaved(session.unsaved.clone());
+            (session.progress, session.departing) = (Progress::start(session.checker), moved);
+            session.run(|_| true);
+        }
+        session.finish()
     }
 }
 
 impl Progress {
+    fn start(checker: &Checker) -> Self {
+        let (drafts, tried, applied, declined) = Default::default();
+        Self { drafts, state: State::of(checker), tried, applied, declined }
+    }
+
     fn origin(&self, found: &Found) -> Origin {
         let draft = self.drafts.get(&found.path);
         let path = draft.map_or(&found.path, |draft| &draft.original_path).clone();
@@ -103,12 +123,12 @@ impl<'c> Session<'c> {
             code: it.code,
         };
         let wanted: FxHashSet<Origin> = wanted.iter().map(place).collect();
-        let (drafts, tried, applied, declined) = Default::default();
-        let progress = Progress { drafts, state: State::of(checker), tried, applied, declined };
+        let progress = Progress::start(checker);
         let all = progress.state.findings.iter().map(|found| progress.origin(found));
         Self {
             unsaved: checker.unsaved().clone(),
             holders: Holders::new(checker),
+            departing: FxHashSet::default(),
             checker,
             unwanted: all.filter(|origin| !wanted.contains(origin)).collect(),
             wanted_files: wanted.into_iter().map(|origin| origin.path).collect(),
@@ -126,9 +146,8 @@ impl<'c> Session<'c> {
     }
 
     /// Each round keeps or declines a fix that is never tried again, so they come to an end.
-    fn run(mut self, stages: Vec<Stage>) -> Fixes {
-        while stages.iter().any(|stage| self.round(*stage)) {}
-        self.finish()
+    fn run(&mut self, is_allowed: impl Fn(&Stage) -> bool) {
+        while Stage::iter().filter(&is_allowed).any(|stage| self.round(stage)) {}
     }
 
     /// Tells whether there was anything to try. The checker has the drafts before it and afterwards.
@@ -159,8 +178,11 @@ impl<'c> Session<'c> {
     fn proposals(&mut self, stage: Stage) -> Vec<Proposal> {
         let findings = self.progress.state.findings.iter().enumerate();
         let open = findings.filter(|(_, found)| found.needs_fix() && self.is_wanted(found)).collect_vec();
-        let candidates =
-            self.checker.in_parallel(&open, |db, (_, found)| Some(stage.propose(found.site(db)?, found.trouble())));
+        let departing = &self.departing;
+        let candidates = self.checker.in_parallel(&open, |db, (_, found)| {
+            let is_due = stage == Stage::EarlyMoves && departing.contains(&found.path);
+            Some(if is_due { Stage::LateMoves } else { stage }.propose(found.site(db)?, found.trouble()))
+        });
         let limits = Limits::new(self.checker, &self.holders, &self.progress.state.unchecked);
         let (mut proposals, mut known, mut refused) = (Vec::<Proposal>::new(), FxHashMap::default(), Vec::new());
         for ((index, found), fixes) in open.into_iter().zip(candidates) {
