@@ -18,6 +18,7 @@ PLATFORMS = {"jvm": "JVM", "android": "JVM", "js": "JS", "wasmJs": "WasmJs", "wa
 PLUGINS = {
     "org.jetbrains.kotlinx.serialization": "serialization",
     "androidx.compose.compiler.plugins.kotlin": "compose",
+    "org.jetbrains.kotlin.allopen": "allopen",
 }
 FIRST_WITH_FLAG = "2.2.20"
 

@@ -49,6 +49,7 @@ class Library:
     newest: str | None = None
     generated: dict[str, str] = field(default_factory=dict)
     standalone: bool = False
+    over_jars: bool = False
     set_aside: bool = False
     family: str = "main"
     kotlin: str = KOTLIN
@@ -101,7 +102,8 @@ def source_folders(path: Path) -> set[str]:
 
 def describe(library: Library, folder: Path) -> Project:
     """Fetches the artifacts and makes the model."""
-    modules = standalone_modules(library) if library.standalone else dependent_modules(library)
+    make = modules_over_jars if library.over_jars else standalone_modules if library.standalone else dependent_modules
+    modules = make(library)
     return Project.of_modules(folder, modules, library.compiler)
 
 
@@ -120,6 +122,25 @@ def standalone_modules(library: Library) -> list[Module]:
         arguments = [NEWEST_BYTECODE, *compiler_arguments(library, standalone.markers(parts))]
         sets = standalone.source_sets(name, parts, source_folders(parts.sources), jars, library.compiler)
         modules.append({"name": f":{name}", "compilerArgs": arguments, "plugins": library.plugins, "sourceSets": sets})
+    return modules
+
+
+def modules_over_jars(library: Library) -> list[Module]:
+    """Without a metadata jar, `commonMain` gets what the JVM gets. Each module has the jars of those before it."""
+    roots = [Artifact.parse(coordinates) for coordinates in library.modules]
+    external = [Artifact.parse(jar) for jar in library.jvm_dependencies]
+    prefetch([*external, *(binary(root, "jvm") for root in roots), *(sources(root, "jvm") for root in roots)])
+    classpath = [*(jar.path() for jar in external), standard_library("jvm", library.compiler)]
+    modules: list[Module] = []
+    for root in roots:
+        own = binary(root, "jvm").path()
+        markers = [marker for jar in (own, *classpath[:-1]) for marker in standalone.markers_in(jar)]
+        arguments = [NEWEST_BYTECODE, *compiler_arguments(library, markers)]
+        sets = standalone.sets_over_jars(root.name, source_folders(sources(root, "jvm").path()), classpath)
+        modules.append(
+            {"name": f":{root.name}", "compilerArgs": arguments, "plugins": library.plugins, "sourceSets": sets}
+        )
+        classpath = [own, *classpath]
     return modules
 
 

@@ -22,6 +22,7 @@ def source_sets(name: str, parts: Parts, folders: set[str], jars: list[Path], ko
     variant = own.variant_for("jvm")
     # A set that only JVM targets share has no klib. Unless it has `expect` declarations, the leaf can take it in.
     shared = {it for it in own.variants[variant] if it in own.with_klib or has_expects(parts.sources, it)}
+    shared = shared or {"commonMain"}
     classpath = [*parts.jvm, *jars, standard_library("jvm", kotlin)]
     result: list[SourceSet] = [
         {
@@ -43,6 +44,21 @@ def source_sets(name: str, parts: Parts, folders: set[str], jars: list[Path], ko
         "dependencies": as_dependencies(classpath),
     }
     return [*result, leaf]
+
+
+def sets_over_jars(name: str, folders: set[str], classpath: list[Path]) -> list[SourceSet]:
+    dependencies = as_dependencies(classpath)
+    return [
+        {"name": "commonMain", "roots": [f"{name}/commonMain"], "dependencies": dependencies},
+        {
+            "name": "jvmMain",
+            "target": "jvm",
+            "platform": "jvm",
+            "dependsOn": ["commonMain"],
+            "roots": [f"{name}/{folder}" for folder in sorted(folders - {"commonMain"})],
+            "dependencies": dependencies,
+        },
+    ]
 
 
 def has_expects(sources: Path, source_set: str) -> bool:
