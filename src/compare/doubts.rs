@@ -1,19 +1,22 @@
 //! The sites that were not decided. Each makes its line unchecked, unless nothing that it could mean differs between
 //! the views.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::errors::only_in;
 use super::{Comparison, Side};
-use crate::decl::{Callable, ClassKind, Effect, Inlining};
-use crate::diagnostic::OfUse;
+use crate::class_id;
+use crate::decl::{Callable, Class, ClassKind, Effect, Flags, Inlining};
+use crate::diagnostic::{OfUse, OnDeclaration};
 use crate::finding::{Obstacle, Why};
 use crate::identity::Use;
 use crate::name::{ClassId, Name};
-use crate::resolve::{Fact, Problem, Unknown};
-use crate::syntax::ast::{Modifiers, Span};
-use crate::types::Gap;
+use crate::resolve::{Fact, Problem, Unknown, is_reported_in};
+use crate::syntax::ast::{Decl, DeclKind, Modifiers, Span};
+use crate::types::{Colour, Gap};
 use crate::view::{ClassifierMatch, Lookup, SourceDecl, members_differ};
 
 const VARIABLE_WARNINGS: [OfUse; 4] = [
@@ -85,6 +88,19 @@ impl Comparison<'_, '_> {
             }
         }
         self.doubt_shared_errors();
+        self.doubt_suspicions();
+    }
+
+    /// What is suspected today too has not failed, since the code compiles. A new error is mended first.
+    fn doubt_suspicions(&mut self) {
+        let (today, separate) = (self.today, self.separate);
+        let place = |it: &Problem| (it.span.start, it.code);
+        let old: FxHashSet<_> = today.outcome.suspicions.iter().map(place).collect();
+        for suspicion in separate.outcome.suspicions.iter().filter(|it| !old.contains(&place(it))) {
+            if !self.has_new_error && is_reported_in(suspicion.code, separate.platform.view) {
+                self.doubt(suspicion.span, Why::Suspected(suspicion.message.clone()), Risk::Signalled);
+            }
+        }
     }
 
     /// Code compiles today, so what fails under both schemes is our blind spot or missing code.
@@ -170,12 +186,20 @@ impl Comparison<'_, '_> {
         }
     }
 
+    /// Nor whether its place allows a call that becomes composable, as a `try` does not.
+    pub(super) fn doubt_composable_call(&mut self, span: Span, old: &Callable, new: &Callable) {
+        if new.colour() == Colour::Composable && old.colour() != Colour::Composable && !self.has_new_error {
+            self.doubt(span, Why::Suspected(OnDeclaration::NotComposing(new.name.into()).into()), Risk::Signalled);
+        }
+    }
+
     /// Nor what a plugin makes of an annotation that is another class on the platform, or has other annotations there.
     pub(super) fn doubt_plugin_annotation(&mut self, span: Span, id: ClassId) {
         let (lookup, platform) = (&self.separate.lookup, &self.separate.platform);
         let is_standard = |id: &ClassId| {
             id.package() == "kotlin" || id.package().starts_with("kotlin.") || id.package().starts_with("java.")
         };
+        self.doubt_matched_annotation(span, id);
         if lookup.view.settings.has_unmodelled_plugin()
             && let Some(own) = lookup.header(id).filter(|it| it.kind == ClassKind::Annotation && !is_standard(&id))
             && !lookup.is_own(own.origin)
@@ -184,6 +208,32 @@ impl Comparison<'_, '_> {
                 || actual.annotations.classes.iter().any(|it| !is_standard(it) && !own.annotations.has(*it)))
         {
             self.doubt(span, Why::PluginAnnotation, Risk::Signalled);
+        }
+    }
+
+    /// Nor the checks that compare the annotations of two declarations, where an `expect` annotation hides what its
+    /// `actual` means to Objective-C, or that it is not kept.
+    fn doubt_matched_annotation(&mut self, span: Span, id: ClassId) {
+        let (lookup, platform) = (&self.separate.lookup, &self.separate.platform);
+        let is_expected = |it: &&Arc<Class>| it.kind == ClassKind::Annotation && it.flags.contains(Flags::EXPECT);
+        let Some(own) = lookup.header(id).filter(is_expected).filter(|it| !lookup.is_own(it.origin)) else { return };
+        let is_marked = |decl: &&Decl| decl.annotations.iter().any(|it| it.ty.span.start == span.start);
+        let (Some(actual), Some(decl)) =
+            (platform.actual_class(id), lookup.ast(self.file).decls.iter().find(is_marked))
+        else {
+            return;
+        };
+        let (own, actual) = (&own.annotations, &actual.class.annotations);
+        let refines = [class_id!("kotlin.native/HidesFromObjC"), class_id!("kotlin.native/RefinesInSwift")];
+        let inherits = decl.modifiers.contains(Modifiers::OVERRIDE)
+            || matches!(&decl.kind, DeclKind::Class(class) if !class.supertypes.is_empty());
+        let must_match = decl.modifiers.contains(Modifiers::EXPECT)
+            && !id.package().starts_with("kotlin")
+            && lookup.view.settings.warnings.can_fail();
+        if (inherits && refines.iter().any(|mark| actual.has(*mark) && !own.has(*mark)))
+            || (must_match && actual.has_source_retention() && !own.has_source_retention())
+        {
+            self.doubt(span, Why::MatchedAnnotation, Risk::Signalled);
         }
     }
 

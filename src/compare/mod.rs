@@ -82,7 +82,7 @@ fn sorted(mut outcome: Outcome) -> Rc<Outcome> {
 }
 
 fn is_flawless(outcome: &Outcome) -> bool {
-    outcome.problems.is_empty() && outcome.unknowns.is_empty()
+    outcome.problems.is_empty() && outcome.suspicions.is_empty() && outcome.unknowns.is_empty()
 }
 
 struct Comparison<'c, 'a> {
@@ -223,6 +223,9 @@ impl<'a> Comparison<'_, 'a> {
             Answer::Changed(subject) => self.add_silent_change(span, subject),
             // Code with a new error is checked again once that is mended.
             Answer::Undecided(_) if self.has_new_error => {}
+            // The last part of a qualified name has an error, which is compared as one.
+            Answer::Undecided(Why::NoCounterpart)
+                if self.today.outcome.errors().any(|it| span.start < it.span.start && it.span.end == span.end) => {}
             Answer::Undecided(why) => self.doubt(span, why, Risk::Possible),
         }
     }

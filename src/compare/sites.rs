@@ -106,6 +106,7 @@ impl Comparison<'_, '_> {
             (Some(Declared::Callable(old)), Some(Declared::Callable(new))) => {
                 self.doubt_variable_warnings(span, &old, &new);
                 self.doubt_tail_call(span, &new);
+                self.doubt_composable_call(span, &old, &new);
                 Answer::Changed(Subject::Shift { old, new })
             }
             (Some(Declared::Class(old)), Some(Declared::Class(new))) if self.leave_no_trace(span, old.id, new.id) => {

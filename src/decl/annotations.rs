@@ -20,7 +20,8 @@ pub struct Annotations {
     pub of_getter: Vec<ClassId>,
     /// And those on its setter, whose opt-in markers count for an assignment.
     pub of_setter: Box<[ClassId]>,
-    /// For a type alias, the annotations on the type that it stands for.
+    /// For a type alias, the annotations on the type that it stands for and on that type's receiver, and the aliases
+    /// that those are written as. For a callable, the annotations on its result.
     pub of_expansion: Vec<ClassId>,
     /// For a function, the annotations on those types of its parameters and result that are `@Composable`.
     pub of_composable_types: Vec<ClassId>,

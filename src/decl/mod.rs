@@ -107,7 +107,8 @@ pub struct Param {
     pub inlining: Inlining,
     /// The class of each annotation, as far as Kotlin metadata or source has them.
     pub annotations: Box<[ClassId]>,
-    /// For a function type with a receiver, the annotations on the two. DSL markers are found among them.
+    /// For a function type with a receiver, the annotations on the two, and the aliases that they are written as. DSL
+    /// markers are found among them.
     pub receiver_annotations: Box<[ClassId]>,
 }
 
@@ -238,6 +239,8 @@ bitflags! {
         const DEPRECATED_GETTER = 1 << 35;
         /// The function that makes an instance of an interface from a lambda.
         const SAM_CONSTRUCTOR = 1 << 36;
+/// Its parameters have other names elsewhere, as those of a C function may.
+const UNSTABLE_NAMES = 1 << 37;
     }
 }
 

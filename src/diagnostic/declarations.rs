@@ -7,13 +7,16 @@ use super::message::messages;
 pub enum OfDeclaration {
     AbstractClassMemberNotImplemented,
     AbstractMemberNotImplemented,
+    AbstractMemberNotImplementedByEnumEntry,
     ActualFunctionWithDefaultArguments,
     ActualWithoutExpect,
     CannotWeakenAccessPrivilege,
+    DifferentNamesForTheSameParameterInSupertypes,
     ExpectActualIncompatibleClassScope,
     ExpectActualIncompatibleModality,
     ExpectActualIncompatibleReturnType,
     ExpectActualIncompatibleSupertypes,
+    ExpectActualIncompatibleVisibility,
     ExposedFunctionReturnType,
     ExposedParameterType,
     ExposedPropertyType,
@@ -40,6 +43,7 @@ pub enum OfDeclaration {
     ManyImplMemberNotImplemented,
     ManyInterfacesMemberNotImplemented,
     MissingExceptionInThrowsOnSuspend,
+    MultipleDefaultsInheritedFromSupertypes,
     NoActualClassMemberForExpectedClass,
     NonExportableType,
     NothingToOverride,
@@ -87,6 +91,11 @@ messages! {
         "{name} has the type {ty}, and its `expect` {expected}",
     LacksExpectedSupertype(class, supertype) => "{class} lacks the expected supertype {supertype}",
     LacksExpectedMember(class, member) => "{class} lacks the expected {member}",
+    WeakerActual(declaration) keyed(declaration, "expect") => "{declaration} allows less than its `expect`",
+    ConflictingParameters(class, member) => "the supertypes of {class} disagree on the parameters of {member}",
+    UnsureSerializer(class) => "the plugin cannot use {class}, which is an `expect` class",
+    NotComposing(callee) => "the composable {callee} may not be called here",
+    LostMark(class) => "a compiler plugin no longer works on {class}",
     FinalActual(class) keyed(class, "expect") => "{class} is final, and its `expect` is open",
     OnlyJavaField(class, property) keyed("actual", class, property) =>
         "the `actual` {class} has only a Java field for the expected {property}",
@@ -138,6 +147,7 @@ impl OfDeclaration {
             self,
             Self::ComposeApplierCallMismatch
                 | Self::DeprecatedOpenComposableDefaultParameterValue
+                | Self::DifferentNamesForTheSameParameterInSupertypes
                 | Self::ExposedTypeParameterBoundDeprecationWarning
                 | Self::ExtensionShadowedByMember
                 | Self::IncorrectTransient

@@ -95,6 +95,8 @@ pub enum Why {
     FailsBothWays(Message),
     /// The error with the flag is in a line that is not fully resolved today.
     UnsureError(Message),
+    /// Only with the flag does the code meet a check that is not fully modelled.
+    Suspected(Message),
     /// A call has no callee under one scheme, and no error says why.
     NoCallee,
     /// Only one scheme gives the place a meaning.
@@ -107,6 +109,8 @@ pub enum Why {
     TailCall,
     /// A compiler plugin may act on the platform's annotation, and not on its `expect`.
     PluginAnnotation,
+    /// The compiler compares the annotation with those of another declaration, and its `actual` means more.
+    MatchedAnnotation,
 }
 
 /// Why a type is not known.

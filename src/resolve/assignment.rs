@@ -2,20 +2,22 @@
 //! `FirExpressionsResolveTransformer.transformAugmentedAssignment`: `a += b` is tried both as `a.plusAssign(b)` and as
 //! `a = a.plus(b)`. An assignment replaces the variable's smart casts by those of the new value.
 
-use super::Resolver;
 use super::call::{Argument, Call, Candidate, Target};
 use super::flow::Place;
 use super::operators::function_name;
 use super::scope::Variable;
 use super::value::{Expect, Value};
+use super::{Fact, Resolver};
+use crate::decl::Flags;
 use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::name::Name;
 use crate::syntax::ast::{Access, BinaryOp, Expr, ExprKind, Span};
 use crate::types::{Gap, Type};
 
-/// Computes the new value from the old one, or returns nothing if it changed the old one in place.
-type Update<'u, 'a> = &'u mut dyn FnMut(&mut Resolver<'a>, Value) -> Option<Value>;
+/// Computes the new value from the old one, or returns nothing if it changed the old one in place. It is told
+/// whether the target is a `var`.
+type Update<'u, 'a> = &'u mut dyn FnMut(&mut Resolver<'a>, Value, bool) -> Option<Value>;
 
 impl<'a> Resolver<'a> {
     pub(super) fn assignment(&mut self, op: Option<BinaryOp>, op_span: Span, target: &'a Expr, value: &'a Expr) {
@@ -24,7 +26,9 @@ impl<'a> Resolver<'a> {
                 this.annotate_expression(annotations, inner);
                 this.assignment(op, op_span, inner, value);
             }),
-            (Some(op), _) => _ = self.update(target, &mut |this, old| this.augment(op, op_span, old, value)),
+            (Some(op), _) => {
+                _ = self.update(target, &mut |this, old, is_var| this.augment(op, op_span, old, is_var, value))
+            }
             (None, ExprKind::Name(access)) => {
                 _ = self.with_variable(access, false, &mut |this, variable, old| {
                     let outer = std::mem::replace(&mut this.scope.is_assigned, true);
@@ -43,7 +47,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn augment(&mut self, op: BinaryOp, op_span: Span, old: Value, operand: &'a Expr) -> Option<Value> {
+    fn augment(&mut self, op: BinaryOp, op_span: Span, old: Value, is_var: bool, operand: &'a Expr) -> Option<Value> {
         let name = function_name(op);
         let mut call = Call { dot: op_span, ..self.convention(old, Name::from(&format!("{name}Assign")), old.span) };
         call.args.push(self.argument(operand));
@@ -55,13 +59,37 @@ impl<'a> Resolver<'a> {
                 return Some(self.conclude(plain, selection, Expect::Type(old.declared)));
             }
         }
+        if in_place.chosen().is_some()
+            && in_place.is_success()
+            && is_var
+            && self.gives_own_type(&Call { name, ..call.clone() }, old.declared)
+        {
+            self.record(op_span, Fact::Broken);
+            self.error(
+                op_span,
+                OfUse::AssignOperatorAmbiguity,
+                OnUse::AmbiguousAssignment(call.name.into(), name.into()),
+            );
+        }
         self.conclude(call, in_place, Expect::Statement);
         None
     }
 
+    /// Whether the call fits, with a result that can be assigned to a variable of the type.
+    fn gives_own_type(&mut self, call: &Call<'a>, ty: Type) -> bool {
+        self.tentatively(|this| {
+            let call = Call { group: this.copy_group(call.group), ..call.clone() };
+            let selection = this.select(&call);
+            selection.is_success() && {
+                let result = this.conclude(call, selection, Expect::Any).ty;
+                result.gap().is_none() && ty.gap().is_none() && this.solver.could_be_subtype(result, ty)
+            }
+        })
+    }
+
     pub(super) fn step(&mut self, name: Name, is_prefix: bool, op_span: Span, target: &'a Expr) -> Value {
         let mut result = None;
-        let old = self.update(target, &mut |this, old| {
+        let old = self.update(target, &mut |this, old, _| {
             result = Some(this.perform(this.convention(old, name, op_span), Expect::Any));
             result
         });
@@ -72,7 +100,12 @@ impl<'a> Resolver<'a> {
     fn update(&mut self, target: &'a Expr, update: Update<'_, 'a>) -> Value {
         match &target.kind {
             ExprKind::Name(access) => self.with_variable(access, true, &mut |this, variable, old| {
-                if let Some(new) = update(this, Value { span: target.span, ..old }) {
+                let is_var = variable.is_some_and(|it| match it.target {
+                    Target::Variable(id) => this.variables[id].is_var,
+                    Target::Member(member) => member.callable.flags.contains(Flags::VAR),
+                    Target::Class(_) => false,
+                });
+                if let Some(new) = update(this, Value { span: target.span, ..old }, is_var) {
                     this.require(&new, old.declared, OfUse::AssignmentTypeMismatch);
                     if matches!(variable.map(|it| it.target), Some(Target::Variable(id)) if !this.variables[id].is_var)
                     {
@@ -86,7 +119,7 @@ impl<'a> Resolver<'a> {
                 let read = self.indexed(receiver, name!("get"), indices, target.span);
                 let args = read.args.clone();
                 let old = self.perform(read, Expect::Any);
-                if let Some(new) = update(self, old) {
+                if let Some(new) = update(self, old, false) {
                     let mut write = Call { args, ..self.convention(receiver, name!("set"), target.span) };
                     write.args.push(Argument { is_trailing: true, ..Argument::of(new) });
                     self.perform(write, Expect::Statement);
@@ -95,7 +128,7 @@ impl<'a> Resolver<'a> {
             }
             _ => {
                 let old = self.expr(target, Expect::Any);
-                if update(self, old).is_some_and(|new| !new.ty.is_unknown()) {
+                if update(self, old, false).is_some_and(|new| !new.ty.is_unknown()) {
                     self.error(target.span, OfUse::VariableExpected, OnUse::NotVariable);
                 }
                 old
@@ -140,6 +173,9 @@ impl<'a> Resolver<'a> {
     fn store_in(&mut self, place: Place, old: &Value, new: &Value) {
         let source = self.own_place(new).filter(|source| self.places.chain(*source).all(|owner| owner != place));
         self.forget(place);
+        if self.places.is_unstable(place) {
+            return;
+        }
         if let Some(source) = source {
             self.alias(place, source);
         }

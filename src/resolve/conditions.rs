@@ -96,8 +96,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn singleton(&self, value: &Value) -> Option<Case> {
-        if let ValueKind::EnumEntry(name) = value.kind {
-            return Some(Case::Entry(name));
+        match value.kind {
+            ValueKind::EnumEntry(name) => return Some(Case::Entry(name)),
+            ValueKind::Boolean(constant) => return Some(Case::Boolean(constant)),
+            _ => {}
         }
         let class = self.lookup.header(value.place.and(value.declared.class_id())?)?;
         (class.kind == ClassKind::Object && !value.declared.is_marked_nullable()).then_some(Case::Class(class.id))

@@ -163,7 +163,7 @@ impl<'a> Resolver<'a> {
             if let DeclKind::Function(function) = &decl.kind
                 && let Some(receiver) = &function.receiver
             {
-                let annotations = this.annotation_classes(&receiver.annotations);
+                let annotations = this.reader.receiver_marks(receiver, &this.scope.types);
                 this.mark_receiver(decl.span, &annotations);
             }
             callable

@@ -29,8 +29,11 @@ impl Place {
 pub enum Case {
     Class(ClassId),
     Entry(Name),
+    Boolean(bool),
     /// Not such a thing, but that a variable is as it was when the loop at this offset began a round.
     Unchanged(u32),
+    /// Nor this, but that the body with this number has checked a variable for null.
+    Checked(u32),
 }
 
 #[derive(Default)]
@@ -41,7 +44,7 @@ pub struct Places {
     exclusions: FxHashMap<(Place, Case), Place>,
     /// The places of `var`s, each with where its name is declared.
     pub variables: FxHashMap<Place, u32>,
-    /// Those of `expect` properties, which are followed only to name the error of relying on them.
+    /// Those of `expect` properties and nullable `var`s, whose casts do not hold. Relying on one is mostly an error.
     pub unstable: FxHashSet<Place>,
 }
 
@@ -238,7 +241,7 @@ impl Resolver<'_> {
     pub(super) fn excluding(&mut self, value: &Value, case: Case) -> Option<(Place, Type)> {
         let place = self.own_place(value)?;
         let class = self.lookup.header(value.ty.class_id()?)?;
-        (class.kind == ClassKind::Enum || class.modality == Modality::Sealed)
+        (class.kind == ClassKind::Enum || class.modality == Modality::Sealed || matches!(case, Case::Boolean(_)))
             .then(|| (self.places.stand_in(place, case), Type::any()))
     }
 

@@ -19,6 +19,8 @@ struct Inferred {
     ty: Type,
     /// The anonymous classes that the type mentions, each after those that it extends.
     classes: Vec<LocalClass>,
+    /// A library's alias that the type may have kept.
+    alias: Option<ClassId>,
 }
 
 /// The type of a local function or of a local class's member.
@@ -54,11 +56,12 @@ fn infer_anew(
     let ty = resolver.as_unit(|this| this.infer(decl, &scopes));
     let mut classes = Vec::new();
     resolver.export_classes(ty, &mut Vec::new(), &mut classes);
-    (Answer { value: Inferred { ty, classes }, differs: lookup.suspected() }, resolver.outcome)
+    let alias = resolver.alias_within(ty, 0);
+    (Answer { value: Inferred { ty, classes, alias }, differs: lookup.suspected() }, resolver.outcome)
 }
 
 fn recursive(_: &dyn Db, _: salsa::Id, _: ViewId, _: FileId, _: DeclId) -> Answer<Inferred> {
-    Answer::unsure(Inferred { ty: Type::unknown(Gap::Recursion), classes: Vec::new() })
+    Answer::unsure(Inferred { ty: Type::unknown(Gap::Recursion), classes: Vec::new(), alias: None })
 }
 
 fn recursive_declaration(
@@ -92,11 +95,22 @@ impl<'a> Resolver<'a> {
         if self.inferring == Some(decl) && (view, file) == (self.lookup.id, self.reader.file) {
             return Type::unknown(Gap::CallsItself);
         }
-        let Inferred { ty, classes } = self.lookup.take(inferred(self.lookup.db, view, file, decl));
+        let Inferred { ty, classes, .. } = self.lookup.take(inferred(self.lookup.db, view, file, decl));
         for class in classes.iter().filter(|local| !self.lookup.exists(local.class.id)) {
             self.lookup.add_local_class(class.clone());
         }
         if view == self.lookup.id { *ty } else { self.lookup.expand(*ty) }
+    }
+
+    pub(super) fn inferred_alias(&self, callable: &Callable) -> Option<ClassId> {
+        let source = SourceDecl::of(callable.origin)
+            .filter(|_| callable.returns.is_none() && self.lookup.view.reads_metadata)?;
+        let is_pending = self.inferring == Some(source.decl) && source.file == self.reader.file;
+        if source.decl.is_local() || is_pending {
+            None
+        } else {
+            self.lookup.take(inferred(self.lookup.db, source.view, source.file, source.decl)).alias
+        }
     }
 
     fn local_type(&mut self, decl: DeclId) -> Type {
@@ -154,6 +168,9 @@ impl<'a> Resolver<'a> {
             self.within(scopes.members.clone(), |this| {
                 this.allow(&decl.annotations);
                 this.record_inferred(id, ty);
+                if !id.is_local() {
+                    this.check_inferred_annotations(id);
+                }
                 if ty == Type::nothing() && !decl.modifiers.contains(Modifiers::OVERRIDE) {
                     let code = match decl.kind {
                         DeclKind::Property(_) => OfUse::ImplicitNothingPropertyType,

@@ -6,7 +6,7 @@ use super::flow::{Assumption, Case, Flow, Place};
 use super::infer::{Pending, Postponement};
 use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
-use super::{Fact, Resolver};
+use super::{Fact, Problem, Resolver};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
 use crate::name::Name;
@@ -92,12 +92,16 @@ impl<'a> Resolver<'a> {
     pub(super) fn result(&mut self, frame: usize, expr: &'a Expr) {
         let Frame { returns, is_lambda, passing, .. } = self.frames[frame];
         let (open, pending) = (self.open.len(), self.pending.len());
+        let problems = self.outcome.problems.len();
         let value = match returns {
             Some(returns) => self.expr_of_type(expr, returns, OfUse::ReturnTypeMismatch),
             None => self.expr(expr, if is_lambda { Expect::Argument } else { Expect::Any }),
         };
+        let is_mismatch = |it: &Problem| it.span == value.span && it.code == OfUse::ReturnTypeMismatch.into();
         // For the compiler, a lambda's erroneous result is an error of the call that takes it.
-        if let Some(call) = passing.and_then(|it| it.call).filter(|_| value.ty.gap() == Some(Gap::Error)) {
+        if let Some(call) = passing.and_then(|it| it.call)
+            && (value.ty.gap() == Some(Gap::Error) || self.outcome.problems[problems..].last().is_some_and(is_mismatch))
+        {
             self.record(call, Fact::Broken);
         }
         if returns.is_some() {
@@ -222,6 +226,9 @@ impl<'a> Resolver<'a> {
             this.perform(call, Expect::Any)
         };
         let iterable = self.expr(range, Expect::Any);
+        // `FirForLoopChecker` lets a cast pass that is not stable.
+        let iterable =
+            self.with_unstable_cast(iterable).filter(|_| iterable.ty.is_marked_nullable()).unwrap_or(iterable);
         let iterator = step(self, iterable, name!("iterator"), OfUse::IteratorMissing);
         step(self, iterator, name!("hasNext"), OfUse::HasNextMissing);
         step(self, iterator, name!("next"), OfUse::NextMissing).ty

@@ -2,6 +2,7 @@
 //! `actual` that is put in afterwards no longer has a say. It follows K2's `fir2ir`, and for annotations its
 //! `FirTypeResolveTransformer`.
 
+use super::flow::Case;
 use super::value::{Value, ValueKind};
 use super::{Resolver, visibility_of_member};
 use crate::decl::annotations::Targets;
@@ -183,7 +184,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn lower_value(&mut self, value: &Value, expected: Type) {
         if may_hide_null(value) {
-            self.lower_null_check(value.span, self.solver.resolved(expected));
+            self.lower_first_null_check(value, self.solver.resolved(expected));
         }
     }
 
@@ -201,7 +202,22 @@ impl<'a> Resolver<'a> {
             }
             _ => declared,
         };
+        self.lower_first_null_check(value, expected);
+    }
+
+    /// The back end drops the check of a local variable that the same method has checked already.
+    fn lower_first_null_check(&mut self, value: &Value, expected: Type) {
+        let variable = value.place.filter(|place| self.variables.iter().rev().any(|it| it.place == *place));
+        let case = Case::Checked(self.scope.body);
+        if variable.is_some_and(|place| self.is_excluded(&self.flow, place, case)) {
+            return;
+        }
+        let before = self.outcome.lowerings.len();
         self.lower_null_check(value.span, expected);
+        if let Some(place) = variable.filter(|_| self.outcome.lowerings.len() > before) {
+            let mark = self.places.stand_in(place, case);
+            self.add_casts(&[(mark, Type::any())]);
+        }
     }
 
     fn lower_null_check(&mut self, span: Span, expected: Type) {

@@ -42,7 +42,7 @@ pub use self::classes::{problems_on_platform, visibility_of_member};
 use self::flow::{Flow, Implications, Places};
 use self::implicit::LocalType;
 pub use self::implicit::return_type;
-use self::infer::Pending;
+use self::infer::{Pending, Uninformed};
 use self::jumps::{Frame, LoopExits};
 pub use self::lowering::{Lowering, Operands};
 pub use self::outcome::{Evaluated, Exposure, Fact, Outcome, Problem, ReceiverFact, Site, Unknown};
@@ -127,9 +127,9 @@ struct Resolver<'a> {
     writes: Writes,
     /// What holds wherever the code of a `try` may be interrupted.
     interruptions: Table<Flow>,
-    /// What is checked once the declaration is complete, and the type variables of which nothing was known.
+    /// What is checked once the declaration is complete.
     inferences: Vec<Inference<'a>>,
-    uninformed: Vec<u32>,
+    uninformed: Vec<Uninformed>,
     /// The assignments that initializers make to their class's properties, and whether each surely runs.
     initializations: Vec<(DeclId, bool)>,
     outcome: Outcome,

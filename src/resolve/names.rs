@@ -170,6 +170,7 @@ impl<'a> Resolver<'a> {
         self.check_class_exists(value.declared, span);
         self.check_type_opt_in(value.declared, span);
         self.variables[id].alias.inspect(|alias| self.check_alias_opt_in(*alias, span));
+        self.variables[id].possible_alias.inspect(|alias| self.suspect_alias_opt_in(*alias, span));
         value
     }
 

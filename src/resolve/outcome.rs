@@ -19,6 +19,8 @@ pub struct Outcome {
     pub sites: Vec<Site>,
     pub lowerings: Vec<(Span, Lowering)>,
     pub problems: Vec<Problem>,
+    /// Where a check may fail that is modelled only so far as to say that.
+    pub suspicions: Vec<Problem>,
     pub unknowns: Vec<Unknown>,
     /// The offsets of sites and errors, with each finding code that `@Suppress` names around them.
     pub suppressed: Vec<(u32, Name)>,
@@ -139,6 +141,7 @@ pub(super) struct Length {
     pub sites: usize,
     pub lowerings: usize,
     problems: usize,
+    suspicions: usize,
     unknowns: usize,
     pub suppressed: usize,
     pub plain_references: usize,
@@ -156,6 +159,7 @@ impl Outcome {
             sites,
             lowerings,
             problems,
+            suspicions,
             unknowns,
             suppressed,
             plain_references,
@@ -170,6 +174,7 @@ impl Outcome {
             sites: sites.len(),
             lowerings: lowerings.len(),
             problems: problems.len(),
+            suspicions: suspicions.len(),
             unknowns: unknowns.len(),
             suppressed: suppressed.len(),
             plain_references: *plain_references,
@@ -194,6 +199,7 @@ impl Outcome {
         self.sites.truncate(length.sites);
         self.lowerings.truncate(length.lowerings);
         self.problems.truncate(length.problems);
+        self.suspicions.truncate(length.suspicions);
         self.unknowns.truncate(length.unknowns);
         self.suppressed.truncate(length.suppressed);
         self.plain_references = length.plain_references;
@@ -207,6 +213,7 @@ impl Outcome {
         self.sites.extend_from_slice(&other.sites);
         self.lowerings.extend_from_slice(&other.lowerings);
         self.problems.extend_from_slice(&other.problems);
+        self.suspicions.extend_from_slice(&other.suspicions);
         self.unknowns.extend_from_slice(&other.unknowns);
         self.suppressed.extend_from_slice(&other.suppressed);
         self.plain_references += other.plain_references;
@@ -275,6 +282,18 @@ impl Resolver<'_> {
             self.note_suppressions(span);
             self.outcome.problems.push(Problem { span, code, message: message.into(), is_deferred: false });
         }
+    }
+
+    /// Notes that the compiler may report this. It makes the place unchecked if only the flag brings it about.
+    pub(super) fn suspect(&mut self, span: Span, code: impl Into<Diagnostic>, message: impl Into<Message>) {
+        self.suspecting(|this| this.error(span, code, message));
+    }
+
+    /// Runs a check whose errors are only suspicions.
+    pub(super) fn suspecting(&mut self, check: impl FnOnce(&mut Self)) {
+        let before = self.outcome.problems.len();
+        check(self);
+        self.outcome.suspicions.extend(self.outcome.problems.drain(before..));
     }
 
     pub(super) fn is_suppressed(&self, code: Diagnostic) -> bool {

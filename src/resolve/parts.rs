@@ -62,7 +62,7 @@ impl Resolver<'_> {
 }
 
 impl Outcome {
-    /// The records of these parts that a comparison reads. It has no problems and no unknowns.
+    /// The records of these parts that a comparison reads. It has no problems, suspicions or unknowns.
     pub fn of_parts<'p>(&self, parts: impl IntoIterator<Item = &'p Part>) -> Self {
         let mut selected = Self::default();
         for part @ Part { records: Range { start, end }, .. } in parts {

@@ -84,6 +84,8 @@ pub struct Variable {
     pub is_delegated: bool,
     /// The library's alias that its inferred type was written as.
     pub alias: Option<ClassId>,
+    /// One that it may have kept through a generic call or a branch.
+    pub possible_alias: Option<ClassId>,
     /// An index into the resolver's function parameters.
     pub parameter: Option<u32>,
     /// The body that declares it.
@@ -120,6 +122,7 @@ impl<'a> Resolver<'a> {
             is_var,
             is_delegated: false,
             alias: None,
+            possible_alias: None,
             parameter: None,
             body: self.scope.body,
             inner_frames: self.frames.next_id(),

@@ -94,6 +94,7 @@ impl<'a> Resolver<'a> {
     ) -> usize {
         let written = written.map(|written| self.written_type(written));
         written.inspect(|ty| self.check_declared_type(*ty, name.span));
+        let first_site = self.outcome.sites.len();
         let value = match written {
             Some(ty) => self.expr_of_type(initializer, ty, OfUse::InitializerTypeMismatch),
             None => self.initializer(initializer),
@@ -102,6 +103,9 @@ impl<'a> Resolver<'a> {
         let ty = written.unwrap_or_else(|| self.inferred_local(name, value.declared));
         let id = self.declare(name, ty, is_var);
         self.variables[id].alias = alias;
+        if written.is_none() && alias.is_none() {
+            self.variables[id].possible_alias = self.alias_within(ty, first_site);
+        }
         let place = self.variables[id].place;
         match self.own_place(&value).filter(|_| written.is_none()) {
             Some(source) => self.share(id, source),

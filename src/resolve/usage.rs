@@ -19,9 +19,9 @@ pub fn is_reported_in(code: Diagnostic, view: &View) -> bool {
     match code {
         Diagnostic::Use(OfUse::DeclaredTypeLacksSupertype) => view.has_flag,
         Diagnostic::Use(own) => own.is_reported_on(view.platform),
-        Diagnostic::Declaration(OfDeclaration::MissingExceptionInThrowsOnSuspend) => {
-            view.platform == Some(Platform::Native)
-        }
+        Diagnostic::Declaration(
+            OfDeclaration::MissingExceptionInThrowsOnSuspend | OfDeclaration::IncompatibleThrowsOverride,
+        ) => view.platform == Some(Platform::Native),
         Diagnostic::Declaration(
             OfDeclaration::InapplicableJvmField
             | OfDeclaration::InapplicableJvmName

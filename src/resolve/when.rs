@@ -8,6 +8,7 @@ use super::flow::{Assumption, Case, Flow, Place};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{ClassKind, Flags, Modality};
 use crate::diagnostic::{OfUse, OnUse};
+use crate::kotlin::Version;
 use crate::name::ClassId;
 use crate::syntax::ast::{Span, When, WhenCondition};
 use crate::types::{Gap, Type};
@@ -34,7 +35,9 @@ impl<'a> Resolver<'a> {
         });
         let group = self.begin();
         let (mut cases, mut values, mut has_else) = (Cases::default(), Vec::new(), false);
-        cases.before = subject.and_then(|subject| Some((subject.place?, self.flow.clone())));
+        if self.lookup.view.settings.language_version >= Version::language(2, 3) {
+            cases.before = subject.and_then(|subject| Some((subject.place?, self.flow.clone())));
+        }
         let (mut end, mut ends) = (self.flow.unreachable(), Vec::new());
         for branch in &when.branches {
             let mut guarded = Cases::default();
@@ -180,7 +183,9 @@ impl<'a> Resolver<'a> {
         }
         let has = |kind: ValueKind| cases.values.iter().any(|value| value.kind == kind);
         match class.kind {
-            _ if class.own_type() == Type::boolean() => has(ValueKind::Boolean(true)) && has(ValueKind::Boolean(false)),
+            _ if class.own_type() == Type::boolean() => {
+                [true, false].into_iter().all(|it| has(ValueKind::Boolean(it)) || is_ruled_out(Case::Boolean(it)))
+            }
             ClassKind::Object => cases.values.iter().any(|value| value.ty.class_id() == Some(id)),
             ClassKind::Enum => class
                 .enum_entries

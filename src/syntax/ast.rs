@@ -232,6 +232,7 @@ pub struct PropertyDecl {
     pub setter: Option<Box<Accessor>>,
     /// An explicit backing field: `field: T = value`.
     pub field: Option<(Option<TypeRef>, Option<Expr>)>,
+    pub field_annotations: Vec<Annotation>,
 }
 
 impl PropertyDecl {

@@ -10,7 +10,7 @@ use crate::name::ClassId;
 #[derive(Clone, Copy)]
 struct Rules<'r> {
     intersections: bool,
-    /// A captured star of a covariant parameter becomes its bound, and not a star again.
+    /// A captured star becomes its bound, and not a star again.
     covariant_stars: bool,
     is_hidden_class: &'r dyn Fn(ClassId) -> bool,
 }
@@ -141,7 +141,7 @@ impl Solver<'_> {
                 wider if wider == inner => arg,
                 _ if is_star && (!rules.covariant_stars || self.has_recursive_bound(inner)) => TypeArg::Star,
                 wider if effective == Variance::Out => TypeArg::Type(projection, wider),
-                _ if is_star => TypeArg::Star,
+                _ if is_star && !rules.covariant_stars => TypeArg::Star,
                 // `Comparable<String & Int>` and `Comparable<*>` stand for the same values.
                 wider if !inner.contains(Contents::CAPTURED) && !rules.intersections => {
                     TypeArg::Type(projection, wider)
@@ -152,7 +152,7 @@ impl Solver<'_> {
     }
 
     /// Whether it is a captured star whose bound mentions it, as that of `Enum<*>` does.
-    fn has_recursive_bound(&self, ty: Type) -> bool {
+    pub(super) fn has_recursive_bound(&self, ty: Type) -> bool {
         let mentions = |bound: &Type| bound.any_part(Contents::CAPTURED, &mut |part| part == ty);
         self.upper_bounds(ty).iter().any(mentions)
     }

@@ -291,9 +291,15 @@ impl Solver<'_> {
             return Some(*unknown);
         }
         let lower: Types = lower.into_iter().chain(equal).collect();
-        // What is below a captured `in` projection is below its lower bound.
-        let denotable =
-            |ty: Type| Self::captured_lower(ty).filter(|_| lower.is_empty()).map_or(ty, |it| it.nullable_like(ty));
+        // What is below a captured type is below its lower bound, which only an `in` projection has.
+        let denotable = |ty: Type| match ty.kind() {
+            TypeKind::Captured { .. }
+                if lower.is_empty() && (Self::captured_lower(ty).is_some() || !self.has_recursive_bound(ty)) =>
+            {
+                Self::captured_lower(ty).unwrap_or_else(Type::nothing).nullable_like(ty)
+            }
+            _ => ty,
+        };
         let upper: Types = upper.into_iter().map(denotable).collect();
         let above = (!upper.is_empty()).then(|| self.intersect(&upper)).map(|ty| self.settle_literals(ty, None));
         if lower.is_empty() {

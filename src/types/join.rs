@@ -90,6 +90,15 @@ impl Solver<'_> {
             [only] => return only,
             _ => {}
         }
+        // What is captured from `out T` has a supertype that is no class.
+        let lifted = |ty: &Type| match self.upper_bounds(*ty)[..] {
+            [bound] if matches!((ty.kind(), bound.kind()), (TypeKind::Captured { .. }, TypeKind::Param(_))) => bound,
+            _ => *ty,
+        };
+        let lifted: Types = widest.iter().map(lifted).collect();
+        if lifted != widest {
+            return self.join_within(&lifted, budget);
+        }
         let parts: Types =
             self.nearest_common_classes(&widest).into_iter().map(|id| self.join_as(&widest, id, budget)).collect();
         match parts[..] {
@@ -123,8 +132,13 @@ impl Solver<'_> {
             types.iter().filter_map(|ty| self.as_instance_of(*ty, id)?.as_class()).collect();
         let params = self.shape(id).map_or(&[][..], |shape| &shape.params);
         let is_captured = types.iter().any(|ty| ty.contains(Contents::CAPTURED));
+        let is_given =
+            |arg: TypeArg| types.iter().filter_map(|ty| ty.as_class()).any(|class| class.args.contains(&arg));
         let args = params.iter().enumerate().map(|(index, decl)| {
-            let plain = |arg| if decl.variance == Variance::Out && is_captured { arg } else { uncaptured(arg, id) };
+            // Only what subtyping has captured is a projection again, and not what an expression has.
+            let plain = |arg| {
+                if is_captured && (decl.variance == Variance::Out || is_given(arg)) { arg } else { uncaptured(arg, id) }
+            };
             let args: Option<SmallVec<[_; 4]>> = instances
                 .iter()
                 .map(|instance| match plain(*instance.args.get(index)?) {
@@ -139,7 +153,17 @@ impl Solver<'_> {
                     && args.iter().all(|(_, arg)| types.contains(&arg.lower().with_nullable(false)))
             };
             match args {
-                Some(args) if budget >= 0 && !recurs(&args) => self.join_arguments(decl, &args, budget),
+                Some(args) if budget >= 0 && !recurs(&args) => match self.join_arguments(decl, &args, budget) {
+                    // `Enum<out Enum<*>>` says no more than `Enum<*>`.
+                    TypeArg::Type(Variance::Out, ty)
+                        if ty
+                            .as_class()
+                            .is_some_and(|it| it.id == id && it.args.get(index) == Some(&TypeArg::Star)) =>
+                    {
+                        TypeArg::Star
+                    }
+                    joined => joined,
+                },
                 _ => TypeArg::Star,
             }
         });

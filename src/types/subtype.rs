@@ -85,7 +85,16 @@ impl Solver<'_> {
             _ => sub,
         };
         // Only what is passed for the variable itself is captured, not what is found inside it.
-        let lower = if self.depth == 1 { self.capture(lower) } else { lower };
+        let lower = match if self.depth == 1 { self.capture(lower) } else { lower } {
+            // Each argument captures on its own, so a second one of the same type widens the variable.
+            captured
+                if captured != lower
+                    && self.constraints(variable).any(|it| it.bound == Bound::Lower && it.ty == captured) =>
+            {
+                self.without_distinct_captures(captured)
+            }
+            captured => captured,
+        };
         if sub.is_marked_nullable() && variable_of(sub).is_some() && !sup.upper().is_marked_nullable() {
             self.add_constraint(variable, Bound::Lower, Type::null());
         }

@@ -1,6 +1,7 @@
 //! The compiler's version, arguments and plugins, as far as they change what it accepts. It is K2's
 //! `LanguageVersionSettings`.
 
+mod plugins;
 mod warnings;
 
 use self::warnings::Warnings;
@@ -30,6 +31,9 @@ pub struct Settings {
     pub warnings: Warnings,
     /// The ids of the compiler plugins.
     plugins: Vec<String>,
+    /// The annotations that the all-open plugin looks for, and those of the no-arg plugin, fully qualified.
+    pub opening_annotations: Vec<String>,
+    pub no_arg_annotations: Vec<String>,
 }
 
 impl Settings {
@@ -62,6 +66,8 @@ impl Settings {
                 || arguments.has("-XXLanguage:+ExpectActualClasses"),
             warnings: Warnings::new(&arguments),
             plugins: module.plugins.clone(),
+            opening_annotations: plugins::annotations(&arguments, "allopen"),
+            no_arg_annotations: plugins::annotations(&arguments, "noarg"),
         }
     }
 

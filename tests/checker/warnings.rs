@@ -38,14 +38,19 @@ fn a_call_that_becomes_recursive_is_unchecked_in_a_tailrec_function() {
 }
 
 #[test]
-fn every_line_with_a_new_warning_on_appliers_is_unchecked_and_no_other_file() {
-    for name in ["declarations/compose-appliers", "declarations/compose-appliers-indirect"] {
+fn every_line_with_a_change_that_is_not_modelled_is_unchecked_and_no_other_file() {
+    for name in [
+        "declarations/compose-appliers",
+        "declarations/compose-appliers-indirect",
+        "declarations/all-open-mark-on-actual",
+        "uses/native-numbers-through-inference",
+    ] {
         let case = recorded_case(name);
         let (_, report) = check(&project(&case));
         let entries = report["unchecked"].as_array().unwrap().iter().filter(|it| it["code"] == "unknown-reference");
         let places: Vec<_> = entries.map(|it| (it["path"].as_str().unwrap(), it["line"].to_string())).collect();
         let warnings = case.split_once("-- expected\n").unwrap().1;
-        for warning in warnings.lines() {
+        for warning in warnings.lines().filter(|line| !line.contains("inference-change")) {
             assert!(places.iter().any(|(path, line)| warning.starts_with(&format!("{path}:{line}:"))), "{warning}");
         }
         assert!(places.iter().all(|(path, _)| warnings.contains(path)), "{places:?}");

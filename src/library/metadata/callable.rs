@@ -15,13 +15,14 @@ use crate::name::{ClassId, Name};
 use crate::types::{Type, TypeArg};
 use crate::{class_id, name};
 
-const FUNCTION_BITS: [(u8, Flags); 8] = [
+const FUNCTION_BITS: [(u8, Flags); 9] = [
     (8, Flags::OPERATOR),
     (9, Flags::INFIX),
     (10, Flags::INLINE),
     (12, Flags::EXTERNAL),
     (13, Flags::SUSPEND),
     (14, Flags::EXPECT),
+    (15, Flags::UNSTABLE_NAMES),
     (16, Flags::MUST_USE),
     (18, Flags::STATIC),
 ];
@@ -36,7 +37,7 @@ const PROPERTY_BITS: [(u8, Flags); 7] = [
     (19, Flags::STATIC),
 ];
 
-const CONSTRUCTOR_BITS: [(u8, Flags); 1] = [(6, Flags::MUST_USE)];
+const CONSTRUCTOR_BITS: [(u8, Flags); 2] = [(5, Flags::UNSTABLE_NAMES), (6, Flags::MUST_USE)];
 
 const ACCESSOR_IS_WRITTEN: u8 = 6;
 
@@ -99,13 +100,15 @@ impl TypeReader<'_> {
 
     pub fn alias(mut self, id: ClassId, message: &Bytes, origin: Origin) -> Decoded<TypeAlias> {
         let stored = proto::TypeAlias::decode(&message[..])?;
+        let expanded = (stored.expanded.as_ref(), stored.expanded_id);
+        let marks = self.receiver_annotations(expanded)?.into_iter().chain(self.alias_of(expanded)?);
         Ok(TypeAlias {
             id,
             visibility: Bits(stored.flags()).visibility(),
             type_params: self.declare(id.0, &stored.type_parameters)?.0,
-            expanded: self.required((stored.expanded.as_ref(), stored.expanded_id))?,
+            expanded: self.required(expanded)?,
             annotations: Annotations {
-                of_expansion: self.annotations_on((stored.expanded.as_ref(), stored.expanded_id))?,
+                of_expansion: self.annotations_on(expanded)?.into_iter().chain(marks).collect(),
                 ..self.annotations(stored.annotations.iter())?.0
             },
             origin,
@@ -174,6 +177,7 @@ impl TypeReader<'_> {
         params: impl Iterator<Item = TypeField<'m>>,
         callable: &mut Callable,
     ) -> Decoded<()> {
+        callable.annotations.of_expansion = self.annotations_on(returns)?;
         if callable.flags.contains(Flags::EXPECT) {
             let aliases = &mut callable.annotations.aliases;
             aliases.extend(self.alias_of(returns)?);

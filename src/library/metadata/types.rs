@@ -102,8 +102,13 @@ impl TypeReader<'_> {
         let Some(receiver) = stored.arguments.get(usize::from(marks.contexts)).filter(|_| marks.has_receiver) else {
             return Ok(Box::default());
         };
-        let all = [self.annotations_on(field)?, self.annotations_on((receiver.ty.as_ref(), receiver.ty_id))?];
-        Ok(all.into_iter().flatten().filter(|id| id.package() != "kotlin").collect())
+        let receiver = (receiver.ty.as_ref(), receiver.ty_id);
+        let all = [self.annotations_on(field)?, self.annotations_on(receiver)?].into_iter().flatten();
+        Ok(all
+            .chain(self.alias_of(field)?)
+            .chain(self.alias_of(receiver)?)
+            .filter(|id| id.package() != "kotlin")
+            .collect())
     }
 
     /// The type alias through which the type was written.

@@ -45,6 +45,7 @@ sentences!(Why {
     Self::Unknown(obstacle) => ("{obstacle}"),
     Self::FailsBothWays(error) => ("it fails under both schemes: {error}"),
     Self::UnsureError(error) => ("its line is not fully resolved today, and with the flag {error}"),
+    Self::Suspected(error) => ("with the flag it may be that {error}, and that is not modelled"),
     Self::NoCallee => ("no callee fits it"),
     Self::NoCounterpart => ("it was resolved under one scheme only"),
     Self::UnknownSignature => ("a type in its callee's signature is not known"),
@@ -52,6 +53,7 @@ sentences!(Why {
     Self::LacksLibrary => ("it may depend on a library that is missing"),
     Self::VariableWarnings => ("whether `-Wextra` then warns about the variables around it is not modelled"),
     Self::PluginAnnotation => ("a compiler plugin may act on the annotation that it stands for, and that is not modelled"),
+    Self::MatchedAnnotation => ("whether it still matches the annotations of the related declaration is not modelled"),
     Self::TailCall => ("whether it is then a tail call, as `tailrec` needs, is not modelled"),
 });
 

@@ -22,6 +22,7 @@ impl<'a> Resolver<'a> {
         self.annotate(&decl.annotations, self.place_of(id));
         self.check_jvm_annotations(&decl.annotations, Some(id));
         if let DeclKind::Property(property) = &decl.kind {
+            self.annotate_part(&property.field_annotations, Targets::FIELD);
             property
                 .getter
                 .iter()

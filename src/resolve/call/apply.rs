@@ -2,17 +2,19 @@
 //! and `FirCallCompletionResultsWriterTransformer`: the call's type is the callee's, with the inferred type arguments
 //! put in.
 
+use itertools::Itertools;
+
 use super::contracts::Operands;
 use super::search::{Choice, Selection};
-use super::{Call, Candidate, Rank, Receiver, Target};
-use crate::decl::{Callable, CallableKind, Flags, Modality, Visibility};
+use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Param, Visibility};
 use crate::diagnostic::{OfUse, OnUse};
-use crate::name;
 use crate::resolve::flow::Place;
 use crate::resolve::value::{Expect, Value, ValueKind};
 use crate::resolve::{Fact, ReceiverFact, Resolver, Unknown};
 use crate::types::{Contents, Gap, Substitution, Type, TypeKind, variable_of};
 use crate::view::{Member, Siblings};
+use crate::{class_id, name};
 
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn conclude(&mut self, call: Call<'a>, selection: Selection<'a>, expect: Expect) -> Value {
@@ -31,8 +33,14 @@ impl<'a> Resolver<'a> {
             Choice::One(candidate) => self.apply(&call, &candidate, selection.rank, expect),
             Choice::Invoke(variable) => self.apply_invoke(&call, variable, expect),
             Choice::Dynamic => {
-                self.abandon(&call, Gap::Unsupported);
-                Value::new(Type::new(TypeKind::Dynamic, false), call.span)
+                let dynamic = Type::new(TypeKind::Dynamic, false);
+                let (callee, receivers) = (dynamic_member(&call, dynamic).into(), [None; 2]);
+                self.record(
+                    call.span,
+                    Fact::Call { callee, receivers, is_written: call.is_written, extent: call.extent, result: dynamic },
+                );
+                self.pass_arguments(&call, dynamic);
+                Value::new(dynamic, call.span)
             }
             Choice::Unknown(gap) => {
                 self.give_up(call.span, call.name, gap);
@@ -62,12 +70,16 @@ impl<'a> Resolver<'a> {
 
     /// Resolves what is left of the arguments of a call that has no callee.
     pub(super) fn abandon(&mut self, call: &Call<'a>, gap: Gap) -> Value {
+        self.pass_arguments(call, Type::unknown(gap));
+        Value::unknown(gap, call.span)
+    }
+
+    fn pass_arguments(&mut self, call: &Call<'a>, expected: Type) {
         for arg in &call.args {
             let postponement = crate::resolve::infer::Postponement { label: Some(call.label), ..Default::default() };
-            self.fit_postponed(arg, Type::unknown(gap), Some(postponement));
+            self.fit_postponed(arg, expected, Some(postponement));
         }
         self.finish(call.group, Type::unit(), Expect::Any);
-        Value::unknown(gap, call.span)
     }
 
     pub(super) fn apply(&mut self, call: &Call<'a>, candidate: &Candidate<'a>, rank: Rank, expect: Expect) -> Value {
@@ -151,7 +163,7 @@ impl<'a> Resolver<'a> {
         if builds_array(callable) && self.is_in_annotation() {
             return;
         }
-        match call.gap() {
+        match call.gap().or_else(|| is_forked(call, callable).then_some(Gap::Unsupported)) {
             Some(Gap::Error) => return self.give_up(call.span, call.name, Gap::Error),
             Some(gap) => self.outcome.unknowns.push(Unknown { span: call.span, name: call.name, gap }),
             None => {}
@@ -191,7 +203,12 @@ impl<'a> Resolver<'a> {
                 || *visibility == Visibility::Private
                 || candidate.owner.is_some_and(is_final))
             && self.lookup.sees_internals(*origin);
-        if !is_stable {
+        // A nullable `var` is followed too, since a loop may rely on its cast.
+        let is_tested = flags.contains(Flags::VAR)
+            && candidate.dispatch.is_some()
+            && receiver.is_none()
+            && member.callable.returns.is_some_and(Type::is_marked_nullable);
+        if !is_stable && !is_tested {
             return None;
         }
         let owner = match candidate.dispatch {
@@ -199,7 +216,7 @@ impl<'a> Resolver<'a> {
             None => None,
         };
         let place = self.places.member(owner, *name);
-        self.places.unstable.extend(flags.contains(Flags::EXPECT).then_some(place));
+        self.places.unstable.extend((is_tested || flags.contains(Flags::EXPECT)).then_some(place));
         Some(place)
     }
 }
@@ -212,4 +229,22 @@ fn builds_array(callable: &Callable) -> bool {
     callable.package == name!("kotlin")
         && (matches!(name, "arrayOf" | "emptyArray")
             || name.strip_suffix("ArrayOf").is_some_and(|element| ELEMENTS.contains(&element)))
+}
+
+/// Whether a smart cast has given an argument one invariant class twice. The compiler tries each with the callee's type
+/// parameters, and we only the first.
+fn is_forked(call: &Call, callable: &Callable) -> bool {
+    let has_twins = |ty: Type| matches!(ty.kind(), TypeKind::Intersection(parts) if !parts.iter().filter_map(|part| part.class_id()).all_unique());
+    !callable.type_params.is_empty() && call.args.iter().filter_map(|arg| arg.value()).any(|value| has_twins(value.ty))
+}
+
+/// Follows `FirDynamicScope`: a `dynamic` has a property of every name, and a function that takes any arguments.
+fn dynamic_member(call: &Call, dynamic: Type) -> Callable {
+    let arguments = Param { vararg_element: Some(dynamic), ..Param::plain(name!("args"), dynamic.vararg_array()) };
+    let (kind, params) = match call.syntax {
+        Syntax::Variable => (CallableKind::Property, Vec::new()),
+        _ => (CallableKind::Function, vec![arguments]),
+    };
+    let host = Class::synthetic(class_id!("<dynamic>/Any"), ClassKind::Class);
+    Callable { owner: None, params, ..host.synthetic_member(kind, call.name, dynamic) }
 }

@@ -113,9 +113,11 @@ impl<'a> Resolver<'a> {
         let group = self.begin();
         let argument = self.argument(expr);
         if let Expect::Type(expected) = expect
-            && self.tentatively(|this| this.fit_postponed(&argument, expected, None))
+            && let sam =
+                self.lookup.sam_function_type(expected).filter(|_| matches!(argument.kind, ArgumentKind::Literal(_)))
+            && self.tentatively(|this| this.fit_postponed(&argument, sam.unwrap_or(expected), None))
         {
-            self.fit_postponed(&argument, expected, Some(Default::default()));
+            self.fit_postponed(&argument, sam.unwrap_or(expected), Some(Default::default()));
             let ty = self.finish(group, expected, Expect::Any);
             return Value::new(if self.solver.is_nullable(ty) { self.solver.not_null(ty) } else { ty }, expr.span);
         }

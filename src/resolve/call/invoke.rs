@@ -69,8 +69,10 @@ impl<'a> Resolver<'a> {
         let mut leading = Vec::new();
         match function {
             Some(function) if function.marks.has_receiver || receiver.is_none() => {
-                let implicit = function.implicit_inputs() - usize::from(receiver.is_some());
-                if call.args.len() + usize::from(receiver.is_some()) + implicit == function.inputs.len() {
+                let given = usize::from(receiver.is_some());
+                let implicit = function.inputs.len().saturating_sub(call.args.len() + given);
+                // The receiver may be written as the first argument, while the contexts are still implicit.
+                if [function.implicit_inputs() - given, function.marks.contexts.into()].contains(&implicit) {
                     for input in &function.inputs[..implicit] {
                         leading.extend(self.tentatively(|this| this.implicit_value(*input)));
                     }

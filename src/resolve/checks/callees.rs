@@ -28,6 +28,11 @@ impl<'a> Resolver<'a> {
             self.check_instantiation(callable, span);
         }
         self.check_recursion(callable, span);
+        if callable.flags.intersects(Flags::UNSTABLE_NAMES | Flags::JAVA)
+            && let Some(name) = call.args.iter().find_map(|arg| arg.name)
+        {
+            self.suspect(name.span, OfUse::NamedArgumentsNotAllowed, OnUse::UnstableNames(callable.into()));
+        }
         if let (Receiver::Class(named), Some(object)) = (&call.receiver, candidate.dispatch.or(candidate.receiver))
             && let Some(companion) = object.declared.class_id().filter(|id| id.outer() == Some(*named))
         {

@@ -9,7 +9,7 @@ use crate::kotlin::{Rule, Version};
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::resolve::call::Candidate;
-use crate::syntax::ast::{DeclId, Span};
+use crate::syntax::ast::{Body, DeclId, DeclKind, ExprKind, Span};
 use crate::types::Type;
 
 /// What is notable about the classes anywhere in a type.
@@ -83,6 +83,33 @@ impl Resolver<'_> {
         let owner = candidate.owner.filter(|_| !is_constructor).and_then(Type::class_id).or(callable.owner);
         for class in owner.into_iter().chain(callable.receiver.and_then(Type::class_id)) {
             self.check_supertypes_exist(class, span, code);
+        }
+    }
+
+    pub(super) fn missing_annotation_code(&self) -> OfUse {
+        match self.lookup.view.settings.enforces(Version::language(2, 4)) {
+            true => OfUse::MissingDependencyInInferredTypeAnnotationError,
+            false => OfUse::MissingDependencyInInferredTypeAnnotationWarning,
+        }
+    }
+
+    /// A call that is the whole initializer surely gives the inferred type its annotations. Follows
+    /// `FirImplicitReturnTypeAnnotationMissingDependencyChecker`.
+    pub(in crate::resolve) fn check_inferred_annotations(&mut self, id: DeclId) {
+        let (decl, code) = (self.ast.decl(id), self.missing_annotation_code());
+        let value = match &decl.kind {
+            DeclKind::Property(property) => property.initializer.as_ref(),
+            DeclKind::Function(function) if let Some(Body::Expr(body)) = &function.body => Some(body),
+            _ => None,
+        };
+        let name = match value.map(|it| &it.kind) {
+            Some(ExprKind::Call(call)) => call.callee.name.span,
+            Some(ExprKind::Name(access)) => access.name.span,
+            _ => return,
+        };
+        if let Some(index) = self.outcome.suspicions.iter().position(|it| (it.span, it.code) == (name, code.into())) {
+            let message = self.outcome.suspicions.remove(index).message;
+            self.deferred(|this| this.error(name, code, message));
         }
     }
 

@@ -25,6 +25,14 @@ impl<'a> Resolver<'a> {
             self.check_deprecation(&class.annotations, span, false, &|| class.id.relative().into());
         }
         callable.annotations.aliases.iter().for_each(|alias| self.check_alias_opt_in(*alias, span));
+        if let Some(alias) = self.inferred_alias(callable) {
+            self.suspect_alias_opt_in(alias, span);
+        }
+        if self.inferring.is_some()
+            && let Some(missing) = callable.annotations.of_expansion.iter().find(|id| self.lookup.is_missing(**id))
+        {
+            self.suspect(span, self.missing_annotation_code(), OnUse::MissingClass((*missing).into()));
+        }
         let types = callable.params.iter().map(|param| param.ty).chain(callable.receiver).chain(callable.returns);
         types.for_each(|ty| self.check_type_opt_in(ty, span));
     }
@@ -43,6 +51,26 @@ impl<'a> Resolver<'a> {
         self.lookup.alias(id).inspect(|alias| self.check_opt_in(&alias.annotations, span));
     }
 
+    /// A type may have kept the alias through inference, which we do not follow.
+    pub(in crate::resolve) fn suspect_alias_opt_in(&mut self, id: ClassId, span: Span) {
+        self.suspecting(|this| this.check_alias_opt_in(id, span));
+    }
+
+    /// A library's alias that the result of a call, of those from this site on, can have given to the type.
+    pub(in crate::resolve) fn alias_within(&self, ty: Type, first_site: usize) -> Option<ClassId> {
+        if !self.lookup.view.reads_metadata {
+            return None;
+        }
+        let callees = self.outcome.sites[first_site..].iter().filter_map(|site| site.fact.callee());
+        let mut aliases = callees.filter_map(|callee| result_alias(callee).or_else(|| self.inferred_alias(callee)));
+        aliases.find(|id| {
+            let alias = self.lookup.alias(*id).filter(|it| !it.annotations.classes.is_empty());
+            alias
+                .and_then(|it| self.lookup.expand(it.expanded).class_id())
+                .is_some_and(|class| mentions_class(ty, class))
+        })
+    }
+
     /// The alias that a variable's type keeps from the initializer, which has just been resolved.
     pub(in crate::resolve) fn alias_of_value(&self, initializer: &Expr) -> Option<ClassId> {
         let name = match &initializer.kind {
@@ -53,7 +81,7 @@ impl<'a> Resolver<'a> {
         let Fact::Call { callee, .. } = &self.outcome.sites.last().filter(|site| site.span == name)?.fact else {
             return None;
         };
-        callee.annotations.aliases.first().copied().filter(|_| callee.flags.contains(Flags::RETURNS_ALIAS))
+        result_alias(callee)
     }
 
     pub(in crate::resolve) fn check_class_markers(&mut self, id: ClassId, span: Span) {
@@ -130,4 +158,12 @@ impl<'a> Resolver<'a> {
 
 fn is_marker(annotations: &Annotations) -> bool {
     annotations.classes.contains(&class_id!("kotlin/RequiresOptIn"))
+}
+
+fn result_alias(callee: &Callable) -> Option<ClassId> {
+    callee.annotations.aliases.first().copied().filter(|_| callee.flags.contains(Flags::RETURNS_ALIAS))
+}
+
+fn mentions_class(ty: Type, class: ClassId) -> bool {
+    ty.class_id() == Some(class) || ty.any_child(&mut |child| mentions_class(child, class))
 }

@@ -41,7 +41,15 @@ impl<'a> Resolver<'a> {
         };
         let of_classes = self.classes_above(receiver.ty).flat_map(|class| &class.annotations.classes);
         let is_marker = |id: &ClassId| self.lookup.header(*id).is_some_and(|it| it.flags.contains(Flags::DSL_MARKER));
-        of_classes.chain(of_use.into_iter().flatten()).copied().filter(is_marker).collect()
+        let mut marks: Vec<ClassId> = of_use.into_iter().flatten().copied().collect();
+        let mut next = 0;
+        while let Some(&id) = marks.get(next) {
+            next += 1;
+            let alias = self.lookup.alias(id).map(|alias| &alias.annotations);
+            let further = alias.iter().flat_map(|it| it.classes.iter().chain(&it.of_expansion));
+            marks.extend(further.filter(|id| !marks.contains(id)).collect::<Vec<_>>());
+        }
+        of_classes.copied().chain(marks).filter(is_marker).collect()
     }
 
     /// `receivers` are the dispatch and the extension receiver of a suspending call.

@@ -10,6 +10,7 @@ use crate::class_id;
 use crate::decl::{Callable, ClassKind, TypeParamDecl};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::kotlin::Version;
+use crate::resolve::infer::Uninformed;
 use crate::resolve::scope::{Enclosing, Scope};
 use crate::resolve::{Fact, Resolver};
 use crate::syntax::ast::Span;
@@ -64,9 +65,14 @@ impl<'a> Resolver<'a> {
             self.check_reified(callee, ty, span);
         }
         let Some(variable) = variable_of(argument) else { return };
-        if self.uninformed.contains(&variable) {
+        if let Some(&Uninformed { is_sure, is_nested, .. }) = self.uninformed.iter().find(|it| it.id == variable) {
             let message = OnUse::NotInferred(decl.param.name.into(), callee.name.into());
-            self.record(span, Fact::Broken);
+            if !is_sure {
+                return self.suspect(span, OfUse::CannotInferParameterType, message);
+            }
+            if !is_nested {
+                self.record(span, Fact::Broken);
+            }
             return self.error(span, OfUse::CannotInferParameterType, message);
         }
         if self.solver.lacks_input(variable) {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin};
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Visibility};
 use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::{ClassId, Name};
 use crate::resolve::Resolver;
@@ -67,16 +67,30 @@ impl<'a> Resolver<'a> {
                 let message = OnDeclaration::FinalActual(class.relative().into());
                 this.error(decl.name.span, OfDeclaration::ExpectActualIncompatibleModality, message);
             }
+            if is_less_visible(actual.class.visibility, expected.visibility) {
+                let message = OnDeclaration::WeakerActual(actual.class.id.relative().into());
+                this.error(decl.name.span, OfDeclaration::ExpectActualIncompatibleVisibility, message);
+            }
             let is_unmatched = |wanted: &Member| {
                 let is_implied = wanted.callable.kind == CallableKind::Constructor && expected.kind != ClassKind::Class;
                 let mut own = this.lookup.members(actual.class.id, wanted.callable.name).iter();
                 !is_implied && !own.any(|own| own.has_signature_of(wanted))
             };
             let names = this.lookup.declared_names(&expected).into_iter().filter(|_| !actual.shape.is_incomplete);
-            if let Some(missing) = names.flat_map(|name| this.expected_members(&expected, name)).find(is_unmatched) {
+            let wanted: Vec<Member> = names.flat_map(|name| this.expected_members(&expected, name)).collect();
+            let weaker = wanted.iter().find_map(|wanted| {
+                let mut own = this.lookup.members(actual.class.id, wanted.callable.name).iter();
+                own.find(|own| own.has_signature_of(wanted)).filter(|own| {
+                    !this.lookup.is_own(own.callable.origin) && allows_less(&own.callable, &wanted.callable, &expected)
+                })
+            });
+            if let Some(missing) = wanted.iter().find(|it| is_unmatched(it)) {
                 let message =
                     OnDeclaration::LacksExpectedMember(class.relative().into(), missing.callable.brief().into());
                 this.error(decl.name.span, OfDeclaration::NoActualClassMemberForExpectedClass, message);
+            } else if let Some(weaker) = weaker {
+                let message = OnDeclaration::WeakerActual(weaker.callable.brief().into());
+                this.error(decl.name.span, OfDeclaration::ExpectActualIncompatibleClassScope, message);
             }
         });
     }
@@ -122,4 +136,16 @@ impl<'a> Resolver<'a> {
             self.lookup.declared(expected, name).into_iter().filter(|it| SourceDecl::of(it.origin).is_some());
         declared.map(|it| Member { bindings: bindings.clone(), ..self.lookup.adopt(&it).into() }).collect()
     }
+}
+
+fn is_less_visible(own: Visibility, wanted: Visibility) -> bool {
+    own != wanted && own != Visibility::Public && wanted != Visibility::Private
+}
+
+/// Follows `AbstractExpectActualChecker.getCallablesCheckingIncompatibility`.
+fn allows_less(own: &Callable, wanted: &Callable, class: &Class) -> bool {
+    let modifiers = Flags::OPERATOR | Flags::INFIX | Flags::INLINE | Flags::CONST | Flags::VAR;
+    let is_closed =
+        own.modality == Modality::Final && wanted.modality != Modality::Final && class.modality != Modality::Final;
+    is_closed || is_less_visible(own.visibility, wanted.visibility) || !own.flags.contains(wanted.flags & modifiers)
 }

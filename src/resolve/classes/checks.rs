@@ -95,7 +95,7 @@ impl<'a> Resolver<'a> {
         if view.platform.is_none() { layout.metadata.contains_key(&set) } else { view.own_sets[0] != set }
     }
 
-    pub(super) fn deferred(&mut self, check: impl FnOnce(&mut Self)) {
+    pub(in crate::resolve) fn deferred(&mut self, check: impl FnOnce(&mut Self)) {
         if self.is_last_session() {
             // No sibling makes this check, so what it asks does not count. Nor may what it learns.
             let (before, around) = (self.outcome.problems.len(), self.lookup.suspected());

@@ -9,7 +9,7 @@ use crate::decl::{CallableKind, Class, ClassKind, Flags, Modality};
 use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::Name;
 use crate::resolve::Resolver;
-use crate::syntax::ast::{DeclId, Span};
+use crate::syntax::ast::{DeclId, DeclKind, Span};
 use crate::types::Gap;
 use crate::view::{ClassInfo, Member};
 
@@ -24,6 +24,9 @@ impl<'a> Resolver<'a> {
         }
         // A target checks the `actual` instead, even one that is generated and that we do not see.
         let is_checked = !class.flags.contains(Flags::EXPECT) || self.lookup.view.platform.is_none();
+        if is_checked && class.kind == ClassKind::Enum && info.supertypes.len() > 1 {
+            self.deferred(|this| this.check_plain_entries(id, info));
+        }
         let may_conflict = is_checked && (is_concrete(class) || info.supertypes.len() > 1);
         if may_conflict
             && info.shape.ancestors.len() > 2
@@ -34,6 +37,20 @@ impl<'a> Resolver<'a> {
                     this.inherited_groups(info, name).iter().for_each(|group| this.check_group(span, class, group));
                 }
             });
+        }
+    }
+
+    /// An entry without a body has only what its enum implements.
+    fn check_plain_entries(&mut self, id: DeclId, info: &ClassInfo) {
+        let is_abstract = |group: &Vec<Member>| group.iter().all(|it| it.callable.modality == Modality::Abstract);
+        let mut names = self.lookup.member_names(info.class.id).into_iter();
+        let Some(name) = names.find(|name| self.inherited_groups(info, *name).iter().any(is_abstract)) else { return };
+        for entry in self.class_body(id).members.iter().map(|member| self.ast.decl(*member)) {
+            if matches!(entry.kind, DeclKind::EnumEntry { body: None, .. }) && !info.class.flags.contains(Flags::EXPECT)
+            {
+                let message = OnDeclaration::NotImplemented(entry.name.name.into(), name.into());
+                self.error(entry.name.span, OfDeclaration::AbstractMemberNotImplementedByEnumEntry, message);
+            }
         }
     }
 
@@ -63,6 +80,7 @@ impl<'a> Resolver<'a> {
 
     fn check_group(&mut self, span: Span, class: &Class, group: &[Member]) {
         use OfDeclaration::*;
+        self.check_parameters_agree(span, class, group);
         let in_class = |member: &&Member| self.is_in_class(member);
         let (missing, present): (Vec<_>, Vec<_>) =
             group.iter().partition(|it| it.callable.modality == Modality::Abstract);
@@ -71,17 +89,53 @@ impl<'a> Resolver<'a> {
             OnDeclaration::NotImplemented(own.into(), name.into()),
             OnDeclaration::InheritedTwice(own.into(), name.into()),
         );
+
         match present[..] {
             _ if missing.iter().any(in_class) && is_concrete(class) => {
                 self.error(span, AbstractClassMemberNotImplemented, lacks)
             }
             _ if missing.iter().any(in_class) => {}
             [] if is_concrete(class) => self.error(span, AbstractMemberNotImplemented, lacks),
-            [] => {}
+            [] => self.check_abstract_types(span, class, &missing),
             [only] if in_class(&only) => self.check_inherited_type(span, class, only, &missing),
             [_] if missing.is_empty() => {}
             _ if present.iter().any(in_class) => self.error(span, ManyImplMemberNotImplemented, conflicts),
             _ => self.error(span, ManyInterfacesMemberNotImplemented, conflicts),
+        }
+    }
+
+    /// Follows `FirMultipleDefaultsInheritedFromSupertypesChecker` and `FirImplementationMismatchChecker`.
+    fn check_parameters_agree(&mut self, span: Span, class: &Class, group: &[Member]) {
+        for [one, other] in
+            group.iter().map(|it| &it.callable).filter(|it| !it.flags.contains(Flags::JAVA)).array_combinations()
+        {
+            let mut params = one.params.iter().zip(&other.params);
+            let code = if params.clone().any(|(one, other)| one.has_default && other.has_default) {
+                OfDeclaration::MultipleDefaultsInheritedFromSupertypes
+            } else if params.any(|(one, other)| one.name != other.name) {
+                OfDeclaration::DifferentNamesForTheSameParameterInSupertypes
+            } else {
+                continue;
+            };
+            self.error(
+                span,
+                code,
+                OnDeclaration::ConflictingParameters(class.id.display_name().into(), one.name.into()),
+            );
+        }
+    }
+
+    /// One of the abstract members must have a type that fits all the others.
+    fn check_abstract_types(&mut self, span: Span, class: &Class, members: &[&Member]) {
+        let mut fits_all = |member: &&Member| {
+            let own = member.bindings.apply(self.return_type(member));
+            members.iter().all(|base| self.unmet_type(own, &member.callable, base).is_none())
+        };
+        if let [first, others @ ..] = members
+            && !others.is_empty()
+            && !members.iter().any(&mut fits_all)
+        {
+            self.check_inherited_type(span, class, first, others);
         }
     }
 

@@ -47,7 +47,9 @@ impl<'a> Resolver<'a> {
     /// The members that the callable surely overrides.
     pub(in crate::resolve) fn overridden(&self, class: &ClassInfo, callable: &Callable) -> Vec<Member> {
         let mut bases = self.bases_with_signature(class, callable);
-        bases.retain(|base| !self.is_objective_c(&base.callable));
+        let has_selector =
+            |base: &Callable| base.params.iter().zip(&callable.params).all(|(one, other)| one.name == other.name);
+        bases.retain(|base| !self.is_objective_c(&base.callable) || has_selector(&base.callable));
         bases
     }
 
@@ -92,6 +94,9 @@ impl<'a> Resolver<'a> {
             bases.retain(|base| base.callable.returns.is_some_and(|ty| self.has_same_supertypes_on_platform(ty)));
             self.check_overriding_type(self.ast.decl(id).name.span, callable, &bases);
         }
+        if id.is_local() {
+            self.suspect_local_override(id, callable, class);
+        }
         self.deferred_unless_expect(callable.flags, |this| {
             let (span, bases) = (this.ast.decl(id).name.span, this.overridden(class, callable));
             if bases.is_empty() && this.bases_with_signature(class, callable).is_empty() {
@@ -111,6 +116,21 @@ impl<'a> Resolver<'a> {
             this.check_overriding_type(span, callable, &bases);
             this.check_overridden_markers(span, callable, &bases);
         });
+    }
+
+    /// The platform's classes decide on these, and a local class cannot be held against them.
+    fn suspect_local_override(&mut self, id: DeclId, callable: &Callable, class: &ClassInfo) {
+        let decl = self.ast.decl(id);
+        let is_inferred = match &decl.kind {
+            DeclKind::Function(function) => function.returns.is_none(),
+            DeclKind::Property(property) => property.ty.is_none() && property.constructor_param.is_none(),
+            _ => false,
+        };
+        if is_inferred {
+            let bases = self.overridden(class, callable);
+            self.suspecting(|this| this.check_overriding_type(decl.name.span, callable, &bases));
+        }
+        self.suspect_local_throws(id, callable);
     }
 
     /// A local class cannot be held against the leaf's view, so on a target only such types are checked in it. What the

@@ -35,6 +35,17 @@ impl Resolver<'_> {
         }
     }
 
+    /// An `expect` class in the list is not the one that the overridden member has on the platform.
+    pub(super) fn suspect_local_throws(&mut self, id: DeclId, function: &Callable) {
+        let mut thrown = thrown_by(function).into_iter().filter_map(|class| self.lookup.header(class));
+        if thrown.any(|class| {
+            class.flags.contains(Flags::EXPECT) && class.id.package() != "kotlin" && !self.lookup.is_own(class.origin)
+        }) {
+            let message = OnDeclaration::OtherThrows(function.name.into());
+            self.suspect(self.span_of_throws(id), OfDeclaration::IncompatibleThrowsOverride, message);
+        }
+    }
+
     /// It runs in the leaf's view. `own` is that of the function's source set.
     pub(super) fn check_throws_override(&mut self, own: &Lookup<'_>, id: DeclId) {
         let Some(function) = source::signature(own.db, own.id, self.reader.file, id) else { return };

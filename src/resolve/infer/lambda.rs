@@ -14,7 +14,7 @@ use crate::resolve::jumps::Frame;
 use crate::resolve::scope::Role;
 use crate::resolve::value::{Expect, Value};
 use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, ExprKind, FunctionDecl, Ident, Lambda, Pattern, Span, Stmt};
-use crate::types::{Bound, Colour, FunctionKind, FunctionType, Gap, Marks, Solver, Type, variable_of};
+use crate::types::{Bound, Colour, FunctionKind, FunctionType, Gap, Marks, Solver, Type, TypeKind, variable_of};
 
 #[derive(Clone)]
 pub struct FunctionLiteral<'a> {
@@ -166,7 +166,9 @@ impl<'a> Resolver<'a> {
         let expected = self.solver.resolved(expected);
         let function = match expected.as_function() {
             _ if variable_of(expected).is_some() => None,
-            _ if expected.is_unknown() => Some(literal.own_shape(expected, expected)),
+            _ if matches!(expected.kind(), TypeKind::Unknown(_) | TypeKind::Dynamic) => {
+                Some(literal.own_shape(expected, expected))
+            }
             wanted => {
                 let shape = match wanted {
                     Some(wanted) => literal.shaped_like(&wanted),

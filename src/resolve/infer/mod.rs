@@ -26,6 +26,16 @@ pub struct Group {
     first: u32,
 }
 
+/// A type variable of which nothing was known.
+#[derive(Clone, Copy)]
+pub struct Uninformed {
+    pub id: u32,
+    /// The compiler surely knows no more.
+    pub is_sure: bool,
+    /// Its call is an argument of another generic one, which is the one that fails.
+    pub is_nested: bool,
+}
+
 /// A lambda or reference that waits for its parameter types.
 #[derive(Clone)]
 pub struct Pending<'a> {
@@ -289,14 +299,17 @@ impl<'a> Resolver<'a> {
             |id: &u32| self.solver.constraints(*id).all(|it| it.bound == Bound::Upper || it.ty.as_class().is_none());
         let id =
             open.iter().copied().find(is_bounded).or_else(|| open.iter().copied().find(is_plain)).unwrap_or(open[0]);
-        // The compiler gets more out of a variable's place in the constraints of others than we do.
-        let is_mentioned = (group.first..self.solver.next_variable()).any(|other| {
+        let mentions = |other: &u32| {
             let mut mentioned = Vec::new();
-            self.solver.constraints(other).for_each(|it| self.solver.variables_in(it.ty, &mut mentioned));
-            other != id && mentioned.contains(&id)
-        });
-        if !is_mentioned && !self.solver.has_dependent_bound(id) && !self.has_argument_constraint(id, group.first) {
-            self.uninformed.push(id);
+            self.solver.constraints(*other).for_each(|it| self.solver.variables_in(it.ty, &mut mentioned));
+            *other != id && mentioned.contains(&id)
+        };
+        if !self.has_argument_constraint(id, group.first) {
+            let others: Vec<u32> = (group.first..self.solver.next_variable()).filter(mentions).collect();
+            // The compiler gets more out of a variable's place in the constraints of one that is fixed than we do.
+            let is_sure =
+                !self.solver.has_dependent_bound(id) && !others.iter().any(|other| self.solver.is_fixed(*other));
+            self.uninformed.push(Uninformed { id, is_sure, is_nested: !others.is_empty() });
         }
         self.solver.fix(id, group.first);
     }

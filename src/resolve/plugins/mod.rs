@@ -5,6 +5,7 @@
 //! [`Colour`](crate::types::Colour).
 
 mod compose;
+mod marks;
 mod serialization;
 
 use self::compose::Composing;
@@ -56,5 +57,6 @@ impl<'a> Resolver<'a> {
         scopes: &ClassScopes<'a>,
     ) {
         self.check_serializable_class(id, body, class, scopes);
+        self.suspect_lost_marks(id, class);
     }
 }

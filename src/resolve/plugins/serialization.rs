@@ -4,6 +4,7 @@
 use crate::decl::{Class, ClassKind, Flags};
 use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::ClassId;
+use crate::project::SERIALIZATION_PLUGIN;
 use crate::resolve::Resolver;
 use crate::resolve::classes::ClassScopes;
 use crate::syntax::ast::{Annotation, ClassDecl, DeclId, DeclKind, Modifiers, Span, TypeRef, TypeRefKind};
@@ -30,10 +31,14 @@ impl<'a> Resolver<'a> {
         class: &Class,
         scopes: &ClassScopes<'a>,
     ) {
+        let decl = self.ast.decl(id);
+        if self.lookup.view.settings.has_plugin(SERIALIZATION_PLUGIN) {
+            self.suspect_named_classes(&decl.annotations);
+            body.members.iter().for_each(|member| self.suspect_named_classes(&self.ast.decl(*member).annotations));
+        }
         if !class.flags.contains(Flags::SERIALIZABLE) || class.flags.contains(Flags::EXPECT) {
             return;
         }
-        let decl = self.ast.decl(id);
         let annotation = self.find_annotation(&decl.annotations, serializable());
         let is_generated = annotation.is_none_or(|it| it.args.is_empty())
             || class.annotations.has(class_id!("kotlinx.serialization/KeepGeneratedSerializer"));
@@ -51,6 +56,22 @@ impl<'a> Resolver<'a> {
                 .members
                 .iter()
                 .all(|member| self.scoped(|this| this.check_serializable_property(body, *member, scopes)));
+        }
+    }
+
+    /// The plugin needs the constructor of a serializer, and the properties of a class that it makes one for.
+    fn suspect_named_classes(&mut self, annotations: &'a [Annotation]) {
+        for mark in [serializable(), class_id!("kotlinx.serialization/Serializer")] {
+            let Some(annotation) = self.find_annotation(annotations, mark) else { continue };
+            for class in self.class_literals(annotation).into_iter().filter_map(|id| self.lookup.header(id)) {
+                if class.kind == ClassKind::Class
+                    && class.flags.contains(Flags::EXPECT)
+                    && !self.lookup.is_own(class.origin)
+                {
+                    let message = OnDeclaration::UnsureSerializer(class.id.relative().into());
+                    self.suspect(annotation.ty.span, OfDeclaration::SerializerNotFound, message);
+                }
+            }
         }
     }
 
@@ -118,8 +139,13 @@ impl<'a> Resolver<'a> {
         }
         if !self.has_serializer(class) {
             let message = OnDeclaration::NoSerializer(class.id.display_name().into());
+            // Today an annotation on the inferred type may name one, which we do not keep.
+            if written.is_none() && self.lookup.view.reads_metadata {
+                self.suspect(span, OfDeclaration::SerializerNotFound, message.clone());
+            }
             return self.error(span, OfDeclaration::SerializerNotFound, message);
         }
+
         // A serializer of the class's own may need none for the arguments.
         if class.annotations.listed(serializable()).next().is_some() {
             return;

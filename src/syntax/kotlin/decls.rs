@@ -178,7 +178,10 @@ impl Lowering {
                     property.getter = Some(self.accessor(child).into())
                 }
                 K::PROPERTY_ACCESSOR => property.setter = Some(self.accessor(child).into()),
-                K::BACKING_FIELD => property.field = Some((self.optional_type(child), self.optional_expr(child))),
+                K::BACKING_FIELD => {
+                    property.field = Some((self.optional_type(child), self.optional_expr(child)));
+                    property.field_annotations = self.modifier_annotations(child);
+                }
                 _ => {}
             }
         }

@@ -1,6 +1,7 @@
 //! The hooks through which compiler plugins add declarations, as with K2's `FirDeclarationGenerationExtension`. The rest of
 //! `view` calls only these. The plugins' checks are behind the hooks of `resolve/plugins`.
 
+mod all_open;
 mod serialization;
 
 use super::Lookup;
@@ -10,6 +11,11 @@ use crate::name::{ClassId, Name};
 /// Lets the plugins mark a source class and announce its nested classes.
 pub fn complete_header(lookup: &Lookup<'_>, class: &mut Class) {
     serialization::prepare(lookup, class);
+}
+
+/// Whether the class and its members are open where they write no modality.
+pub fn opens(lookup: &Lookup<'_>, class: &Class) -> bool {
+    all_open::opens(lookup, class)
 }
 
 /// A class that no source or library declares.

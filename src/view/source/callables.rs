@@ -18,6 +18,7 @@ use crate::syntax::ast::{
     TypeRefKind,
 };
 use crate::types::{Gap, Type};
+use crate::view::plugins;
 use crate::{class_id, name};
 
 impl<'a> Reader<'a> {
@@ -99,6 +100,11 @@ impl<'a> Reader<'a> {
             (false, true, false) => Modality::Abstract,
             (true, ..) | (_, true, _) => Modality::Open,
             _ if decl.modifiers.contains(Modifiers::OVERRIDE) => Modality::Open,
+            _ if !decl.modifiers.contains(Modifiers::PRIVATE)
+                && owner.is_some_and(|it| plugins::opens(self.lookup, it)) =>
+            {
+                Modality::Open
+            }
             _ => Modality::Final,
         })
     }
@@ -120,6 +126,8 @@ impl<'a> Reader<'a> {
             let of_alias = alias.iter().flat_map(|alias| &alias.annotations.of_expansion).copied();
             callable.annotations.of_composable_types.extend(own.into_iter().chain(of_alias));
         }
+        callable.annotations.of_expansion =
+            self.classes_of(function.returns.iter().flat_map(|it| &it.annotations), scope).into();
         callable.contract = self.contract(&function.params, function.body.as_ref(), scope);
         callable.flags.set(Flags::OPERATOR, self.ast.is_java || callable.flags.contains(Flags::OPERATOR));
     }
@@ -132,6 +140,8 @@ impl<'a> Reader<'a> {
             Some(param) => Some(self.param(param, scope).ty),
             None => written.map(|written| self.resolve_declared(written, &decl.annotations, scope)),
         };
+        callable.annotations.of_expansion =
+            self.classes_of(written.iter().flat_map(|it| &it.annotations), scope).into();
         if let Some(getter) = &property.getter {
             callable.contract = self.contract(&[], getter.body.as_ref(), scope);
             callable.add_getter(self.annotations(&getter.annotations, scope).0);
@@ -166,10 +176,9 @@ impl<'a> Reader<'a> {
             Some(ty) => self.resolve_declared(ty, &written.annotations, scope),
             None => Type::unknown(Gap::NotInferred),
         };
-        let on_receiver = written.ty.iter().filter_map(|ty| match &ty.kind {
-            TypeRefKind::Function(function) => Some([ty, function.receiver.as_ref()?]),
-            _ => None,
-        });
+        let has_receiver = ty.as_class().is_some_and(|class| class.marks.has_receiver);
+        let receiver_annotations =
+            written.ty.iter().filter(|_| has_receiver).flat_map(|it| self.receiver_marks(it, scope)).collect();
         let vararg_element = written.modifiers.contains(Modifiers::VARARG).then_some(ty);
         Param {
             name: written.name.name,
@@ -180,7 +189,7 @@ impl<'a> Reader<'a> {
             },
             vararg_element,
             annotations: self.classes_of(&written.annotations, scope),
-            receiver_annotations: self.classes_of(on_receiver.flatten().flat_map(|ty| &ty.annotations), scope),
+            receiver_annotations,
             has_default: written.default.is_some(),
             no_infer: written.ty.as_ref().is_some_and(is_marked_no_infer),
             inlining: Inlining::of_modifiers(
@@ -188,6 +197,18 @@ impl<'a> Reader<'a> {
                 written.modifiers.contains(Modifiers::CROSSINLINE),
             ),
         }
+    }
+
+    /// The annotations on a type and on its receiver, and the aliases that the two are written as.
+    pub fn receiver_marks(&mut self, written: &TypeRef, scope: &TypeScope) -> Vec<ClassId> {
+        let mut marks = self.classes_of(&written.annotations, scope).into_vec();
+        match &written.kind {
+            TypeRefKind::Function(function) => {
+                marks.extend(function.receiver.iter().flat_map(|it| self.receiver_marks(it, scope)))
+            }
+            _ => marks.extend(self.written_classifier(written, scope).filter(|id| self.lookup.alias(*id).is_some())),
+        }
+        marks
     }
 
     /// Whoever checks the declaration reads the annotations again, for their arguments.

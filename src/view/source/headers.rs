@@ -7,7 +7,7 @@ use crate::class_id;
 use crate::decl::{Annotations, Class, ClassKind, Flags, Modality, TypeAlias, TypeParamDecl, Visibility};
 use crate::name::ClassId;
 use crate::project::Platform;
-use crate::syntax::ast::{self, ClassKeyword, DeclId, DeclKind, Modifiers};
+use crate::syntax::ast::{self, ClassKeyword, DeclId, DeclKind, Modifiers, TypeRefKind};
 use crate::types::{Type, Variance};
 use crate::view::{FileId, plugins};
 
@@ -148,6 +148,9 @@ impl Reader<'_> {
             origin: self.origin(id),
             ..class
         };
+        if modality_of(decl.modifiers).is_none() && plugins::opens(self.lookup, &class) {
+            class.modality = Modality::Open;
+        }
         plugins::complete_header(self.lookup, &mut class);
         Some(class)
     }
@@ -166,7 +169,12 @@ impl Reader<'_> {
         let mut annotations = self.annotations(&decl.annotations, around).0;
         annotations.of_expansion = self.quietly(|reader| reader.annotations(&target.annotations, around)).0.classes;
         if let Some(inner) = self.written_classifier(target, &scope).and_then(|id| self.lookup.alias(id)) {
-            annotations.of_expansion.extend(&inner.annotations.of_expansion);
+            annotations.of_expansion.extend(inner.annotations.of_expansion.iter().chain([&inner.id]));
+        }
+        if let TypeRefKind::Function(function) = &target.kind
+            && let Some(receiver) = &function.receiver
+        {
+            annotations.of_expansion.extend(self.receiver_marks(receiver, &scope));
         }
         Some(TypeAlias {
             id: class_id_of(self.ast, self.file, id),
