@@ -1,8 +1,12 @@
 //! Which files count as sources, and what is said of those that cannot be reached.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
+#[cfg(target_os = "linux")]
+use std::{
+    ffi::OsStr,
+    os::unix::ffi::OsStrExt,
+    os::unix::fs::{MetadataExt, PermissionsExt},
+};
 
 use super::*;
 

@@ -63,7 +63,9 @@ class Runner:
 
     def time(self, *command: str | Path) -> Cost:
         cpu, start = self.cpu(), time.perf_counter()
-        ran = subprocess.run(command, cwd=self.checkout, env=self.environment, capture_output=True, text=True)
+        ran = subprocess.run(
+            command, cwd=self.checkout, env=self.environment, capture_output=True, text=True, check=False
+        )
         cost = Cost(time.perf_counter() - start, self.cpu() - cpu)
         # A check may have findings, and a trial build may fail.
         if ran.returncode not in (0, 1, 3):
