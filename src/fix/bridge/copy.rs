@@ -99,7 +99,7 @@ impl<'a> Copying<'_, 'a> {
             _ => None,
         });
         let hosts = decls(ast, &self.piece.outer).filter(|decl| decl.span.covers(ast.decl(self.piece.host).span));
-        let host = hosts.map(|decl| decl.name).filter(|it| !it.name.is_empty() && it.name != "<init>").last();
+        let host = hosts.map(|decl| decl.name).rfind(|it| !it.name.is_empty() && it.name != "<init>");
         let words = |name: &str| name.split(|it: char| !it.is_alphanumeric()).map(capitalized).join("");
         format!("platform{}", own.iter().chain(&host).map(|it| words(&it.name)).join("In"))
     }
