@@ -341,6 +341,7 @@ fn code_that_would_mean_something_else_in_another_function_is_not_copied() {
         "class Box { var size = 0\n    set(value) { field = put(1, field).length } }",
         "open class Base { open fun f() = \"\" }\nclass Own : Base() { override fun f() = put(1, super.f()) }",
         "inline fun f(note: Int) = put(1, note)",
+        "fun f(note: Int?) { all@ while (true) put(1, note ?: break@all) }",
     ] {
         let project = project(&with_literal_overload(app));
         assert_eq!(run_fix(&project).0, 1, "{app}");

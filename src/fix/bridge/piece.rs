@@ -66,11 +66,15 @@ impl<'a> Piece<'a> {
             }
             Self { span, is_body, host, outer: outer.to_vec(), nodes }
         };
-        let fits = |span: Span| source.at(span).lines().nth(MAX_LINES).is_none() && !source.at(span).contains("\"\"\"");
+        let fits = |span: Span| {
+            let (before, text) = (&source.text[..span.start as usize], source.at(span));
+            // A label is no part of the span, and would stay behind. `$name` cannot take a call.
+            let stands_free = !before.trim_end().ends_with('@') && !before.ends_with('$');
+            stands_free && text.lines().nth(MAX_LINES).is_none() && !text.contains("\"\"\"")
+        };
         let expressions = (depth + 1..path.len()).rev().filter_map(|index| {
             let expr = path[index].expr().filter(|expr| fits(expr.span) && is_replaceable(expr, path[index - 1]))?;
-            let is_in_template = source.text[..expr.span.start as usize].ends_with('$');
-            (!is_in_template).then(|| piece(expr.span, false, &path[..index], vec![path[index]]))
+            Some(piece(expr.span, false, &path[..index], vec![path[index]]))
         });
         let body = statements(source.ast, source.ast.decl(host)).filter(|span| span.covers(place) && fits(*span));
         let body = body.map(|span| {
