@@ -109,9 +109,13 @@ pub fn declarations(lookup: &Lookup<'_>, id: ClassId) -> impl Iterator<Item = Fo
             set_index(lookup.db, files).classifiers.get(&id).map(|indexed| Found::Source(*indexed, view))
         }
         Provider::Library(library) => {
-            let found = lookup.layout[library].content.as_ref().ok()?.classifier(id)?;
-            let is_java = matches!(&found, Classifier::Class(class) if class.flags.contains(Flags::JAVA));
-            (is_java || !lookup.view.java_only.contains(&library)).then_some(Found::Decoded(found))
+            let content = lookup.layout[library].content.as_ref().ok()?;
+            let found = content.classifier(id)?;
+            let has = |flag| matches!(&found, Classifier::Class(class) if class.flags.contains(flag));
+            // A jar's only `expect` classes are optional annotations, which shared code with the flag does not get.
+            let is_withheld = has(Flags::EXPECT) && lookup.view.reads_metadata && !content.is_klib();
+            (!is_withheld && (has(Flags::JAVA) || !lookup.view.java_only.contains(&library)))
+                .then_some(Found::Decoded(found))
         }
     })
 }
