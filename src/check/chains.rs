@@ -6,12 +6,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use super::collect::enclosing;
+use super::collect::{declarations_around, enclosing};
 use crate::finding::{Code, Evidence, Finding};
 use crate::syntax::ast::{DeclId, Span};
 use crate::view::{FileId, syntax};
 
 const MAX_CHAINS: usize = 3;
+/// A longer chain ends at a finding that has chains of its own.
+const MAX_LENGTH: usize = 12;
 
 /// For each declaration with an inferred type, where it is used.
 #[derive(Default)]
@@ -34,11 +36,10 @@ impl Uses {
             by_declaration.entry((*file, finding.enclosing.clone())).or_default().push(index);
         }
         let users = |(file, finding): &(FileId, &mut Finding)| -> Vec<usize> {
-            let is_named =
-                |decl: &crate::syntax::ast::Decl| decl.name.span.start as usize == finding.location.range.start;
-            let decl =
-                (finding.code == Code::InferenceChange).then(|| ast(*file).decls.iter().position(is_named)).flatten();
-            let uses = decl.and_then(|decl| self.0.get(&(*file, DeclId(decl as u32)))).into_iter().flatten();
+            let start = finding.location.range.start as u32;
+            let mut around = declarations_around(ast(*file), start).filter(|_| finding.code == Code::InferenceChange);
+            let decl = around.find(|(_, decl)| decl.name.span.start == start);
+            let uses = decl.and_then(|(id, _)| self.0.get(&(*file, id))).into_iter().flatten();
             uses.filter_map(|(file, span)| by_declaration.get(&(*file, enclosing(ast(*file), *span))))
                 .flatten()
                 .copied()
@@ -53,7 +54,7 @@ impl Uses {
                 for &to in edges[from].iter().filter(|to| seen.insert(**to)) {
                     let Finding { enclosing, code, location, .. } = &*findings[to].1;
                     let chain = [&chain[..], std::slice::from_ref(enclosing)].concat();
-                    match edges[to].is_empty() {
+                    match edges[to].is_empty() || chain.len() == MAX_LENGTH {
                         true => chains.push(Evidence::Reaches {
                             chain,
                             code: *code,

@@ -24,7 +24,7 @@ use crate::finding::{
 };
 use crate::project::{Dependency, Module};
 use crate::syntax::LineIndex;
-use crate::syntax::ast::{self, Span};
+use crate::syntax::ast::{self, DeclId, Span};
 use crate::view::{Compilation, FileId, Fragment, SetId, SourceDecl, SourceFile, ViewId, syntax};
 
 /// A source set in which fewer references resolve is unchecked as a whole, instead of line by line.
@@ -401,8 +401,16 @@ fn is_test(source_set: &str) -> bool {
 }
 
 pub fn enclosing(file: &ast::File, site: Span) -> String {
-    let around = file.decls.iter().filter(|decl| decl.span.start <= site.start && site.start < decl.span.end);
-    around.map(|decl| decl.name.name).filter(|name| !name.is_empty()).join(".")
+    declarations_around(file, site.start).map(|(_, decl)| decl.name.name).filter(|name| !name.is_empty()).join(".")
+}
+
+/// Those outside bodies, outermost first.
+pub fn declarations_around(file: &ast::File, offset: u32) -> impl Iterator<Item = (DeclId, &ast::Decl)> {
+    let next = file.top_level.partition_point(|id| file.decl(*id).span.start <= offset);
+    let id_at = |index: Option<usize>| Some(file.top_level.get(index?)?.0);
+    let ids = id_at(next.checked_sub(1)).unwrap_or(0)..id_at(Some(next)).unwrap_or(file.decls.len() as u32);
+    ids.map(|id| (DeclId(id), file.decl(DeclId(id))))
+        .filter(move |(_, it)| (it.span.start..it.span.end).contains(&offset))
 }
 
 fn add_target(targets: &mut Vec<String>, job: &Job) {

@@ -35,6 +35,7 @@ pub struct Routine {
     pub is_static: bool,
 }
 
+#[derive(Clone)]
 pub struct Compiled {
     pub routine: Routine,
     pub behaviour: Behaviour<Routine>,

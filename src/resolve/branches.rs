@@ -1,6 +1,8 @@
 //! `if`, `try` and `?:`, and the type of an expression with several branches. Follows `FirSyntheticCallGenerator`: the
 //! branches are inferred as the arguments of a made-up `fun <K> select(vararg branches: K): K`.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Resolver;
 use super::flow::{Assumption, Flow, Implications};
 use super::infer::Group;
@@ -8,8 +10,21 @@ use super::jumps::JumpCount;
 use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
 use crate::diagnostic::{OfUse, OnUse};
-use crate::syntax::ast::{Expr, Span, Try};
+use crate::syntax::ast::{Expr, ExprKind, Span, Try};
 use crate::types::{Contents, Type, Types};
+
+/// A longer chain is inferred as one `when`. Each nested `if` has a type variable, and relating them takes cubic time.
+const MAX_NESTED_IFS: usize = 32;
+
+/// The condition and the two branches of each `if` that follows an `else`, and has one of its own.
+fn else_ifs(otherwise: Option<&Expr>) -> impl Iterator<Item = (&Expr, Option<&Expr>, Option<&Expr>)> {
+    let mut next = otherwise;
+    std::iter::from_fn(move || {
+        let ExprKind::If { condition, then, otherwise: Some(otherwise) } = &next?.kind else { return None };
+        next = Some(otherwise);
+        Some((&**condition, then.as_deref(), next))
+    })
+}
 
 impl Expect {
     /// What is expected of each branch.
@@ -87,19 +102,28 @@ impl<'a> Resolver<'a> {
         expect: Expect,
     ) -> Value {
         let expect = if otherwise.is_none() && !expect.drops_value() { Expect::Statement } else { expect };
-        let condition = self.condition(condition);
-        let group = self.begin();
+        let mut links: SmallVec<[_; 1]> = smallvec![(condition, then, otherwise)];
+        if else_ifs(otherwise).nth(MAX_NESTED_IFS).is_some() {
+            links.extend(else_ifs(otherwise));
+        }
         let branch = |this: &mut Self, body: Option<&'a Expr>| {
             body.map_or_else(|| Value::new(Type::unit(), span), |body| this.expr(body, expect.of_branch()))
         };
-        let failed = self.branch(&condition, Assumption::Is(true), Assumption::Is(false));
-        let others = otherwise.map_or_else(Span::default, |body| body.span);
-        let then = self.in_branch(others, |this| branch(this, then));
-        let taken = std::mem::replace(&mut self.flow, failed);
-        let otherwise = branch(self, otherwise);
-        let ends = [(taken.clone(), then.ty), (self.flow.clone(), otherwise.ty)];
-        self.merge(taken);
-        let value = self.branching_value(group, &[then, otherwise], span, expect);
+        let (mut group, mut values, mut ends) = (None, SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
+        for (condition, then, otherwise) in links.iter().copied() {
+            let condition = self.condition(condition);
+            group.get_or_insert_with(|| self.begin());
+            let failed = self.branch(&condition, Assumption::Is(true), Assumption::Is(false));
+            let others = otherwise.map_or_else(Span::default, |body| body.span);
+            let then = self.in_branch(others, |this| branch(this, then));
+            ends.push((std::mem::replace(&mut self.flow, failed), then.ty));
+            values.push(then);
+        }
+        let otherwise = branch(self, links[links.len() - 1].2);
+        values.push(otherwise);
+        ends.push((self.flow.clone(), otherwise.ty));
+        ends.iter().rev().skip(1).for_each(|(taken, _)| self.merge(taken.clone()));
+        let value = self.branching_value(group.expect("there is a first link"), &values, span, expect);
         self.drop_endless_branches(&ends);
         value
     }

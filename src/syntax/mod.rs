@@ -7,6 +7,7 @@ mod text;
 pub mod walk;
 
 pub use kotlin::anchors::{Anchors, DeclAnchors, anchors};
+pub use kotlin::has_identifier;
 pub use text::{LineIndex, normalize, raw_offsets};
 
 use std::fs;

@@ -105,9 +105,10 @@ impl ClassInfo {
 /// Every declaration of `id`: an `actual` first, then the `expect` that it hides.
 pub fn declarations(lookup: &Lookup<'_>, id: ClassId) -> impl Iterator<Item = Found> {
     lookup.providers(id.package().into()).filter_map(move |provider| match provider {
-        Provider::Sources { files, view, .. } => {
-            set_index(lookup.db, files).classifiers.get(&id).map(|indexed| Found::Source(*indexed, view))
-        }
+        Provider::Sources { files, view, .. } => set_index(lookup.db, files)
+            .classifiers
+            .get(&id)
+            .map(|indexed| Found::Source(*indexed, lookup.declaring(view))),
         Provider::Library(library) => {
             let content = lookup.layout[library].content.as_ref().ok()?;
             let found = content.classifier(id)?;

@@ -35,8 +35,8 @@ pub struct Lookup<'a> {
     pub(super) differs: Cell<Siblings>,
     classes: RefCell<FxHashMap<ClassId, Known<'a>>>,
     pub(super) imports: ImportCache<'a>,
-    /// The view's own table, and that of its standard libraries.
-    pub(super) packages: OnceCell<(&'a PackageTable, Option<&'a PackageTable>)>,
+    pub(super) packages: OnceCell<&'a PackageTable>,
+    pub(super) standard_packages: OnceCell<&'a PackageTable>,
     members: Answers<(ClassId, Name), &'a [Member]>,
     expansions: Answers<Type, Type>,
     locals: RefCell<FxHashMap<ClassId, LocalClass>>,
@@ -72,6 +72,7 @@ impl<'a> Lookup<'a> {
             differs: Cell::default(),
             imports: ImportCache::default(),
             packages: OnceCell::new(),
+            standard_packages: OnceCell::new(),
             members: RefCell::default(),
             expansions: RefCell::default(),
             locals: RefCell::default(),

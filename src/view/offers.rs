@@ -95,17 +95,17 @@ fn are_paired(layout: &Layout, views: [&View; 2], providers: [Provider; 2], plac
 
 impl<'a> Lookup<'a> {
     pub(super) fn table(&self) -> &'a PackageTable {
-        self.tables().0
+        self.packages.get_or_init(|| package_table(self.db, self.id, ()))
     }
 
-    fn tables(&self) -> (&'a PackageTable, Option<&'a PackageTable>) {
-        let table = |view| package_table(self.db, view, ());
-        *self.packages.get_or_init(|| (table(self.id), self.view.standard.as_ref().map(|it| table(it.view))))
+    fn standard_table(&self) -> Option<&'a PackageTable> {
+        let standard = self.view.standard.as_ref()?;
+        Some(self.standard_packages.get_or_init(|| package_table(self.db, standard.view, ())))
     }
 
     /// Those that have the package, here or in a sibling. Asking suspects nothing.
     pub(super) fn offers(&self, package: Name) -> impl Iterator<Item = &'a Offer> + use<'a> {
-        let (table, standard) = self.tables();
+        let (table, standard) = (self.table(), self.standard_table());
         let mut positions = table.packages.get(&package).cloned().unwrap_or_default();
         if let Some(others) = standard.and_then(|it| it.packages.get(&package)) {
             positions.extend(others.iter().map(|position| table.standard[*position as usize]));

@@ -153,7 +153,8 @@ impl<'a> Lookup<'a> {
     fn provided(&self, provider: Provider, package: Name, name: Name) -> Vec<Arc<Callable>> {
         match provider {
             Provider::Sources { files, view, .. } => {
-                let decls = set_index(self.db, files).callables.get(&(package, name)).into_iter().flatten();
+                let Some(decls) = set_index(self.db, files).callables.get(&(package, name)) else { return Vec::new() };
+                let (view, decls) = (self.declaring(view), decls.iter());
                 decls
                     .filter_map(|(file, decl)| self.signature(SourceDecl { view, file: *file, decl: *decl }))
                     .map(|own| self.adopt(own))

@@ -11,10 +11,19 @@ use super::{Db, Layout, Lookup, Provider, SourceFile, ViewId, syntax};
 use crate::decl::Flags;
 use crate::name::Name;
 use crate::project::Platform;
+use crate::syntax::has_identifier;
 
 /// The set's metadata view if it gives the set's code all the answers that `view` does, and else `view` itself.
 pub fn stand_in(db: &dyn Db, view: ViewId) -> ViewId {
     Layout::of(db)[view].similar.filter(|metadata| answers_alike(db, view, *metadata)).unwrap_or(view)
+}
+
+impl Lookup<'_> {
+    /// The view in which to read what a provider with this view declares.
+    pub(super) fn declaring(&self, view: ViewId) -> ViewId {
+        // Finding a stand-in asks the shared views, so those must not need one.
+        if self.view.has_flag && !self.view.reads_metadata { stand_in(self.db, view) } else { view }
+    }
 }
 
 #[salsa::tracked(returns(copy))]
@@ -85,7 +94,10 @@ fn means_the_same<'a>(own: &'a Lookup<'a>, metadata: &'a Lookup<'a>, package: Na
                     .map(|it| it.callable.package)
                     .collect()
             };
-            own.file_classifier(id, name) == metadata.file_classifier(id, name) && callables(own) == callables(metadata)
+            let is_same = own.file_classifier(id, name) == metadata.file_classifier(id, name)
+                && callables(own) == callables(metadata);
+            // It may be a word of a comment.
+            is_same || !has_identifier(text, &name)
         })
     })
 }

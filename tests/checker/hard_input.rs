@@ -40,6 +40,24 @@ fn a_large_when() {
 }
 
 #[test]
+fn a_long_chain_of_else_ifs() {
+    let branches = (0..900).map(|number| format!("if (key == {number}) listOf({number}) else ")).join("\n");
+    assert_resolves_to_int(&format!("fun pick(key: Int) = {branches} emptyList()"), "pick(1).first()");
+}
+
+#[test]
+fn each_of_many_private_namesakes_belongs_to_its_file() {
+    let file = |number| {
+        let value = if number % 2 == 0 { "1" } else { "\"\"" };
+        format!("-- app/commonMain/File{number}.kt\nprivate val tag = {value}\nfun show{number}() = println(tag)\n")
+    };
+    let (status, report) = check(&project(&format!("module app:\n{}", (0..200).map(file).join(""))));
+    let shifted = report["findings"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap().to_owned());
+    let even = (0..200).step_by(2).map(|number| format!("app/commonMain/File{number}.kt"));
+    assert_eq!((status, shifted.sorted().collect_vec()), (0, even.sorted().collect_vec()));
+}
+
+#[test]
 fn deeply_nested_lambdas_that_choose_an_overload() {
     assert_resolves_to_int("", &format!("{}listOf(it){}.first()", "listOf(1).flatMap { ".repeat(30), " }".repeat(30)));
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 use kmp_sepcheck::check::{Checker, Mode, Scope};
+use kmp_sepcheck::finding::Report;
 use kmp_sepcheck::project::{self, LoadOptions, Project};
 use kmp_sepcheck::view::Database;
 use proptest::prelude::Rng;
@@ -100,6 +101,41 @@ fn edits_that_reorder_what_a_file_looks_up_make_no_new_query_keys() {
         *keys.lock().unwrap()
     });
     assert_eq!(totals.dedup().count(), 1);
+}
+
+#[test]
+fn code_that_cannot_differ_is_resolved_once_for_all_targets() {
+    let inferences = |code: &str, mode| {
+        let (folder, count) = (super::shared_code(code), Arc::new(Mutex::new(0)));
+        let seen = count.clone();
+        let db = Database::observed(move |event| {
+            if let salsa::EventKind::WillExecute { database_key } = event.kind {
+                *seen.lock().unwrap() += usize::from(format!("{database_key:?}").starts_with("infer_declaration("));
+            }
+        });
+        Checker::in_database(db, load(folder.path()), Scope::default(), mode).unwrap().check();
+        *count.lock().unwrap()
+    };
+    let plain = "fun lengths(words: List<String>) = words.map { it.length + 1 }";
+    assert_eq!([Mode::Once, Mode::Exhaustive].map(|mode| inferences(plain, mode)), [1, 4]);
+    // Only the JVM has an overload for `Int`.
+    assert_eq!(inferences("fun show() = println(1)", Mode::Once), 2);
+}
+
+#[test]
+fn a_file_has_the_same_findings_when_only_its_module_is_checked() {
+    let folder = project(&recorded_case("inference/library-type-changes-in-dependant"));
+    let checker = Checker::new(load(folder.path()), Scope::default(), Mode::Live).unwrap();
+    let places = |report: &Report, path: &str| {
+        let own = report.findings.iter().filter(|it| it.location.path == path);
+        own.map(|it| (it.location.line, it.code, it.targets.clone(), it.message.clone())).collect_vec()
+    };
+    let whole = checker.check();
+    let paths = whole.findings.iter().map(|it| &it.location.path).filter(|it| it.contains("commonMain")).collect_vec();
+    assert!(!paths.is_empty());
+    for path in paths {
+        assert_eq!(places(&checker.check_around(path).unwrap(), path), places(&whole, path));
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ from kmp_referee import corpus, published
 from kmp_referee.cli import REPOSITORY, at_least, built_tool
 
 from . import __doc__ as description
-from . import compiler, edits, export, interfaces, partial, scale
+from . import beside, compiler, edits, export, interfaces, large, partial, scale
 from .timing import Tool
 
 
@@ -35,6 +35,12 @@ def main() -> int:
     command.add_argument("--cold", nargs="+", default=[], metavar="TASK", help="start cold, beside these tasks")
     command = commands.add_parser("scale", help="ten times the modules, the file and the function")
     command.add_argument("--modules", type=at_least(10), default=200)
+    command = commands.add_parser("large", help="write the project of many modules, for the other commands")
+    command.add_argument("folder", type=Path, help="a new folder")
+    command.add_argument("--modules", type=at_least(10), default=200)
+    command = commands.add_parser("beside", help="a check beside that of another release")
+    command.add_argument("other", type=Path, help="its program")
+    command.add_argument("projects", nargs="+", type=folder, help="libraries of the corpus, or folders with a model")
     command = commands.add_parser("edits", help="the language server and --watch")
     command.add_argument("project", type=folder, help="a library of the corpus or a folder with a kmp-project.json")
     command.add_argument("--count", type=at_least(200), default=1000)
@@ -57,6 +63,11 @@ def main() -> int:
             export.run(tool, options.project, options.gradle.absolute(), options.target, options.cold)
         case "scale":
             scale.run(tool, options.modules)
+        case "large":
+            options.folder.mkdir()
+            large.build(options.folder.resolve(), options.modules)
+        case "beside":
+            return beside.run(tool, Tool(options.other.absolute(), options.runs), options.projects)
         case "edits":
             edits.run(tool, options.project, options.count)
         case "names":

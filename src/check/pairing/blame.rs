@@ -46,7 +46,7 @@ impl Checker {
         } else if let Fault::WithoutAny(_) = fault {
             cause.actor = Actor::CompilerTeam;
             cause.advice = Advice::AwaitFix;
-        } else if is_java || rejection.common == rejection.platform {
+        } else if is_java || (rejection.common == rejection.platform && self.path_of(rejection.common).is_some()) {
             self.blame_jars(module, rejection, &mut cause);
         } else if !self.blame_versions(module, rejection, &mut cause) {
             self.blame_declaration(module, rejection, &mut cause);

@@ -8,7 +8,7 @@ use super::reach::{Reach, Seed};
 use crate::check::gaps::Suspects;
 use crate::decl::{Callable, Origin};
 use crate::name::{ClassId, Name};
-use crate::view::{ClassInfo, Db, Lookup, ViewId};
+use crate::view::{ClassInfo, Db, Lookup, ViewId, stand_in};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rejection {
@@ -25,8 +25,11 @@ pub struct Rejection {
 
 /// `views` are those of a compilation with the flag, from the leaf upwards.
 pub fn rejections(db: &dyn Db, views: &[ViewId], seeds: &[Seed]) -> Vec<Rejection> {
-    let lookups = views.iter().map(|view| Lookup::new(db, *view)).collect_vec();
-    let reach = Reach::of(&lookups[0], &lookups[1..], seeds);
+    let lookups = views.iter().map(|view| Lookup::new(db, stand_in(db, *view))).collect_vec();
+    let in_stand_in = |(view, mention): &Seed| {
+        (views.iter().position(|own| own == view).map_or(*view, |index| lookups[index].id), *mention)
+    };
+    let reach = Reach::of(&lookups[0], &lookups[1..], &seeds.iter().map(in_stand_in).collect_vec());
     // A class that fails by what it nests or inherits says nothing new.
     (0..reach.classes.len())
         .filter_map(|position| reject(&reach, seeds, position))

@@ -31,6 +31,16 @@ pub(super) struct Code<'k> {
 impl Code<'_> {
     /// What the callable was compiled to, if one function clearly is that.
     pub fn of_callable(&self, callable: &Callable) -> Decoded<Option<Compiled>> {
+        let types = callable.receiver.into_iter().chain(callable.params.iter().map(|it| it.ty)).chain(callable.returns);
+        let place = (callable.package, callable.owner, callable.name, callable.kind, callable.receiver.is_some());
+        let key = (place, types.collect_vec());
+        if let Some(known) = self.tables.compiled.get(&key) {
+            return Ok(known.clone());
+        }
+        self.search(callable).inspect(|compiled| _ = self.tables.compiled.insert(key, compiled.clone()))
+    }
+
+    fn search(&self, callable: &Callable) -> Decoded<Option<Compiled>> {
         let classes = callable.owner.iter().flat_map(|owner| owner.relative().split('.')).collect_vec();
         let is_property = callable.kind == CallableKind::Property;
         self.find(&callable.package, &classes, &callable.name, is_property, |unit, header| {

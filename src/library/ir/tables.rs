@@ -3,13 +3,18 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use dashmap::DashMap;
 use prost::Message;
 use prost::bytes::{Buf, Bytes};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::proto;
+use crate::decl::CallableKind;
+use crate::decl::behaviour::Compiled;
 use crate::library::archive::Archive;
 use crate::library::error::{Decoded, Malformed, element};
+use crate::name::{ClassId, Name};
+use crate::types::Type;
 
 #[derive(Clone, Copy)]
 pub(super) enum Table {
@@ -29,7 +34,12 @@ const ENTRIES: [&str; 6] =
 pub(in crate::library) struct Tables {
     rows: [OnceLock<Result<Vec<Bytes>, String>>; 6],
     files: OnceLock<Result<FilesByPackage, String>>,
+    /// Each site of a shift asks for the same callees.
+    pub(super) compiled: DashMap<Signature, Option<Compiled>, FxBuildHasher>,
 }
+
+/// The package, class, name and kind, whether there is a receiver, and all types.
+type Signature = ((Name, Option<ClassId>, Name, CallableKind, bool), Vec<Type>);
 
 type FilesByPackage = FxHashMap<String, Vec<i32>>;
 

@@ -44,6 +44,16 @@ fn parse_within_limits(text: &str) -> Result<File, SyntaxError> {
     Ok(file)
 }
 
+/// Whether the name occurs outside comments and the text of strings.
+pub fn has_identifier(text: &str, name: &str) -> bool {
+    let mut end = 0;
+    ktrs_lexer::tokens_of(text).any(|token| {
+        let start = end;
+        end += token.len as usize;
+        token.kind != K::REGULAR_STRING_PART && text.get(start..end).is_some_and(|word| word.trim_matches('`') == name)
+    })
+}
+
 fn errors(parse: &Parse) -> Vec<SyntaxError> {
     let node = |id| Node::new(&parse.tree, id);
     let reported = parse.error_messages.iter().zip(node(Tree::ROOT).descendants(K::ERROR_ELEMENT));
