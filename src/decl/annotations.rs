@@ -1,13 +1,15 @@
 //! What annotations mean to resolution, whether they come from source or from a library.
 
 use bitflags::bitflags;
+use thin_vec::ThinVec;
 
 use super::{Class, Flags};
 use crate::class_id;
 use crate::kotlin::Version;
 use crate::name::{ClassId, Name};
 
-/// What resolution needs to know of annotations, beside the marks in [`Flags`].
+/// What resolution needs to know of annotations, beside the marks in [`Flags`]. Every declaration has one, and
+/// most of its lists are empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Annotations {
     /// The class of each annotation. Opt-in and DSL markers are found among them.
@@ -15,18 +17,18 @@ pub struct Annotations {
     pub deprecation: Option<Deprecation>,
     pub since_kotlin: Option<Version>,
     /// For the annotations that [`lists_values`], each enum entry or class among their arguments.
-    pub listed: Vec<(ClassId, Name)>,
+    pub listed: ThinVec<(ClassId, Name)>,
     /// For a property, the annotations on its getter.
-    pub of_getter: Vec<ClassId>,
+    pub of_getter: ThinVec<ClassId>,
     /// And those on its setter, whose opt-in markers count for an assignment.
-    pub of_setter: Box<[ClassId]>,
+    pub of_setter: ThinVec<ClassId>,
     /// For a type alias, the annotations on the type that it stands for and on that type's receiver, and the aliases
     /// that those are written as. For a callable, the annotations on its result.
-    pub of_expansion: Vec<ClassId>,
+    pub of_expansion: ThinVec<ClassId>,
     /// For a function, the annotations on those types of its parameters and result that are `@Composable`.
-    pub of_composable_types: Vec<ClassId>,
+    pub of_composable_types: ThinVec<ClassId>,
     /// The type aliases through which a library's signature is written. Their opt-in markers count too.
-    pub aliases: Vec<ClassId>,
+    pub aliases: ThinVec<ClassId>,
     /// The name of a JVM library's method or getter, if its metadata says one.
     pub jvm_name: Option<Name>,
 }

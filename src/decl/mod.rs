@@ -273,7 +273,7 @@ impl Callable {
             self.annotations.deprecation = getter.deprecation;
             self.flags |= Flags::DEPRECATED_GETTER;
         }
-        self.annotations.of_getter = getter.classes;
+        self.annotations.of_getter = getter.classes.into();
     }
 
     pub fn is_ignorable(&self) -> bool {

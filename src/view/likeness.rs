@@ -204,8 +204,8 @@ impl Likeness<'_, '_, '_> {
             let lists = [&all.classes[..], &all.of_getter, &all.of_setter].map(counted);
             let rest = Annotations {
                 classes: Vec::new(),
-                of_getter: Vec::new(),
-                of_setter: Box::default(),
+                of_getter: Default::default(),
+                of_setter: Default::default(),
                 since_kotlin: all.since_kotlin.filter(|since| *since > lookup.view.settings.api_version),
                 listed: all.listed.iter().copied().filter(|(id, _)| !is_for_back_end(lookup, *id)).sorted().collect(),
                 jvm_name: None,

@@ -177,7 +177,7 @@ impl TypeReader<'_> {
         params: impl Iterator<Item = TypeField<'m>>,
         callable: &mut Callable,
     ) -> Decoded<()> {
-        callable.annotations.of_expansion = self.annotations_on(returns)?;
+        callable.annotations.of_expansion = self.annotations_on(returns)?.into();
         if callable.flags.contains(Flags::EXPECT) {
             let aliases = &mut callable.annotations.aliases;
             aliases.extend(self.alias_of(returns)?);
@@ -229,7 +229,9 @@ impl TypeReader<'_> {
                 inlining: Inlining::of_modifiers(Bits(param.flags()).has(3), Bits(param.flags()).has(2)),
             })
         };
-        stored.iter().map(convert).collect()
+        // Collecting results makes room for four.
+        let mut params = Vec::with_capacity(stored.len());
+        stored.iter().try_for_each(|param| convert(param).map(|param| params.push(param))).map(|()| params)
     }
 
     fn jvm_name(&self, method: Option<proto::JvmSignature>) -> Decoded<Option<Name>> {

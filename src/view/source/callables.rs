@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         }
         let aimed = decl.annotations.iter().filter(|it| it.use_site == Some(name!("set")));
         let on_setter = aimed.chain(property.setter.iter().flat_map(|setter| &setter.annotations));
-        callable.annotations.of_setter = self.classes_of(on_setter.clone(), scope);
+        callable.annotations.of_setter = self.classes_of(on_setter.clone(), scope).into();
         let has_getter = property.getter.as_ref().is_some_and(|getter| getter.body.is_some());
         callable.flags.set(Flags::VAR, property.is_var);
         callable.flags.extend(setter_deprecation(on_setter).map(Flags::of_deprecated_setter));

@@ -167,9 +167,10 @@ impl Reader<'_> {
         let DeclKind::TypeAlias(target) = &decl.kind else { return None };
         let scope = self.with_type_params(id, around);
         let mut annotations = self.annotations(&decl.annotations, around).0;
-        annotations.of_expansion = self.quietly(|reader| reader.annotations(&target.annotations, around)).0.classes;
+        annotations.of_expansion =
+            self.quietly(|reader| reader.annotations(&target.annotations, around)).0.classes.into();
         if let Some(inner) = self.written_classifier(target, &scope).and_then(|id| self.lookup.alias(id)) {
-            annotations.of_expansion.extend(inner.annotations.of_expansion.iter().chain([&inner.id]));
+            annotations.of_expansion.extend(inner.annotations.of_expansion.iter().copied().chain([inner.id]));
         }
         if let TypeRefKind::Function(function) = &target.kind
             && let Some(receiver) = &function.receiver
