@@ -51,8 +51,8 @@ codes! {
         example: "A module with `-Xcollection-literals`",
     }
     GeneratedRoot {
-        cause: "A generated source folder is missing or may be out of date, because its task failed or does not run unasked",
-        remedy: "Pass `--generate`, or mend the task that the entry names",
+        cause: "A generated source folder is missing or may be out of date, because its task failed, does not run unasked, or reads sources that have changed since",
+        remedy: "Do what the entry says: pass `--generate`, mend the task, or export the model again",
         example: "A fresh clone, in which KSP has never run",
     }
     IncompleteExport {
@@ -129,7 +129,7 @@ codes! {
     }
     AndroidLimits {
         cause: "The build has an Android target",
-        remedy: "Check by hand any shared code whose types come from generated Android classes",
+        remedy: "Nothing. Code whose result could depend on a generated Android class is reported as unchecked",
         example: "A module applies `com.android.kotlin.multiplatform.library`",
     }
     Cinterop {
