@@ -129,6 +129,18 @@ fn an_error_that_only_the_missing_library_causes_hides_nothing_else_in_its_file(
     assert_eq!(project.check().findings, whole);
 }
 
+/// On the JVM it is an alias of `Any`, so nothing but the written name leads to the library.
+#[test]
+fn an_alias_of_the_missing_library_is_not_reported_as_lost() {
+    let project = Project::new();
+    let jar = support::maven("co.touchlab:stately-concurrency-jvm:2.1.0:jar");
+    project.add_to_app(0, "dependencies", json!({ "path": "stately-concurrency-2.1.0-commonMain.klib" }));
+    project.add_to_app(1, "dependencies", json!({ "path": jar }));
+    project.write("app/commonMain/Alias.kt", "import co.touchlab.stately.concurrency.*\nval lock = Synchronizable()");
+    let findings = project.check().findings;
+    assert!(!findings.is_empty() && !findings.iter().any(|it| it.contains("Alias.kt")), "{findings:#?}");
+}
+
 #[test]
 fn the_report_counts_the_unchecked_lines_by_target_and_library() {
     let (project, model, [_, jvm, _]) = project();

@@ -50,6 +50,7 @@ def main() -> int:
     command = commands.add_parser("partial", help="the findings that are left without each artifact")
     command.add_argument("projects", nargs="+", type=folder, help=project_help)
     command.add_argument("--gaps", action="store_true", help="also take out each whole library, as a gap of the model")
+    command.add_argument("--sample", type=at_least(1), help="take out only so many artifacts, always the same")
 
     options = parser.parse_args()
     tool = Tool(built_tool(options), options.runs)
@@ -73,5 +74,5 @@ def main() -> int:
         case "names":
             edits.follow_memory(tool, options.project, options.count)
         case "partial":
-            return partial.run(tool.path, options.projects, options.gaps)
+            return partial.run(tool.path, options.projects, options.gaps, options.sample)
     return 0

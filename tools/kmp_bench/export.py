@@ -111,14 +111,14 @@ def warm(tool: Tool, project: Path, gradle: Path, options: list[str]) -> None:
 def cold(tool: Tool, project: Path, gradle: Path, options: list[str], tasks: list[str]) -> None:
     samples: dict[str, list[Cost]] = {}
     for _ in range(tool.runs):
-        for name, arguments in [("a first check", None), ("gradle help", ["help"]), ("a trial build", TRIAL + tasks)]:
+        for name, arguments in [("a trial build", TRIAL + tasks), ("gradle help", ["help"]), ("a first check", None)]:
             with runner(project, gradle) as own:
                 command = [own.gradle, *arguments] if arguments else [tool.path, "--gradle", own.gradle, *options]
                 samples.setdefault(name, []).append(own.time(*command))
                 ends = [line for line in own.output.splitlines() if line.startswith(("BUILD ", "Found ", "No "))]
                 failed = [line for line in own.output.splitlines() if line.endswith(" FAILED")]
                 print(f"  {name}: {samples[name][-1].wall:.1f} s;", *failed, *ends[-1:], flush=True)
-    show(samples)
+    show(dict(reversed(samples.items())))
 
 
 def run(tool: Tool, project: Path, gradle: Path, targets: list[str], tasks: list[str]) -> None:

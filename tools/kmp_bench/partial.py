@@ -2,6 +2,7 @@
 
 import copy
 import json
+import random
 import re
 import statistics
 import tempfile
@@ -82,24 +83,24 @@ def with_gap(model: Model, artifacts: set[str], name: str) -> Model:
     return result
 
 
-def trials(model: Model, with_gaps: bool) -> Iterator[tuple[str, str, Model]]:
+def trials(model: Model, with_gaps: bool, sample: int | None = None) -> Iterator[tuple[str, str, Model]]:
     """The kind of each, its library and its model."""
     artifacts = sorted({entry["path"] for entry in paths(model)})
-    for artifact in artifacts:
+    for artifact in random.Random(1).sample(artifacts, min(sample, len(artifacts))) if sample else artifacts:
         yield "file", Path(artifact).name, without_file(model, artifact)
     for library in sorted({library_of(artifact) for artifact in artifacts} if with_gaps else []):
         files = {artifact for artifact in artifacts if library_of(artifact) == library}
         yield "library", library, with_gap(model, files, f"group:{library}:1")
 
 
-def run(tool: Path, folders: list[Path], with_gaps: bool) -> int:
+def run(tool: Path, folders: list[Path], with_gaps: bool, sample: int | None) -> int:
     shares: dict[str, list[float]] = {}
     faults = 0
     for folder in folders:
         model: Model = json.loads(run_tool(tool, "model", "--project", folder))
         whole = check(tool, folder, model).sites
         print(f"{folder.name}: {len(whole)} findings, counted once for each target", flush=True)
-        for kind, name, partial_model in trials(model, with_gaps):
+        for kind, name, partial_model in trials(model, with_gaps, sample):
             partial, library = check(tool, folder, partial_model), library_of(name)
             others = {site for site, libraries in whole.items() if library not in libraries}
             kept, false = others & partial.sites.keys(), partial.sites.keys() - whole.keys()

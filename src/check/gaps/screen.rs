@@ -63,8 +63,8 @@ pub fn screen_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>, index: usi
     let (ast, reached, spread) = (today.ast(file), BTreeSet::new(), OnceCell::new());
     let mut screening =
         Screening { file, ast, today, separate, identity, suspects: &suspects, reached, implicit, spread };
-    screening.mark(today, &before);
-    screening.mark(separate, &after);
+    screening.mark([today, old], &before);
+    screening.mark([separate, new], &after);
     screening.reached.extend(before.errors().map(|error| error.span.start));
     screening.mark_results(&before, &after);
     let doubted = changes.iter().filter(|change| screening.is_doubted(change)).map(|it| it.span.start).collect_vec();
@@ -89,9 +89,12 @@ pub fn screen_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>, index: usi
 }
 
 impl<'a> Screening<'a> {
-    fn mark(&mut self, lookup: &Lookup<'_>, outcome: &Outcome) {
+    /// Only the target's view shows that an `expect` of the project is an alias of the library's class.
+    fn mark(&mut self, [lookup, platform]: [&Lookup<'_>; 2], outcome: &Outcome) {
         let (suspects, mut types) = (self.suspects, FxHashMap::default());
-        let mut reach_type = |ty: Type| *types.entry(ty).or_insert_with(|| suspects.reach_type(lookup, ty));
+        let mut reach_type = |ty: Type| {
+            *types.entry(ty).or_insert_with(|| suspects.reach_type(lookup, ty) || suspects.reach_type(platform, ty))
+        };
         let sites = outcome.sites.iter().filter(|site| match &site.fact {
             Fact::Call { callee, receivers, result, .. } => {
                 reach_type(*result)
@@ -141,6 +144,8 @@ impl<'a> Screening<'a> {
             _ if change.code == Code::FixedError || change.diagnostic.is_some_and(follows_from_any_gap) => true,
             // A member wins over whatever is imported.
             Subject::Shift { new, .. } if new.owner.is_some() && new.kind != CallableKind::Constructor => false,
+            // An alias gives a declaration another name than its own.
+            _ if self.written_name(change).is_some_and(|name| self.is_offered(name)) => true,
             Subject::Shift { old, .. } | Subject::Link { old, .. } | Subject::Receiver(old) => {
                 self.is_offered(name_of(old))
             }
@@ -152,14 +157,35 @@ impl<'a> Screening<'a> {
                         Declared::Alias(alias) => alias.id.short_name().into(),
                     })
             }
-            Subject::Error(None) => self.suspects.is_blind && self.imports_unknown_package(),
+            Subject::Error(None) => {
+                self.ends_in_package(change) || self.suspects.is_blind && self.imports_unknown_package()
+            }
             Subject::Type { .. } | Subject::Effect(_) => false,
         }
     }
 
+    fn text(&self) -> &'a str {
+        self.today.layout[self.file].input.text(self.today.db)
+    }
+
+    /// Whether a qualified name fails at a package of the missing library.
+    fn ends_in_package(&self, change: &Change) -> bool {
+        let before = self.text().get(..change.span.end as usize).unwrap_or_default();
+        let path = before.rsplit(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter)).next();
+        path.is_some_and(|path| libraries_with(self.today, Name::from(path)).any(|library| self.suspects.has(library)))
+    }
+
+    fn written_name(&self, change: &Change) -> Option<Name> {
+        let written = self.text().get(change.span.start as usize..change.span.end as usize)?.trim_matches('`');
+        let is_use = !matches!(change.subject, Subject::Type { .. } | Subject::Effect(_) | Subject::Error(None));
+        (is_use && written.chars().all(|letter| letter.is_alphanumeric() || letter == '_')).then(|| Name::from(written))
+    }
+
     fn is_import_doubted(&self, import: &Import) -> bool {
         let declarations = imported(self.today, self.file, import);
-        let mut libraries = libraries_with(self.today, dotted(&import.path));
+        // A declaration that the platform hides can still be imported.
+        let package = dotted(&import.path[..import.path.len() - usize::from(!import.is_star)]);
+        let mut libraries = libraries_with(self.today, dotted(&import.path)).chain(libraries_with(self.today, package));
         declarations.iter().any(|it| self.suspects.reach(self.today, it))
             || (declarations.is_empty() && libraries.any(|library| self.suspects.has(library)))
             || self.today.missing_segment(import).is_some()
@@ -223,12 +249,12 @@ impl<'a> Screening<'a> {
             // These follow from the operands alone.
             Subject::Link { .. } => spread.spoils_operand(span),
             Subject::Shift { old, new } if is_explicit && !self.is_still_declared(old, new) => {
-                is_spoilt && spread.spoils_operand(span)
+                (is_spoilt || spread.touches(span)) && spread.spoils_operand(span)
             }
             Subject::Error(Some(declared))
                 if is_explicit && change.code == Code::UnresolvedReference && self.is_gone(declared) =>
             {
-                is_spoilt && spread.spoils_operand(span)
+                (is_spoilt || spread.touches(span)) && spread.spoils_operand(span)
             }
             // These do not depend on the type that the code around their statement expects.
             Subject::Shift { .. } if is_explicit => by_statement(),

@@ -22,7 +22,7 @@ pub struct Spread<'a> {
     touched: BTreeSet<u32>,
     /// Where it may have given a wrong answer, on which the code after it builds.
     sources: BTreeSet<u32>,
-    /// The expressions that are not known to have one type in both views, in order.
+    /// The expressions that are not known to have one type in both views, or whose type it can affect, in order.
     unsure: Vec<Span>,
     /// Where the views disagree on a site.
     disputed: BTreeSet<u32>,
@@ -47,10 +47,12 @@ impl<'a> Spread<'a> {
         };
         let (agreed, disputed) = compare_sites(&outcomes, identity, agree);
         let (mut touched, mut sources) = (reached.clone(), reached - &agreed);
+        let mut affected = Vec::new();
         for (lookup, outcome) in lookups.iter().zip(&outcomes) {
             for (ty, values) in outcome.values.iter().into_group_map_by(|value| value.ty) {
                 if suspects.reach_type(lookup, ty) {
                     touched.extend(values.iter().map(|value| value.span.start));
+                    affected.extend(values.iter().map(|value| value.span));
                     if suspects.may_add_members(lookup, ty) {
                         sources.extend(values.iter().map(|value| value.span.start));
                     }
@@ -64,7 +66,7 @@ impl<'a> Spread<'a> {
         let unsure = outcomes[0].values.iter().filter(|old| {
             types.get(&old.span).is_some_and(|new| !agree(old.ty, *new)) || suspects.is_blind && is_variable(old.span)
         });
-        let unsure = unsure.map(|value| value.span).sorted_by_key(|span| span.start).collect();
+        let unsure = unsure.map(|value| value.span).chain(affected).sorted_by_key(|span| span.start).collect();
         let mut spread = Self { ast, touched, sources, unsure, disputed };
         let is_touched = |offset: &&u32| spread.touches(at(**offset));
         let turned = spread.disputed.iter().filter(is_touched).copied().collect_vec();

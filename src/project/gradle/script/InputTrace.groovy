@@ -9,6 +9,8 @@ import java.lang.reflect.Proxy
 class InputTrace implements InvocationHandler {
 
     private static final String INSTRUMENTED = 'org.gradle.internal.configuration.inputs.InstrumentedInputs'
+    private static final String READ = 'jdk.FileRead'
+    private static final String WRITE = 'jdk.FileWrite'
     /** Those that run scripts. The daemon's others read files of their own. */
     private static final String BUILD_THREADS = /^(main|Daemon worker|included builds)/
 
@@ -30,7 +32,7 @@ class InputTrace implements InvocationHandler {
             // The daemon would keep the listener for later builds.
             build.buildFinished { instrumented.discardListener() }
         }
-        if (build.parent == null && load('jdk.jfr.Recording') != null) {
+        if (build.parent == null && load('jdk.jfr.FlightRecorder')?.available) {
             recordReads(build)
         }
     }
@@ -52,9 +54,15 @@ class InputTrace implements InvocationHandler {
         return Gradle.classLoader.getResource("${name.replace('.', '/')}.class") == null ? null : Gradle.classLoader.loadClass(name)
     }
 
+    private static Set<String> pathsOf(List<Object> events, String kind) {
+        List<Object> own = events.findAll { Object event -> event.eventType.name == kind && event.thread?.javaName =~ BUILD_THREADS }
+        return own*.getString('path').findAll().toSet()
+    }
+
+    /** A file that the configuration also writes is no input, and would make each export cause the next. */
     private void recordReads(Gradle build) {
         Object recording = load('jdk.jfr.Recording').getConstructor().newInstance()
-        recording.enable('jdk.FileRead').withoutThreshold().withoutStackTrace()
+        [READ, WRITE].each { String kind -> recording.enable(kind).withoutThreshold().withoutStackTrace() }
         recording.start()
         build.buildFinished { recording.close() }
         build.taskGraph.whenReady {
@@ -62,8 +70,9 @@ class InputTrace implements InvocationHandler {
             recording.stop()
             recording.dump(dump.toPath())
             List<Object> events = load('jdk.jfr.consumer.RecordingFile').readAllEvents(dump.toPath())
-            events.findAll { Object event -> event.thread?.javaName =~ BUILD_THREADS }*.getString('path').findAll().toSet()
-                .findAll { String path -> !['/proc/', '/sys/', '/dev/', System.getProperty('java.home')].any { String own -> path.startsWith(own) } }
+            List<String> system = ['/proc/', '/sys/', '/dev/', System.getProperty('java.home')]
+            (pathsOf(events, READ) - pathsOf(events, WRITE))
+                .findAll { String path -> !system.any { String folder -> path.startsWith(folder) } }
                 .each { String path -> note(new File(path).absoluteFile) }
         }
     }
