@@ -95,11 +95,11 @@ def show(samples: dict[str, list[Cost]]) -> None:
 
 def warm(tool: Tool, project: Path, gradle: Path, options: list[str]) -> None:
     with runner(project, gradle) as own:
-        check = [tool.path, "--gradle", own.gradle, *options]
+        check: list[str | Path] = [tool.path, "--gradle", own.gradle, *options]
         own.time(*check)
         # What the check has passed to Gradle. The launcher is left out, as it would edit the script again.
         export = (own.scratch / "arguments").read_text().splitlines()
-        bare = [gradle, f"-Dorg.gradle.daemon.registry.base={own.scratch}/daemons"]
+        bare: list[str | Path] = [gradle, f"-Dorg.gradle.daemon.registry.base={own.scratch}/daemons"]
         commands = {"gradle help": [*bare, "help"], "the export": [*bare, *export]}
         samples: dict[str, list[Cost]] = {name: [] for name in commands}
         for _ in range(WARMING_RUNS + tool.runs):
@@ -113,7 +113,8 @@ def cold(tool: Tool, project: Path, gradle: Path, options: list[str], tasks: lis
     for _ in range(tool.runs):
         for name, arguments in [("a trial build", TRIAL + tasks), ("gradle help", ["help"]), ("a first check", None)]:
             with runner(project, gradle) as own:
-                command = [own.gradle, *arguments] if arguments else [tool.path, "--gradle", own.gradle, *options]
+                check: list[str | Path] = [tool.path, "--gradle", own.gradle, *options]
+                command: list[str | Path] = [own.gradle, *arguments] if arguments else check
                 samples.setdefault(name, []).append(own.time(*command))
                 ends = [line for line in own.output.splitlines() if line.startswith(("BUILD ", "Found ", "No "))]
                 failed = [line for line in own.output.splitlines() if line.endswith(" FAILED")]
