@@ -353,6 +353,13 @@ fn code_that_would_mean_something_else_in_another_function_is_not_copied() {
 }
 
 #[test]
+fn the_default_of_an_annotation_stays_a_constant() {
+    let project = project(&recorded_case("advice/const-only-on-actuals"));
+    run_fix(&project);
+    assert!(read(&project, APP).contains("val level: Int = Build.LEVEL)"));
+}
+
+#[test]
 fn an_enum_keeps_a_constructor_that_does_more_than_pass_on() {
     let case = |entries: &str, delegation: &str| {
         let class = format!("enum class Level(val rank: Int, val tag: String) {{\n    {entries};\n{delegation}}}\n");

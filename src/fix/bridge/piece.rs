@@ -10,7 +10,8 @@ use crate::fix::site::Target;
 use crate::name::{ClassId, Name};
 use crate::resolve::Fact;
 use crate::syntax::ast::{
-    Body, Decl, DeclId, DeclKind, Expr, ExprKind, File, Ident, LoopKind, Modifiers, Pattern, Span, Stmt, UnaryOp,
+    Body, ClassKeyword, Decl, DeclId, DeclKind, Expr, ExprKind, File, Ident, LoopKind, Modifiers, Pattern, Span, Stmt,
+    UnaryOp,
 };
 use crate::syntax::walk::Node;
 use crate::types::Colour;
@@ -54,8 +55,11 @@ impl<'a> Piece<'a> {
             return Vec::new();
         };
         // The compiler treats the code of these in ways of its own.
-        let special = Modifiers::INLINE | Modifiers::TAILREC | Modifiers::CONST | Modifiers::EXPECT;
-        if decls(source.ast, &path).any(|decl| decl.modifiers.intersects(special)) {
+        let special =
+            Modifiers::INLINE | Modifiers::TAILREC | Modifiers::CONST | Modifiers::EXPECT | Modifiers::EXTERNAL;
+        let is_annotation =
+            |decl: &Decl| matches!(&decl.kind, DeclKind::Class(it) if it.keyword == ClassKeyword::Annotation);
+        if decls(source.ast, &path).any(|decl| decl.modifiers.intersects(special) || is_annotation(decl)) {
             return Vec::new();
         }
         let piece = |span, is_body, outer: &[Node<'a>], mut nodes: Vec<Node<'a>>| {
