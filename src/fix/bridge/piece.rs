@@ -140,6 +140,8 @@ impl<'a> Piece<'a> {
             && callee.colour() != Colour::Composable
             && callee.contexts.is_empty()
             && !depends_on_its_place(callee)
+            // With the flag, the compiler can resolve these otherwise even in a target's own code.
+            && !["platform.", "kotlinx.cinterop"].iter().any(|package| callee.package.starts_with(package))
     }
 
     /// Whether the place is in one of its lambdas, functions or classes.
