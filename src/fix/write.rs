@@ -34,7 +34,7 @@ struct Rewrite<'c> {
     after: Vec<u8>,
 }
 
-/// A new file gets the line endings of the first one that is edited.
+/// A new file gets the line endings of the first one that is edited, or else of a source file beside a new one.
 fn rewrites<'c>(root: &Path, changes: &'c [FileChange]) -> Result<Vec<Rewrite<'c>>, WriteError> {
     let read = |change: &FileChange| {
         let path = root.join(&change.path);
@@ -44,12 +44,19 @@ fn rewrites<'c>(root: &Path, changes: &'c [FileChange]) -> Result<Vec<Rewrite<'c
         if is_as_checked && !is_in_the_way { Ok(raw) } else { Err(WriteError::Changed(change.path.clone())) }
     };
     let contents: Vec<Option<Vec<u8>>> = changes.iter().map(read).try_collect()?;
-    let usual = contents.iter().flatten().find_map(|raw| line_end(raw)).unwrap_or("\n");
+    let usual = contents.iter().flatten().find_map(|raw| line_end(raw));
+    let usual = usual.or_else(|| changes.iter().find_map(|it| line_end_beside(&root.join(&it.path)))).unwrap_or("\n");
     let rewrite = |(change, before): (&'c FileChange, Option<Vec<u8>>)| {
         let raw = before.as_deref().unwrap_or_default();
         Rewrite { change, after: edited(raw, &change.edits, line_end(raw).unwrap_or(usual)), before }
     };
     Ok(changes.iter().zip(contents).map(rewrite).collect())
+}
+
+fn line_end_beside(file: &Path) -> Option<&'static str> {
+    let neighbours = fs::read_dir(file.parent()?).ok()?.flatten().map(|entry| entry.path()).sorted();
+    let sources = neighbours.filter(|path| path.is_file() && path.extension() == file.extension());
+    sources.filter_map(|path| fs::read(path).ok()).find_map(|raw| line_end(&raw))
 }
 
 fn line_end(raw: &[u8]) -> Option<&'static str> {

@@ -59,6 +59,18 @@ fn a_fix_keeps_every_other_byte() {
 }
 
 #[test]
+fn a_fix_that_edits_no_file_takes_the_line_ends_of_its_neighbours() {
+    let case = Case::parse(include_str!("../cases/overloads/for-loop-iterator.case"));
+    let project = case.write(&case.model());
+    for (path, text) in &case.files {
+        fs::write(project.path().join(path), text.replace('\n', "\r\n")).unwrap();
+    }
+    sepcheck(project.path()).arg("--fix").output().unwrap();
+    let bridges = read(&project, "app/commonMain/PlatformBridges.kt");
+    assert!(bridges.ends_with("\r\n") && !bridges.replace("\r\n", "").contains('\n'), "{bridges:?}");
+}
+
+#[test]
 fn a_diff_writes_nothing() {
     let project = shared_code("val row = listOf(1, \"a\")\n");
     let output = sepcheck(project.path()).arg("--diff").output().unwrap();
