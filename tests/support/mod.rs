@@ -142,7 +142,8 @@ fn fetch(coordinates: &str, folder: &Path) {
 /// Says why the running test ends early. It writes past the harness, which hides what a passing test prints.
 pub fn skip(reason: &str) {
     assert!(env::var_os(NO_SKIPS).is_none(), "{reason}, and {NO_SKIPS} is set");
-    writeln!(io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or("a test")).unwrap();
+    let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or("a test"));
+    io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// Runs a command that must succeed.
