@@ -29,6 +29,11 @@ NEW_NAMES = (
     "private fun call{index}(value{index}: Kind{index}) {{ listOf(value{index}).typo{index}() }}\n"
     "private fun marked() {{{shift}" + MARKER + " }}\n"
 )
+CAPABILITIES = {
+    "textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}},
+    "workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}},
+}
+QUICK_FIXES = 10
 
 
 class Edit(NamedTuple):
@@ -58,7 +63,7 @@ class Server:
     def __init__(self, tool: Tool, root: Path) -> None:
         self.process = subprocess.Popen([tool.path, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.opened: set[Path] = set()
-        self.send(id=0, method="initialize", params={"capabilities": {}, "rootUri": root.as_uri()})
+        self.send(id=0, method="initialize", params={"capabilities": CAPABILITIES, "rootUri": root.as_uri()})
         self.receive()
         self.send(method="initialized", params={})
 
@@ -100,6 +105,23 @@ class Server:
             pass
         return seconds
 
+    def time_to_quick_fix(self, edit: Edit) -> float | None:
+        """None if the finding that the edit adds has no fix."""
+        self.time_to_diagnostics(edit.file, edit.after)
+        place = {"line": edit.after.count("\n", 0, edit.after.index(MARKER)), "character": 0}
+        params = {
+            "textDocument": {"uri": edit.file.as_uri()},
+            "range": {"start": place, "end": place},
+            "context": {"diagnostics": []},
+        }
+        start = time.perf_counter()
+        self.send(id=2, method="textDocument/codeAction", params=params)
+        while "id" not in (answer := self.receive()):
+            pass
+        seconds = time.perf_counter() - start
+        self.time_to_diagnostics(edit.file, edit.before)
+        return seconds if answer["result"] else None
+
     def resident_mib(self) -> float:
         return int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]) / 256
 
@@ -124,6 +146,11 @@ def run(tool: Tool, folder: Path, count: int) -> None:
                 *(f"{it:.0f}" for it in memory[pairs // 10 - 1 :: pairs // 10]),
                 flush=True,
             )
+        asked = zip(range(QUICK_FIXES), edits(project, signature=False), strict=False)
+        offered = [taken for _, edit in asked if (taken := server.time_to_quick_fix(edit))]
+        print(
+            summary("lsp, a quick fix", offered) if len(offered) > 1 else "lsp offers too few quick fixes", flush=True
+        )
         server.process.kill()
         print(summary("--watch, a saved edit in a body", watch(tool, project, count // 20)))
 

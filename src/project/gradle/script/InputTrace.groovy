@@ -61,7 +61,7 @@ class InputTrace implements InvocationHandler {
 
     /** A file that the configuration also writes is no input, and would make each export cause the next. */
     private void recordReads(Gradle build) {
-        Object recording = load('jdk.jfr.Recording').getConstructor().newInstance()
+        Object recording = load('jdk.jfr.Recording').getConstructor(new Class[0]).newInstance()
         [READ, WRITE].each { String kind -> recording.enable(kind).withoutThreshold().withoutStackTrace() }
         recording.start()
         build.buildFinished { recording.close() }
