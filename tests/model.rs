@@ -31,9 +31,7 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kmp-sepcheck"));
         command.envs(["HOME", "GRADLE_USER_HOME", "KMP_SEPCHECK_CACHE"].map(|name| (name, folder)));
         if has_maven {
-            let path = std::env::var_os("PATH").unwrap();
-            let folders = std::iter::once(support::maven_programs()).chain(std::env::split_paths(&path));
-            command.env("PATH", std::env::join_paths(folders).unwrap());
+            command.env("PATH", support::path_with_maven());
         } else {
             command.env("PATH", folder).env_remove("JAVA_HOME");
         }

@@ -5,11 +5,16 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::casefile::sepcheck;
-use super::{project, recorded_case};
+use super::{project, recorded_case, support};
 
 /// The status, and each hazard in one line.
 fn audit(folder: &Path, args: &[&str]) -> (i32, Vec<String>) {
-    let output = sepcheck(folder).args(["library", "--format", "json"]).args(args).output().unwrap();
+    let output = sepcheck(folder)
+        .env("PATH", support::path_with_maven())
+        .args(["library", "--format", "json"])
+        .args(args)
+        .output()
+        .unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
     let line = |hazard: &Value| ["severity", "code", "subject"].map(|field| hazard[field].as_str().unwrap()).join(" ");
     (output.status.code().unwrap(), report["libraries"][0]["hazards"].as_array().unwrap().iter().map(line).collect())

@@ -141,6 +141,20 @@ fn an_alias_of_the_missing_library_is_not_reported_as_lost() {
     assert!(!findings.is_empty() && !findings.iter().any(|it| it.contains("Alias.kt")), "{findings:#?}");
 }
 
+/// The klib has an `expect` for each annotation, and the jar has only Java.
+#[test]
+fn a_java_class_that_the_missing_klib_declares_is_not_reported_as_lost() {
+    let project = Project::new();
+    let jar = support::maven("org.jetbrains:annotations:23.0.0:jar");
+    let stem = jar.file_stem().unwrap().to_str().unwrap().replace("23.0.0", "26.0.2-commonMain");
+    project.add_to_app(0, "dependencies", json!({ "path": format!("{stem}.klib") }));
+    project.add_to_app(1, "dependencies", json!({ "path": jar }));
+    let code = "import org.intellij.lang.annotations.Language\nfun parse(@Language(\"json\") text: String) {}";
+    project.write("app/commonMain/Marked.kt", code);
+    let findings = project.check().findings;
+    assert!(!findings.is_empty() && !findings.iter().any(|it| it.contains("Marked.kt")), "{findings:#?}");
+}
+
 #[test]
 fn the_report_counts_the_unchecked_lines_by_target_and_library() {
     let (project, model, [_, jvm, _]) = project();

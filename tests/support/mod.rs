@@ -7,6 +7,7 @@ mod python;
 mod referee;
 
 use std::env;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -63,14 +64,15 @@ pub fn kotlinc(platform: &str) -> Command {
     java
 }
 
-/// A folder that has `mvn`.
-pub fn maven_programs() -> PathBuf {
+/// The `PATH`, with a folder that has `mvn` before it.
+pub fn path_with_maven() -> OsString {
     let name = format!("apache-maven-{MAVEN_VERSION}");
     let home = cached(&name, |home| {
         let archive = maven(&format!("org.apache.maven:apache-maven:{MAVEN_VERSION}:tar.gz:bin"));
         run(python().args(["-m", "tarfile", "--extract"]).arg(archive).arg(home.parent().unwrap()));
     });
-    home.join("bin")
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::join_paths(std::iter::once(home.join("bin")).chain(env::split_paths(&path))).unwrap()
 }
 
 /// An artifact of the pinned Kotlin release. `packaging` may end in `:classifier`.

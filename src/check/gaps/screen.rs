@@ -144,6 +144,8 @@ impl<'a> Screening<'a> {
             _ if change.code == Code::FixedError || change.diagnostic.is_some_and(follows_from_any_gap) => true,
             // A member wins over whatever is imported.
             Subject::Shift { new, .. } if new.owner.is_some() && new.kind != CallableKind::Constructor => false,
+            // The missing klib may have more constructors for a class of the standard library.
+            Subject::Shift { old, .. } if old.kind == CallableKind::Constructor && self.suspects.offer(old) => true,
             // An alias gives a declaration another name than its own.
             _ if self.written_name(change).is_some_and(|name| self.is_offered(name)) => true,
             Subject::Shift { old, .. } | Subject::Link { old, .. } | Subject::Receiver(old) => {

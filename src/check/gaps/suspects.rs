@@ -24,6 +24,8 @@ pub struct Suspects {
     standard: Option<LibraryId>,
     /// A jar may be missing, which would show Java classes to shared code.
     includes_java: bool,
+    /// The platform halves that a missing klib is named after. It may have an `expect` for their Java classes too.
+    namesakes: BTreeSet<LibraryId>,
     /// Both halves may be missing, so that nothing stands for the library.
     pub is_blind: bool,
 }
@@ -72,6 +74,7 @@ impl Checker {
             }
             if *in_shared_code {
                 let mut halves = closest(&present.platform);
+                suspects.namesakes.extend(&halves);
                 if halves.is_empty() && !on_platform {
                     // The common part of the JVM's standard library is one klib, without which nothing is checked.
                     halves.extend(present.platform.iter().filter(|id| !(is_jvm && is_standard(&layout[**id]))));
@@ -147,7 +150,9 @@ impl Suspects {
     fn declare_class(&self, lookup: &Lookup<'_>, class: &Class) -> bool {
         let is_aliased =
             || common_packages().any(|it| lookup.package_classifier(it, class.id.relative().into()).is_some());
-        self.declare(class.origin) && (!class.flags.contains(Flags::JAVA) || (self.includes_java && !is_aliased()))
+        let includes_java = self.includes_java
+            || matches!(class.origin, Origin::Library(id) if self.namesakes.contains(&LibraryId(id)));
+        self.declare(class.origin) && (!class.flags.contains(Flags::JAVA) || (includes_java && !is_aliased()))
     }
 
     /// Whether what is missing can be the class or one of its supertypes, in this view or in the other.
@@ -183,8 +188,12 @@ impl Suspects {
     }
 
     pub fn reach(&self, lookup: &Lookup<'_>, declared: &Declared) -> bool {
+        let is_standard = |origin| self.standard.is_some_and(|id| origin == Origin::Library(id.0));
         match declared {
-            _ if self.standard.is_some_and(|id| declared.origin() == Origin::Library(id.0)) => true,
+            _ if is_standard(declared.origin()) => true,
+            Declared::Alias(alias) if lookup.actual_class(alias.id).is_some_and(|it| is_standard(it.class.origin)) => {
+                true
+            }
             Declared::Callable(callable) => self.reach_callable(lookup, callable),
             Declared::Class(class) => self.reach_class(lookup, class.id),
             Declared::Alias(alias) => self.reach_class(lookup, alias.id),
