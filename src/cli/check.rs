@@ -14,6 +14,7 @@ use super::{Outcome, Status, checker, fix, print, print_on_stderr};
 use crate::adoption::{Baseline, Config};
 use crate::check::Mode;
 use crate::finding::{Report, Severity};
+use crate::project::lock_for_fixing;
 use crate::report::{self, counted, printable};
 
 /// Longer lines of prose are hard to read.
@@ -30,6 +31,9 @@ pub(super) fn run(args: &CheckArgs) -> Outcome {
         _ => Baseline::default(),
     };
     let progress = Progress::new();
+    // A run that read the files while another replaced them would take half a fix for the user's code.
+    let on_waiting = || progress.announce("Waiting for another `--fix` of this project");
+    let _lock = args.fix.then(|| lock_for_fixing(&args.subject.project.project, on_waiting));
     let mode = match () {
         () if args.fix || args.diff => Mode::Live,
         () if args.exhaustive => Mode::Exhaustive,

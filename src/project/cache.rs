@@ -31,6 +31,13 @@ pub(super) fn lock(folder: &Path, on_waiting: impl FnOnce()) -> Result<File, Pro
     Ok(lock)
 }
 
+/// Keeps other runs from fixing the project until the result is dropped. A project model needs no cache, so without one
+/// nothing is locked.
+pub fn lock_for_fixing(directory: &Path, on_waiting: impl FnOnce()) -> Option<File> {
+    let root = dunce::canonicalize(directory).ok()?;
+    lock(&folder(&format!("fixes/{}", key(&root))).ok()?, on_waiting).ok()
+}
+
 /// Changes when the file does.
 pub(super) fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     let metadata = fs::metadata(path).ok()?;

@@ -28,6 +28,7 @@ use crate::diagnostic::UncheckedCode;
 use crate::finding::{Advisory, Unaffected};
 pub use crate::kotlin::PluginDefect;
 
+pub use cache::lock_for_fixing;
 pub use error::ProjectError;
 pub use gradle::compile::{Built, BuiltCompilation, CompileRequest, CompilerError, TaskFailure, TaskState, Workshop};
 pub use inputs::Processor;
