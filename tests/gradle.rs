@@ -31,8 +31,8 @@ fn assert_cannot_run(run: &Run, words: &[&str]) {
 #[test]
 fn the_readme_shows_the_report_of_the_example() {
     let report = Build::copy("examples/shop", "readme").sepcheck(&[]).stdout;
-    let blocks = include_str!("../README.md").split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    assert_eq!(blocks.inspect(|block| assert!(report.contains(block), "{block} is not in {report}")).count(), 2);
+    let shown = support::readme_output("warning[overload-shift]");
+    assert!(report.contains(shown), "{shown} is not in {report}");
 }
 
 #[test]

@@ -206,6 +206,17 @@ fn a_jar_moves_to_the_jvm_if_it_is_declared_and_is_excluded_if_it_is_brought() {
 }
 
 #[test]
+fn the_readme_shows_the_report_of_a_jar_in_shared_code() {
+    let case = Case::parse("module app:\n-- app/commonMain/App.kt\npackage app\n\nval cache = HashMap<String, Int>()");
+    let (mut model, jar) = (case.model(), json!({ "path": support::kotlin_test_jvm() }));
+    (0..2).for_each(|set| {
+        model["modules"][0]["sourceSets"][set]["dependencies"].as_array_mut().unwrap().push(jar.clone())
+    });
+    let (report, shown) = (report(&case.write(&model), &[]), support::readme_output("error[new-error]"));
+    assert!(report.contains(shown), "{shown} is not in {report}");
+}
+
+#[test]
 fn a_jvm_source_set_that_uses_its_jar_becomes_platform_code() {
     let code = "import kotlin.test.Asserter\nval cache = HashMap<Int, Asserter>()\n";
     let case = Case::parse(&format!("targets: jvm\nmodule app:\n-- app/commonMain/App.kt\n{code}"));

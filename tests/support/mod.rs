@@ -154,3 +154,11 @@ pub fn run(command: &mut Command) {
     let (out, err) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success(), "{command:?} failed:\n{out}{err}");
 }
+
+/// The README's block of output that begins so.
+pub fn readme_output(start: &str) -> &'static str {
+    include_str!("../../README.md")
+        .split("```")
+        .find_map(|it| it.strip_prefix("text\n").filter(|it| it.starts_with(start)))
+        .unwrap()
+}
