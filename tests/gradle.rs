@@ -5,6 +5,8 @@
 mod gradle_builds;
 #[path = "gradle_builds/inputs.rs"]
 mod inputs;
+#[path = "gradle_builds/kept.rs"]
+mod kept;
 #[path = "gradle_builds/stand_in.rs"]
 mod stand_in;
 mod support;

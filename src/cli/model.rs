@@ -85,7 +85,7 @@ pub struct ModelArgs {
 }
 
 pub(super) fn run(args: &ModelArgs) -> Outcome {
-    let project = load(&args.targets.options(&args.project), &Progress::new())?;
+    let project = load(&LoadOptions { is_kept: true, ..args.targets.options(&args.project) }, &Progress::new())?;
     match &args.bundle {
         Some(folder) => {
             let file = project.bundle(folder)?;

@@ -93,8 +93,8 @@ codes! {
         example: "The build applies the Kotlin plugin 1.9.21",
     }
     StaleModel {
-        cause: "A build input differs from when the model file was exported",
-        remedy: "Export the model again",
+        cause: "A build input differs from when the model was exported, or only Gradle could tell whether it does",
+        remedy: "Export the model again, or check without a kept model",
         example: "A dependency was added after `model --bundle` ran on another machine",
     }
     SyntaxError {

@@ -1,5 +1,6 @@
 //! Keeps a project loaded while its files change, for `--watch` and the language server.
 
+mod echoes;
 mod notifier;
 mod regeneration;
 mod subject;
@@ -13,6 +14,7 @@ use std::time::{Instant, SystemTime};
 use crossbeam_channel::Receiver;
 use itertools::Itertools;
 
+use self::echoes::Echoes;
 pub use self::notifier::Event;
 use self::regeneration::Regeneration;
 use self::subject::{Kind, Subject};
@@ -46,23 +48,34 @@ pub struct Live {
     fault: Option<String>,
     unsaved: Texts,
     regeneration: Regeneration,
+    echoes: Echoes,
     /// The number of interned names at which the checker is replaced.
     name_limit: Option<usize>,
 }
 
 impl Live {
     /// It fails only if there is no such folder. A project that does not load is waited for.
-    pub fn start(request: Request, status: &dyn Fn(&str)) -> Fallible<Self> {
+    pub fn start(mut request: Request, status: &dyn Fn(&str)) -> Fallible<Self> {
+        request.load.is_kept = true;
         let folder = &request.load.directory;
         let root = dunce::canonicalize(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
         if !root.is_dir() {
             return Err(format!("{}: the project must be a directory", folder.display()).into());
         }
         let watcher = Watcher::new(&root);
-        let (unsaved, regeneration) = Default::default();
-        let mut live =
-            Self { request, root, watcher, checker: None, fault: None, unsaved, regeneration, name_limit: None };
-        live.load(status);
+        let (unsaved, regeneration, echoes) = Default::default();
+        let mut live = Self {
+            request,
+            root,
+            watcher,
+            checker: None,
+            fault: None,
+            unsaved,
+            regeneration,
+            echoes,
+            name_limit: None,
+        };
+        live.load_until_settled(status);
         Ok(live)
     }
 
@@ -96,29 +109,48 @@ impl Live {
     /// Takes in what has changed on the disk, and tells whether a new report is due.
     pub fn absorb(&mut self, event: Option<Event>, status: &dyn Fn(&str)) -> bool {
         let changes = self.watcher.changes(event);
-        let has = |kind| changes.iter().any(|subject| subject.kind == kind);
         let is_worn = self.name_limit.is_some_and(|limit| ustr::num_entries() > limit);
-        let mut roots = changes.iter().filter(|it| it.kind == Kind::Sources).map(|it| it.path.clone()).collect_vec();
-        self.checker.iter().for_each(|checker| self.regeneration.note(checker.model_as_loaded(), &roots));
-        let regenerates = self.regeneration.due().is_some_and(|time| time <= Instant::now());
-        if regenerates || has(Kind::Library) || has(Kind::BuildInput) || has(Kind::BrokenBuild) {
-            self.checker.take_if(|_| has(Kind::Library));
-            self.load(status);
-            // The next report must not come before the events of what Gradle has generated.
-            roots.extend(self.generated_roots());
+        let regenerates = self.take_in(&changes);
+        if regenerates || changes.iter().any(Subject::shapes_model) {
+            self.load_until_settled(status);
         } else if let Some(worn) = self.checker.take_if(|_| is_worn) {
             let model = worn.model_as_loaded().clone();
             drop(worn);
             self.replace_checker(model).expect("this model has been checked before");
         }
-        self.checker.iter_mut().for_each(|checker| checker.reread(&roots));
         is_worn || regenerates || !changes.is_empty()
     }
 
-    fn generated_roots(&self) -> Vec<PathBuf> {
-        let Some(model) = self.checker.as_ref().map(Checker::model_as_loaded) else { return Vec::new() };
-        let roots = model.modules.iter().flat_map(|module| &module.source_sets).flat_map(|set| &set.roots);
-        roots.filter(|root| model.is_generated(root)).cloned().collect()
+    /// Does all that needs no new model, and tells whether a generator is due.
+    fn take_in(&mut self, changes: &[Subject]) -> bool {
+        let roots = source_roots(changes);
+        self.checker.take_if(|_| changes.iter().any(|it| it.kind == Kind::Library));
+        if let Some(checker) = &mut self.checker {
+            self.regeneration.note(checker.model_as_loaded(), &roots);
+            checker.reread(&roots);
+        }
+        self.regeneration.due().is_some_and(|time| time <= Instant::now())
+    }
+
+    /// Loads the model again for as long as others change its inputs meanwhile.
+    fn load_until_settled(&mut self, status: &dyn Fn(&str)) {
+        loop {
+            self.load(status);
+            let mut changes = self.watcher.all_changes();
+            if let Some(checker) = &mut self.checker {
+                checker.reread(&source_roots(&changes));
+                let model = checker.model_as_loaded();
+                changes.retain(|it| match it.kind {
+                    Kind::Sources => model.processors_of(&it.path).next().is_some(),
+                    _ => it.shapes_model() && !model.rewritten_inputs.contains(&it.path),
+                });
+            }
+            let changes = self.echoes.sift(&changes);
+            self.take_in(&changes);
+            if !changes.iter().any(Subject::shapes_model) {
+                return;
+            }
+        }
     }
 
     fn load(&mut self, status: &dyn Fn(&str)) {
@@ -191,9 +223,13 @@ impl Live {
         let config = Config::load(&self.request.load.directory, self.request.config.as_deref())?;
         let baseline = self.request.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default();
         let Some(mut report) = check(checker) else { return Ok(None) };
-        report.unchecked.extend(self.regeneration.unchecked());
+        report.unchecked.extend(self.regeneration.unchecked().chain(self.echoes.unchecked(&self.root)));
         config.apply(&mut report);
         baseline.apply(&mut report);
         Ok(Some(report))
     }
+}
+
+fn source_roots(changes: &[Subject]) -> Vec<PathBuf> {
+    changes.iter().filter(|it| it.kind == Kind::Sources).map(|it| it.path.clone()).collect()
 }

@@ -66,8 +66,11 @@ fn watches<'s>(
     for Subject { kind, path } in subjects.filter(|it| it.kind != Kind::Library) {
         match path.ancestors().find(|folder| folder.is_dir()) {
             Some(folder) if folder == path && *kind == Kind::Sources => trees.insert(folder),
-            Some(folder) => folders.insert(folder),
-            None => continue,
+            // The folder above a file that a plugin has only looked for may be a busy one, such as the user's home.
+            Some(folder) if folder.starts_with(root) || *kind != Kind::BuildInput || path.exists() => {
+                folders.insert(folder)
+            }
+            _ => continue,
         };
     }
     let modes = (folders.iter().map(|it| (it, RecursiveMode::NonRecursive)))

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::finding::{Hindrance, Unchecked};
-use crate::project::{ModelGap, Project};
+use crate::project::{Project, relative};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Regeneration {
     /// By task.
-    outdated: BTreeMap<String, ModelGap>,
+    outdated: BTreeMap<String, Unchecked>,
     last_edit: Option<Instant>,
     pause: Duration,
 }
@@ -26,7 +26,15 @@ impl Regeneration {
 
     pub fn note(&mut self, model: &Project, edited_roots: &[PathBuf]) {
         for processor in edited_roots.iter().flat_map(|root| model.processors_of(root)) {
-            self.outdated.insert(processor.task.clone(), processor.outdated("it runs again when the edits pause"));
+            let gap = processor.outdated("it runs again when the edits pause");
+            // An editor shows an entry without a line as a message, which each save would bring up again.
+            let script = model.modules.iter().find(|it| it.name == gap.module).and_then(|it| it.script.as_ref());
+            let entry = Unchecked {
+                path: script.map(|script| relative(script, &model.root)),
+                line: script.map(|_| 1),
+                ..Unchecked::new(gap.code, &gap.module, Hindrance::Given(gap.reason))
+            };
+            self.outdated.insert(processor.task.clone(), entry);
             self.last_edit = Some(Instant::now());
         }
     }
@@ -36,8 +44,6 @@ impl Regeneration {
     }
 
     pub fn unchecked(&self) -> impl Iterator<Item = Unchecked> {
-        self.outdated
-            .values()
-            .map(|gap| Unchecked::new(gap.code.clone(), &gap.module, Hindrance::Given(gap.reason.clone())))
+        self.outdated.values().cloned()
     }
 }

@@ -34,6 +34,11 @@ pub enum Kind {
 }
 
 impl Subject {
+    /// Whether the model has to be loaded again when it changes.
+    pub fn shapes_model(&self) -> bool {
+        matches!(self.kind, Kind::Library | Kind::BuildInput | Kind::BrokenBuild)
+    }
+
     /// It changes when the subject does. Links count as what they lead to.
     pub fn fingerprint(&self) -> u64 {
         let (path, mut hasher) = (&self.path, DefaultHasher::new());

@@ -79,6 +79,12 @@ impl Watcher {
         changed
     }
 
+    /// Sweeps at once.
+    pub fn all_changes(&mut self) -> Vec<Subject> {
+        self.next_sweep = Instant::now();
+        self.changes(self.events.1.try_recv().ok())
+    }
+
     fn settle(&self, first: Event) -> BTreeSet<PathBuf> {
         let start = Instant::now();
         let later =

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::inputs::BuildRecord;
 use super::load::MODEL_FILE;
 use super::{Project, ProjectError, cache, paths};
 
@@ -53,7 +54,8 @@ impl Project {
             let mut copies = path.ancestors().filter_map(|original| Some((original, places.get(original)?)));
             copies.next().map(|(original, copy)| paths::resolve(copy, &paths::relative(path, original)))
         };
-        let json = self.json_with(&|path| paths::relative(moved(path).as_deref().unwrap_or(path), &folder));
+        let portable = Self { build: self.build.as_ref().map(BuildRecord::without_machine_files), ..self.clone() };
+        let json = portable.json_with(&|path| paths::relative(moved(path).as_deref().unwrap_or(path), &folder));
 
         if files.exists() {
             fs::remove_dir_all(&files).map_err(ProjectError::io(&files))?;

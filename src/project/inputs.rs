@@ -1,6 +1,5 @@
-//! The files that a Gradle build reads while it configures, and whether a saved model still matches them.
+//! What a Gradle build reads while it configures, and whether a saved model still matches that.
 
-use crate::diagnostic::UncheckedCode;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::sources::is_source;
-use super::{ModelGap, cache, paths};
+use super::{ModelGap, cache, environment, history, paths};
+use crate::diagnostic::UncheckedCode;
 
 const SCRIPT_SUFFIXES: [&str; 8] =
     [".gradle", ".gradle.kts", ".dcl", ".properties", ".toml", ".lockfile", "gradlew", "gradlew.bat"];
@@ -35,6 +35,15 @@ pub(super) struct BuildRecord {
     /// Other files that Gradle saw the configuration or a generator read.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub files: BTreeSet<PathBuf>,
+    /// Those of them that are no part of a checkout. A bundle has none, since another machine has its own.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub machine_files: BTreeSet<PathBuf>,
+    /// The `.git` of each repository whose history the build asks for.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub repositories: BTreeSet<PathBuf>,
+    /// Of the environment. A `*` at the end stands for any letters.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub variables: BTreeSet<String>,
     /// Source roots from which the build may exclude a new file.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub filtered: BTreeSet<PathBuf>,
@@ -66,7 +75,7 @@ impl Processor {
 
 impl BuildRecord {
     /// Every input file, and the source sets' folders, since builds often add a target only if its folder exists.
-    pub fn inputs(&self) -> BTreeSet<PathBuf> {
+    fn inputs(&self) -> BTreeSet<PathBuf> {
         let (projects, outputs) = (self.absolute(&self.projects), self.absolute(&self.outputs));
         let outermost = projects.iter().filter(|folder| !folder.ancestors().skip(1).any(|it| projects.contains(it)));
         let scripts = (outermost.flat_map(|folder| files_below(folder, &outputs, false)))
@@ -79,13 +88,26 @@ impl BuildRecord {
         scripts.chain(logic).chain(libraries).chain(source_sets).chain(self.absolute(&self.files)).collect()
     }
 
-    /// The input files, and the folders in which a new one would appear.
-    pub fn watched(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
-        let projects = self.absolute(&self.projects).into_iter().flat_map(|folder| [folder.join("src"), folder]);
+    /// The input files, also those that were only looked for, and the folders in which a new one would appear.
+    pub fn watched(&self) -> Vec<PathBuf> {
+        let projects = self.absolute(&self.projects);
+        // A settings script may include whatever folders it finds.
+        let around = projects.iter().flat_map(|it| it.ancestors().take_while(|above| above.starts_with(&self.root)));
+        let projects = projects.iter().flat_map(|it| [it.join("src"), it.clone()]).chain(around.map(Path::to_owned));
         let filtered =
             self.absolute(&self.filtered).into_iter().flat_map(WalkDir::new).flatten().map(DirEntry::into_path);
         let folders = projects.chain(self.absolute(&self.libraries)).chain(filtered).filter(|folder| folder.is_dir());
-        inputs.into_iter().filter(|input| input.is_file()).chain(folders).collect()
+        let files = self.inputs().into_iter().filter(|input| !input.is_dir()).chain(self.absolute(&self.machine_files));
+        let histories = self.absolute(&self.repositories).into_iter().flat_map(|git| history::files(&git));
+        files.chain(folders).chain(histories).collect()
+    }
+
+    /// For a bundle.
+    pub fn without_machine_files(&self) -> Self {
+        let mut record = self.clone();
+        let files = std::mem::take(&mut record.machine_files);
+        record.hashes.iter_mut().for_each(|hashes| hashes.retain(|input, _| !files.contains(input)));
+        record
     }
 
     pub fn is_output(&self, path: &Path) -> bool {
@@ -143,7 +165,7 @@ impl BuildRecord {
         (!changes.is_empty()).then(|| ModelGap::new(UncheckedCode::StaleModel, ":", None, reason))
     }
 
-    /// Only what every checkout of one commit has in common: Git keeps no empty folder.
+    /// Git keeps no empty folder, so two checkouts of one commit may differ in those.
     fn current_hashes(&self) -> BTreeMap<PathBuf, String> {
         let hash = |input: &Path| {
             if input.is_dir() {
@@ -152,17 +174,25 @@ impl BuildRecord {
             content_hash(input)
         };
         let (inputs, filtered, no_outputs) = (self.inputs(), self.absolute(&self.filtered), BTreeSet::new());
-        let hashed = inputs.into_iter().filter(|input| !input.ends_with(MACHINE_PROPERTIES));
+        let hashed = inputs.into_iter().filter(|it| !is_of_machine(it)).chain(self.absolute(&self.machine_files));
+        let histories = self.absolute(&self.repositories).into_iter().map(|git| (git.clone(), history::digest(&git)));
+        let variables = environment::hashes(&self.variables).map(|(name, hash)| (format!("${name}").into(), hash));
         let listed = filtered.iter().flat_map(|root| files_below(root, &no_outputs, true)).filter(|it| is_source(it));
         (listed.map(|file| (file, Some("file".to_owned()))))
             .chain(hashed.map(|input| (input.clone(), hash(&input))))
+            .chain(histories)
             .filter_map(|(input, hash)| Some((paths::relative(&input, &self.root), hash?)))
+            .chain(variables)
             .collect()
     }
 
     fn absolute(&self, folders: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
         folders.iter().map(|folder| paths::resolve(&self.root, folder)).collect()
     }
+}
+
+pub(super) fn is_of_machine(file: &Path) -> bool {
+    file.ends_with(MACHINE_PROPERTIES)
 }
 
 /// Git may convert line ends.
@@ -173,11 +203,7 @@ fn content_hash(file: &Path) -> Option<String> {
 }
 
 /// Leaves out what is hidden, built or installed.
-pub(super) fn files_below(
-    folder: &Path,
-    outputs: &BTreeSet<PathBuf>,
-    enter_sources: bool,
-) -> impl Iterator<Item = PathBuf> {
+fn files_below(folder: &Path, outputs: &BTreeSet<PathBuf>, enter_sources: bool) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder).into_iter().filter_entry(move |entry| {
         entry.depth() == 0 || !outputs.contains(entry.path()) && is_visited(entry, enter_sources)
     });

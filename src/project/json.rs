@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::inputs::BuildRecord;
 use super::short::{self, Coordinates, Entry, Written};
 use super::{
-    Dependency, Leaf, ModelGap, Module, Platform, PluginDefect, Project, ProjectError, SourceSet, bundle, jdk, paths,
-    plugins, validate,
+    Dependency, Leaf, LoadOptions, ModelGap, Module, Platform, PluginDefect, Project, ProjectError, SourceSet, bundle,
+    jdk, paths, plugins, validate,
 };
 use crate::finding::{Advisory, Unaffected};
 
@@ -111,7 +111,7 @@ struct DependencyEntry {
 pub(super) fn read(
     file: &Path,
     root: PathBuf,
-    targets: &[String],
+    options: &LoadOptions,
     status: &dyn Fn(&str),
 ) -> Result<Project, ProjectError> {
     let model = parse(file)?;
@@ -144,6 +144,7 @@ pub(super) fn read(
         }
     }
     let origin = file.strip_prefix(&root).unwrap_or(file).display().to_string();
+    let watched = build.iter().filter(|_| options.is_kept);
     let mut project = Project {
         root,
         origin,
@@ -151,14 +152,15 @@ pub(super) fn read(
         modules,
         gaps,
         advisories: model.advisories,
-        build_inputs: vec![absolute],
+        build_inputs: [absolute].into_iter().chain(watched.flat_map(BuildRecord::watched)).collect(),
+        rewritten_inputs: Vec::new(),
         build,
     };
     // Short forms can be expanded only in a sound hierarchy, and their references checked only afterwards.
     validate::check(&project).map_err(invalid)?;
-    short::expand(&mut project, &written, targets, status).map_err(invalid)?;
+    short::expand(&mut project, &written, &options.targets, status).map_err(invalid)?;
     validate::check(&project).map_err(invalid)?;
-    project.keep_targets(targets).map_err(invalid)?;
+    project.keep_targets(&options.targets).map_err(invalid)?;
     Ok(project)
 }
 

@@ -24,6 +24,8 @@ pub struct LoadOptions {
     pub targets: Vec<String>,
     /// The model serves one check of the files as they are now, so it needs nothing that this check does not read.
     pub is_single_use: bool,
+    /// The model is saved or watched, so it has to know what it was made from.
+    pub is_kept: bool,
     /// The Android variant.
     pub variant: Option<String>,
 }
@@ -41,7 +43,7 @@ pub fn load(options: &LoadOptions, status: &dyn Fn(&str)) -> Result<Project, Pro
         }
         Some(file) => {
             status("Reading the project model");
-            json::read(file, root, &options.targets, status)
+            json::read(file, root, options, status)
         }
         None => gradle::load(root, options, status),
     }

@@ -2,8 +2,10 @@
 
 mod bundle;
 mod cache;
+mod environment;
 mod error;
 mod gradle;
+mod history;
 mod inputs;
 mod jdk;
 mod json;
@@ -51,6 +53,8 @@ pub struct Project {
     pub advisories: Vec<Advisory>,
     /// When one of these changes, the model must be loaded again. A folder stands for the names of its own entries.
     pub build_inputs: Vec<PathBuf>,
+    /// Those of them that the build itself writes while it configures.
+    pub rewritten_inputs: Vec<PathBuf>,
     build: Option<inputs::BuildRecord>,
 }
 

@@ -86,6 +86,24 @@ fn a_model_that_is_broken_at_the_start_is_waited_for() {
 }
 
 #[test]
+fn a_generator_that_waits_for_a_pause_is_shown_at_the_build_script_and_in_no_message() {
+    let project = project(CLEAN);
+    let file = project.path().join("kmp-project.json");
+    let mut model: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+    let processor = json!({ "module": ":app", "task": ":app:ksp", "sources": ["app/commonMain"] });
+    model["exportedFrom"] = json!({ "root": ".", "processors": [processor] });
+    model["modules"][1]["script"] = json!("app/build.gradle");
+    fs::write(&file, model.to_string()).unwrap();
+    let mut client = Client::start(&project, json!({}));
+    client.open("fun start() { lib.Printer() }");
+    client.diagnostic("unresolved-reference");
+
+    fs::write(project.path().join(APP), "fun saved() {}").unwrap();
+    let shown = client.wait_for(|it| it.to_string().contains(":app:ksp"));
+    assert!(shown["params"]["uri"].as_str().is_some_and(|uri| uri.ends_with("app/build.gradle")), "{shown}");
+}
+
+#[test]
 fn a_malformed_message_costs_only_itself() {
     let project = project(CLEAN);
     let mut client = Client::start(&project, json!({}));

@@ -1,13 +1,13 @@
 //! Changes the inputs of a real build at random. The report must follow each change.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::Duration;
-use std::{env, fs, thread};
+use std::process::Command;
+use std::{env, fs};
+
+use itertools::Itertools;
 
 use crate::gradle_builds::{Build, Run, finish, items, sepcheck, text};
+use crate::kept::{Watch, commit, git};
 
 /// The kinds of input that Gradle's configuration cache sees.
 const KINDS: [&str; 11] = [
@@ -31,12 +31,21 @@ const PROCESSOR: &str = r#"
 def process = tasks.register('process') {
     def (sources, folder) = [fileTree('src'), layout.buildDirectory.dir('processed').get()]
     inputs.files sources
+    // Only a task asks for this value. The other command is the task's own work.
+    inputs.property 'late', providers.exec { commandLine 'echo' }.standardOutput.asText
     outputs.dir folder
     doLast {
+        'true'.execute().waitFor()
         sources*.name*.minus('.kt').each { folder.file("${it}.generated.kt").asFile.text = "fun of$it(): Any = java.io.File(\"\")" }
     }
 }
 kotlin.sourceSets.commonMain.kotlin.srcDir process
+"#;
+
+/// It also counts its runs in a file that it reads.
+const ASKS_GIT: &str = r#"
+marks << 'git describe --tags --always'.execute(null, rootDir).text.trim()
+file('count.properties').with { it.text = it.text + '#' }
 "#;
 
 struct Inputs {
@@ -151,17 +160,26 @@ fn even_an_input_that_gradle_does_not_see_counts() {
 
     inputs.write("../model.json", &inputs.run(&["model"]).stdout);
     inputs.assert_current(&["--model", "../model.json"]);
+    let stale = |inputs: &Inputs| {
+        let report = inputs.run(&["--format", "json", "--model", "../model.json"]).json();
+        let stale = items(&report, "unchecked").iter().filter(|entry| entry["code"] == "stale-model");
+        stale.map(|entry| text(entry, "reason")).join("\n")
+    };
+    assert!(!stale(&inputs).contains("differs"), "{}", stale(&inputs));
     for (kind, change) in [
+        ("value", "$MARK has changed"),
+        ("variable", "$variable00000 is gone"),
+        ("property", "$ORG_GRADLE_PROJECT_mark has changed"),
+        ("outside", "../beside/outside.gradle has changed"),
         ("lines", "lines.txt has changed"),
         ("template", "Generated.kt has changed"),
-        ("excluded", "Draft2.kt is new"),
         ("hidden", "hidden.gradle has changed"),
-        ("text", "and 3 more"),
+        ("text", "mark.txt has changed"),
+        ("excluded", "Draft2.kt is new"),
     ] {
         inputs.set(kind, 2);
-        let report = inputs.run(&["--format", "json", "--model", "../model.json"]).json();
-        let stale = items(&report, "unchecked").iter().find(|entry| entry["code"] == "stale-model");
-        assert!(stale.is_some_and(|entry| text(entry, "reason").contains(change)), "{kind}: {stale:?}");
+        assert!(stale(&inputs).contains(change), "{kind}: {}", stale(&inputs));
+        inputs.set(kind, u16::from(kind == "lines"));
     }
 
     inputs.build.append("app/build.gradle", "throw new GradleException('the shop is closed')\n");
@@ -184,25 +202,30 @@ fn an_entry_is_not_kept_against_gradles_warning() {
 fn a_kept_model_follows_files_outside_the_build_and_generators_that_read_code() {
     let mut inputs = Inputs::new("inputs");
     inputs.build.append("user/build.gradle", PROCESSOR);
+    inputs.build.append("build.gradle", ASKS_GIT);
+    inputs.write("count.properties", "");
+    commit(&inputs.build.root);
     inputs.write("../model.json", &inputs.run(&["model"]).stdout);
-    let mut command = inputs.command(&["--watch", "--format", "concise"]);
-    let mut watcher = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let (output, (sender, lines)) = (BufReader::new(watcher.stdout.take().unwrap()), mpsc::channel());
-    thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-    let shows = |mark: &str| {
-        std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(180)).ok()).any(|it| it.contains(mark))
-    };
-
-    let has_started = shows("Checked:");
-    let missed = ["catalog", "published"].into_iter().find(|kind| {
+    let watch = Watch::start(inputs.command(&[]));
+    watch.wait_for("Checked:");
+    for kind in ["catalog", "published"] {
         inputs.set(kind, 1);
-        !shows(&inputs.marks[kind])
-    });
+        watch.wait_for(&inputs.marks[kind]);
+    }
     inputs.write("user/src/commonMain/kotlin/Added.kt", "");
-    let regenerates = ["what `:user:process` generates may be out of date", "Added.generated.kt"].map(shows);
-    watcher.kill().and_then(|()| watcher.wait()).unwrap();
-    assert_eq!((has_started, missed, regenerates), (true, None, [true, true]));
+    watch.wait_for("what `:user:process` generates may be out of date");
+    watch.wait_for("Added.generated.kt");
+    // Each export rewrites this file, which must not cause the next.
+    let before = inputs.configurations();
+    git(&inputs.build.root, &["tag", "tagged"]);
+    let shown = watch.wait_for("+tagged");
+    assert!(inputs.configurations() == before + 1 && !shown.contains("count.properties"), "{shown}");
+    drop(watch);
 
     let saved = inputs.run(&["--format", "concise", "--model", "../model.json"]).stdout;
-    assert!(saved.contains("what `:user:process` generates may be out of date"), "{saved}");
+    for expected in ["what `:user:process` generates may be out of date", "../beside/libs.versions.toml has changed"] {
+        assert!(saved.contains(expected), "{saved}");
+    }
+    let commands = saved.split("the build runs `").skip(1).filter_map(|rest| rest.split('`').next());
+    assert_eq!(commands.collect_vec(), ["cat", "echo"]);
 }

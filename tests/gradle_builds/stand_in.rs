@@ -17,11 +17,11 @@ cmp -s "$folder/request.json" ../last || touch "$folder/results/started"
 cp "$folder/request.json" ../last; cat ../last >> ../requests; cp ../export/* "$folder/results""#;
 
 /// Holds `project` and the script's own files.
-struct Fake(TempDir);
+pub struct Fake(TempDir);
 
 impl Fake {
     /// `compilation` has fields for the one compilation of `:app`.
-    fn new(mut compilation: Value) -> Self {
+    pub fn new(mut compilation: Value) -> Self {
         let fake = Self(tempfile::tempdir().unwrap());
         let project = |path: &str, folder: &str, root: &str| {
             json!({
@@ -45,17 +45,17 @@ impl Fake {
         fake
     }
 
-    fn path(&self, inside: &str) -> PathBuf {
+    pub fn path(&self, inside: &str) -> PathBuf {
         dunce::canonicalize(self.0.path()).unwrap().join(inside)
     }
 
-    fn append(&self, inside: &str, text: &str) {
+    pub fn append(&self, inside: &str, text: &str) {
         let path = self.path(inside);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, fs::read_to_string(&path).unwrap_or_default() + text).unwrap();
     }
 
-    fn command(&self, args: &[&str]) -> Command {
+    pub fn command(&self, args: &[&str]) -> Command {
         let mut command = sepcheck(&self.path("project"));
         command.env("KMP_SEPCHECK_CACHE", self.path("cache")).args(args);
         command

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::trace::Trace;
 use crate::kotlin::Version;
 use crate::project::Platform;
 
 /// Every project of the build and of its included builds, sorted by path.
 pub(super) struct Export {
     pub projects: Vec<GradleProject>,
-    /// Those that Gradle saw the configuration read, if that was asked for.
-    pub files_read: Vec<PathBuf>,
+    /// It is empty unless it was asked for.
+    pub trace: Trace,
 }
 
 #[derive(Default, Deserialize)]

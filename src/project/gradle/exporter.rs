@@ -120,7 +120,7 @@ impl Exporter<'_> {
             variant: options.variant.as_deref(),
             generates: options.generate,
             is_lean: is_quick,
-            traces_inputs: !options.is_single_use,
+            traces_inputs: options.is_kept,
             renewed: fs::read_to_string(folder.join(RENEWAL)).ok(),
         };
         let (request, results) = (serde_json::to_vec(&request).expect("it has only text"), folder.join("results"));

@@ -16,6 +16,7 @@ mod record;
 mod results;
 mod shared;
 mod sources;
+mod trace;
 mod variants;
 
 use std::path::{Path, PathBuf};
@@ -30,12 +31,15 @@ pub(super) fn load(root: PathBuf, options: &LoadOptions, status: &dyn Fn(&str)) 
     let export = export(&root, options, status)?;
     status("Reading the project model");
     let build = record::of(&export, &root);
+    let build_inputs = if options.is_kept { record::watched(&export, &build) } else { Vec::new() };
     let mut project = Project {
         origin: "Gradle".to_owned(),
-        build_inputs: if options.is_single_use { Vec::new() } else { record::watched(&export, &build) },
+        rewritten_inputs: build_inputs.iter().filter(|it| export.trace.written.contains(*it)).cloned().collect(),
+        build_inputs,
         build: Some(build),
         ..lower::project(&export, root, options.variant.as_deref())?
     };
+    project.gaps.extend(export.trace.gaps());
     let checked = validate::check(&project).map_err(|cause| format!("in this build, {cause}"));
     checked
         .and_then(|()| project.keep_targets(&options.targets))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::export::{Export, GradleProject, Resolution};
 use crate::project::inputs::{self, BuildRecord};
-use crate::project::{Processor, is_source, paths};
+use crate::project::{Processor, environment, history, is_source, paths};
 
 const INPUTS_IN_A_GRADLE_HOME: [&str; 4] = ["gradle.properties", "init.gradle", "init.gradle.kts", "init.d"];
 /// What a build reads in these differs between checkouts of one commit, and Gradle writes to them itself.
@@ -21,6 +21,13 @@ pub(super) fn of(export: &Export, root: &Path) -> BuildRecord {
     let libraries = local_files.filter_map(|artifact| Some(artifact.file.parent()?.to_owned()));
     let filtered = projects().flat_map(|it| it.sources()).filter(|it| !it.excluded.is_empty()).flat_map(|it| &it.roots);
 
+    let checkout = Some(history::of(root)).filter(|git| git.exists()).and_then(|git| Some(git.parent()?.to_owned()));
+    let is_in_checkout = |file: &PathBuf| {
+        !inputs::is_of_machine(file) && (is_in_build(file) || checkout.as_ref().is_some_and(|it| file.starts_with(it)))
+    };
+    let (files, elsewhere): (Vec<_>, Vec<_>) = files_read(export).cloned().partition(is_in_checkout);
+    let variables = export.trace.variables.iter().map(String::as_str).filter(|name| !environment::is_place(name));
+
     let relative = |folder: PathBuf| paths::relative(&folder, root);
     BuildRecord {
         root: root.to_owned(),
@@ -28,7 +35,10 @@ pub(super) fn of(export: &Export, root: &Path) -> BuildRecord {
         build_logic: logic.chain(build_logic_sources(export)).map(relative).collect(),
         libraries: folders.iter().map(|folder| folder.join("libs")).chain(libraries).map(relative).collect(),
         outputs: projects().map(|it| relative(it.build_directory.clone())).collect(),
-        files: files_read(export).filter(|file| is_in_build(file)).cloned().map(relative).collect(),
+        files: files.into_iter().map(relative).collect(),
+        machine_files: elsewhere.into_iter().chain(in_gradle_homes(export)).map(relative).collect(),
+        repositories: export.trace.repositories().map(relative).collect(),
+        variables: variables.chain([environment::PROPERTIES]).map(str::to_owned).collect(),
         filtered: filtered.filter(|root| !export.is_built(root)).cloned().map(relative).collect(),
         processors: processors(export, root),
         hashes: None,
@@ -61,14 +71,17 @@ fn generator_inputs(export: &Export) -> impl Iterator<Item = &PathBuf> {
     export.projects.iter().flat_map(|project| project.generator_inputs.values()).flatten()
 }
 
-/// Also those outside the build, which a saved model leaves out because another machine has its own.
+fn gradle_homes(export: &Export) -> BTreeSet<&PathBuf> {
+    export.projects.iter().flat_map(|project| &project.gradle_homes).collect()
+}
+
+fn in_gradle_homes(export: &Export) -> impl Iterator<Item = PathBuf> {
+    let inputs = gradle_homes(export).into_iter().flat_map(|home| INPUTS_IN_A_GRADLE_HOME.map(|name| home.join(name)));
+    inputs.flat_map(|path| [paths::entries(&path), vec![path]].concat())
+}
+
 pub(super) fn watched(export: &Export, build: &BuildRecord) -> Vec<PathBuf> {
-    let homes: BTreeSet<&PathBuf> = export.projects.iter().flat_map(|project| &project.gradle_homes).collect();
-    let in_homes = homes.iter().flat_map(|home| INPUTS_IN_A_GRADLE_HOME.map(|name| home.join(name)));
-    let no_outputs = BTreeSet::new();
-    let in_homes = in_homes.flat_map(|path| Vec::from_iter(inputs::files_below(&path, &no_outputs, true)));
-    let elsewhere = files_read(export).filter(|file| !homes.iter().any(|home| file.starts_with(home))).cloned();
-    let mut watched = build.watched(build.inputs().into_iter().chain(in_homes).chain(elsewhere));
+    let mut watched = build.watched();
     // A generator also takes the files that are added beside its inputs.
     let generator_inputs =
         generator_inputs(export).filter(|file| build.files.contains(&paths::relative(file, &build.root)));
@@ -83,8 +96,10 @@ fn files_read(export: &Export) -> impl Iterator<Item = &PathBuf> {
     let roots: BTreeSet<&Path> = export.projects.iter().flat_map(roots_of).collect();
     let is_code = move |file: &Path| is_source(file) && file.ancestors().any(|folder| roots.contains(folder));
     let is_state = |file: &Path| file.iter().any(|name| STATE_FOLDERS.iter().any(|state| name == *state));
-    (export.files_read.iter().chain(generator_inputs(export).filter(move |file| !is_code(file))))
-        .filter(move |file| !is_state(file) && !export.is_built(file) && !file.is_dir())
+    let homes = gradle_homes(export);
+    let is_gradles = move |file: &Path| homes.iter().any(|home| file.starts_with(home));
+    (export.trace.read.iter().chain(generator_inputs(export).filter(move |file| !is_code(file))))
+        .filter(move |file| !is_state(file) && !is_gradles(file) && !export.is_built(file) && !file.is_dir())
 }
 
 /// The `src` of each included project that is no library of the build, and so may be its convention plugins or their

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::export::{Export, GradleProject};
+use super::trace::Trace;
 use crate::project::{ProjectError, paths};
 
 pub(super) const TASK_LOG: &str = "tasks.jsonl";
-const INPUT_LOG: &str = "inputs.txt";
+const INPUT_LOG: &str = "inputs.jsonl";
 
 /// Of a task that has ended.
 #[derive(Deserialize)]
@@ -23,10 +25,8 @@ impl Export {
     pub fn read(folder: &Path) -> Result<Self, ProjectError> {
         let files = paths::entries(folder).into_iter().filter(|path| path.extension().is_some_and(|it| it == "json"));
         let mut export = Self::of_files(files)?;
-        let log = |name| fs::read_to_string(folder.join(name)).unwrap_or_default();
-        export.files_read = log(INPUT_LOG).lines().map(PathBuf::from).collect();
-        let outcomes: Vec<Outcome> = (serde_json::Deserializer::from_str(&log(TASK_LOG)).into_iter().try_collect())
-            .map_err(|error| ProjectError::json(&folder.join(TASK_LOG), &error))?;
+        export.trace = read_log(&folder.join(INPUT_LOG))?;
+        let outcomes: Vec<Outcome> = read_log(&folder.join(TASK_LOG))?;
         export.projects.iter_mut().for_each(|project| note_failures(project, &outcomes));
         Ok(export)
     }
@@ -43,8 +43,17 @@ impl Export {
         };
         let mut projects: Vec<_> = files.map(read).try_collect()?;
         projects.sort_by(|left, right| left.path.cmp(&right.path));
-        Ok(Self { projects, files_read: Vec::new() })
+        Ok(Self { projects, trace: Trace::default() })
     }
+}
+
+/// It has one value for each line. A log that was never begun has none.
+fn read_log<Entry: DeserializeOwned, All: FromIterator<Entry>>(file: &Path) -> Result<All, ProjectError> {
+    let text = fs::read_to_string(file).unwrap_or_default();
+    serde_json::Deserializer::from_str(&text)
+        .into_iter()
+        .try_collect()
+        .map_err(|error| ProjectError::json(file, &error))
 }
 
 fn note_failures(project: &mut GradleProject, outcomes: &[Outcome]) {
