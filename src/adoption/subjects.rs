@@ -25,7 +25,7 @@ fn without_file(reason: &Hindrance) -> String {
         Hindrance::OtherRulesForTests(compiler) => {
             format!("with the flag, Kotlin {compiler} hides internal classes and members from shared tests")
         }
-        Hindrance::UnmodelledArgument(argument) => argument.clone(),
+        Hindrance::UnmodelledArgument(name) | Hindrance::UnknownPlugin(name) => name.clone(),
         Hindrance::UnknownPreRelease(compiler) => format!("Kotlin {compiler}"),
         Hindrance::PluginMayFail(defect, plugin) => format!("{defect:?} {plugin}"),
         // These have a file.

@@ -108,19 +108,12 @@ impl Checker {
     fn add_unmodelled_settings(&self, set: SetId, report: &mut Report) {
         let module = &self.project.modules[self.layout()[set].module];
         let arguments = module.compiler_args.iter().chain(self.model(set).compiler_args());
-        report.unchecked.extend(arguments.filter(|it| is_unmodelled_argument(it)).map(|argument| {
-            Unchecked::new(
-                UncheckedCode::CompilerArgument,
-                &module.name,
-                Hindrance::UnmodelledArgument(argument.clone()),
-            )
-        }));
-        report.advisories.extend(module.plugins.iter().filter(|id| !is_known_plugin(id)).map(|id| Advisory {
-            code: AdvisoryCode::UnknownPlugin,
-            module: module.name.clone(),
-            library: None,
-            message: Remark::UnknownPlugin(id.clone()),
-        }));
+        let arguments = (arguments.filter(|it| is_unmodelled_argument(it)))
+            .map(|it| (UncheckedCode::CompilerArgument, Hindrance::UnmodelledArgument(it.clone())));
+        let plugins = (module.plugins.iter().filter(|id| !is_known_plugin(id)))
+            .map(|id| (UncheckedCode::UnknownPlugin, Hindrance::UnknownPlugin(id.clone())));
+        let entries = arguments.chain(plugins).map(|(code, reason)| Unchecked::new(code, &module.name, reason));
+        report.unchecked.extend(entries);
     }
 }
 

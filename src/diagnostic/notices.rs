@@ -102,6 +102,11 @@ codes! {
         remedy: "Correct the file",
         example: "A merge left `<<<<<<< HEAD` in a file of `commonMain`",
     }
+    UnknownPlugin {
+        cause: "The module has a compiler plugin that is not Kotlin's own. It sees other declarations with the flag, and may fail on any of them",
+        remedy: "Run `kmp-sepcheck verify` on the module, and accept the entry if that passes",
+        example: "A module with a plugin for dependency injection",
+    }
     UnknownReference {
         cause: "A reference was not resolved, and may mean something else with the flag; or a check that could fail there is not modelled",
         remedy: "Compare that line by hand, or generate the missing code",
@@ -122,11 +127,6 @@ codes! {
 codes! {
     /// A remark that sets no status.
     AdvisoryCode:
-    UnknownPlugin {
-        cause: "The module has a compiler plugin that is not known",
-        remedy: "Run `kmp-sepcheck verify` on the module",
-        example: "A module with a plugin for dependency injection",
-    }
     AndroidLimits {
         cause: "The build has an Android target",
         remedy: "Nothing. Code whose result could depend on a generated Android class is reported as unchecked",

@@ -85,6 +85,7 @@ pub enum Hindrance {
     UnknownPreRelease(Version),
     OtherRulesForTests(Version),
     UnmodelledArgument(String),
+    UnknownPlugin(String),
     PluginMayFail(PluginDefect, Version),
 }
 
@@ -145,7 +146,6 @@ pub enum Remark {
     Cinterop,
     AndroidLimits,
     MissingRoot(String),
-    UnknownPlugin(String),
     NewerCompiler(Version),
     NewerMetadata {
         version: String,

@@ -159,13 +159,13 @@ fn an_argument_that_changes_the_language_is_unchecked_by_name() {
 }
 
 #[test]
-fn a_plugin_that_is_not_known_is_named() {
+fn a_plugin_that_is_not_known_is_unchecked_by_name() {
     let plugins = json!(["com.example.inject", "org.jetbrains.kotlin.noarg"]);
     let add = |model: &mut Value| model["modules"][0]["plugins"] = plugins;
-    let (_, report) = run(&project("module app:\n-- app/commonMain/App.kt\nfun main() {}", add), &[]);
-    let [advisory] = &report["advisories"].as_array().unwrap()[..] else { panic!("{report}") };
-    assert_eq!(advisory["code"], "unknown-plugin");
-    assert!(advisory["message"].as_str().unwrap().contains("com.example.inject"));
+    let (status, report) = run(&project("module app:\n-- app/commonMain/App.kt\nfun main() {}", add), &[]);
+    let [entry] = &report["unchecked"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!((status, &entry["code"]), (3, &json!("unknown-plugin")));
+    assert!(entry["reason"].as_str().unwrap().contains("com.example.inject"));
 }
 
 #[test]

@@ -20,6 +20,7 @@ sentences!(Hindrance {
     ),
     Self::UnknownPreRelease(compiler) => ("Kotlin {compiler} is a pre-release, whose rules for the flag are not known"),
     Self::UnmodelledArgument(argument) => ("`{argument}` switches on a part of the language that is not modelled"),
+    Self::UnknownPlugin(id) => ("the compiler plugin `{id}` is not modelled, so what it declares or checks is not seen"),
     Self::OtherRulesForTests(compiler) => (
         "Kotlin {compiler} has other rules for what shared tests see of main code, which are not modelled"
     ),
@@ -75,7 +76,6 @@ sentences!(Remark {
         "the flag turns on cinterop commonization, and shared code then sees only the C declarations that all its \
          targets have in the same form; see KT-88178 and KT-41509"
     ),
-    Self::UnknownPlugin(id) => ("the compiler plugin `{id}` is not modelled, so what it declares or checks is not seen"),
     Self::AndroidLimits => (
         "classes that the Android plugin generates, such as R and BuildConfig, are not read; the export is tested \
          with that plugin, but has not been run against a real Android SDK"
