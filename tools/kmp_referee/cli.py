@@ -81,8 +81,10 @@ def score_one(path: Path, options: Namespace) -> Score | None:
     if path.is_dir():
         return score(tool, Project(path), (path / VERDICT_FILE).read_text().splitlines())
     case = casefile.read(path)
-    if kotlin and kotlin != case.kotlin:
-        case.kotlin = kotlin
+    if language := options.language_version:
+        case.arguments += ["-language-version", language, "-Xsuppress-version-warnings"]
+    if language or (kotlin and kotlin != case.kotlin):
+        case.kotlin = kotlin or case.kotlin
         verdict = versions.cached_verdict(case)
         with casefile.builds(case) as builds:
             case.expected = bytecode.complete(verdict, *builds, built_oracle(options))
@@ -246,6 +248,7 @@ def main() -> int:
     command.add_argument("cases", type=Path, nargs="*", default=[CASES])
     command.add_argument("--binary", action="store_true", help=binary_help)
     command.add_argument("--kotlin", help="ask this version's compiler instead, and predict for it")
+    command.add_argument("--language-version", help="ask the compiler again, with every module in this language")
 
     command = add("fixes", run_fixes, "apply --fix to cases and ask the compiler about the result", runs_tool=True)
     command.add_argument("cases", type=Path, nargs="*", default=[CASES])
