@@ -103,6 +103,8 @@ pub struct Param {
     pub has_default: bool,
     /// The type is marked `@NoInfer`, so arguments do not constrain its type parameters.
     pub no_infer: bool,
+    /// The type is marked `@DisallowComposableCalls`.
+    pub bars_composing: bool,
     /// The most that its modifiers allow. See [`Callable::inlining`].
     pub inlining: Inlining,
     /// The class of each annotation, as far as Kotlin metadata or source has them.
@@ -139,6 +141,7 @@ impl Param {
             vararg_element: None,
             has_default: false,
             no_infer: false,
+            bars_composing: false,
             inlining: Inlining::Whole,
             annotations: Box::default(),
             receiver_annotations: Box::default(),

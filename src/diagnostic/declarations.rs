@@ -74,9 +74,12 @@ pub enum OfDeclaration {
     SerializerTypeIncompatible,
 
     // The Compose plugin's.
+    CapturedComposableInvocation,
     ComposableInvocation,
     ComposeApplierCallMismatch,
     DeprecatedOpenComposableDefaultParameterValue,
+    IllegalRunCatchingAroundComposable,
+    MissingDisallowComposableCallsAnnotation,
     NonreadonlyCallInReadonlyComposable,
 }
 
@@ -129,6 +132,10 @@ messages! {
         "the external {class} extends {supertype}, which counts as not external. {fixed}",
     NotExportable(name, ty) => "the exported {name} uses {ty}, which is not exportable",
     ComposableNotInlined(callee) => "the composable {callee} is called in a lambda that is not inlined",
+    Barred(callee) => "the composable {callee} is called in a lambda that is marked `@DisallowComposableCalls`",
+    NotBarred(parameter) =>
+        "{parameter} is called in a lambda that is marked `@DisallowComposableCalls`, and lacks that mark",
+    Caught(callee) => "the composable {callee} is called inside `runCatching`",
     NotReadOnly(callee) keyed(callee, "@ReadOnlyComposable") =>
         "{callee} is not a `@ReadOnlyComposable`, as its caller is",
     OverridesComposableDefault(function) =>
@@ -237,6 +244,10 @@ impl OfDeclaration {
             Self::ComposableInvocation => {
                 "The lambda is inlined only on the platform. Make the `expect` function `inline`, or move the call out of the lambda."
             }
+            Self::CapturedComposableInvocation | Self::IllegalRunCatchingAroundComposable => {
+                "Only the platform's function lets its lambda compose. Move the composable call out of the lambda."
+            }
+            Self::MissingDisallowComposableCallsAnnotation => "Add `@DisallowComposableCalls` to the parameter's type.",
             Self::NonreadonlyCallInReadonlyComposable => {
                 "Add `@ReadOnlyComposable` to the callee's `expect`, or remove it from the caller."
             }

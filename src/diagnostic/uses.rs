@@ -165,8 +165,12 @@ diagnostics! {
         InferredTypeVariableIntoEmptyIntersectionWarning,
         InferredTypeVariableIntoPossibleEmptyIntersection,
         LeakedInPlaceLambda,
+        LessVisibleTypeAccessInInlineWarning,
         MissingDependencyClassInExpressionType,
+        MissingDependencyClassInLambdaParameter,
+        MissingDependencyClassInLambdaReceiver,
         MissingDependencyClassInParameterWithDefaultValue,
+        MissingDependencyClassInTypealias,
         MissingDependencyInInferredTypeAnnotationWarning,
         MissingDependencySuperclassWarning,
         NonTailRecursiveCall,
@@ -326,6 +330,22 @@ impl OfUse {
         matches!(self, Self::UnresolvedImport | Self::UnresolvedReference | Self::UnresolvedReferenceWrongReceiver)
     }
 
+    /// A warning that needs [`Feature::WarnsByFlow`](crate::kotlin::Feature).
+    pub fn rests_on_flow(self) -> bool {
+        matches!(
+            self,
+            Self::CastNeverSucceeds
+                | Self::CastOfJsValueNeverSucceeds
+                | Self::NumericCastNeverSucceedsButCanBeReplacedWithToCall
+                | Self::SafeCastRelyingOnNull
+                | Self::UnnecessaryNotNullAssertion
+                | Self::UnnecessarySafeCall
+                | Self::UnsafeCastRelyingOnNull
+                | Self::UselessCast
+                | Self::UselessElvis
+        )
+    }
+
     pub(super) fn advice(self) -> Option<&'static str> {
         Some(match self {
             Self::NoElseInWhen => "An `actual` may have more cases than its `expect`. Add an `else` branch.",
@@ -336,7 +356,10 @@ impl OfUse {
             Self::OverloadResolutionAmbiguity => "Cast an argument to choose an overload, or give today's an `expect`.",
             Self::MissingDependencyClass
             | Self::MissingDependencyClassInExpressionType
+            | Self::MissingDependencyClassInLambdaParameter
+            | Self::MissingDependencyClassInLambdaReceiver
             | Self::MissingDependencyClassInParameterWithDefaultValue
+            | Self::MissingDependencyClassInTypealias
             | Self::MissingDependencySuperclass
             | Self::MissingDependencySuperclassWarning => {
                 "Only the platform source sets have that class. Add its library to this source set's dependencies."

@@ -6,7 +6,7 @@ use super::call::{Argument, Call, Candidate, Target};
 use super::flow::Place;
 use super::operators::function_name;
 use super::scope::Variable;
-use super::value::{Expect, Value};
+use super::value::{Expect, Value, ValueKind};
 use super::{Fact, Resolver};
 use crate::decl::Flags;
 use crate::diagnostic::{OfUse, OnUse};
@@ -34,6 +34,7 @@ impl<'a> Resolver<'a> {
                     let outer = std::mem::replace(&mut this.scope.is_assigned, true);
                     let new = this.expr_of_type(value, old.declared, OfUse::AssignmentTypeMismatch);
                     this.scope.is_assigned = outer;
+                    let new = if new.kind == ValueKind::Exact { this.widened(new, old.declared) } else { new };
                     this.store(variable, &old, &new);
                 })
             }
@@ -154,6 +155,16 @@ impl<'a> Resolver<'a> {
             action(this, variable, old);
             old
         })
+    }
+
+    /// The value as one of the variable's type, which still tells whether it can be null.
+    fn widened(&self, value: Value, declared: Type) -> Value {
+        let like = |own: Type| if self.solver.is_nullable(own) { declared } else { self.solver.not_null(declared) };
+        let own = self.solver.resolved(value.ty);
+        match own.is_unknown() || declared.is_unknown() {
+            true => value,
+            false => value.with_type(Type::flexible(like(own.lower()).lower(), like(own.upper()).upper())),
+        }
     }
 
     fn store(&mut self, variable: Option<Candidate<'a>>, old: &Value, new: &Value) {

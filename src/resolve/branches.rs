@@ -10,6 +10,7 @@ use super::jumps::JumpCount;
 use super::scope::Enclosing;
 use super::value::{Expect, Value, ValueKind};
 use crate::diagnostic::{OfUse, OnUse};
+use crate::kotlin::Feature;
 use crate::syntax::ast::{Expr, ExprKind, Span, Try};
 use crate::types::{Contents, Type, Types};
 
@@ -68,12 +69,17 @@ impl<'a> Resolver<'a> {
         self.put_first(group, 1);
         branches.iter().for_each(|ty| _ = self.solver.is_subtype(*ty, result));
         if let Expect::Type(expected) = expect
-            && !self.scope.is_assigned
+            && (!self.scope.is_assigned || self.has_feature(Feature::ExactAssignedBranches))
             && expected.upper().with_nullable(true) != Type::nullable_any()
             && self.solver.could_be_subtype(result, expected)
         {
             // Otherwise the finished branches would decide what the others may be.
             self.solver.equate(result, expected);
+            if self.scope.is_assigned {
+                // The variable is still cast to what the branches have in common.
+                self.finish(group, result, expect);
+                return self.select_type(self.begin(), &branches, expect);
+            }
         }
         self.finish(group, result, expect)
     }
@@ -130,26 +136,28 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn elvis(&mut self, left: &'a Expr, op_span: Span, right: &'a Expr, expect: Expect) -> Value {
         let group = self.begin();
-        let left = self.expr(left, Expect::Argument);
+        let is_apart = expect == Expect::Unit && !self.has_feature(Feature::JointElvis);
+        let left = self.expr(left, if is_apart { Expect::Type(Type::unit()) } else { Expect::Argument });
         self.check_nullable(left.ty, op_span, OfUse::UselessElvis);
         self.lower_null_test(&left);
         let present = self.branch(&left, Assumption::Null, Assumption::NotNull);
         let right = self.expr(right, Expect::Argument);
         let ends = [(present.clone(), Type::unit()), (self.flow.clone(), right.ty)];
         self.merge(present);
-        let left_type = self.solver.not_null(self.solver.resolved(left.ty));
+        let left_type = self.solver.stripped_of_null(self.solver.resolved(left.ty));
         let ty =
             self.select_type(group, &[left_type, right.ty], if expect.drops_value() { Expect::Any } else { expect });
         self.drop_endless_branches(&ends);
         self.lower_literal(&right, ty);
-        let mut implied = Implications::default();
+        let kind = if self.solver.resolved(right.ty) == Type::nothing() { ValueKind::Plain } else { ValueKind::Exact };
+        let (value, mut implied) = (Value::new(ty, left.span).with_kind(kind), Implications::default());
         match right.kind {
             ValueKind::Boolean(false) => implied.when_true = self.consequences(&left, Assumption::Is(true)),
             ValueKind::Boolean(true) => implied.when_false = self.consequences(&left, Assumption::Is(false)),
             _ if right.ty == Type::null() => implied.when_not_null = self.consequences(&left, Assumption::NotNull),
-            _ => return Value::new(ty, left.span),
+            _ => return value,
         }
-        self.implying(Value::new(ty, left.span), implied)
+        self.implying(value, implied)
     }
 
     /// A call may turn out to return `Nothing` only once the whole expression is inferred.

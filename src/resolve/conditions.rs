@@ -7,6 +7,7 @@ use super::flow::{Assumption, Case, Casts, Implications};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{Callable, ClassKind, Flags};
 use crate::diagnostic::{OfUse, OnUse};
+use crate::kotlin::Feature;
 use crate::name::ClassId;
 use crate::syntax::ast::{Expr, Span, TypeRef, TypeRefKind};
 use crate::types::{Substitution, Type, TypeArg, TypeKind, TypeParam};
@@ -45,16 +46,27 @@ impl<'a> Resolver<'a> {
     pub(super) fn logical(&mut self, is_and: bool, left: &'a Expr, right: &'a Expr) -> Value {
         let (goes_on, stops) = (Assumption::Is(is_and), Assumption::Is(!is_and));
         let left = self.condition(left);
+        let is_thorough = self.has_feature(Feature::ThoroughLogic);
+        let after_left = (!is_thorough).then(|| self.flow.clone());
         // The right side runs only where the left is true.
-        let left_stopped = self.branch(&left, goes_on, stops);
+        let mut left_stopped = self.branch(&left, goes_on, stops);
+        left_stopped.is_dead |= is_thorough && left.kind == ValueKind::Boolean(is_and);
         let right = self.condition(right);
         let after_right = self.flow.clone();
         // The whole is true on one path, where both sides are, and false on two.
         let both_went_on = self.branch(&right, stops, goes_on);
+        self.flow.is_dead |= is_thorough && right.kind == ValueKind::Boolean(is_and);
+        let after_left = after_left.filter(|_| !after_right.is_dead);
+        if let Some(flow) = after_left.clone() {
+            let right_stopped = std::mem::replace(&mut self.flow, flow);
+            self.assume(&left, goes_on);
+            self.assume(&right, stops);
+            self.merge(right_stopped);
+        }
         self.merge(left_stopped.clone());
         let either_stopped = std::mem::replace(&mut self.flow, after_right);
         // The code after it knows what all paths do. The rest is implied by the result.
-        self.merge(left_stopped);
+        self.merge(after_left.unwrap_or(left_stopped));
         self.test(&left, both_went_on.gained_since(&self.flow), either_stopped.gained_since(&self.flow), !is_and)
     }
 
@@ -66,7 +78,9 @@ impl<'a> Resolver<'a> {
         let (mut equal, mut different) = (Casts::new(), Casts::new());
         let is_null = |value: &Value| value.place.is_none() && value.ty == Type::null();
         let types = [left.ty, left.declared, right.ty, right.declared].map(|ty| ty.with_nullable(false));
-        let can_tell_more = !is_null(left) && !is_null(right) && types.iter().any(|ty| *ty != types[0]);
+        let has_platform_type = [left.ty, right.ty].iter().any(|ty| *ty != ty.lower());
+        let can_tell_more =
+            !is_null(left) && !is_null(right) && (has_platform_type || types.iter().any(|ty| *ty != types[0]));
         let casts_operands = (left.place.is_some() || right.place.is_some())
             && can_tell_more
             && (kind == Comparison::Identity || left.kind == ValueKind::Text || self.has_plain_equals(left.ty));
@@ -84,15 +98,27 @@ impl<'a> Resolver<'a> {
             } else if other.ty == Type::null() {
                 equal.extend(self.consequences(value, Assumption::Null));
                 different.extend(self.consequences(value, Assumption::NotNull));
-            } else if other.ty.is_unknown() {
-                continue;
-            } else if !self.solver.is_nullable(other.ty.upper()) {
-                equal.extend(self.consequences_of_type(value, if casts_operands { other.ty } else { Type::any() }));
-            } else if casts_operands && !value.ty.is_marked_nullable() {
-                equal.extend(self.consequences_of_type(value, other.ty));
+            } else {
+                if self.rules_out_null(other.ty, value.ty) {
+                    equal.extend(self.consequences_of_type(value, Type::any()));
+                }
+                if casts_operands
+                    && !other.ty.is_unknown()
+                    && !(value.ty.is_marked_nullable() && other.ty.is_marked_nullable())
+                {
+                    equal.extend(self.consequences_of_type(value, other.ty));
+                }
             }
         }
         self.test(left, equal, different, negated)
+    }
+
+    /// Whether a value of type `own` is not null if it equals one of type `other`.
+    fn rules_out_null(&self, other: Type, own: Type) -> bool {
+        match self.has_feature(Feature::EqualityMindsBounds) {
+            true => !other.is_unknown() && !self.solver.is_nullable(other.upper()),
+            false => own.is_marked_nullable() && !other.is_marked_nullable(),
+        }
     }
 
     fn singleton(&self, value: &Value) -> Option<Case> {

@@ -22,7 +22,10 @@ impl<'a> Resolver<'a> {
 
     /// Resolves a value that is compared with one of type `other`, or passed for it.
     pub(super) fn expr_beside(&mut self, expr: &'a Expr, other: Type) -> Value {
-        self.contextual_value(expr, other).unwrap_or_else(|| self.expr(expr, Expect::Any))
+        // A call whose result nothing else tells is an `Any?` there.
+        let expect =
+            if matches!(expr.kind, ExprKind::Call(_)) { Expect::Type(Type::nullable_any()) } else { Expect::Any };
+        self.contextual_value(expr, other).unwrap_or_else(|| self.expr(expr, expect))
     }
 
     pub(super) fn contextual_value(&mut self, expr: &'a Expr, expected: Type) -> Option<Value> {

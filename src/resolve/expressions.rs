@@ -8,6 +8,7 @@ use super::flow::Assumption;
 use super::scope::{Implicit, Role};
 use super::value::{Expect, Value, ValueKind};
 use crate::diagnostic::{OfUse, OnUse};
+use crate::kotlin::Feature;
 use crate::name::Name;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Span, UnaryOp};
 use crate::types::{Contents, Gap, IntegerTypes, Type, TypeKind};
@@ -187,7 +188,7 @@ impl<'a> Resolver<'a> {
         let group = self.begin();
         let value = self.expr(operand, Expect::Argument);
         self.check_nullable(value.ty, op_span, OfUse::UnnecessaryNotNullAssertion);
-        let ty = self.solver.not_null(self.solver.resolved(value.ty));
+        let ty = self.solver.stripped_of_null(self.solver.resolved(value.ty));
         let ty = if ty == Type::unknown(Gap::Undeclared) { Type::unknown(Gap::Error) } else { ty };
         let ty = self.finish(group, ty, expect);
         self.assume(&value, Assumption::NotNull);
@@ -198,7 +199,10 @@ impl<'a> Resolver<'a> {
     fn class_literal(&mut self, operand: &'a Expr, span: Span) -> Value {
         use crate::types::{TypeArg, Variance};
         let argument = match self.type_or_value(operand) {
-            Ok(ty) => TypeArg::invariant(self.solver.not_null(ty)),
+            Ok(ty) if self.has_feature(Feature::ClassLiteralsExcludeNull) => {
+                TypeArg::invariant(self.solver.not_null(ty))
+            }
+            Ok(ty) => TypeArg::invariant(ty.with_nullable(false)),
             Err(value) => {
                 if value.ty.is_marked_nullable() {
                     let message = OnUse::NullableClassLiteral(value.ty.into());

@@ -51,6 +51,7 @@ use self::scope::{Enclosing, Scope, Variable};
 use self::trial::Table;
 pub use self::usage::is_reported_in;
 use self::writes::Writes;
+use crate::kotlin::Feature;
 use crate::name::ClassId;
 use crate::syntax::ast::{self, DeclId, Span};
 use crate::types::{Solver, Type};
@@ -173,6 +174,10 @@ impl<'a> Resolver<'a> {
             outcome: Outcome::default(),
             traced: traced_offsets(lookup, file),
         }
+    }
+
+    fn has_feature(&self, feature: Feature) -> bool {
+        self.lookup.view.settings.has(feature)
     }
 
     /// Runs `action` and then leaves the scopes that it entered.

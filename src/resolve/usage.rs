@@ -7,6 +7,7 @@ use super::scope::Enclosing;
 use super::value::{Value, ValueKind};
 use crate::decl::{Callable, ClassKind, Flags, Visibility};
 use crate::diagnostic::{Diagnostic, OfDeclaration, OfUse, OnUse};
+use crate::kotlin::Version;
 use crate::name::ClassId;
 use crate::project::Platform;
 use crate::syntax::ast::{Import, Span};
@@ -129,7 +130,10 @@ impl Resolver<'_> {
                     self.check_classifier(id, span);
                     self.note_type(span, Type::simple(id));
                     self.check_not_optional(id, span);
-                    self.lookup.alias(id).inspect(|alias| self.check_outer_class_exists(alias.expanded, span));
+                    if let Some(alias) = self.lookup.alias(id) {
+                        let warning = OfUse::MissingDependencyClassInTypealias;
+                        self.check_outer_class_exists(alias.expanded, span, warning, Version::language(2, 4));
+                    }
                 }
                 TypeEvent::Annotation { span, id } => self.check_classifier(id, span),
                 TypeEvent::Applied { ty, spans } if ty.class_id().is_some_and(|id| self.lookup.alias(id).is_some()) => {

@@ -39,6 +39,8 @@ pub enum ValueKind {
     Promised,
     /// The result of a callee that does not fit, which is one of its type arguments.
     Unfit,
+    /// The result of `?:`, which the compiler gives the type that is expected of it.
+    Exact,
 }
 
 impl Value {

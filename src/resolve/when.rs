@@ -8,7 +8,7 @@ use super::flow::{Assumption, Case, Flow, Place};
 use super::value::{Expect, Value, ValueKind};
 use crate::decl::{ClassKind, Flags, Modality};
 use crate::diagnostic::{OfUse, OnUse};
-use crate::kotlin::Version;
+use crate::kotlin::Feature;
 use crate::name::ClassId;
 use crate::syntax::ast::{Span, When, WhenCondition};
 use crate::types::{Gap, Type};
@@ -35,7 +35,7 @@ impl<'a> Resolver<'a> {
         });
         let group = self.begin();
         let (mut cases, mut values, mut has_else) = (Cases::default(), Vec::new(), false);
-        if self.lookup.view.settings.language_version >= Version::language(2, 3) {
+        if self.has_feature(Feature::ExhaustiveByFlow) {
             cases.before = subject.and_then(|subject| Some((subject.place?, self.flow.clone())));
         }
         let (mut end, mut ends) = (self.flow.unreachable(), Vec::new());

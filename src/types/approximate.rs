@@ -4,6 +4,7 @@
 
 use super::join::uncaptured;
 use super::{ClassType, Contents, Solver, Type, TypeArg, TypeKind, Types, Variance};
+use crate::kotlin::Feature;
 use crate::name::ClassId;
 
 /// What must go, beside captured types.
@@ -66,7 +67,17 @@ impl Solver<'_> {
         let [own, bound] = [intersection, bound].map(|ty| self.approximate_public(ty, &|_| false));
         if !self.could_be_subtype(own, bound) {
             self.approximations.insert(intersection, bound);
+            self.approximations.insert(intersection.with_nullable(true), bound.with_nullable(true));
         }
+    }
+
+    /// The type of `value!!`, or of what is left of `value ?: other`.
+    pub fn stripped_of_null(&mut self, ty: Type) -> Type {
+        let stripped = self.not_null(ty);
+        if stripped != ty && !self.approximations.is_empty() && !self.has(Feature::IntersectionsKeepBounds) {
+            self.approximations.remove(&stripped);
+        }
+        stripped
     }
 
     fn widen(&mut self, ty: Type, rules: Rules<'_>, depth: u32) -> Type {

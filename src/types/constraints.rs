@@ -5,8 +5,9 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::forks::Fork;
 use super::subtype::variable_of;
-use super::{Contents, Gap, Solver, Type, TypeKind, Types};
+use super::{Contents, Gap, Solver, Type, TypeArg, TypeKind, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bound {
@@ -74,15 +75,18 @@ impl Variable {
     }
 }
 
-enum Change {
+pub(super) enum Change {
     Constrained(u32),
     Fixed(u32),
+    Forked,
+    Decided(usize),
 }
 
 #[derive(Default)]
 pub(super) struct Store {
     variables: Vec<Variable>,
-    trail: Vec<Change>,
+    pub forks: Vec<Fork>,
+    pub trail: Vec<Change>,
     is_declaring: bool,
 }
 
@@ -102,11 +106,13 @@ impl Solver<'_> {
     }
 
     pub fn rollback(&mut self, mark: Mark) {
-        let Store { variables, trail, .. } = &mut self.store;
+        let Store { variables, forks, trail, .. } = &mut self.store;
         for change in trail.drain(mark.trail..).rev() {
             match change {
                 Change::Constrained(id) => variables[id as usize].pop(),
                 Change::Fixed(id) => variables[id as usize].value = None,
+                Change::Forked => _ = forks.pop(),
+                Change::Decided(index) => forks[index].is_decided = false,
             }
         }
         variables.truncate(mark.variables);
@@ -148,11 +154,11 @@ impl Solver<'_> {
     }
 
     /// The lower bound that a variable gets if a value of this type goes to the nullable form of it.
-    pub(super) fn without_null_for(&self, id: u32, ty: Type) -> Type {
+    pub(super) fn without_null_for(&mut self, id: u32, ty: Type) -> Type {
         let plain = ty.with_nullable(false);
         let is_whole =
             self.store.variables[id as usize].keeps_parameters_whole && matches!(plain.kind(), TypeKind::Param(_));
-        if is_whole { plain } else { self.not_null(ty) }
+        if is_whole { plain } else { self.stripped_of_null(ty) }
     }
 
     pub fn restrict_to_inputs(&mut self, id: u32) {
@@ -258,15 +264,28 @@ impl Solver<'_> {
 
     /// Chooses the variable's type from its constraints that are free of the variables from `first` on.
     pub fn fix(&mut self, id: u32, first: u32) {
+        self.decide_forks(first);
         let own = Type::variable(id);
         let value =
             self.best_type(id, first).filter(|value| !value.any_part(Contents::VARIABLE, &mut |part| part == own));
-        let value = value.unwrap_or_else(|| Type::unknown(Gap::NotInferred));
+        let value = value.or_else(|| self.self_type(id, first)).unwrap_or_else(|| Type::unknown(Gap::NotInferred));
         self.store.variables[id as usize].lacks_input =
             self.store.variables[id as usize].wants_input && !self.is_input(id, value);
         self.add_constraint(id, Bound::Equal, value);
         self.store.variables[id as usize].value = Some(value);
         self.store.trail.push(Change::Fixed(id));
+    }
+
+    /// What the star of `Enum<*>` stands for, for a variable `E` that is declared to be an `Enum<E>`.
+    pub fn self_type(&self, id: u32, first: u32) -> Option<Type> {
+        let own = |arg: TypeArg| arg.ty().and_then(variable_of) == Some(id);
+        let mut bounds = self.constraints(id).filter(|it| it.is_declared && it.bound == Bound::Upper);
+        bounds.find_map(|Constraint { ty, .. }| {
+            let class = ty.as_class()?;
+            let index = u8::try_from(class.args.iter().copied().position(own)?).ok()?;
+            let source = ty.lower().with_args(class, |arg| if own(arg) { TypeArg::Star } else { arg });
+            Self::is_proper(source, first).then(|| Type::new(TypeKind::Captured { source, index }, false))
+        })
     }
 
     fn best_type(&mut self, id: u32, first: u32) -> Option<Type> {
@@ -312,9 +331,10 @@ impl Solver<'_> {
         let joined = open.into_iter().fold(joined, |joined, open| self.join_with_open(joined, open));
         let below = self.settle_literals(joined, above);
         let candidates = [Some(self.without_captured(below)), Some(below), above];
-        let avoids_bottom = self.is_reified(id) && above.is_some();
+        let is_reified = self.is_reified(id) && above.is_some();
+        let is_wanted = proper.iter().any(|it| it.bound == Bound::Upper && !it.is_declared);
         let suitable = candidates.into_iter().flatten().find(|candidate| {
-            !(avoids_bottom && candidate.is_bottom())
+            !(candidate.is_bottom() && (is_reified || (is_wanted && candidate.is_marked_nullable())))
                 && lower.iter().all(|ty| self.could_be_subtype(*ty, *candidate))
                 && self.fits_upper_bounds(id, *candidate)
         });

@@ -4,6 +4,7 @@
 mod approximate;
 mod constraints;
 pub(crate) mod display;
+mod forks;
 mod join;
 mod known;
 mod solver;

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::constraints::Store;
 use super::{ClassType, Substitution, Type, TypeArg, TypeKind, TypeParam, Variance};
 use crate::decl::TypeParamDecl;
+use crate::kotlin::Feature;
 use crate::name::ClassId;
 
 pub type Types = SmallVec<[Type; 4]>;
@@ -43,6 +44,11 @@ pub trait Hierarchy<'a> {
     fn may_extend(&self, _incomplete: ClassId, _other: ClassId) -> bool {
         true
     }
+
+    /// Whether the language version has it.
+    fn has(&self, _feature: Feature) -> bool {
+        true
+    }
 }
 
 pub struct Solver<'a> {
@@ -68,6 +74,10 @@ impl<'a> Solver<'a> {
 
     pub(super) fn may_extend(&self, incomplete: ClassId, other: ClassId) -> bool {
         self.classes.may_extend(incomplete, other)
+    }
+
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.classes.has(feature)
     }
 
     pub(super) fn ancestors(&self, id: ClassId) -> &'a [(ClassId, Type)] {

@@ -138,11 +138,13 @@ impl Solver<'_> {
             }
             _ => {
                 // One bound may exclude null while another gives the class.
-                let sup = if self.is_nullable(sub) { sup } else { sup.with_nullable(true) };
+                let is_nullable = self.is_nullable(sub);
+                let sup = if is_nullable { sup } else { sup.with_nullable(true) };
                 let mut bounds = self.upper_bounds(sub);
                 // A bound that has variables goes first, so that they get their constraints.
                 bounds.sort_by_key(|bound| !bound.contains(Contents::VARIABLE));
-                bounds.into_iter().any(|bound| self.try_subtype(bound, sup))
+                (!is_nullable && self.fork(&bounds, sup))
+                    || bounds.into_iter().any(|bound| self.try_subtype(bound, sup))
             }
         }
     }

@@ -309,6 +309,11 @@ impl<'a> Lookup<'a> {
         if let Ok(Container::Class(class)) = self.container(parents) { Some(class) } else { None }
     }
 
+    pub fn imported_top_level_class(&self, import: &Import) -> Option<ClassId> {
+        let Ok(Container::Class(class)) = self.container(&import.path) else { return None };
+        class.outer().is_none().then_some(class)
+    }
+
     pub fn imports_only_invisible(&'a self, file: FileId, import: &Import) -> bool {
         let Some((last, parents)) = import.path.split_last().filter(|_| !import.is_star) else { return false };
         let Ok(container) = self.container(parents) else { return false };

@@ -219,9 +219,20 @@ impl Likeness<'_, '_, '_> {
 
 /// Only the pairing reads a parameter's annotations, and it takes them from the metadata view.
 fn same_parameter(own: &Param, other: &Param) -> bool {
-    let Param { name, ty, vararg_element, has_default, no_infer, inlining, receiver_annotations, annotations: _ } = own;
+    let Param {
+        name,
+        ty,
+        vararg_element,
+        has_default,
+        no_infer,
+        bars_composing,
+        inlining,
+        receiver_annotations,
+        annotations: _,
+    } = own;
     (ty, name, vararg_element, has_default) == (&other.ty, &other.name, &other.vararg_element, &other.has_default)
-        && (no_infer, inlining, receiver_annotations) == (&other.no_infer, &other.inlining, &other.receiver_annotations)
+        && (no_infer, bars_composing, inlining) == (&other.no_infer, &other.bars_composing, &other.inlining)
+        && *receiver_annotations == other.receiver_annotations
 }
 
 /// Whether the annotation says nothing about uses of its declaration, beyond what the declaration's flags hold.

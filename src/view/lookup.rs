@@ -16,6 +16,7 @@ use super::{
 };
 use crate::class_id;
 use crate::decl::{Callable, Class, Origin, TypeAlias, Visibility};
+use crate::kotlin::Feature;
 use crate::name::{ClassId, Name};
 use crate::syntax::ast;
 use crate::types::{ClassShape, ClassType, Contents, Gap, Hierarchy, Substitution, Type, TypeKind};
@@ -302,6 +303,10 @@ impl<'a> Hierarchy<'a> for Lookup<'a> {
         let Some(info) = self.class(id) else { return &[] };
         self.suspect(info.ancestors_differ);
         &info.shape.ancestors
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        self.view.settings.has(feature)
     }
 
     fn may_extend(&self, incomplete: ClassId, other: ClassId) -> bool {

@@ -5,7 +5,7 @@ mod plugins;
 mod warnings;
 
 use self::warnings::Warnings;
-use crate::kotlin::{Rule, Version};
+use crate::kotlin::{Feature, Rule, Version};
 use crate::project::{COMPOSE_PLUGIN, Leaf, Module, SERIALIZATION_PLUGIN};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -64,7 +64,7 @@ impl Settings {
                 || arguments.has("-XXLanguage:+EnableNameBasedDestructuringShortForm"),
             allows_expect_classes: arguments.has("-Xexpect-actual-classes")
                 || arguments.has("-XXLanguage:+ExpectActualClasses"),
-            warnings: Warnings::new(&arguments),
+            warnings: Warnings::new(&arguments, language_version),
             plugins: module.plugins.clone(),
             opening_annotations: plugins::annotations(&arguments, "allopen"),
             no_arg_annotations: plugins::annotations(&arguments, "noarg"),
@@ -80,6 +80,10 @@ impl Settings {
         self.plugins.iter().any(|plugin| {
             ![COMPOSE_PLUGIN, SERIALIZATION_PLUGIN].contains(&plugin.as_str()) && !plugin.ends_with(".atomicfu")
         })
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.language_version >= feature.since()
     }
 
     /// Whether a check that became an error in this language version is one.

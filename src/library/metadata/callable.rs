@@ -218,12 +218,14 @@ impl TypeReader<'_> {
     fn params(&self, stored: &[proto::ValueParameter]) -> Decoded<Vec<Param>> {
         let convert = |param: &proto::ValueParameter| {
             let ty = (param.ty.as_ref(), param.ty_id);
+            let marks = self.annotations_on(ty)?;
             Ok(Param {
                 name: self.tables.names.name(param.name)?,
                 ty: self.required(ty)?,
                 vararg_element: self.optional((param.vararg_element.as_ref(), param.vararg_element_id))?,
                 has_default: Bits(param.flags()).has(1),
-                no_infer: self.is_annotated(ty, class_id!("kotlin.internal/NoInfer"))?,
+                no_infer: marks.contains(&class_id!("kotlin.internal/NoInfer")),
+                bars_composing: marks.contains(&class_id!("androidx.compose.runtime/DisallowComposableCalls")),
                 annotations: self.annotations(annotations_of!(param))?.0.classes.into(),
                 receiver_annotations: self.receiver_annotations(ty)?,
                 inlining: Inlining::of_modifiers(Bits(param.flags()).has(3), Bits(param.flags()).has(2)),

@@ -2,8 +2,6 @@
 //! and `FirCallCompletionResultsWriterTransformer`: the call's type is the callee's, with the inferred type arguments
 //! put in.
 
-use itertools::Itertools;
-
 use super::contracts::Operands;
 use super::search::{Choice, Selection};
 use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
@@ -163,7 +161,7 @@ impl<'a> Resolver<'a> {
         if builds_array(callable) && self.is_in_annotation() {
             return;
         }
-        match call.gap().or_else(|| is_forked(call, callable).then_some(Gap::Unsupported)) {
+        match call.gap() {
             Some(Gap::Error) => return self.give_up(call.span, call.name, Gap::Error),
             Some(gap) => self.outcome.unknowns.push(Unknown { span: call.span, name: call.name, gap }),
             None => {}
@@ -229,13 +227,6 @@ fn builds_array(callable: &Callable) -> bool {
     callable.package == name!("kotlin")
         && (matches!(name, "arrayOf" | "emptyArray")
             || name.strip_suffix("ArrayOf").is_some_and(|element| ELEMENTS.contains(&element)))
-}
-
-/// Whether a smart cast has given an argument one invariant class twice. The compiler tries each with the callee's type
-/// parameters, and we only the first.
-fn is_forked(call: &Call, callable: &Callable) -> bool {
-    let has_twins = |ty: Type| matches!(ty.kind(), TypeKind::Intersection(parts) if !parts.iter().filter_map(|part| part.class_id()).all_unique());
-    !callable.type_params.is_empty() && call.args.iter().filter_map(|arg| arg.value()).any(|value| has_twins(value.ty))
 }
 
 /// Follows `FirDynamicScope`: a `dynamic` has a property of every name, and a function that takes any arguments.

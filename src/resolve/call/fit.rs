@@ -8,10 +8,12 @@ use smallvec::SmallVec;
 use super::mapping::Mapping;
 use super::{Argument, ArgumentKind, Call, Candidate, Rank, Syntax, Target};
 use crate::class_id;
-use crate::decl::{Callable, CallableKind, ClassKind, Flags, Inlining, Modality, Visibility};
+use crate::decl::{Callable, CallableKind, ClassKind, Flags, Inlining, Modality, TypeParamDecl, Visibility};
 use crate::diagnostic::{OfUse, OnUse};
+use crate::kotlin::Feature;
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Invocation, Postponement};
+use crate::resolve::plugins::PluginParameter;
 use crate::resolve::value::{Value, ValueKind};
 use crate::types::{
     Bound, Colour, Contents, FunctionKind, FunctionType, Gap, Substitution, Type, TypeArg, TypeKind, Types, Variance,
@@ -114,8 +116,10 @@ impl<'a> Resolver<'a> {
         let own: Types = params
             .iter()
             .enumerate()
-            .map(|(index, decl)| {
-                written.get(index).copied().flatten().unwrap_or_else(|| self.fresh_variable(decl.reified))
+            .map(|(index, decl)| match written.get(index).copied().flatten() {
+                Some(ty) if self.loosens_argument(member, decl) => Type::flexible(ty.with_nullable(false), ty),
+                Some(ty) => ty,
+                None => self.fresh_variable(decl.reified),
             })
             .collect();
         let substitution = self.substitution(candidate, member, &own);
@@ -132,6 +136,12 @@ impl<'a> Resolver<'a> {
             }
         }
         (substitution, holds)
+    }
+
+    fn loosens_argument(&self, member: &Member, decl: &TypeParamDecl) -> bool {
+        member.is_from_java
+            && !self.has_feature(Feature::KeepsNullableJavaArguments)
+            && member.callable.returns.is_some_and(|ty| ty.lower() == Type::param(decl.param))
     }
 
     /// Whether the type parameter is an invariant or contravariant argument somewhere in the type.
@@ -198,7 +208,8 @@ impl<'a> Resolver<'a> {
             }
             let outside =
                 commit.then(|| self.assume_held_condition(call, candidate, callable, &fit, position)).flatten();
-            let conversion = self.fit_argument(arg, expected, postponement);
+            let conversion =
+                self.fit_argument(arg, expected, postponement).filter(|_| self.solver.can_decide_forks(first_variable));
             if let Some(flow) = outside {
                 self.flow = flow;
             }
@@ -216,7 +227,7 @@ impl<'a> Resolver<'a> {
         }
         fit.lower(self.usability(call, candidate, callable));
         // The compiler only warns of such a call, but takes any other that fits.
-        if !commit && (first_variable..self.solver.next_variable()).any(|id| self.has_empty_bounds(id)) {
+        if !commit && self.open_in(call.group).iter().any(|id| self.has_empty_bounds(*id)) {
             fit.lower(Rank::LowPriority);
         }
         fit
@@ -286,11 +297,17 @@ impl<'a> Resolver<'a> {
             Rank::Invisible
         } else if !callable.flags.contains(modifier) {
             Rank::LacksModifier
-        } else if callable.flags.contains(Flags::LOW_PRIORITY) {
+        } else if callable.flags.contains(Flags::LOW_PRIORITY) || self.is_late_entries(callable) {
             Rank::LowPriority
         } else {
             Rank::Resolved
         }
+    }
+
+    fn is_late_entries(&self, callable: &Callable) -> bool {
+        !self.has_feature(Feature::EntriesComeFirst)
+            && callable.flags.contains(Flags::STATIC)
+            && callable.returns.and_then(Type::class_id) == Some(class_id!("kotlin.enums/EnumEntries"))
     }
 
     fn fit_argument(&mut self, arg: &Argument<'a>, expected: Type, commit: Option<Postponement>) -> Option<Conversion> {
@@ -369,7 +386,8 @@ fn postponement(call: &Call, callable: &Callable, param: Option<usize>) -> Postp
         None if !is_inlined => Invocation::AnyTime,
         _ => Invocation::InPlace,
     };
-    Postponement { label: Some(call.label), call: Some(call.span), invocation, is_inlined, promise }
+    let plugins = param.filter(|_| is_inlined).map(|it| PluginParameter::of(callable, it)).unwrap_or_default();
+    Postponement { label: Some(call.label), call: Some(call.span), invocation, is_inlined, promise, plugins }
 }
 
 fn unchecked_fit(call: &Call, callable: &Callable, mapping: &Mapping, rank: Rank) -> Fit {

@@ -12,11 +12,12 @@ use super::trace::{Tried, Winner};
 use super::{Call, Candidate, Rank, Receiver, Syntax, Target};
 use crate::decl::{Callable, CallableKind, ClassKind, Flags};
 use crate::diagnostic::{OfUse, OnUse};
+use crate::kotlin::Feature;
 use crate::name::ClassId;
 use crate::resolve::value::Value;
 use crate::resolve::{Fact, Lowering, Resolver};
 use crate::syntax::ast::{Expr, Ident};
-use crate::types::{Colour, FunctionKind, FunctionType, Gap, Marks, Substitution, Type};
+use crate::types::{Colour, FunctionKind, FunctionType, Gap, Marks, Substitution, Type, variable_of};
 use crate::view::Member;
 
 pub struct Reference<'a> {
@@ -127,9 +128,7 @@ impl<'a> Resolver<'a> {
                 Some(Conversion::None)
             }
             // Where anything would fit, the error is the reference's own.
-            (Match::None, _)
-                if gap.is_some() || crate::types::variable_of(expected).is_some() || reference.levels.is_empty() =>
-            {
+            (Match::None, _) if gap.is_some() || variable_of(expected).is_some() || reference.levels.is_empty() => {
                 self.solver.is_subtype(Type::unknown(Gap::Error), expected);
                 if attempt == Attempt::Commit {
                     self.report_reference(reference);
@@ -275,7 +274,8 @@ impl<'a> Resolver<'a> {
         let available =
             wanted.as_ref().map(|wanted| wanted.inputs.get(usize::from(unbound.is_some())..).unwrap_or_default());
         let (params, mut adaptations) = adapted_params(callable, available, &mut |input, array| {
-            self.solver.could_be_subtype(input, substitution.apply(array))
+            (variable_of(input).is_some() && !self.has_feature(Feature::AdaptsVarargsToVariables))
+                || self.solver.could_be_subtype(input, substitution.apply(array))
         })?;
         let mut returns = substitution.apply(self.return_type(member));
         if wanted.as_ref().is_some_and(|wanted| wanted.returns == Type::unit())

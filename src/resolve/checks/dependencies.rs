@@ -47,10 +47,17 @@ impl Resolver<'_> {
         self.report_missing(missing, span, code);
     }
 
-    /// For the types whose arguments the compiler does not look into.
-    pub(in crate::resolve) fn check_outer_class_exists(&mut self, ty: Type, span: Span) {
+    /// For the types whose arguments the compiler does not look into. It is a `warning` before that language version.
+    pub(in crate::resolve) fn check_outer_class_exists(
+        &mut self,
+        ty: Type,
+        span: Span,
+        warning: OfUse,
+        since: Version,
+    ) {
         if let Some(missing) = self.mentions(ty).missing.filter(|id| ty.class_id() == Some(*id)) {
-            self.report_missing(missing, span, OfUse::MissingDependencyClass);
+            let is_error = self.lookup.view.settings.enforces(since);
+            self.report_missing(missing, span, if is_error { OfUse::MissingDependencyClass } else { warning });
         }
     }
 

@@ -2,21 +2,22 @@
 //! `FirInlineBodyResolvableExpressionChecker` and `FirCallsEffectAnalyzer`. It may call the lambda, or pass it to a
 //! parameter that promises as much.
 
-use crate::decl::{Callable, Effect, Inlining, Operand};
+use crate::decl::{Callable, Effect, Flags, Inlining, Operand};
 use crate::diagnostic::{OfUse, OnUse};
 use crate::name;
-use crate::name::Name;
 use crate::resolve::Resolver;
 use crate::resolve::call::{Call, Candidate};
 use crate::resolve::infer::{Postponement, Times};
 use crate::resolve::value::{Value, ValueKind};
-use crate::syntax::ast::{DeclId, DeclKind, Span};
+use crate::syntax::ast::{DeclId, DeclKind, Ident, Span};
 use crate::view::source::calls_in_place_span;
 
 #[derive(Clone, Copy)]
 pub struct FunctionParameter {
-    name: Name,
+    name: Ident,
     inlining: Inlining,
+    /// Its function is inline, and its type is not marked `@DisallowComposableCalls`.
+    may_compose: bool,
     /// What the contract promises, and where.
     promise: Option<(Times, Span)>,
     /// The frames from this one on are of lambdas in the function's body.
@@ -41,12 +42,16 @@ impl<'a> Resolver<'a> {
         let DeclKind::Function(function) = &self.ast.decl(id).kind else { return None };
         let (name, inlining) = (callable.params[index].name, callable.inlining(index));
         let promise = callable.promise(index).and_then(|times| Some((times, calls_in_place_span(function, name)?)));
-        if inlining == Inlining::None && promise.is_none() {
+        let param = &callable.params[index];
+        let may_compose =
+            callable.flags.contains(Flags::INLINE) && !param.bars_composing && param.ty.as_function().is_some();
+        if inlining == Inlining::None && promise.is_none() && !may_compose {
             return None;
         }
         self.function_parameters.push(FunctionParameter {
-            name,
+            name: function.params[index].name,
             inlining,
+            may_compose,
             promise,
             inner_frames: self.frames.next_id() + 1,
         });
@@ -65,6 +70,12 @@ impl<'a> Resolver<'a> {
         }
         if let Some(value) = candidate.dispatch.filter(|_| callable.name == name!("invoke")) {
             self.check_use(&value, Inlining::Whole, Some(Times::ONCE));
+            if let ValueKind::FunctionParameter(id) = value.kind
+                && let own = self.function_parameters[id as usize]
+                && own.may_compose
+            {
+                self.plugins_check_invocation(own.name);
+            }
         }
         for (arg, index) in call.args.iter().zip(params) {
             if let Some((value, index)) = arg.value().zip(*index) {
@@ -78,7 +89,8 @@ impl<'a> Resolver<'a> {
     /// `inlining` and `times` are what the callee does with the value. Without `times`, it may call it later.
     fn check_use(&mut self, value: &Value, inlining: Inlining, times: Option<Times>) {
         let ValueKind::FunctionParameter(id) = value.kind else { return };
-        let FunctionParameter { name, inlining: own, promise, inner_frames } = self.function_parameters[id as usize];
+        let FunctionParameter { name: Ident { name, .. }, inlining: own, promise, inner_frames, .. } =
+            self.function_parameters[id as usize];
         let around: Vec<Postponement> = self.lambdas_since(inner_frames).collect();
         if own != Inlining::None && inlining == Inlining::None {
             let message = OnUse::InlinedEscapes(name.into());

@@ -4,6 +4,7 @@
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, Flags, Visibility};
 use crate::diagnostic::{OfUse, OnUse};
+use crate::kotlin::Version;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
 use crate::syntax::ast::Span;
@@ -40,7 +41,11 @@ impl Resolver<'_> {
     pub(in crate::resolve) fn check_inline_object(&mut self, object: ClassId, span: Span) {
         if self.scope.inlined_for.is_some() && !self.is_in_annotation() && self.class_audience(Some(object)).is_none() {
             let message = OnUse::NotPublicInInline(object.relative().into());
-            self.error(span, OfUse::LessVisibleTypeAccessInInlineError, message);
+            let code = match self.lookup.view.settings.enforces(Version::language(2, 4)) {
+                true => OfUse::LessVisibleTypeAccessInInlineError,
+                false => OfUse::LessVisibleTypeAccessInInlineWarning,
+            };
+            self.error(span, code, message);
         }
     }
 

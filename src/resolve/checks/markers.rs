@@ -4,7 +4,7 @@
 use crate::class_id;
 use crate::decl::{Annotations, Callable, CallableKind, DeprecationLevel, Flags};
 use crate::diagnostic::{Diagnostic, OfUse, OnUse, Quoted};
-use crate::kotlin::Version;
+use crate::kotlin::{Feature, Version};
 use crate::name::ClassId;
 use crate::resolve::scope::Enclosing;
 use crate::resolve::{Fact, Resolver};
@@ -42,7 +42,9 @@ impl<'a> Resolver<'a> {
         let Some(first) = import.path.first() else { return };
         let checks_outer = self.lookup.view.settings.enforces(Version::language(2, 5));
         let owners = std::iter::successors(self.lookup.import_owner(import), |id| id.outer().filter(|_| checks_outer));
-        for class in owners.filter_map(|id| self.lookup.header(id)) {
+        let is_used = !self.has_feature(Feature::ImportsIgnoreDeprecation);
+        let itself = is_used.then(|| self.lookup.imported_top_level_class(import)).flatten();
+        for class in owners.chain(itself).filter_map(|id| self.lookup.header(id)) {
             self.check_deprecation(&class.annotations, first.span, false, &|| class.id.relative().into());
         }
     }

@@ -6,15 +6,17 @@ use std::rc::Rc;
 
 use super::{Group, Pending, Postponed};
 use crate::diagnostic::OfUse;
-use crate::name;
+use crate::kotlin::Version;
 use crate::name::Name;
 use crate::resolve::Resolver;
 use crate::resolve::flow::Flow;
 use crate::resolve::jumps::Frame;
+use crate::resolve::plugins::PluginParameter;
 use crate::resolve::scope::Role;
 use crate::resolve::value::{Expect, Value};
 use crate::syntax::ast::{Body, DeclId, DeclKind, Expr, ExprKind, FunctionDecl, Ident, Lambda, Pattern, Span, Stmt};
 use crate::types::{Bound, Colour, FunctionKind, FunctionType, Gap, Marks, Solver, Type, TypeKind, variable_of};
+use crate::{class_id, name};
 
 #[derive(Clone)]
 pub struct FunctionLiteral<'a> {
@@ -45,6 +47,7 @@ pub struct Postponement {
     pub is_inlined: bool,
     /// What the callee's contract says.
     pub promise: Option<Times>,
+    pub plugins: PluginParameter,
 }
 
 /// How often a lambda is called in place. By default, any number of times.
@@ -165,7 +168,13 @@ impl<'a> Resolver<'a> {
     ) -> bool {
         let expected = self.solver.resolved(expected);
         let function = match expected.as_function() {
-            _ if variable_of(expected).is_some() => None,
+            _ if let Some(id) = variable_of(expected) => {
+                let any_function = Type::generic(class_id!("kotlin/Function"), [Type::nothing()]);
+                if self.function_bound(id).is_none() && !self.solver.could_be_subtype(any_function, expected) {
+                    return false;
+                }
+                None
+            }
             _ if matches!(expected.kind(), TypeKind::Unknown(_) | TypeKind::Dynamic) => {
                 Some(literal.own_shape(expected, expected))
             }
@@ -234,7 +243,7 @@ impl<'a> Resolver<'a> {
         if function.kind.colour == Colour::Suspend {
             self.scope.suspending = literal.span.start;
         }
-        self.plugins_enter_lambda((!returns.is_unknown()).then_some(function.kind.colour), call.is_inlined);
+        self.plugins_enter_lambda((!returns.is_unknown()).then_some(function.kind.colour), &call);
         if !call.promise.is_some_and(|times| times.at_most_once) {
             self.forget_assigned_in(literal.span, false);
         }
@@ -273,7 +282,13 @@ impl<'a> Resolver<'a> {
         self.note_type(literal.span, function.to_type());
         let inputs: Vec<Type> =
             function.inputs.iter().map(|ty| self.solver.approximate_local(self.solver.resolved(*ty))).collect();
-        inputs.iter().for_each(|input| self.check_outer_class_exists(*input, literal.span));
+        for (index, input) in inputs.iter().enumerate() {
+            let warning = match index < function.implicit_inputs() {
+                true => OfUse::MissingDependencyClassInLambdaReceiver,
+                false => OfUse::MissingDependencyClassInLambdaParameter,
+            };
+            self.check_outer_class_exists(*input, literal.span, warning, Version::language(2, 1));
+        }
         match literal.syntax {
             Syntax::Lambda(lambda) => {
                 let label = lambda.label.or(label);

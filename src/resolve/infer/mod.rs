@@ -67,6 +67,10 @@ impl<'a> Resolver<'a> {
         self.open.len() == group.open && self.pending.len() == group.pending
     }
 
+    pub(super) fn open_in(&self, group: Group) -> &[u32] {
+        &self.open[group.open..]
+    }
+
     pub(super) fn fresh_variable(&mut self, is_reified: bool) -> Type {
         self.open.push(self.solver.next_variable());
         self.solver.fresh_variable(is_reified)
@@ -184,6 +188,9 @@ impl<'a> Resolver<'a> {
             self.open.extend(unfixed);
             if self.is_complete(group) {
                 return;
+            }
+            if result.is_none() {
+                self.solver.decide_forks(group.first);
             }
             let has_inputs = |this: &Self, pending: &Pending| {
                 pending.inputs().iter().all(|ty| Solver::is_proper(this.solver.resolved(*ty), group.first))
@@ -304,7 +311,7 @@ impl<'a> Resolver<'a> {
             self.solver.constraints(*other).for_each(|it| self.solver.variables_in(it.ty, &mut mentioned));
             *other != id && mentioned.contains(&id)
         };
-        if !self.has_argument_constraint(id, group.first) {
+        if !self.has_argument_constraint(id, group.first) && self.solver.self_type(id, group.first).is_none() {
             let others: Vec<u32> = (group.first..self.solver.next_variable()).filter(mentions).collect();
             // The compiler gets more out of a variable's place in the constraints of one that is fixed than we do.
             let is_sure =

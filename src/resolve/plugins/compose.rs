@@ -3,15 +3,17 @@
 
 mod appliers;
 
-use crate::class_id;
+use super::PluginScope;
 use crate::decl::{Callable, Modality, Origin};
 use crate::diagnostic::{OfDeclaration, OnDeclaration};
 use crate::name::ClassId;
 use crate::project::COMPOSE_PLUGIN;
 use crate::resolve::Resolver;
-use crate::syntax::ast::{Accessor, DeclId, Span};
+use crate::resolve::infer::Postponement;
+use crate::syntax::ast::{Accessor, DeclId, Ident, Span};
 use crate::types::{Colour, FunctionKind};
 use crate::view::{ClassInfo, LibraryId, is_equivalent};
+use crate::{class_id, name};
 
 /// Which composable functions the code in a place may call.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -36,9 +38,24 @@ impl Composing {
     }
 }
 
+/// Why a lambda may not compose, although it is inlined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bar {
+    Marked,
+    Catching,
+}
+
+impl Bar {
+    pub fn of(callee: &Callable, index: usize) -> Option<Self> {
+        let catches = callee.name == name!("runCatching") && callee.package == name!("kotlin");
+        callee.params[index].bars_composing.then_some(Self::Marked).or(catches.then_some(Self::Catching))
+    }
+}
+
 impl<'a> Resolver<'a> {
     pub(super) fn enter_composable_callable(&mut self, callable: &Callable) {
-        self.scope.plugins.composing = Composing::under(&callable.annotations.classes);
+        let composing = Composing::under(&callable.annotations.classes);
+        self.scope.plugins = PluginScope { composing, ..PluginScope::default() };
     }
 
     pub(super) fn enter_composable_accessor(&mut self, accessor: &Accessor) {
@@ -47,17 +64,32 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub(super) fn enter_composable_lambda(&mut self, colour: Option<Colour>, is_inlined: bool) {
-        self.scope.plugins.composing = match (colour, self.scope.plugins.composing) {
+    pub(super) fn enter_composable_lambda(&mut self, colour: Option<Colour>, passing: &Postponement) {
+        let (around, bar) = (self.scope.plugins, passing.plugins.bar);
+        let composing = match (colour, around.composing) {
             (Some(Colour::Composable), _) => Composing::All,
             (None, _) | (_, Composing::Unchecked) => Composing::Unchecked,
-            (_, around) if is_inlined => around,
+            (_, around) if passing.is_inlined => around,
             _ => Composing::NotInlined,
+        };
+        let continues = passing.is_inlined && colour.is_some_and(|it| it != Colour::Composable);
+        self.scope.plugins = PluginScope {
+            composing,
+            is_barred: bar == Some(Bar::Marked) || (continues && around.is_barred),
+            catching: passing.call.filter(|_| bar == Some(Bar::Catching)).or(around.catching.filter(|_| continues)),
         };
     }
 
+    pub(super) fn check_barred_invocation(&mut self, parameter: Ident) {
+        if self.scope.plugins.is_barred && self.has_compose() {
+            let message = OnDeclaration::NotBarred(parameter.name.into());
+            self.error(parameter.span, OfDeclaration::MissingDisallowComposableCallsAnnotation, message);
+        }
+    }
+
     pub(super) fn check_composable_call(&mut self, callee: &Callable, span: Span) {
-        if matches!(self.scope.plugins.composing, Composing::Unchecked | Composing::All) {
+        let PluginScope { composing, is_barred, catching } = self.scope.plugins;
+        if composing == Composing::Unchecked || (composing == Composing::All && !is_barred && catching.is_none()) {
             return;
         }
         let annotations = [&callee.annotations.classes[..], &callee.annotations.of_getter].concat();
@@ -71,10 +103,17 @@ impl<'a> Resolver<'a> {
         if own == Composing::Unchecked || !self.has_compose() {
             return;
         }
-        if self.scope.plugins.composing == Composing::NotInlined {
+        if is_barred {
+            self.error(span, OfDeclaration::CapturedComposableInvocation, OnDeclaration::Barred(callee.name.into()));
+        }
+        if let Some(call) = catching {
+            let message = OnDeclaration::Caught(callee.name.into());
+            self.error(call, OfDeclaration::IllegalRunCatchingAroundComposable, message);
+        }
+        if composing == Composing::NotInlined {
             let message = OnDeclaration::ComposableNotInlined(callee.name.into());
             self.error(span, OfDeclaration::ComposableInvocation, message);
-        } else if own != Composing::ReadOnly {
+        } else if composing == Composing::ReadOnly && own != Composing::ReadOnly {
             let message = OnDeclaration::NotReadOnly(callee.name.into());
             self.error(span, OfDeclaration::NonreadonlyCallInReadonlyComposable, message);
         }

@@ -8,11 +8,12 @@ mod compose;
 mod marks;
 mod serialization;
 
-use self::compose::Composing;
+use self::compose::{Bar, Composing};
 use super::Resolver;
 use super::classes::ClassScopes;
+use super::infer::Postponement;
 use crate::decl::{Callable, Class};
-use crate::syntax::ast::{Accessor, ClassDecl, DeclId, Span};
+use crate::syntax::ast::{Accessor, ClassDecl, DeclId, Ident, Span};
 use crate::types::Colour;
 use crate::view::ClassInfo;
 
@@ -20,6 +21,22 @@ use crate::view::ClassInfo;
 #[derive(Clone, Copy, Default)]
 pub struct PluginScope {
     composing: Composing,
+    /// It is inlined into a lambda that is marked `@DisallowComposableCalls`.
+    is_barred: bool,
+    /// The call of `runCatching` into which it is inlined.
+    catching: Option<Span>,
+}
+
+/// What they know of a parameter that inlines its lambda.
+#[derive(Clone, Copy, Default)]
+pub struct PluginParameter {
+    bar: Option<Bar>,
+}
+
+impl PluginParameter {
+    pub fn of(callee: &Callable, index: usize) -> Self {
+        Self { bar: Bar::of(callee, index) }
+    }
 }
 
 impl<'a> Resolver<'a> {
@@ -32,8 +49,13 @@ impl<'a> Resolver<'a> {
     }
 
     /// `colour` is absent if the call that takes the lambda is not resolved.
-    pub(super) fn plugins_enter_lambda(&mut self, colour: Option<Colour>, is_inlined: bool) {
-        self.enter_composable_lambda(colour, is_inlined);
+    pub(super) fn plugins_enter_lambda(&mut self, colour: Option<Colour>, passing: &Postponement) {
+        self.enter_composable_lambda(colour, passing);
+    }
+
+    /// A parameter of the inline function around it is called, whose type does not bar composable calls.
+    pub(super) fn plugins_check_invocation(&mut self, parameter: Ident) {
+        self.check_barred_invocation(parameter);
     }
 
     /// Once all of it is resolved.

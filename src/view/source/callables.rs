@@ -179,6 +179,7 @@ impl<'a> Reader<'a> {
         let has_receiver = ty.as_class().is_some_and(|class| class.marks.has_receiver);
         let receiver_annotations =
             written.ty.iter().filter(|_| has_receiver).flat_map(|it| self.receiver_marks(it, scope)).collect();
+        let is_marked = |name| written.ty.iter().flat_map(|it| &it.annotations).any(|it| it.is_named(name));
         let vararg_element = written.modifiers.contains(Modifiers::VARARG).then_some(ty);
         Param {
             name: written.name.name,
@@ -191,7 +192,8 @@ impl<'a> Reader<'a> {
             annotations: self.classes_of(&written.annotations, scope),
             receiver_annotations,
             has_default: written.default.is_some(),
-            no_infer: written.ty.as_ref().is_some_and(is_marked_no_infer),
+            no_infer: is_marked("NoInfer"),
+            bars_composing: is_marked("DisallowComposableCalls"),
             inlining: Inlining::of_modifiers(
                 written.modifiers.contains(Modifiers::NOINLINE),
                 written.modifiers.contains(Modifiers::CROSSINLINE),
@@ -225,10 +227,6 @@ fn setter_deprecation<'w>(mut on_setter: impl Iterator<Item = &'w ast::Annotatio
     let level = on_setter.find(|it| it.is_named("Deprecated"))?.argument("level", 2);
     let is_error = matches!(level.map(|it| &it.kind), Some(ExprKind::Name(entry)) if entry.name.name != "WARNING");
     Some(if is_error { DeprecationLevel::Error } else { DeprecationLevel::Warning })
-}
-
-fn is_marked_no_infer(written: &TypeRef) -> bool {
-    written.annotations.iter().any(|annotation| annotation.is_named("NoInfer"))
 }
 
 pub fn component_name(number: usize) -> Name {
