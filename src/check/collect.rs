@@ -189,11 +189,15 @@ impl<'c> Collector<'c> {
         }
     }
 
-    pub fn add_failure(&mut self, (job, failure): &'c Failure<'c>) {
+    pub fn add_failure(&mut self, (job, failure): &'c (Job<'c>, Failure)) {
         match failure {
             _ if self.condition(job.compilation).state == State::Uncheckable => {}
-            Some((change, verdict)) => self.add_change(job, change, verdict),
-            None => self.report.unchecked.push(self.checker.internal_fault(job)),
+            Failure::Sure(found) => self.add_change(job, &found.0, &found.1),
+            Failure::Possible(doubt) => {
+                let lacks_library = self.condition(job.compilation).state == State::Partial;
+                self.add_doubt(job, doubt, lacks_library);
+            }
+            Failure::Unknown => self.report.unchecked.push(self.checker.internal_fault(job)),
         }
     }
 

@@ -6,6 +6,7 @@ use super::jobs::{Job, Role};
 use crate::compare::{Lookups, lookups};
 use crate::kotlin::Rule;
 use crate::resolve::resolve_file;
+use crate::syntax::ast::Span;
 use crate::view::{Compilation, Db, FileId, Lookup, View, ViewId};
 
 /// A leaf's file with the flag.
@@ -14,6 +15,8 @@ pub struct Survey {
     pub lookups: Lookups,
     /// Only then can comparing it find a new error.
     pub has_problems: bool,
+    /// From where on the lookups may be incomplete, if they count.
+    pub first_unknown: Option<Span>,
 }
 
 /// The survey is absent if it panicked.
@@ -24,9 +27,14 @@ pub fn survey(db: &dyn Db, view: ViewId, file: FileId) -> Survey {
     let outcome = resolve_file(db, view, file);
     let lookup = Lookup::new(db, view);
     let is_paired = lookup.view.settings.compiler.has(Rule::DeepPairing);
+    let unresolved = outcome.problems.iter().filter(|it| it.code.is_unresolved()).map(|it| it.span);
     Survey {
         lookups: if is_paired { lookups(&lookup, file, &outcome) } else { Lookups::default() },
         has_problems: !outcome.problems.is_empty(),
+        first_unknown: unresolved
+            .chain(outcome.unknowns.iter().map(|it| it.span))
+            .min_by_key(|it| it.start)
+            .filter(|_| is_paired),
     }
 }
 

@@ -34,6 +34,12 @@ pub struct Doubt {
     pub risk: Risk,
 }
 
+impl Doubt {
+    pub fn signalled(text: &str, span: Span, why: Why) -> Self {
+        Self { span, name: name_at(text, span), why, risk: Risk::Signalled }
+    }
+}
+
 /// Whether a doubt can hide a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
@@ -238,9 +244,13 @@ impl Comparison<'_, '_> {
     }
 
     fn text_of(&self, span: Span) -> Name {
-        let written = self.text.get(span.start as usize..span.end as usize).unwrap_or_default();
-        Name::from(written.lines().next().unwrap_or_default().trim_matches('`'))
+        name_at(self.text, span)
     }
+}
+
+fn name_at(text: &str, span: Span) -> Name {
+    let written = text.get(span.start as usize..span.end as usize).unwrap_or_default();
+    Name::from(written.lines().next().unwrap_or_default().trim_matches('`'))
 }
 
 /// What follows from an error of one scheme is covered by that error's finding, which may be in another file.

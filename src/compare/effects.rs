@@ -15,7 +15,7 @@ use crate::diagnostic::{OnChange, Quoted};
 use crate::finding::{Code, Severity};
 use crate::name::{ClassId, Name};
 use crate::project::Platform;
-use crate::resolve::{Fact, Lowering, Operands, Site, resolve_declaration};
+use crate::resolve::{Addition, Fact, Lowering, Operands, Site, resolve_declaration};
 use crate::syntax::ast::Span;
 use crate::types::{Contents, Type};
 use crate::view::{Lookup, SourceDecl};
@@ -72,6 +72,11 @@ pub enum Effect {
     ReadOnlyReference(Name),
     /// The front end does not know that this `expect` annotation is `@JvmField`.
     HiddenField(ClassId),
+    /// The class loses this of what a plugin does to it.
+    Unmarked {
+        class: Name,
+        lost: Addition,
+    },
     /// A reified argument differs only in being a Java platform type, which `typeOf` shows.
     ReflectedType {
         callee: Name,
@@ -151,6 +156,10 @@ impl Comparison<'_, '_> {
             }
             (Visibility { visibility: before, .. }, Some(Visibility { member, visibility: after })) => {
                 Some(Effect::Visibility { member, before, after })
+            }
+            (Marked { additions: before, .. }, Some(Marked { class, additions: after })) => {
+                let concerned = if platform == Some(Platform::Jvm) { Addition::all() } else { Addition::OPEN };
+                ((before - after) & concerned).iter().next().map(|lost| Effect::Unmarked { class, lost })
             }
             (Landing { annotation: own, .. }, Some(Landing { annotation, .. }))
                 if own == class_id!("kotlin.jvm/JvmField")
@@ -252,7 +261,7 @@ impl Effect {
         match self {
             Self::Comparison { matters, .. } => (Code::ComparisonChange, severity(matters)),
             Self::Hash { .. } => (Code::ComparisonChange, Severity::Warning),
-            Self::Vararg { .. } | Self::Visibility { .. } | Self::HiddenField(_) => {
+            Self::Vararg { .. } | Self::Visibility { .. } | Self::HiddenField(_) | Self::Unmarked { .. } => {
                 (Code::SignatureChange, Severity::Warning)
             }
             Self::Landing { .. } => (Code::AnnotationShift, Severity::Warning),
@@ -284,6 +293,9 @@ impl Effect {
             }
             Self::NullCheck { source, .. } => Declared::Callable(source.clone()).qualified_name(),
             Self::CheckedCallback(class) | Self::HiddenField(class) => class.to_string(),
+            Self::Unmarked { class, lost: Addition::OPEN } => format!("open {class}"),
+            Self::Unmarked { class, lost: Addition::CONSTRUCTOR } => format!("{class}()"),
+            Self::Unmarked { class, .. } => format!("synthetic {class}()"),
             Self::CheckedSetter(property) => format!("set {property}"),
             Self::ReadOnlyReference(property) => format!("::{property}"),
         }
@@ -313,6 +325,9 @@ impl Effect {
             Self::CheckedCallback(interface) => OnChange::CallbackChecks(interface.relative().into()),
             Self::HiddenField(annotation) => OnChange::FieldStaysPrivate(format!("@{}", annotation.relative()).into()),
             Self::Literal { before, after } => OnChange::OtherLiteral(before.into(), after.into()),
+            Self::Unmarked { class, lost: Addition::OPEN } => OnChange::StaysFinal(class.into()),
+            Self::Unmarked { class, lost: Addition::CONSTRUCTOR } => OnChange::LosesConstructor(class.into()),
+            Self::Unmarked { class, .. } => OnChange::SyntheticConstructor(class.into()),
             Self::CheckedSetter(property) => OnChange::SetterChecks(property.into()),
             Self::ReadOnlyReference(property) => OnChange::ReadOnlyReference(property.into()),
             Self::ReflectedType { callee, before, after } => {

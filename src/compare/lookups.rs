@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::decl::{Callable, ClassKind};
+use crate::class_id;
+use crate::decl::{Callable, ClassKind, Flags};
 use crate::name::{ClassId, Name};
 use crate::resolve::{Fact, Outcome};
 use crate::syntax::ast::{self, Span};
@@ -26,6 +27,10 @@ pub enum Mention {
     Tested(ClassId),
     /// It is in a written type or in that of an expression.
     Typed(ClassId),
+    /// A class of the file extends it.
+    Extended(ClassId),
+    /// The owner and name of a callee that is declared in Java.
+    JavaOverloads(ClassId, Name),
     /// The package and name of a top-level callee.
     Overloads(Name, Name),
 }
@@ -41,15 +46,27 @@ pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups 
                 found.add(
                     site.span,
                     if is_annotation || is_reflected { Mention::Typed(*class) } else { Mention::Named(*class) },
-                )
+                );
+                // The plugin declares a class that extends this.
+                if *class == class_id!("kotlinx.serialization/Serializable") {
+                    found.add(
+                        site.span,
+                        Mention::Searched(class_id!("kotlinx.serialization.internal/GeneratedSerializer")),
+                    );
+                }
             }
             Fact::Call { callee, result, .. } => {
                 found.add_type(site.span, *result, true);
                 found.add_type(site.span, *result, false);
                 found.add_signature(site.span, callee);
-                callee.annotation_classes().for_each(|class| found.add(site.span, Mention::Named(class)));
-                if callee.owner.is_none() {
-                    found.add(site.span, Mention::Overloads(callee.package, callee.name));
+                let annotations = callee.annotation_classes().chain(callee.annotations.of_types.iter().copied());
+                annotations.for_each(|class| found.add(site.span, Mention::Named(class)));
+                match callee.owner {
+                    None => found.add(site.span, Mention::Overloads(callee.package, callee.name)),
+                    Some(owner) if callee.flags.contains(Flags::JAVA) => {
+                        found.add(site.span, Mention::JavaOverloads(owner, callee.name));
+                    }
+                    Some(_) => {}
                 }
             }
             _ => {}
@@ -59,6 +76,7 @@ pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups 
     outcome.candidates.iter().for_each(|(span, candidate)| found.add_signature(*span, candidate));
     outcome.receivers.iter().for_each(|(span, class)| found.add(*span, Mention::Receiver(*class)));
     outcome.tested.iter().for_each(|(span, class)| found.add(*span, Mention::Tested(*class)));
+    outcome.extended.iter().for_each(|(span, class)| found.add(*span, Mention::Extended(*class)));
     found.lookups.sort_by_key(|(span, _)| span.start);
     // An expression says more than the name that takes its type.
     for site in &outcome.sites {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use bitflags::bitflags;
 
-pub use self::annotations::{Annotations, Deprecation, DeprecationLevel};
+pub use self::annotations::{Annotations, Deprecation, DeprecationLevel, is_kept_on_types};
 use crate::name::{ClassId, Name};
 use crate::types::{Colour, FunctionKind, Type, TypeParam, Variance};
 
@@ -242,8 +242,10 @@ bitflags! {
         const DEPRECATED_GETTER = 1 << 35;
         /// The function that makes an instance of an interface from a lambda.
         const SAM_CONSTRUCTOR = 1 << 36;
-/// Its parameters have other names elsewhere, as those of a C function may.
-const UNSTABLE_NAMES = 1 << 37;
+        /// Its parameters have other names elsewhere, as those of a C function may.
+        const UNSTABLE_NAMES = 1 << 37;
+        /// A source class for which the Parcelize plugin declares the members of `Parcelable`.
+        const PARCELIZED = 1 << 38;
     }
 }
 

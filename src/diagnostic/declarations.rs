@@ -73,6 +73,9 @@ pub enum OfDeclaration {
     SerializerNotFound,
     SerializerTypeIncompatible,
 
+    // The no-arg plugin's.
+    NoNoargConstructorInSuperclass,
+
     // The Compose plugin's.
     CapturedComposableInvocation,
     ComposableInvocation,
@@ -98,7 +101,6 @@ messages! {
     ConflictingParameters(class, member) => "the supertypes of {class} disagree on the parameters of {member}",
     UnsureSerializer(class) => "the plugin cannot use {class}, which is an `expect` class",
     NotComposing(callee) => "the composable {callee} may not be called here",
-    LostMark(class) => "a compiler plugin no longer works on {class}",
     FinalActual(class) keyed(class, "expect") => "{class} is final, and its `expect` is open",
     OnlyJavaField(class, property) keyed("actual", class, property) =>
         "the `actual` {class} has only a Java field for the expected {property}",
@@ -142,6 +144,7 @@ messages! {
         "{function} overrides an open composable function with a default argument from a metadata klib",
     UnserializableParent(class) =>
         "the superclass {class} is not serializable and has no constructor without parameters",
+    ParentNeedsArguments(class) => "the superclass {class} has no constructor that takes no arguments",
     JvmTransient(property) keyed("@Transient", property) =>
         "the JVM's `@Transient` does not keep {property} from being serialized",
     NoSerializer(class) => "{class} has no serializer",
@@ -238,7 +241,7 @@ impl OfDeclaration {
                 "Only the platform's class has a serializer. Name one with `@Serializable(with = ...)`, here or on the `expect`."
             }
             Self::SerializerTypeIncompatible => "Use a serializer of the `expect` class itself.",
-            Self::NonSerializableParentMustHaveNoargCtor => {
+            Self::NoNoargConstructorInSuperclass | Self::NonSerializableParentMustHaveNoargCtor => {
                 "Declare a constructor without parameters in the superclass's `expect` and its `actual`s."
             }
             Self::ComposableInvocation => {

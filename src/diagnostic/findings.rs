@@ -137,6 +137,9 @@ codes! {
     ///
     /// Callers that are compiled already no longer link to the `vararg` function, so compile them again or take a
     /// `List`. On an override, write the visibility.
+    ///
+    /// The code also covers a class that the all-open or no-arg plugin passes over with the flag, and a constructor of the
+    /// no-arg plugin, which becomes synthetic.
     SignatureChange,
 
     /// The compiler compares `Double` and `Float` values as numbers only where it knows their type. Elsewhere it calls
@@ -244,6 +247,9 @@ messages! {
     SetterChecks(property) => "the setter of {property} throws if it is given null",
     CallbackChecks(interface) => "a lambda that implements {interface} throws if it is given null",
     FieldStaysPrivate(annotation) => "{annotation} no longer makes the field public",
+    StaysFinal(class) => "the all-open plugin no longer opens {class}",
+    LosesConstructor(class) => "the no-arg plugin no longer gives {class} a constructor",
+    SyntheticConstructor(class) => "the constructor that the no-arg plugin gives {class} becomes synthetic",
     ReadOnlyReference(property) => "a reference to {property} is read-only",
 }
 
@@ -299,6 +305,14 @@ impl OnChange {
             Self::FieldStaysPrivate(_) => (
                 "The compiler sets the field's visibility before it learns that the annotation stands for `@JvmField`.",
                 "Write `@kotlin.jvm.JvmField`, which shared code can use.",
+            ),
+            Self::StaysFinal(_) | Self::LosesConstructor(_) => (
+                "The plugin's annotation is only on the `actual` of a supertype or of an annotation, which shared code no longer sees.",
+                "Put that annotation on the class, or on the `expect`.",
+            ),
+            Self::SyntheticConstructor(_) => (
+                "Shared code no longer sees the Java annotation that prevents this. Java code cannot call a synthetic constructor, and some libraries skip it.",
+                "Write a constructor without parameters if anything depends on that.",
             ),
             Self::ReadOnlyReference(_) => (
                 "Only platform code lets it be set, so the reference is no longer a `KMutableProperty`.",

@@ -4,6 +4,7 @@
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum OfPairing {
     AmbiguousActuals,
+    ExpectActualIrIncompatibility,
     ExpectActualIrMismatch,
     NoActualForExpect,
     /// The compiler crashes.

@@ -296,6 +296,8 @@ pub enum Mismatch {
     HiddenTarget { class: String },
     NestedInAlias { alias: String },
     Replaced,
+    OtherHeader,
+    OtherMember(String),
 }
 
 /// Where classes come from.

@@ -112,6 +112,12 @@ pub enum Why {
     PluginAnnotation,
     /// The compiler compares the annotation with those of another declaration, and its `actual` means more.
     MatchedAnnotation,
+    /// Shared code and the target have versions of this class that differ in more than an `expect` and its `actual` may.
+    OtherVersion(String),
+    /// Whether the pairing crashes on this class depends on the order of the compiler's lookups.
+    PairingOrder(String),
+    /// Platform code has it, and it may lead to a Java class that fails to pair.
+    HidesPairs,
 }
 
 /// Why a type is not known.

@@ -85,6 +85,7 @@ pub fn meanings_of(db: &dyn Db, file: FileId, view: ViewId, platform: ViewId) ->
             Lowering::Vararg { array, .. } => (Kind::Lowering, hash(renderer.ty(array))),
             Lowering::Visibility { visibility, .. } => (Kind::Inferred, hash(visibility)),
             Lowering::Landing { parts, .. } => (Kind::Inferred, hash(parts)),
+            Lowering::Marked { additions, .. } => (Kind::Lowering, hash(additions.bits())),
             Lowering::PropertyReference { can_set, .. } => (Kind::Lowering, hash(can_set)),
         };
         Some(plain(span.start, kind, key))

@@ -36,7 +36,7 @@ pub use gradle::compile::{Built, BuiltCompilation, CompileRequest, CompilerError
 pub use inputs::Processor;
 pub use load::{LoadOptions, load};
 pub use paths::shown as relative;
-pub use plugins::{COMPOSE_PLUGIN, SERIALIZATION_PLUGIN, is_known_plugin};
+pub use plugins::{COMPOSE_PLUGIN, PARCELIZE_PLUGIN, SERIALIZATION_PLUGIN, is_known_plugin};
 pub use sources::{SourceFiles, is_source};
 
 /// A loaded and validated model: paths are absolute, references exist, and `depends_on` has no cycle.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 pub const COMPOSE_PLUGIN: &str = "androidx.compose.compiler.plugins.kotlin";
+pub const PARCELIZE_PLUGIN: &str = "org.jetbrains.kotlin.parcelize";
 pub const SERIALIZATION_PLUGIN: &str = "org.jetbrains.kotlinx.serialization";
 
 /// How each of Kotlin's own plugins names its jar, after any `kotlin-` or `kotlinx-`, and its id.
@@ -13,7 +14,7 @@ const IDS_BY_JAR_PREFIX: [(&str, &str); 10] = [
     ("compose-compiler-plugin", COMPOSE_PLUGIN),
     ("lombok-compiler-plugin", "org.jetbrains.kotlin.lombok"),
     ("noarg-compiler-plugin", "org.jetbrains.kotlin.noarg"),
-    ("parcelize-compiler", "org.jetbrains.kotlin.parcelize"),
+    ("parcelize-compiler", PARCELIZE_PLUGIN),
     ("power-assert-compiler-plugin", "org.jetbrains.kotlin.powerassert"),
     ("sam-with-receiver-compiler-plugin", "org.jetbrains.kotlin.samWithReceiver"),
     ("serialization-compiler-plugin", SERIALIZATION_PLUGIN),

@@ -61,6 +61,22 @@ pub enum Lowering {
         property: Name,
         can_set: bool,
     },
+    /// What the all-open and no-arg plugins do to a class.
+    Marked {
+        class: Name,
+        additions: Addition,
+    },
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Addition: u8 {
+        const OPEN = 1;
+        /// One without parameters.
+        const CONSTRUCTOR = 1 << 1;
+        /// That constructor is not synthetic.
+        const FOR_JAVA = 1 << 2;
+    }
 }
 
 /// What the operands of a comparison are to each other.

@@ -44,7 +44,7 @@ use self::implicit::LocalType;
 pub use self::implicit::return_type;
 use self::infer::{Pending, Uninformed};
 use self::jumps::{Frame, LoopExits};
-pub use self::lowering::{Lowering, Operands};
+pub use self::lowering::{Addition, Lowering, Operands};
 pub use self::outcome::{Evaluated, Exposure, Fact, Outcome, Problem, ReceiverFact, Site, Unknown};
 pub use self::parts::{Part, Selection};
 use self::scope::{Enclosing, Scope, Variable};

@@ -29,12 +29,14 @@ pub struct Outcome {
     /// Where libraries are read as metadata: the types of lambdas, references and type arguments, and each class
     /// that is written as a type.
     pub types: Vec<(Span, Type)>,
-    /// And there, each overload whose parameters were matched with a call's arguments.
+    /// There and with the flag, each overload whose parameters were matched with a call's arguments.
     pub candidates: Vec<(Span, Arc<Callable>)>,
     /// In every view: where the members of each class are first searched for a receiver.
     pub receivers: Vec<(Span, ClassId)>,
     /// And the classes that a variable is tested for or cast to.
     pub tested: Vec<(Span, ClassId)>,
+    /// And the supertypes of its classes.
+    pub extended: Vec<(Span, ClassId)>,
     /// Each expression but lambdas and references that are arguments. Only `resolve_with_values` fills it.
     pub values: Vec<Evaluated>,
     /// Which declaration recorded what. Sorting the records makes it void.
@@ -148,6 +150,7 @@ pub(super) struct Length {
     types: usize,
     candidates: usize,
     tested: usize,
+    extended: usize,
     values: usize,
 }
 
@@ -166,6 +169,7 @@ impl Outcome {
             types,
             candidates,
             tested,
+            extended,
             values,
             receivers: _,
             parts: _,
@@ -181,6 +185,7 @@ impl Outcome {
             types: types.len(),
             candidates: candidates.len(),
             tested: tested.len(),
+            extended: extended.len(),
             values: values.len(),
         }
     }
@@ -206,6 +211,7 @@ impl Outcome {
         self.types.truncate(length.types);
         self.candidates.truncate(length.candidates);
         self.tested.truncate(length.tested);
+        self.extended.truncate(length.extended);
         self.values.truncate(length.values);
     }
 
@@ -221,6 +227,7 @@ impl Outcome {
         self.candidates.extend_from_slice(&other.candidates);
         self.receivers.extend_from_slice(&other.receivers);
         self.tested.extend_from_slice(&other.tested);
+        self.extended.extend_from_slice(&other.extended);
         self.values.extend_from_slice(&other.values);
     }
 }

@@ -206,6 +206,8 @@ impl Likeness<'_, '_, '_> {
                 classes: Vec::new(),
                 of_getter: Default::default(),
                 of_setter: Default::default(),
+                // Only the pairing reads them.
+                of_types: Default::default(),
                 since_kotlin: all.since_kotlin.filter(|since| *since > lookup.view.settings.api_version),
                 listed: all.listed.iter().copied().filter(|(id, _)| !is_for_back_end(lookup, *id)).sorted().collect(),
                 jvm_name: None,

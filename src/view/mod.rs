@@ -38,4 +38,4 @@ pub use plan::{Compilation, Fragment, Plan, Planner};
 pub use reuse::stand_in;
 pub use settings::{Settings, is_unmodelled_argument};
 pub use siblings::{Answer, Siblings};
-pub use standard::Standard;
+pub use standard::{Standard, is_standard_package};

@@ -6,7 +6,7 @@ mod warnings;
 
 use self::warnings::Warnings;
 use crate::kotlin::{Feature, Rule, Version};
-use crate::project::{COMPOSE_PLUGIN, Leaf, Module, SERIALIZATION_PLUGIN};
+use crate::project::{COMPOSE_PLUGIN, Leaf, Module, PARCELIZE_PLUGIN, SERIALIZATION_PLUGIN};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -17,6 +17,7 @@ pub struct Settings {
     /// Fully qualified marker names.
     pub opt_ins: Vec<String>,
     is_progressive: bool,
+    asks_for_exhaustive_flow: bool,
     pub has_contextual_names: bool,
     /// The checker of unused results is on.
     pub checks_results: bool,
@@ -31,9 +32,10 @@ pub struct Settings {
     pub warnings: Warnings,
     /// The ids of the compiler plugins.
     plugins: Vec<String>,
-    /// The annotations that the all-open plugin looks for, and those of the no-arg plugin, fully qualified.
+    /// The annotations that the all-open, no-arg and Parcelize plugins look for, fully qualified.
     pub opening_annotations: Vec<String>,
     pub no_arg_annotations: Vec<String>,
+    pub parcel_annotations: Vec<String>,
 }
 
 impl Settings {
@@ -53,6 +55,7 @@ impl Settings {
             api_version: version("-api-version").unwrap_or(language_version),
             opt_ins: opt_ins.flat_map(|list| list.split(',')).map(str::to_owned).collect(),
             is_progressive: arguments.has("-progressive"),
+            asks_for_exhaustive_flow: arguments.has("-Xdata-flow-based-exhaustiveness"),
             has_contextual_names: arguments.has("-Xcontext-sensitive-resolution")
                 || arguments.has("-XXLanguage:+ContextSensitiveResolutionUsingExpectedType"),
             checks_results: results.map_or(is_stable, |mode| mode != "disable"),
@@ -68,6 +71,7 @@ impl Settings {
             plugins: module.plugins.clone(),
             opening_annotations: plugins::annotations(&arguments, "allopen"),
             no_arg_annotations: plugins::annotations(&arguments, "noarg"),
+            parcel_annotations: plugins::parcel_annotations(&arguments, module),
         }
     }
 
@@ -75,15 +79,17 @@ impl Settings {
         self.plugins.iter().any(|plugin| plugin == id)
     }
 
-    /// Whether a plugin that is not modelled looks for annotations, as all-open, no-arg and Parcelize do.
+    /// Whether a plugin that is not modelled looks for annotations, as all-open and no-arg do.
     pub fn has_unmodelled_plugin(&self) -> bool {
         self.plugins.iter().any(|plugin| {
-            ![COMPOSE_PLUGIN, SERIALIZATION_PLUGIN].contains(&plugin.as_str()) && !plugin.ends_with(".atomicfu")
+            ![COMPOSE_PLUGIN, PARCELIZE_PLUGIN, SERIALIZATION_PLUGIN].contains(&plugin.as_str())
+                && !plugin.ends_with(".atomicfu")
         })
     }
 
     pub fn has(&self, feature: Feature) -> bool {
         self.language_version >= feature.since()
+            || (feature == Feature::ExhaustiveByFlow && self.asks_for_exhaustive_flow)
     }
 
     /// Whether a check that became an error in this language version is one.
@@ -92,14 +98,17 @@ impl Settings {
     }
 }
 
-/// Each changes which declaration a name means, or which type is inferred.
-const UNMODELLED_ARGUMENTS: [&str; 6] = [
+/// Each changes which declaration a name means, which type is inferred, or what is checked.
+const UNMODELLED_ARGUMENTS: [&str; 9] = [
     "-Xcallable-references-to-contextual",
     "-Xcollection-literals",
+    "-Xcompanion-blocks",
     "-Xcompanion-blocks-and-extensions",
     "-Xcontext-receivers",
     "-Xeager-lambda-analysis",
     "-Xexplicit-context-arguments",
+    "-Xfull-value-classes",
+    "-Xstrict-equality-for-structural-classes",
 ];
 
 /// What `-XXLanguage:+` may name: it is modelled, or it only allows a declaration.

@@ -7,6 +7,7 @@ mod fixes;
 mod grades;
 mod hard_input;
 mod incremental;
+mod pairing;
 mod scope;
 mod scoring;
 #[path = "../support/mod.rs"]

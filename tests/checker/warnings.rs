@@ -42,7 +42,6 @@ fn every_line_with_a_change_that_is_not_modelled_is_unchecked_and_no_other_file(
     for name in [
         "declarations/compose-appliers",
         "declarations/compose-appliers-indirect",
-        "declarations/all-open-mark-on-actual",
         "uses/native-numbers-through-inference",
     ] {
         let case = recorded_case(name);

@@ -19,6 +19,9 @@ PLUGINS = {
     "org.jetbrains.kotlinx.serialization": "serialization",
     "androidx.compose.compiler.plugins.kotlin": "compose",
     "org.jetbrains.kotlin.allopen": "allopen",
+    "org.jetbrains.kotlin.noarg": "noarg",
+    "org.jetbrains.kotlin.parcelize": "parcelize",
+    "org.jetbrains.kotlinx.atomicfu": "atomicfu",
 }
 FIRST_WITH_FLAG = "2.2.20"
 

@@ -55,8 +55,9 @@ class Release(NamedTuple):
         return f"-Dkotlin.home={Path(self.classpath().split(os.pathsep)[0]).parents[1]}"
 
     def plugin(self, name: str) -> Path:
-        """The jar of `serialization` or `compose`."""
-        return Artifact(GROUP, f"kotlin-{name}-compiler-plugin-embeddable", self.version).path()
+        """The jar of one of Kotlin's own plugins, such as `compose`."""
+        suffix = "" if name == "parcelize" else "-plugin-embeddable"
+        return Artifact(GROUP, f"kotlin-{name}-compiler{suffix}", self.version).path()
 
     def is_before(self, version: str) -> bool:
         def numbers(text: str) -> list[int]:

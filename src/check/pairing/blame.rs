@@ -200,7 +200,7 @@ impl Fault {
     fn defect(&self) -> Option<Rule> {
         match self {
             Self::OuterParameter(_) => Some(Rule::FailsOnGenericInnerClasses),
-            Self::RepeatedSupertype(_) => Some(Rule::FailsOnRepeatedSupertypes),
+            Self::RepeatedSupertype { .. } => Some(Rule::FailsOnRepeatedSupertypes),
             Self::RepeatedFriend(_) => Some(Rule::RepeatedFriends),
             Self::Replaced => Some(Rule::FailsOnReplacedClasses),
             Self::Mismatch(member, _) if is_field(member) => Some(Rule::FailsOnJavaFields),
@@ -215,6 +215,7 @@ impl Fault {
                 OfPairing::NoActualForExpect
             }
             Self::Ambiguous(..) | Self::NestedInAlias(_) => OfPairing::AmbiguousActuals,
+            Self::Incompatible(_) => OfPairing::ExpectActualIrIncompatibility,
             Self::Mismatch(..) | Self::RepeatedFriend(_) => OfPairing::ExpectActualIrMismatch,
             _ => OfPairing::Exception,
         }
@@ -227,11 +228,14 @@ impl Fault {
             | Self::WithoutAny(member)
             | Self::OuterParameter(member)
             | Self::RepeatedFriend(member)
-            | Self::RepeatedSupertype(member) => (Some(member), None),
+            | Self::RepeatedSupertype { member, .. } => (Some(member), None),
             Self::Ambiguous(member, _) => (Some(member), None),
-            Self::Mismatch(member, other) | Self::NoSetter(member, other) => (Some(member), Some(other)),
+            Self::Mismatch(member, other)
+            | Self::NoSetter(member, other)
+            | Self::Incompatible(Some([member, other])) => (Some(member), Some(other)),
             Self::MissingNested(_)
             | Self::Replaced
+            | Self::Incompatible(None)
             | Self::HiddenSupertype(_)
             | Self::HiddenTarget(_)
             | Self::NestedInAlias(_) => (None, None),
@@ -248,13 +252,15 @@ impl Fault {
             }
             Self::NoSetter(member, _) => Mismatch::NoSetter(member.brief()),
             Self::OuterParameter(member) => Mismatch::OuterParameter(member.brief()),
-            Self::RepeatedSupertype(member) => Mismatch::RepeatedSupertype(member.brief()),
+            Self::RepeatedSupertype { member, .. } => Mismatch::RepeatedSupertype(member.brief()),
             Self::HiddenSupertype(class) => Mismatch::HiddenSupertype { class: class.to_string() },
             Self::HiddenTarget(class) => Mismatch::HiddenTarget { class: class.to_string() },
             Self::WithoutAny(member) => Mismatch::WithoutAny(member.name.to_string()),
             Self::RepeatedFriend(member) => Mismatch::RepeatedFriend(member.brief()),
             Self::NestedInAlias(alias) => Mismatch::NestedInAlias { alias: alias.relative().to_owned() },
             Self::Replaced => Mismatch::Replaced,
+            Self::Incompatible(None) => Mismatch::OtherHeader,
+            Self::Incompatible(Some([member, _])) => Mismatch::OtherMember(member.brief()),
         }
     }
 }

@@ -73,7 +73,7 @@ impl Pair<'_> {
     }
 
     /// Pairing the class gives the later supertype a copy of the earlier one's member with its type parameters left
-    /// in. That fails when the later supertype is paired afterwards.
+    /// in. That fails when the later supertype is paired afterwards, which is sure only if nothing else leads to it.
     fn repeated_supertype(&self, reach: &Reach<'_>) -> Option<Fault> {
         let class = self.expected.class.id;
         let supertypes: Vec<ClassId> = self.expected.supertypes.iter().filter_map(|ty| ty.class_id()).collect();
@@ -82,18 +82,23 @@ impl Pair<'_> {
                 |later: &&ClassId| self.common.class(**later).is_some_and(|it| it.shape.ancestor(*first).is_some());
             supertypes[index + 1..].iter().filter(extends).map(|later| (*first, *later)).collect::<Vec<_>>()
         });
-        let mut repeats = repeats.filter(|(_, later)| reach.position(*later) > reach.position(class));
-        let member = repeats.find_map(|(first, later)| {
+        let mut repeats = repeats.filter_map(|(first, later)| {
+            let is_sure = !reach.has_other_way(later, class);
+            (!is_sure || reach.position(later) > reach.position(class)).then_some((first, later, is_sure))
+        });
+        let (member, is_sure) = repeats.find_map(|(first, later, is_sure)| {
             let is_of_first = |ty: Type| matches!(ty.kind(), TypeKind::Param(param) if param.owner == first.0);
-            self.members_of(first).filter(|member| takes(member, is_of_first)).find(|member| {
+            let member = self.members_of(first).filter(|member| takes(member, is_of_first)).find(|member| {
                 let inherits = |heir| {
                     self.common.members(heir, member.callable.name).iter().any(|own| own.callable == member.callable)
                 };
                 inherits(later) && inherits(class)
-            })
+            })?;
+            Some((member, is_sure))
         })?;
         // A subclass has the members of its supertypes built in the right order.
-        (!self.platform.has_own_subclass(class)).then(|| Fault::RepeatedSupertype(member.callable.clone()))
+        (!self.platform.has_own_subclass(class))
+            .then(|| Fault::RepeatedSupertype { member: member.callable.clone(), is_sure })
     }
 
     fn members_of(&self, class: ClassId) -> impl Iterator<Item = &Member> {

@@ -28,11 +28,16 @@ pub enum Fault {
     /// The member takes a type parameter of an outer class.
     OuterParameter(Arc<Callable>),
     /// The class inherits the member from a supertype and again from a later one.
-    RepeatedSupertype(Arc<Callable>),
+    RepeatedSupertype {
+        member: Arc<Callable>,
+        is_sure: bool,
+    },
     /// Two test source sets each load the generic class, and share the member that it inherits from a library.
     RepeatedFriend(Arc<Callable>),
     /// The module's own platform code declares the class again.
     Replaced,
+    /// The platform's class, or with it the member of the same signature, allows less or is of another kind.
+    Incompatible(Option<[Arc<Callable>; 2]>),
     /// No dependency has this supertype.
     HiddenSupertype(ClassId),
     /// Nor this class, for which the platform has an alias.
@@ -67,10 +72,40 @@ impl<'a> Pair<'a> {
 
     fn find_fault(&self) -> Option<Fault> {
         if self.expected.own_params().len() != self.actual.own_params().len() {
-            return None;
+            return self.incompatible_replacement();
         }
         let mut faults = self.suspects().into_iter().filter_map(|name| self.member_fault(name));
-        faults.next().or_else(|| self.expected.class.nested.iter().find_map(|name| self.nested_fault(name)))
+        let nested = || self.expected.class.nested.iter().find_map(|name| self.nested_fault(name));
+        faults.next().or_else(|| self.inherited_twins()).or_else(|| self.incompatible_replacement()).or_else(nested)
+    }
+
+    /// Two members of one supertype stay two, although its arguments give them one signature.
+    fn inherited_twins(&self) -> Option<Fault> {
+        let (lookup, class) = (self.platform, self.actual);
+        let bases = class.shape.ancestors[1..].iter().filter_map(|(id, _)| lookup.header(*id));
+        let bases = bases.filter(|base| !base.type_params.is_empty() && !base.flags.contains(Flags::JAVA));
+        bases.flat_map(|base| &outline(lookup.db, base.origin, base.id).generic_overloads).find_map(|name| {
+            let offered = lookup.offered(class, *name);
+            let twins = offered.iter().array_combinations().find(|[one, other]| {
+                let (own, rival) = (&one.callable, &other.callable);
+                own.owner == rival.owner
+                    && own != rival
+                    && is_paired(&class.class, own)
+                    && is_paired(&class.class, rival)
+                    && one.has_signature_of(other)
+                    && lookup
+                        .members(class.class.id, *name)
+                        .iter()
+                        .any(|it| it.callable == *own || it.callable == *rival)
+            })?;
+            Some(Fault::Ambiguous(twins[0].callable.clone(), twins.map(|it| it.callable.clone())))
+        })
+    }
+
+    /// A class that the module declares again must be all that an `actual` has to be.
+    fn incompatible_replacement(&self) -> Option<Fault> {
+        let is_replaced = self.platform.is_own(self.actual.class.origin);
+        is_replaced.then(|| self.incompatible_header().or_else(|| self.incompatible_member()))?
     }
 
     fn nested_fault(&self, name: &str) -> Option<Fault> {
@@ -140,7 +175,7 @@ impl<'a> Pair<'a> {
         })
     }
 
-    fn matches(&self, member: &Member, candidate: &Member) -> bool {
+    pub(super) fn matches(&self, member: &Member, candidate: &Member) -> bool {
         let (own, other) = (&*member.callable, &*candidate.callable);
         let is_constructor_of = |kind| {
             own.kind == CallableKind::Constructor && self.expected.class.kind == kind && self.actual.class.kind == kind
@@ -168,17 +203,20 @@ impl<'a> Pair<'a> {
             || (is_field(member) && !self.platform.view.settings.compiler.has(Rule::FailsOnJavaFields))
     }
 
+    /// From the type parameters of the common member and its class to the platform's.
+    pub(super) fn renaming(&self, member: &Member, other: &Callable) -> Substitution {
+        let arguments = self.actual.shape.params.iter().map(|decl| TypeArg::invariant(Type::param(decl.param)));
+        let mut renamed =
+            member.substitution(&Substitution::new(&self.expected.shape.params, &arguments.collect_vec()));
+        for (own, other) in member.callable.type_params.iter().zip(&other.type_params) {
+            renamed.bind(own.param, Type::param(other.param));
+        }
+        renamed
+    }
+
     fn has_types_of(&self, member: &Member, candidate: &Member) -> bool {
         let (own, other) = (&*member.callable, &*candidate.callable);
-        let as_arguments = |params: &[TypeParamDecl]| {
-            params.iter().map(|decl| TypeArg::invariant(Type::param(decl.param))).collect_vec()
-        };
-        let class = Substitution::new(&self.expected.shape.params, &as_arguments(&self.actual.shape.params));
-        let mut renamed = member.substitution(&class);
-        own.type_params
-            .iter()
-            .zip(&other.type_params)
-            .for_each(|(own, other)| renamed.bind(own.param, Type::param(other.param)));
+        let renamed = self.renaming(member, other);
         let mut solver = Solver::new(self.platform);
         let is_annotation = self.expected.class.kind == ClassKind::Annotation;
         let mut is_equal = |own: Type, other: Type| {

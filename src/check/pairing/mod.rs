@@ -2,6 +2,7 @@
 //! naming a place if a pair differs. This finds those pairs, and the first use that reaches each.
 
 mod blame;
+mod compatibility;
 mod defects;
 mod matcher;
 mod outline;
@@ -19,14 +20,19 @@ use super::jobs::{Job, Role};
 use super::judge::{Verdict, judge_file};
 use super::platform::{Surveyed, survey};
 use super::{Checker, Done};
-use crate::compare::{Change, Lookups, Mention, Pairing};
-use crate::finding::Mismatch;
+use crate::compare::{Change, Doubt, Lookups, Mention, Pairing};
+use crate::finding::{Mismatch, Why};
 use crate::name::ClassId;
 use crate::syntax::ast::Span;
-use crate::view::{Db, FileId, ViewId};
+use crate::view::{Compilation, Db, FileId, ViewId};
 
-/// What fails a compilation, at a place in the job's file. It is absent if looking for it panicked.
-pub type Failure<'c> = (Job<'c>, Option<(Change, Verdict)>);
+/// What fails a compilation, at a place in the job's file.
+pub enum Failure {
+    Sure(Box<(Change, Verdict)>),
+    Possible(Doubt),
+    /// Looking for it panicked.
+    Unknown,
+}
 
 /// The files of one compilation, each with the query that has its lookups, and those lookups.
 type Files<'c> = Vec<(Job<'c>, Query, &'c Lookups)>;
@@ -41,7 +47,11 @@ enum Query {
 
 impl Checker {
     /// `shared` has the shared files of the compilations that get the flag, and `platform` their leaves' files.
-    pub(super) fn pairing_failures<'c>(&'c self, shared: &[Done<'c>], platform: &[Surveyed<'c>]) -> Vec<Failure<'c>> {
+    pub(super) fn pairing_failures<'c>(
+        &'c self,
+        shared: &[Done<'c>],
+        platform: &[Surveyed<'c>],
+    ) -> Vec<(Job<'c>, Failure)> {
         let shared = shared.chunk_by(|(left, _), (right, _)| left.file == right.file).flat_map(|of_file| {
             let pairings: Arc<[Pairing]> = of_file.iter().map(|(job, _)| job.pairing()).collect();
             of_file.iter().enumerate().filter(|(_, (job, _))| job.role == Role::Shared).filter_map(
@@ -50,10 +60,11 @@ impl Checker {
                 },
             )
         });
+        let surveys = platform;
         let platform = platform.iter().filter_map(|(job, survey)| {
             Some((*job, Query::Platform(job.file, job.fragment.separate), &(*survey)?.lookups))
         });
-        let mut failures: Vec<Failure> = Vec::new();
+        let mut failures = Vec::new();
         let mut by_leaf = shared.chain(platform).into_group_map_by(|(job, ..)| job.leaf());
         let mut all: Vec<Files<'c>> =
             self.layout().compilations.iter().filter_map(|it| by_leaf.remove(&it.fragments[0])).collect();
@@ -64,7 +75,7 @@ impl Checker {
             all.iter().zip(self.in_parallel(&all, |db, files: &Files<'c>| placed_rejections(db, files)))
         {
             let Some(mut found) = found else {
-                failures.push((files[0].0, None));
+                failures.push((files[0].0, Failure::Unknown));
                 continue;
             };
             let compilation = files[0].0.compilation;
@@ -72,12 +83,31 @@ impl Checker {
                 let (suspects, leaf) = (self.suspects(compilation), compilation.fragments[0].separate);
                 found.retain(|(_, _, rejection)| !rejection.may_follow_from(&self.db, leaf, &suspects));
             }
+            // What surely fails is mended first.
+            if found.iter().all(|(.., rejection)| rejection.doubt().is_some()) {
+                let doubts = found.iter().filter_map(|(job, span, it)| Some((*job, *span, it.doubt()?)));
+                let doubts = doubts.chain(self.hidden_pairs(compilation, surveys));
+                failures.extend(doubts.map(|(job, span, why)| (job, self.possible_failure(&job, span, why))));
+            }
+            found.retain(|(.., rejection)| rejection.doubt().is_none());
             let described = found.iter().map(|(job, span, it)| (*job, self.describe_rejection(job, *span, it)));
             let distinct = described
                 .unique_by(|(job, (change, verdict))| (job.file, change.span.start, verdict.cause.symbols.clone()));
-            failures.extend(distinct.map(|(job, described)| (job, Some(described))));
+            failures.extend(distinct.map(|(job, described)| (job, Failure::Sure(described.into()))));
         }
         failures
+    }
+
+    /// Where shared code sees the JDK, even `x + 1` in platform code can fail. So can a name there that we cannot resolve.
+    fn hidden_pairs<'c>(&self, compilation: &Compilation, surveys: &[Surveyed<'c>]) -> Option<(Job<'c>, Span, Why)> {
+        let sees_jdk = compilation.fragments[1..].iter().any(|it| self.layout()[it.separate].jdk.is_some());
+        let mut own = surveys.iter().filter(|(job, _)| sees_jdk && job.leaf() == compilation.fragments[0]);
+        own.find_map(|(job, survey)| Some((*job, (*survey)?.first_unknown?, Why::HidesPairs)))
+    }
+
+    fn possible_failure(&self, job: &Job, span: Span, why: Why) -> Failure {
+        let text = self.layout()[job.file].input.text(&self.db);
+        Failure::Possible(Doubt::signalled(text, span, why))
     }
 }
 
@@ -86,7 +116,12 @@ pub fn unpaired(db: &dyn Db, views: &[ViewId], view: ViewId, classes: &[ClassId]
     let mentions = classes.iter().flat_map(|id| [Mention::Named(*id), Mention::Typed(*id), Mention::Receiver(*id)]);
     let found = rejections(db, views, &mentions.map(|mention| (view, mention)).collect_vec());
     let is_lack = |it: &Mismatch| matches!(it, Mismatch::HiddenSupertype { .. } | Mismatch::HiddenTarget { .. });
-    found.iter().map(|it| (it.class, it.fault.difference())).filter(|(_, it)| !is_lack(it)).collect()
+    found
+        .iter()
+        .filter(|it| !matches!(it.doubt(), Some(Why::OtherVersion(_))))
+        .map(|it| (it.class, it.fault.difference()))
+        .filter(|(_, it)| !is_lack(it))
+        .collect()
 }
 
 fn placed_rejections<'c>(db: &dyn Db, files: &Files<'c>) -> Vec<(Job<'c>, Span, Rejection)> {

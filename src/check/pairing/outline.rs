@@ -6,11 +6,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
+use super::compatibility::MODIFIERS;
 use crate::compare::for_each_class;
 use crate::decl::{self, Callable, CallableKind, Class, ClassKind, Classifier, Flags, Origin, Visibility};
 use crate::name::{ClassId, Name};
 use crate::resolve::return_type;
-use crate::types::Type;
+use crate::types::{Contents, Type};
 use crate::view::{Db, Layout, LibraryId, Lookup, SourceDecl};
 
 /// How one class leads to another.
@@ -34,6 +35,8 @@ pub struct Outline {
     pub signatures: Vec<(Name, u64)>,
     /// The names under which it declares members that may have one signature.
     pub crowded: Vec<Name>,
+    /// Those under which they may come to have one in a subclass.
+    pub generic_overloads: Vec<Name>,
 }
 
 /// The classes in the declaration, as `referenceAllCommonDependencies` visits them: private members count, and the
@@ -57,13 +60,40 @@ pub fn mentions(db: &dyn Db, origin: Origin, id: ClassId) -> Vec<(ClassId, Step)
     found.into_iter().unique_by(|(class, _)| *class).collect()
 }
 
+/// The classes in those members of a Java class that a subclass gets, even the private ones.
+#[salsa::tracked]
+pub fn inherited_mentions(db: &dyn Db, origin: Origin, id: ClassId) -> Vec<(ClassId, Step)> {
+    let mut found = Vec::new();
+    for member in header(db, origin, id).iter().flat_map(|class| members(db, class)) {
+        if member.kind != CallableKind::Constructor && !member.flags.contains(Flags::STATIC) {
+            for ty in member.inputs().chain(member.returns) {
+                for_each_class(ty, &mut |class| found.push((class, Step::Member(member.name))));
+            }
+        }
+    }
+    found.into_iter().unique_by(|(class, _)| *class).collect()
+}
+
+/// A digest of what a subclass depends on, beside the signatures.
+#[salsa::tracked(returns(copy))]
+pub fn traits(db: &dyn Db, origin: Origin, id: ClassId) -> u64 {
+    let members = header(db, origin, id).iter().flat_map(|class| members(db, class)).collect_vec();
+    let of = |it: &Callable| digest((it.name, it.visibility, it.modality, it.flags & MODIFIERS, it.returns));
+    members.iter().filter(|it| it.visibility != Visibility::Private).map(|it| of(it)).fold(0, u64::wrapping_add)
+}
+
 #[salsa::tracked]
 pub fn outline(db: &dyn Db, origin: Origin, id: ClassId) -> Outline {
     let Some(class) = header(db, origin, id) else { return Outline::default() };
     let mut members = members(db, &class);
     members.retain(|member| is_paired(&class, member));
     let crowded = members.iter().map(|member| (member.name, digest(erased(member)))).duplicates();
+    let of_generic_class = members.iter().filter(|_| !class.type_params.is_empty());
+    let by_shape = of_generic_class.into_group_map_by(|member| (member.name, member.kind, member.params.len()));
+    let is_generic = |member: &&Arc<Callable>| member.params.iter().any(|it| it.ty.contains(Contents::PARAM));
+    let generic = by_shape.iter().filter(|(_, all)| all.len() > 1 && all.iter().any(is_generic));
     Outline {
+        generic_overloads: generic.map(|((name, ..), _)| *name).sorted().dedup().collect(),
         signatures: members.iter().map(|member| (member.name, digest(exact(member)))).sorted().collect(),
         crowded: crowded.map(|(name, _)| name).unique().collect(),
     }

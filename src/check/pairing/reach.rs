@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::outline::{Step, mentions};
+use super::outline::{Step, inherited_mentions, mentions};
 use crate::compare::{Mention, for_each_class};
-use crate::decl::jvm;
+use crate::decl::{Flags, jvm};
 use crate::kotlin::Rule;
 use crate::name::ClassId;
 use crate::view::{ClassInfo, Lookup, ViewId};
@@ -33,6 +33,9 @@ pub struct Reach<'a> {
     is_deep: bool,
     /// In the order of their lookups.
     pub classes: Vec<Reached>,
+    seeds: &'a [Seed],
+    /// The supertypes that shared code writes, each with the index of its seed.
+    pub extended: Vec<(ClassId, usize)>,
     positions: FxHashMap<ClassId, usize>,
     walked: FxHashSet<ClassId>,
     /// The nested classes whose outer class has been looked up.
@@ -40,12 +43,14 @@ pub struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    pub fn of(platform: &'a Lookup<'a>, shared: &'a [Lookup<'a>], seeds: &[Seed]) -> Self {
+    pub fn of(platform: &'a Lookup<'a>, shared: &'a [Lookup<'a>], seeds: &'a [Seed]) -> Self {
         let mut reach = Self {
             platform,
             shared,
             is_deep: platform.view.settings.compiler.has(Rule::DeepPairing),
             classes: Vec::new(),
+            seeds,
+            extended: Vec::new(),
             positions: FxHashMap::default(),
             walked: FxHashSet::default(),
             converted: FxHashSet::default(),
@@ -76,6 +81,15 @@ impl<'a> Reach<'a> {
     /// Whether the code of this shared source set looks it up.
     pub fn is_asked_for(&self, class: ClassId, view: ViewId) -> bool {
         self.position(class).is_some_and(|position| self.classes[position].views.contains(&view))
+    }
+
+    /// Whether the code has a type that leads to `base` otherwise than through its subclass `heir`.
+    pub fn has_other_way(&self, base: ClassId, heir: ClassId) -> bool {
+        self.seeds.iter().any(|(view, mention)| {
+            let (Mention::Named(class) | Mention::Typed(class)) = *mention else { return false };
+            let info = self.shared.iter().find(|it| it.id == *view).and_then(|it| it.actual_class(class));
+            info.is_some_and(|it| it.shape.ancestor(base).is_some() && it.shape.ancestor(heir).is_none())
+        })
     }
 
     /// The classes before this one on the way from its seed, each with the step that leaves it.
@@ -130,6 +144,11 @@ impl<'a> Reach<'a> {
             }
             Mention::Typed(class) => {
                 let position = self.look_up(shared, class, seed, None);
+                for annotation in
+                    shared.and_then(|it| it.alias(class)).iter().flat_map(|it| &it.annotations.of_expansion)
+                {
+                    self.look_up(shared, *annotation, seed, Some((position, Step::Alias)));
+                }
                 match shared.map(|lookup| lookup.alias(class)) {
                     // Shared code has expanded it, whatever the platform has under its name.
                     Some(Some(alias)) => for_each_class(alias.expanded, &mut |target| {
@@ -140,6 +159,30 @@ impl<'a> Reach<'a> {
                     }),
                     Some(None) if self.is_deep => self.walk(position, seed),
                     _ => {}
+                }
+            }
+            // The platform makes a member of the subclass for each that it inherits.
+            Mention::Extended(class) => {
+                self.extended.extend(shared.map(|_| (class, seed)));
+                let ancestors = self.platform.actual_class(class).filter(|_| self.is_deep);
+                for (ancestor, _) in ancestors.iter().flat_map(|info| &info.shape.ancestors) {
+                    let Some(java) = self.platform.header(*ancestor).filter(|it| it.flags.contains(Flags::JAVA)) else {
+                        continue;
+                    };
+                    let from = self.look_up(None, *ancestor, seed, None);
+                    for (next, step) in inherited_mentions(self.platform.db, java.origin, java.id) {
+                        self.look_up(None, *next, seed, Some((from, *step)));
+                    }
+                }
+            }
+            // The types of Java's members are resolved for one name at a time.
+            Mention::JavaOverloads(class, name) => {
+                let Some(lookup) = shared.or(self.is_deep.then_some(self.platform)) else { return };
+                let from = Some((self.look_up(shared, class, seed, None), Step::Member(name)));
+                for member in lookup.members(class, name).iter().filter(|it| it.callable.flags.contains(Flags::JAVA)) {
+                    for ty in member.callable.inputs().chain(member.callable.returns) {
+                        for_each_class(ty, &mut |next| _ = self.look_up(shared, next, seed, from));
+                    }
                 }
             }
             // The platform compares all overloads with the common ones, to link them.

@@ -95,6 +95,7 @@ impl TypeReader<'_> {
                 };
             }
         }
+        callable.annotations.of_types = self.met.into_inner();
         Ok(callable)
     }
 

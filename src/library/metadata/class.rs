@@ -61,7 +61,7 @@ impl KotlinClass {
 
         tables.types = stored.types.unwrap_or_default();
         let names = &tables.names;
-        let mut reader = TypeReader { tables: &tables, scope: outer.map_or(Vec::new(), |outer| outer.scope.clone()) };
+        let mut reader = TypeReader::new(&tables, outer.map_or(Vec::new(), |outer| outer.scope.clone()));
         let (mut type_params, _) = reader.declare(id.0, &stored.type_parameters)?;
         type_params.extend(outer.into_iter().flat_map(|outer| outer.header.type_params.iter().cloned()));
         let (annotations, marks) = match &tables.class_file {
@@ -143,6 +143,6 @@ impl KotlinClass {
     }
 
     fn reader(&self) -> TypeReader<'_> {
-        TypeReader { tables: &self.tables, scope: self.scope.clone() }
+        TypeReader::new(&self.tables, self.scope.clone())
     }
 }

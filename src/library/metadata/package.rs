@@ -141,7 +141,7 @@ impl PackageContents {
     }
 
     fn reader(&self, file: usize) -> TypeReader<'_> {
-        TypeReader { tables: &self.files[file], scope: Vec::new() }
+        TypeReader::new(&self.files[file], Vec::new())
     }
 }
 

@@ -1,12 +1,14 @@
 //! Converts stored types, type parameters and annotations.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use prost::Message;
+use thin_vec::ThinVec;
 
 use super::{Bits, Tables, annotations_of, proto};
 use crate::class_id;
-use crate::decl::{Annotations, Flags, TypeParamDecl};
+use crate::decl::{Annotations, Flags, TypeParamDecl, is_kept_on_types};
 use crate::library::error::{Decoded, Malformed, element};
 use crate::name::{ClassId, Name};
 use crate::types::{Args, ClassType, Gap, Marks, Type, TypeArg, TypeKind, TypeParam, Variance};
@@ -21,12 +23,18 @@ pub(super) type ParamScope = Vec<(i32, TypeParam)>;
 pub(super) struct TypeReader<'a> {
     pub tables: &'a Tables,
     pub scope: ParamScope,
+    /// The annotations on the types that have been read.
+    pub met: RefCell<ThinVec<ClassId>>,
 }
 
 /// A type that is stored inline, in the type table or not at all.
 pub(super) type TypeField<'a> = (Option<&'a proto::Type>, Option<i32>);
 
-impl TypeReader<'_> {
+impl<'a> TypeReader<'a> {
+    pub fn new(tables: &'a Tables, scope: ParamScope) -> Self {
+        Self { tables, scope, met: RefCell::default() }
+    }
+
     /// Brings type parameters into scope, and returns them with the flags that their annotations set.
     pub fn declare(&mut self, owner: Name, stored: &[proto::TypeParameter]) -> Decoded<(Vec<TypeParamDecl>, Flags)> {
         let first = self.scope.len();
@@ -151,6 +159,10 @@ impl TypeReader<'_> {
 
     fn rigid(&self, stored: &proto::Type, parts: &mut u32) -> Decoded<Type> {
         let bits = Bits(stored.flags());
+        for annotation in annotations_of!(stored) {
+            let class = self.tables.names.class_id(annotation.class_name)?;
+            self.met.borrow_mut().extend(is_kept_on_types(class).then_some(class));
+        }
         if let Some(name) = stored.class_name.or(stored.alias_name) {
             let id = self.tables.names.class_id(name)?;
             let class = ClassType { id, args: self.arguments(stored, parts)?, marks: self.marks(stored)? };

@@ -111,6 +111,8 @@ sentences!(Mismatch {
     ),
     Self::NestedInAlias { alias } => ("On the platform `{alias}` is an alias, so what is nested in it is paired twice."),
     Self::Replaced => ("This module's platform code declares a class of the same name."),
+    Self::OtherHeader => ("The platform's class differs in its kind, modifiers, type parameters or supertypes."),
+    Self::OtherMember(member) => ("The platform's `{member}` has another result or other modifiers."),
 });
 
 sentences!(Source {

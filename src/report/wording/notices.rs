@@ -2,7 +2,7 @@
 
 use super::{first_of, fixed, sentences, spelt};
 use crate::finding::{BaselineEntry, Hindrance, Lack, Obstacle, OtherVersion, PluginLapse, Remark, Unaffected, Why};
-use crate::kotlin::Version;
+use crate::kotlin::{Rule, Version};
 use crate::report::counted;
 
 sentences!(Hindrance {
@@ -55,6 +55,14 @@ sentences!(Why {
     Self::VariableWarnings => ("whether `-Wextra` then warns about the variables around it is not modelled"),
     Self::PluginAnnotation => ("a compiler plugin may act on the annotation that it stands for, and that is not modelled"),
     Self::MatchedAnnotation => ("whether it still matches the annotations of the related declaration is not modelled"),
+    Self::OtherVersion(class) => (
+        "shared code and the target get different versions of `{class}`, and not every check of those is modelled"
+    ),
+    Self::PairingOrder(class) => (
+        "whether the compiler crashes on `{class}` depends on the order of its lookups; {}",
+        fixed(Rule::FailsOnRepeatedSupertypes)
+    ),
+    Self::HidesPairs => ("it was not resolved, and may lead to a Java class that the compiler cannot pair"),
     Self::TailCall => ("whether it is then a tail call, as `tailrec` needs, is not modelled"),
 });
 

@@ -240,7 +240,7 @@ impl<'c, 'a> Search<'c, 'a> {
     /// `floor` is the rank of the closer levels, whose successes win over equal ones.
     fn keep(&mut self, resolver: &mut Resolver<'a>, candidate: Candidate<'a>, fit: Fit, floor: Rank) {
         self.note(|| Tried { mismatch: fit.mismatch, ..Tried::new(candidate, fit.rank) });
-        if fit.rank > Rank::WrongShape && resolver.lookup.view.reads_metadata {
+        if fit.rank > Rank::WrongShape && (resolver.lookup.view.reads_metadata || resolver.lookup.view.has_flag) {
             resolver.outcome.candidates.extend(candidate.member().map(|it| (self.call.span, it.callable.clone())));
         }
         if fit.rank > self.rank {

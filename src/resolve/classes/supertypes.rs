@@ -24,7 +24,10 @@ impl<'a> Resolver<'a> {
         self.check_bounds_exist(id, &class.type_params);
         self.record_super_call_of_record(body, class);
         self.check_superclass_is_called(body, class);
-        written_supertypes(body, class).for_each(|(written, ty)| self.check_subclass_opt_in(written.ty.span, ty));
+        for (written, ty) in written_supertypes(body, class) {
+            self.outcome.extended.extend(ty.class_id().map(|base| (written.ty.span, base)));
+            self.check_subclass_opt_in(written.ty.span, ty);
+        }
         self.deferred(|this| {
             this.check_supertypes_are_open(body, class);
             this.check_consistent_arguments(name, class);

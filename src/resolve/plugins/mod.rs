@@ -12,7 +12,7 @@ use self::compose::{Bar, Composing};
 use super::Resolver;
 use super::classes::ClassScopes;
 use super::infer::Postponement;
-use crate::decl::{Callable, Class};
+use crate::decl::{Callable, Class, ClassKind};
 use crate::syntax::ast::{Accessor, ClassDecl, DeclId, Ident, Span};
 use crate::types::Colour;
 use crate::view::ClassInfo;
@@ -79,6 +79,10 @@ impl<'a> Resolver<'a> {
         scopes: &ClassScopes<'a>,
     ) {
         self.check_serializable_class(id, body, class, scopes);
-        self.suspect_lost_marks(id, class);
+        self.check_marked_class(id, class);
+    }
+
+    fn superclass_of(&self, class: &Class) -> Option<&'a Class> {
+        class.supertypes.iter().filter_map(|ty| self.class_of(*ty)).find(|it| it.kind == ClassKind::Class)
     }
 }

@@ -76,8 +76,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn parent_without_constructor(&self, class: &Class) -> Option<ClassId> {
-        let parent =
-            class.supertypes.iter().filter_map(|ty| self.class_of(*ty)).find(|it| it.kind == ClassKind::Class)?;
+        let parent = self.superclass_of(class)?;
         let mut constructors = self.lookup.members(parent.id, name!("<init>")).iter();
         (!self.lookup.is_serializable(parent) && !constructors.any(|it| it.callable.params.is_empty()))
             .then_some(parent.id)

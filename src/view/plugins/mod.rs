@@ -2,6 +2,7 @@
 //! `view` calls only these. The plugins' checks are behind the hooks of `resolve/plugins`.
 
 mod all_open;
+mod parcelize;
 mod serialization;
 
 use super::Lookup;
@@ -11,6 +12,7 @@ use crate::name::{ClassId, Name};
 /// Lets the plugins mark a source class and announce its nested classes.
 pub fn complete_header(lookup: &Lookup<'_>, class: &mut Class) {
     serialization::prepare(lookup, class);
+    parcelize::prepare(lookup, class);
 }
 
 /// Whether the class and its members are open where they write no modality.
@@ -25,9 +27,9 @@ pub fn generated_class(lookup: &Lookup<'_>, id: ClassId) -> Option<Class> {
 
 /// Every name for which [`generated_member`] may have an answer.
 pub fn generated_names(class: &Class) -> impl Iterator<Item = Name> {
-    serialization::member_names(class)
+    serialization::member_names(class).chain(parcelize::member_names(class))
 }
 
 pub fn generated_member(lookup: &Lookup<'_>, class: &Class, name: Name) -> Option<Callable> {
-    serialization::serializer(lookup, class, name)
+    serialization::serializer(lookup, class, name).or_else(|| parcelize::member(lookup, class, name))
 }

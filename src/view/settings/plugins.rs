@@ -1,6 +1,7 @@
-//! The options of the all-open and no-arg plugins. Follows `AllOpenPluginNames` and `NoArgPluginNames`.
+//! The options of the all-open, no-arg and Parcelize plugins. Follows `AllOpenPluginNames` and its siblings.
 
 use super::Arguments;
+use crate::project::{Module, PARCELIZE_PLUGIN};
 
 /// The annotations that the plugin is told to look for, by name or by a preset.
 pub(super) fn annotations(arguments: &Arguments, plugin: &str) -> Vec<String> {
@@ -8,11 +9,17 @@ pub(super) fn annotations(arguments: &Arguments, plugin: &str) -> Vec<String> {
     let own = options
         .filter_map(|it| it.strip_prefix("plugin:org.jetbrains.kotlin.")?.strip_prefix(plugin)?.strip_prefix(':'));
     let names = own.flat_map(|option| match option.split_once('=') {
-        Some(("annotation", name)) => vec![name],
+        Some(("annotation" | "additionalAnnotation", name)) => vec![name],
         Some(("preset", name)) => preset(name).to_vec(),
         _ => Vec::new(),
     });
     names.map(str::to_owned).collect()
+}
+
+pub(super) fn parcel_annotations(arguments: &Arguments, module: &Module) -> Vec<String> {
+    let own =
+        module.plugins.iter().filter(|id| *id == PARCELIZE_PLUGIN).map(|_| "kotlinx.parcelize.Parcelize".to_owned());
+    own.chain(annotations(arguments, "parcelize")).collect()
 }
 
 fn preset(name: &str) -> &'static [&'static str] {

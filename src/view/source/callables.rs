@@ -32,6 +32,7 @@ impl<'a> Reader<'a> {
             _ => return None,
         };
         let owner = decl.parent.and_then(|parent| self.lookup.header(class_id_of(self.ast, self.file, parent)));
+        self.met.clear();
         let scope = self.with_type_params(id, around);
         let (annotations, marks) = self.annotations(&decl.annotations, around);
         let is_local = id.is_local() && owner.is_none();
@@ -72,6 +73,7 @@ impl<'a> Reader<'a> {
             (callable.kind, callable.returns) = (CallableKind::Property, callable.returns.map(jvm::element_type));
             callable.flags -= Flags::JAVA | Flags::OPERATOR;
         }
+        callable.annotations.of_types = std::mem::take(&mut self.met);
         callable.flags.set(Flags::MUST_USE, self.marks_result(decl, &callable));
         Some(callable)
     }

@@ -11,6 +11,7 @@ mod type_refs;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use thin_vec::ThinVec;
 
 pub use callables::{component_name, implied_members};
 pub use contracts::calls_in_place_span;
@@ -21,6 +22,7 @@ pub use type_refs::TypeEvent;
 use super::index::parent_of;
 use super::{Answer, Db, FileId, Layout, Lookup, SourceDecl, ViewId};
 use crate::decl::{Callable, Class, Origin, TypeAlias};
+use crate::name::ClassId;
 use crate::name::Name;
 use crate::syntax::ast::{self, DeclId, DeclKind};
 
@@ -31,11 +33,13 @@ pub struct Reader<'a> {
     pub ast: &'a ast::File,
     /// What each written type turned out to be, for whoever checks the declaration.
     pub events: Vec<TypeEvent>,
+    /// The annotations on the types of the signature that is being read.
+    met: ThinVec<ClassId>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(lookup: &'a Lookup<'a>, file: FileId) -> Self {
-        Self { lookup, file, ast: lookup.ast(file), events: Vec::new() }
+        Self { lookup, file, ast: lookup.ast(file), events: Vec::new(), met: ThinVec::new() }
     }
 
     fn origin(&self, decl: DeclId) -> Origin {

@@ -4,6 +4,7 @@
 
 use super::{Named, Reader, TypeLevel, TypeScope};
 use crate::decl::Origin;
+use crate::decl::is_kept_on_types;
 use crate::decl::jvm::{self, Nullability, Qualifiers};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{
@@ -51,6 +52,7 @@ impl Reader<'_> {
             TypeRefKind::Dynamic => Type::new(TypeKind::Dynamic, false),
             TypeRefKind::JavaArray(_) | TypeRefKind::Error => Type::unknown(Gap::Unsupported),
         };
+        self.met.extend(annotations.iter().copied().filter(|class| is_kept_on_types(*class)));
         let ty = annotations.into_iter().fold(ty, Type::annotated);
         if written.nullable { ty.with_nullable(true) } else { ty }
     }
