@@ -8,6 +8,7 @@ pub mod jvm;
 use std::sync::Arc;
 
 use bitflags::bitflags;
+use thin_vec::ThinVec;
 
 pub use self::annotations::{Annotations, Deprecation, DeprecationLevel, is_kept_on_types};
 use crate::name::{ClassId, Name};
@@ -72,13 +73,13 @@ pub struct Callable {
     pub flags: Flags,
     /// Without those of the class, also for a constructor.
     pub type_params: Vec<TypeParamDecl>,
-    pub contexts: Vec<Type>,
+    pub contexts: ThinVec<Type>,
     pub receiver: Option<Type>,
     pub params: Vec<Param>,
     /// `None` if the type is not written and must be inferred. A constructor returns its class applied to its own
     /// type parameters.
     pub returns: Option<Type>,
-    pub contract: Vec<Effect>,
+    pub contract: ThinVec<Effect>,
     pub annotations: Annotations,
     /// For a top-level callable of a JVM library, the class that holds it. It decides which twin is linked.
     pub file_class: Option<FileClass>,
@@ -108,10 +109,10 @@ pub struct Param {
     /// The most that its modifiers allow. See [`Callable::inlining`].
     pub inlining: Inlining,
     /// The class of each annotation, as far as Kotlin metadata or source has them.
-    pub annotations: Box<[ClassId]>,
+    pub annotations: ThinVec<ClassId>,
     /// For a function type with a receiver, the annotations on the two, and the aliases that they are written as. DSL
     /// markers are found among them.
-    pub receiver_annotations: Box<[ClassId]>,
+    pub receiver_annotations: ThinVec<ClassId>,
 }
 
 /// What becomes of a lambda that is passed for a parameter.
@@ -143,8 +144,8 @@ impl Param {
             no_infer: false,
             bars_composing: false,
             inlining: Inlining::Whole,
-            annotations: Box::default(),
-            receiver_annotations: Box::default(),
+            annotations: ThinVec::new(),
+            receiver_annotations: ThinVec::new(),
         }
     }
 }

@@ -70,7 +70,7 @@ impl<'a> Resolver<'a> {
         callable: &Callable,
         scopes: &ClassScopes<'a>,
     ) -> Type {
-        let (written, initializer) = match &property.field {
+        let (written, initializer) = match property.field.as_deref() {
             Some((written, initializer)) => (written.as_ref(), initializer.as_ref()),
             None => (None, property.initializer.as_ref()),
         };

@@ -1,6 +1,8 @@
-//! The lowered tree of a source file. Names are without backticks, and parentheses are dropped.
+//! The lowered tree of a source file. Names are without backticks, and parentheses are dropped. The trees are a large part
+//! of a check's memory, so a list that is mostly empty is a `ThinVec`.
 
 use bitflags::bitflags;
+use thin_vec::ThinVec;
 
 use crate::name::Name;
 
@@ -21,7 +23,7 @@ pub struct Ident {
 pub struct File {
     pub is_java: bool,
     pub package: Name,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
     pub imports: Vec<Import>,
     pub top_level: Vec<DeclId>,
     /// Declarations outside bodies. Their ids do not move when a body is edited.
@@ -154,9 +156,9 @@ pub struct Decl {
     /// The class that this is a direct member of.
     pub parent: Option<DeclId>,
     pub modifiers: Modifiers,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
     /// Bounds from a `where` clause are merged in.
-    pub type_params: Vec<TypeParamRef>,
+    pub type_params: ThinVec<TypeParamRef>,
     pub kind: DeclKind,
 }
 
@@ -204,7 +206,7 @@ pub struct Supertype {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct FunctionDecl {
-    pub contexts: Vec<ParamDecl>,
+    pub contexts: ThinVec<ParamDecl>,
     pub receiver: Option<TypeRef>,
     pub params: Vec<ParamDecl>,
     pub returns: Option<TypeRef>,
@@ -220,7 +222,7 @@ pub enum Body {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct PropertyDecl {
     pub is_var: bool,
-    pub contexts: Vec<ParamDecl>,
+    pub contexts: ThinVec<ParamDecl>,
     pub receiver: Option<TypeRef>,
     /// For a property of the primary constructor it is absent, and the parameter has it.
     pub ty: Option<TypeRef>,
@@ -231,8 +233,8 @@ pub struct PropertyDecl {
     pub getter: Option<Box<Accessor>>,
     pub setter: Option<Box<Accessor>>,
     /// An explicit backing field: `field: T = value`.
-    pub field: Option<(Option<TypeRef>, Option<Expr>)>,
-    pub field_annotations: Vec<Annotation>,
+    pub field: Option<Box<(Option<TypeRef>, Option<Expr>)>>,
+    pub field_annotations: ThinVec<Annotation>,
 }
 
 impl PropertyDecl {
@@ -246,7 +248,7 @@ impl PropertyDecl {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Accessor {
     pub modifiers: Modifiers,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
     pub param: Option<ParamDecl>,
     pub returns: Option<TypeRef>,
     pub body: Option<Body>,
@@ -271,7 +273,7 @@ pub struct Delegation {
 pub struct ParamDecl {
     pub name: Ident,
     pub modifiers: Modifiers,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
     /// The element type, for a vararg. Only an anonymous function may leave it out.
     pub ty: Option<TypeRef>,
     pub default: Option<Expr>,
@@ -281,7 +283,7 @@ pub struct ParamDecl {
 pub struct TypeParamRef {
     pub name: Ident,
     pub modifiers: Modifiers,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
     pub bounds: Vec<TypeRef>,
 }
 
@@ -289,7 +291,7 @@ pub struct TypeParamRef {
 pub struct TypeRef {
     pub span: Span,
     pub nullable: bool,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
     pub kind: TypeRefKind,
 }
 
@@ -308,7 +310,7 @@ pub enum TypeRefKind {
 #[derive(Debug, PartialEq, Eq)]
 pub struct TypeSegment {
     pub name: Ident,
-    pub args: Vec<TypeArgRef>,
+    pub args: ThinVec<TypeArgRef>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -345,8 +347,8 @@ pub enum Stmt {
     /// A local variable, function, class or type alias.
     Decl(DeclId),
     Destructure {
-        annotations: Vec<Annotation>,
-        entries: Vec<Binding>,
+        annotations: ThinVec<Annotation>,
+        entries: ThinVec<Binding>,
         is_var: bool,
         value: Expr,
     },
@@ -356,7 +358,7 @@ pub enum Stmt {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Binding {
     pub name: Ident,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
     pub ty: Option<TypeRef>,
     pub source: Component,
 }
@@ -401,7 +403,7 @@ pub enum ExprKind {
     /// `text` is the content of a string without templates, with escapes as written.
     String {
         text: Option<Box<str>>,
-        parts: Vec<Expr>,
+        parts: ThinVec<Expr>,
     },
     /// `name` or `receiver.name`, not called. Type arguments occur before `::`.
     Name(Box<Access>),
@@ -410,12 +412,12 @@ pub enum ExprKind {
     /// Calls the value of any other expression, a parenthesised name included.
     Invoke {
         callee: Box<Expr>,
-        type_args: Vec<TypeArgRef>,
-        args: Vec<Argument>,
+        type_args: ThinVec<TypeArgRef>,
+        args: ThinVec<Argument>,
     },
     Index {
         receiver: Box<Expr>,
-        indices: Vec<Expr>,
+        indices: ThinVec<Expr>,
     },
     /// `receiver::name`. `nullable` is the `?` in `String?::name`.
     Reference {
@@ -483,9 +485,9 @@ pub enum ExprKind {
     Continue(Option<Name>),
     Throw(Box<Expr>),
     /// `[a, b]`
-    Collection(Vec<Expr>),
+    Collection(ThinVec<Expr>),
     Annotated {
-        annotations: Vec<Annotation>,
+        annotations: ThinVec<Annotation>,
         inner: Box<Expr>,
     },
     Error,
@@ -499,7 +501,7 @@ pub struct Access {
     /// The `.` or `?.`, or the name where there is none.
     pub dot: Span,
     pub name: Ident,
-    pub type_args: Vec<TypeArgRef>,
+    pub type_args: ThinVec<TypeArgRef>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -557,7 +559,7 @@ pub enum BinaryOp {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Lambda {
     pub label: Option<Name>,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
     /// `None` without an arrow.
     pub params: Option<Vec<Pattern>>,
     pub body: Vec<Stmt>,

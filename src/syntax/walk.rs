@@ -108,7 +108,7 @@ impl<'a> Children<'a> {
                 self.body(function.body.as_ref());
             }
             DeclKind::Property(property) => {
-                let field = property.field.iter().flat_map(|(_, value)| value);
+                let field = property.field.iter().flat_map(|field| &field.1);
                 self.0.extend(property.initializer.iter().chain(&property.delegate).chain(field).map(Node::Statement));
                 property.getter.iter().chain(&property.setter).for_each(|accessor| self.body(accessor.body.as_ref()));
             }

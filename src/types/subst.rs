@@ -8,7 +8,7 @@ use crate::decl::TypeParamDecl;
 
 /// Replaces type parameters, all at once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Substitution(SmallVec<[(TypeParam, TypeArg); 3]>);
+pub struct Substitution(SmallVec<[(TypeParam, TypeArg); 2]>);
 
 impl Substitution {
     pub fn new(params: &[TypeParamDecl], args: &[TypeArg]) -> Self {

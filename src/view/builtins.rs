@@ -3,6 +3,8 @@
 
 use std::sync::LazyLock;
 
+use thin_vec::ThinVec;
+
 use crate::decl::{
     Annotations, Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, Param, TypeParamDecl, Visibility,
 };
@@ -45,11 +47,11 @@ impl Class {
             modality: Modality::Final,
             flags: Flags::empty(),
             type_params: Vec::new(),
-            contexts: Vec::new(),
+            contexts: ThinVec::new(),
             receiver: None,
             params: Vec::new(),
             returns: Some(returns),
-            contract: Vec::new(),
+            contract: ThinVec::new(),
             annotations: Annotations::default(),
             file_class: None,
             origin: self.origin,

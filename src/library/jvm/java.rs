@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use prost::bytes::Bytes;
+use thin_vec::ThinVec;
 
 use super::class_file::{self, AccessFlags, Attributes, ClassFile, Member, Position};
 use super::java_types::JavaTypes;
@@ -220,11 +221,11 @@ impl JavaClass {
             modality: Modality::Final,
             flags: Flags::JAVA,
             type_params: Vec::new(),
-            contexts: Vec::new(),
+            contexts: ThinVec::new(),
             receiver: None,
             params: Vec::new(),
             returns: Some(Type::class(id, type_params.iter().map(|decl| TypeArg::invariant(Type::param(decl.param))))),
-            contract: Vec::new(),
+            contract: ThinVec::new(),
             annotations: Annotations::default(),
             file_class: None,
             origin,

@@ -2,6 +2,7 @@
 
 use prost::Message;
 use prost::bytes::Bytes;
+use thin_vec::ThinVec;
 
 use super::types::{TypeField, TypeReader};
 use super::{Bits, annotations_of, proto};
@@ -60,11 +61,11 @@ impl TypeReader<'_> {
             modality: Modality::Final,
             flags: Flags::empty(),
             type_params: Vec::new(),
-            contexts: Vec::new(),
+            contexts: ThinVec::new(),
             receiver: None,
             params: Vec::new(),
             returns: None,
-            contract: Vec::new(),
+            contract: ThinVec::new(),
             annotations: Annotations::default(),
             file_class: self.tables.file_class,
             origin: place.origin,
@@ -122,13 +123,13 @@ impl TypeReader<'_> {
         (callable.type_params, callable.flags) = self.declare(callable.name, &stored.type_parameters)?;
         callable.flags |= bits.flags(&FUNCTION_BITS);
         callable.contexts =
-            self.contexts(&stored.context_parameters, &stored.context_receivers, &stored.context_receiver_ids)?;
+            self.contexts(&stored.context_parameters, &stored.context_receivers, &stored.context_receiver_ids)?.into();
         let companion = (stored.companion_receiver.as_ref(), stored.companion_receiver_id);
         self.receiver((stored.receiver.as_ref(), stored.receiver_id), companion, callable)?;
         callable.params = self.params(&stored.parameters)?;
         callable.returns = Some(self.required((stored.returns.as_ref(), stored.returns_id))?);
         if let Some(contract) = &stored.contract {
-            callable.contract = self.contract(contract, callable.params.len())?;
+            callable.contract = self.contract(contract, callable.params.len())?.into();
             callable.flags.set(Flags::RETURNS_RESULT_OF, contract.returns_result_of_lambda());
         }
         self.annotate(bits, annotations_of!(stored), Some(stored.jvm_signature.unwrap_or_default()), callable)?;
@@ -150,7 +151,7 @@ impl TypeReader<'_> {
         callable.flags |= Bits(stored.getter_flags()).flags(&[(ACCESSOR_IS_WRITTEN, Flags::COMPUTED)]);
         callable.flags.extend(stored.setter_flags.map(|flags| Flags::of_setter(Bits(flags).visibility())));
         callable.contexts =
-            self.contexts(&stored.context_parameters, &stored.context_receivers, &stored.context_receiver_ids)?;
+            self.contexts(&stored.context_parameters, &stored.context_receivers, &stored.context_receiver_ids)?.into();
         let companion = (stored.companion_receiver.as_ref(), stored.companion_receiver_id);
         self.receiver((stored.receiver.as_ref(), stored.receiver_id), companion, callable)?;
         callable.returns = Some(self.required((stored.returns.as_ref(), stored.returns_id))?);
@@ -228,7 +229,7 @@ impl TypeReader<'_> {
                 no_infer: marks.contains(&class_id!("kotlin.internal/NoInfer")),
                 bars_composing: marks.contains(&class_id!("androidx.compose.runtime/DisallowComposableCalls")),
                 annotations: self.annotations(annotations_of!(param))?.0.classes.into(),
-                receiver_annotations: self.receiver_annotations(ty)?,
+                receiver_annotations: self.receiver_annotations(ty)?.into(),
                 inlining: Inlining::of_modifiers(Bits(param.flags()).has(3), Bits(param.flags()).has(2)),
             })
         };

@@ -8,6 +8,8 @@ mod tests;
 mod tokens;
 mod types;
 
+use thin_vec::ThinVec;
+
 use self::tokens::{Parsed, Tokens, is_word};
 use self::types::{Prefix, path_type};
 use super::ast::{
@@ -95,7 +97,7 @@ impl<'t> Parser<'t> {
         owner: Option<Owner>,
         prefix: Prefix,
         name: Ident,
-        type_params: Vec<TypeParamRef>,
+        type_params: ThinVec<TypeParamRef>,
         kind: DeclKind,
     ) -> DeclId {
         let id = DeclId(self.file.decls.len() as u32);
@@ -173,7 +175,7 @@ impl<'t> Parser<'t> {
             while matches!(self.tokens.current(), "(" | "{") {
                 self.tokens.skip_tree()?;
             }
-            self.add(Some(owner), prefix, name, Vec::new(), DeclKind::EnumEntry { args: Vec::new(), body: None });
+            self.add(Some(owner), prefix, name, ThinVec::new(), DeclKind::EnumEntry { args: Vec::new(), body: None });
         }
         Ok(())
     }
@@ -210,7 +212,13 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn method(&mut self, owner: Owner, mut prefix: Prefix, type_params: Vec<TypeParamRef>, ty: TypeRef) -> Parsed<()> {
+    fn method(
+        &mut self,
+        owner: Owner,
+        mut prefix: Prefix,
+        type_params: ThinVec<TypeParamRef>,
+        ty: TypeRef,
+    ) -> Parsed<()> {
         let (name, params) = (self.ident()?, self.params()?);
         let returns = Some(self.dimensions(ty)?);
         let body = (self.tokens.current() == "default").then(|| Body::Block(Vec::new()));
@@ -222,7 +230,7 @@ impl<'t> Parser<'t> {
             prefix.modifiers |=
                 if owner.is_interface() { Modifiers::ABSTRACT } else { open_by_default(prefix.modifiers) };
         }
-        let function = FunctionDecl { contexts: Vec::new(), receiver: None, params, returns, body };
+        let function = FunctionDecl { contexts: ThinVec::new(), receiver: None, params, returns, body };
         self.add(Some(owner), prefix, name, type_params, DeclKind::Function(Box::new(function)));
         Ok(())
     }
@@ -251,7 +259,7 @@ impl<'t> Parser<'t> {
             }
             let is_var = !prefix.modifiers.contains(Modifiers::FINAL);
             let property = PropertyDecl { is_var, ty, ..PropertyDecl::default() };
-            self.add(Some(owner), prefix, name, Vec::new(), DeclKind::Property(Box::new(property)));
+            self.add(Some(owner), prefix, name, ThinVec::new(), DeclKind::Property(Box::new(property)));
             if !self.tokens.eat(",") {
                 return self.tokens.expect(";");
             }
@@ -294,8 +302,8 @@ impl<'t> Parser<'t> {
             let is_enum = owner.keyword == ClassKeyword::Enum;
             let modifiers = if is_enum { Modifiers::PRIVATE } else { class.modifiers & VISIBILITY };
             let name = Ident { name: name!("<init>"), ..class.name };
-            let prefix = Prefix { start: name.span.start, modifiers, annotations: Vec::new() };
-            self.add(Some(owner), prefix, name, Vec::new(), constructor(params));
+            let prefix = Prefix { start: name.span.start, modifiers, annotations: ThinVec::new() };
+            self.add(Some(owner), prefix, name, ThinVec::new(), constructor(params));
         }
         for ParamDecl { name, modifiers, annotations, mut ty, .. } in read_components(self)? {
             let is_accessor = |member: &Decl| {
@@ -305,12 +313,12 @@ impl<'t> Parser<'t> {
                 continue;
             }
             if modifiers.contains(Modifiers::VARARG) {
-                ty = ty.map(|element| types::array_of(element, name.span, Vec::new()));
+                ty = ty.map(|element| types::array_of(element, name.span, ThinVec::new()));
             }
             let function =
-                FunctionDecl { contexts: Vec::new(), receiver: None, params: Vec::new(), returns: ty, body: None };
+                FunctionDecl { contexts: ThinVec::new(), receiver: None, params: Vec::new(), returns: ty, body: None };
             let prefix = Prefix { start: name.span.start, modifiers: Modifiers::PUBLIC, annotations };
-            self.add(Some(owner), prefix, name, Vec::new(), DeclKind::Function(Box::new(function)));
+            self.add(Some(owner), prefix, name, ThinVec::new(), DeclKind::Function(Box::new(function)));
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Java's types, annotations and modifiers.
 
+use thin_vec::ThinVec;
+
 use super::Parser;
 use super::tokens::{Parsed, is_word};
 use crate::name::Name;
@@ -12,7 +14,7 @@ use crate::syntax::ast::{
 pub(super) struct Prefix {
     pub start: u32,
     pub modifiers: Modifiers,
-    pub annotations: Vec<Annotation>,
+    pub annotations: ThinVec<Annotation>,
 }
 
 impl Parser<'_> {
@@ -42,8 +44,8 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    pub(super) fn annotations(&mut self) -> Parsed<Vec<Annotation>> {
-        let mut annotations = Vec::new();
+    pub(super) fn annotations(&mut self) -> Parsed<ThinVec<Annotation>> {
+        let mut annotations = ThinVec::new();
         while self.tokens.current() == "@" && self.tokens.following() != "interface" {
             let start = self.tokens.advance().end;
             let path = self.path()?;
@@ -64,7 +66,7 @@ impl Parser<'_> {
             let span = inside.advance();
             if is_last && is_word(word) {
                 let name = Ident { name: Name::from(word), span };
-                let access = Access { receiver: None, is_safe: false, dot: span, name, type_args: Vec::new() };
+                let access = Access { receiver: None, is_safe: false, dot: span, name, type_args: ThinVec::new() };
                 let value = Expr { span, kind: ExprKind::Name(Box::new(access)) };
                 names.push(Argument { name: None, is_spread: false, is_trailing: false, value });
             }
@@ -73,7 +75,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn prefix(&mut self) -> Parsed<Prefix> {
-        let mut prefix = Prefix { start: self.tokens.start(), modifiers: Modifiers::empty(), annotations: Vec::new() };
+        let mut prefix =
+            Prefix { start: self.tokens.start(), modifiers: Modifiers::empty(), annotations: ThinVec::new() };
         loop {
             prefix.annotations.extend(self.annotations()?);
             prefix.modifiers |= match self.tokens.current() {
@@ -129,17 +132,17 @@ impl Parser<'_> {
         Ok(TypeSegment { name: self.ident()?, args: self.type_args()? })
     }
 
-    pub(super) fn type_args(&mut self) -> Parsed<Vec<TypeArgRef>> {
+    pub(super) fn type_args(&mut self) -> Parsed<ThinVec<TypeArgRef>> {
         self.angled(Self::type_arg)
     }
 
-    fn angled<T>(&mut self, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn angled<T>(&mut self, item: fn(&mut Self) -> Parsed<T>) -> Parsed<ThinVec<T>> {
         if !self.tokens.eat("<") {
-            return Ok(Vec::new());
+            return Ok(ThinVec::new());
         }
         let items = self.separated(",", item)?;
         self.tokens.expect(">")?;
-        Ok(items)
+        Ok(items.into())
     }
 
     fn type_arg(&mut self) -> Parsed<TypeArgRef> {
@@ -155,12 +158,12 @@ impl Parser<'_> {
         })
     }
 
-    pub(super) fn type_params(&mut self) -> Parsed<Vec<TypeParamRef>> {
+    pub(super) fn type_params(&mut self) -> Parsed<ThinVec<TypeParamRef>> {
         self.angled(|this| {
             this.annotations()?;
             let name = this.ident()?;
             let bounds = if this.tokens.eat("extends") { this.separated("&", Self::type_ref)? } else { Vec::new() };
-            Ok(TypeParamRef { name, modifiers: Modifiers::empty(), annotations: Vec::new(), bounds })
+            Ok(TypeParamRef { name, modifiers: Modifiers::empty(), annotations: ThinVec::new(), bounds })
         })
     }
 
@@ -183,10 +186,10 @@ impl Parser<'_> {
 }
 
 pub(super) fn path_type(path: impl IntoIterator<Item = Ident>, span: Span) -> TypeRef {
-    let segments = path.into_iter().map(|name| TypeSegment { name, args: Vec::new() }).collect();
-    TypeRef { span, nullable: false, annotations: Vec::new(), kind: TypeRefKind::Path(segments) }
+    let segments = path.into_iter().map(|name| TypeSegment { name, args: ThinVec::new() }).collect();
+    TypeRef { span, nullable: false, annotations: ThinVec::new(), kind: TypeRefKind::Path(segments) }
 }
 
-pub(super) fn array_of(element: TypeRef, span: Span, annotations: Vec<Annotation>) -> TypeRef {
+pub(super) fn array_of(element: TypeRef, span: Span, annotations: ThinVec<Annotation>) -> TypeRef {
     TypeRef { span, nullable: false, annotations, kind: TypeRefKind::JavaArray(Box::new(element)) }
 }

@@ -1,6 +1,7 @@
 //! Statements, lambdas and control flow.
 
 use ktrs_syntax::SyntaxKind as K;
+use thin_vec::ThinVec;
 
 use super::decls::param_nodes;
 use super::node::Node;
@@ -36,7 +37,7 @@ impl Lowering {
         match node.kind() {
             K::DESTRUCTURING_DECLARATION => Stmt::Destructure {
                 annotations: self.modifier_annotations(node),
-                entries: self.destructuring_entries(node),
+                entries: self.destructuring_entries(node).into(),
                 is_var: node.has(K::VAR_KEYWORD)
                     || node.all(K::DESTRUCTURING_DECLARATION_ENTRY).any(|entry| entry.has(K::VAR_KEYWORD)),
                 value: self.required_expr(node),
@@ -86,7 +87,7 @@ impl Lowering {
         let literal = node.child(K::FUNCTION_LITERAL).unwrap_or(node);
         let params = literal.has(K::ARROW).then(|| exact(param_nodes(literal).map(|param| self.pattern(param))));
         let body = self.block_of(literal);
-        ExprKind::Lambda(Box::new(Lambda { label: None, annotations: Vec::new(), params, body }))
+        ExprKind::Lambda(Box::new(Lambda { label: None, annotations: ThinVec::new(), params, body }))
     }
 
     /// The expression in the child of the given kind.

@@ -1,6 +1,7 @@
 //! Declarations.
 
 use ktrs_syntax::SyntaxKind as K;
+use thin_vec::ThinVec;
 
 use super::node::Node;
 use super::types::{context_items, modifiers};
@@ -179,7 +180,7 @@ impl Lowering {
                 }
                 K::PROPERTY_ACCESSOR => property.setter = Some(self.accessor(child).into()),
                 K::BACKING_FIELD => {
-                    property.field = Some((self.optional_type(child), self.optional_expr(child)));
+                    property.field = Some(Box::new((self.optional_type(child), self.optional_expr(child))));
                     property.field_annotations = self.modifier_annotations(child);
                 }
                 _ => {}
@@ -219,8 +220,8 @@ impl Lowering {
         owner.child(K::BLOCK).map(|block| Body::Block(self.statements(block)))
     }
 
-    fn contexts(&mut self, owner: Node) -> Vec<ParamDecl> {
-        let Some(list) = owner.child(K::MODIFIER_LIST) else { return Vec::new() };
+    fn contexts(&mut self, owner: Node) -> ThinVec<ParamDecl> {
+        let Some(list) = owner.child(K::MODIFIER_LIST) else { return ThinVec::new() };
         context_items(list).map(|context| self.param(context)).collect()
     }
 

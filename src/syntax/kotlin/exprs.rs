@@ -1,6 +1,7 @@
 //! Literals, names, calls and operators.
 
 use ktrs_syntax::SyntaxKind as K;
+use thin_vec::ThinVec;
 
 use super::node::Node;
 use super::{Lowering, exact};
@@ -89,7 +90,7 @@ impl Lowering {
         })
     }
 
-    fn exprs(&mut self, owner: Node) -> Vec<Expr> {
+    fn exprs(&mut self, owner: Node) -> ThinVec<Expr> {
         exact(owner.operands().map(|node| self.expr(node)))
     }
 
@@ -115,7 +116,7 @@ impl Lowering {
     }
 
     fn string(&mut self, node: Node) -> ExprKind {
-        let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
+        let (mut parts, mut start, mut end) = (ThinVec::new(), 0, 0);
         let offset = node.span().start;
         for child in node.children() {
             match child.kind() {
@@ -125,6 +126,7 @@ impl Lowering {
                 _ => {}
             }
         }
+        parts.shrink_to_fit();
         ExprKind::String { text: parts.is_empty().then(|| node.text()[start as usize..end as usize].into()), parts }
     }
 
@@ -155,7 +157,7 @@ impl Lowering {
         let callee = Box::new(self.expr(callee));
         let mut args = self.arguments(node);
         args.splice(..0, qualifier.map(|qualifier| positional(qualifier.receiver)));
-        is_called.then(|| ExprKind::Invoke { callee, type_args: self.type_args(node), args })
+        is_called.then(|| ExprKind::Invoke { callee, type_args: self.type_args(node), args: args.into() })
     }
 
     /// The arguments in the parentheses of `owner`, and its trailing lambdas.
@@ -261,9 +263,9 @@ fn access(name: Node, qualifier: Option<Qualifier>) -> Access {
     let (name, type_args) = (name.ident(), Vec::new());
     match qualifier {
         Some(Qualifier { receiver, is_safe, dot }) => {
-            Access { receiver: Some(receiver), is_safe, dot, name, type_args }
+            Access { receiver: Some(receiver), is_safe, dot, name, type_args: type_args.into() }
         }
-        None => Access { receiver: None, is_safe: false, dot: name.span, name, type_args },
+        None => Access { receiver: None, is_safe: false, dot: name.span, name, type_args: type_args.into() },
     }
 }
 

@@ -14,6 +14,7 @@ use ktrs_parser::FileKind;
 use ktrs_syntax::{Parse, SyntaxKind as K, Tree};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use self::decls::Place;
 use self::node::Node;
@@ -115,15 +116,31 @@ impl Lowering {
 }
 
 /// The trees of a large project are most of its memory, and `collect` makes room for at least four.
-fn exact<T>(items: impl Iterator<Item = T>) -> Vec<T> {
+fn exact<T, List: Extend<T> + Room>(items: impl Iterator<Item = T>) -> List {
     let items: SmallVec<[T; 4]> = items.collect();
-    let mut exact = Vec::with_capacity(items.len());
+    let mut exact = List::with_room(items.len());
     exact.extend(items);
     exact
 }
 
+trait Room {
+    fn with_room(count: usize) -> Self;
+}
+
+impl<T> Room for Vec<T> {
+    fn with_room(count: usize) -> Self {
+        Self::with_capacity(count)
+    }
+}
+
+impl<T> Room for ThinVec<T> {
+    fn with_room(count: usize) -> Self {
+        Self::with_capacity(count)
+    }
+}
+
 fn import(node: Node) -> Option<Import> {
-    let path = exact(path(node));
+    let path: Vec<Ident> = exact(path(node));
     let alias = node.items(K::IMPORT_ALIAS, K::IDENTIFIER).next().map(|alias| alias.ident().name);
     (!path.is_empty()).then(|| Import { path, alias, is_star: node.has(K::MUL) })
 }

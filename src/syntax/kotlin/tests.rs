@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use thin_vec::ThinVec;
 
 use crate::syntax::ast::*;
 use crate::syntax::parse_kotlin;
@@ -116,7 +117,7 @@ fn operators_and_literals() {
     assert!(matches!(expr("!!a"), ExprKind::Unary { op: UnaryOp::Not, .. }));
     assert!(matches!(expr("a !is B"), ExprKind::Is { negated: true, .. }));
     assert_eq!(expr("0b1_01uL"), ExprKind::Integer { value: 5, is_long: true, is_unsigned: true });
-    assert_eq!(expr(r#"$$"a\n$b""#), ExprKind::String { text: Some(r"a\n$b".into()), parts: Vec::new() });
+    assert_eq!(expr(r#"$$"a\n$b""#), ExprKind::String { text: Some(r"a\n$b".into()), parts: ThinVec::new() });
     assert!(matches!(expr(r#""$a $this ${b}""#), ExprKind::String { text: None, parts } if parts.len() == 3));
 }
 

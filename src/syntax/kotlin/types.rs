@@ -1,6 +1,8 @@
 //! Types, type parameters, modifiers and annotations.
 
 use ktrs_syntax::SyntaxKind as K;
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::node::Node;
 use super::{Lowering, declared_name, exact};
@@ -79,8 +81,8 @@ impl Lowering {
         }
     }
 
-    pub(super) fn type_args(&mut self, owner: Node) -> Vec<TypeArgRef> {
-        let Some(list) = owner.child(K::TYPE_ARGUMENT_LIST) else { return Vec::new() };
+    pub(super) fn type_args(&mut self, owner: Node) -> ThinVec<TypeArgRef> {
+        let Some(list) = owner.child(K::TYPE_ARGUMENT_LIST) else { return ThinVec::new() };
         exact(list.all(K::TYPE_PROJECTION).map(|projection| self.type_arg(projection)))
     }
 
@@ -99,11 +101,11 @@ impl Lowering {
         }
     }
 
-    pub(super) fn type_params(&mut self, owner: Node) -> Vec<TypeParamRef> {
-        let Some(list) = owner.child(K::TYPE_PARAMETER_LIST) else { return Vec::new() };
-        let mut params = Vec::new();
+    pub(super) fn type_params(&mut self, owner: Node) -> ThinVec<TypeParamRef> {
+        let Some(list) = owner.child(K::TYPE_PARAMETER_LIST) else { return ThinVec::new() };
+        let mut params = ThinVec::with_capacity(list.all(K::TYPE_PARAMETER).count());
         for node in list.all(K::TYPE_PARAMETER) {
-            let bounds = self.optional_type(node).into_iter().collect();
+            let bounds = exact(self.optional_type(node).into_iter());
             let annotations = self.modifier_annotations(node);
             params.push(TypeParamRef { name: declared_name(node), modifiers: modifiers(node), annotations, bounds });
         }
@@ -116,13 +118,13 @@ impl Lowering {
         params
     }
 
-    pub(super) fn modifier_annotations(&mut self, owner: Node) -> Vec<Annotation> {
-        owner.child(K::MODIFIER_LIST).map_or_else(Vec::new, |list| self.annotations(list))
+    pub(super) fn modifier_annotations(&mut self, owner: Node) -> ThinVec<Annotation> {
+        owner.child(K::MODIFIER_LIST).map_or_else(ThinVec::new, |list| self.annotations(list))
     }
 
     /// The annotations among the children of `list`, with `@[A B]` flattened.
-    pub(super) fn annotations(&mut self, list: Node) -> Vec<Annotation> {
-        let mut annotations = Vec::new();
+    pub(super) fn annotations(&mut self, list: Node) -> ThinVec<Annotation> {
+        let mut annotations = SmallVec::<[Annotation; 4]>::new();
         for child in list.children() {
             match child.kind() {
                 K::ANNOTATION_ENTRY => annotations.push(self.annotation(child, child)),
@@ -130,8 +132,7 @@ impl Lowering {
                 _ => {}
             }
         }
-        annotations.shrink_to_fit();
-        annotations
+        exact(annotations.into_iter())
     }
 
     fn annotation(&mut self, entry: Node, group: Node) -> Annotation {
@@ -144,7 +145,7 @@ impl Lowering {
 }
 
 fn error_type(span: Span) -> TypeRef {
-    TypeRef { span, nullable: false, annotations: Vec::new(), kind: TypeRefKind::Error }
+    TypeRef { span, nullable: false, annotations: ThinVec::new(), kind: TypeRefKind::Error }
 }
 
 /// The named and unnamed entries of a `context(...)` among the children of `owner`.

@@ -83,7 +83,7 @@ impl Builder<'_> {
                 self.body(function.body.as_ref());
             }
             DeclKind::Property(property) => {
-                let field = property.field.iter().flat_map(|(_, value)| value);
+                let field = property.field.iter().flat_map(|field| &field.1);
                 property
                     .initializer
                     .iter()

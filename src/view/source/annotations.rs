@@ -1,6 +1,8 @@
 //! Reads the annotations that change resolution. Their arguments are literals or entries, so syntax is enough. K2 also
 //! resolves these before all else, in `FirCompilerRequiredAnnotationsResolveTransformer`.
 
+use thin_vec::ThinVec;
+
 use super::{Reader, TypeEvent, TypeScope};
 use crate::decl::{Annotations, FileClass, Flags};
 use crate::name::{ClassId, Name};
@@ -75,7 +77,7 @@ impl Reader<'_> {
         let class_of = |value: &Expr| {
             let ExprKind::ClassLiteral(name) = &value.kind else { return None };
             let kind = TypeRefKind::Path(segments_of(name)?);
-            let written = TypeRef { span: name.span, nullable: false, annotations: Vec::new(), kind };
+            let written = TypeRef { span: name.span, nullable: false, annotations: ThinVec::new(), kind };
             self.quietly(|reader| reader.resolve(&written, scope)).class_id()
         };
         annotation.values().into_iter().filter_map(class_of).collect()
@@ -104,7 +106,7 @@ impl Reader<'_> {
 fn segments_of(name: &Expr) -> Option<Vec<TypeSegment>> {
     let ExprKind::Name(access) = &name.kind else { return None };
     let mut segments = access.receiver.as_ref().map_or(Some(Vec::new()), segments_of)?;
-    segments.push(TypeSegment { name: access.name, args: Vec::new() });
+    segments.push(TypeSegment { name: access.name, args: ThinVec::new() });
     Some(segments)
 }
 

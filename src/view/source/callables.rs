@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use thin_vec::ThinVec;
 
 use super::annotations::file_class;
 use super::headers::modality_of;
@@ -45,11 +46,11 @@ impl<'a> Reader<'a> {
             modality: self.member_modality(decl, owner.map(Arc::as_ref)),
             flags: self.flags_of(id) | marks,
             type_params: self.type_params(id, &scope),
-            contexts: Vec::new(),
+            contexts: ThinVec::new(),
             receiver: None,
             params: Vec::new(),
             returns: owner.map(|owner| owner.own_type()),
-            contract: Vec::new(),
+            contract: ThinVec::new(),
             annotations,
             file_class: (decl.parent.is_none() && !is_local)
                 .then(|| file_class(self.lookup.db, self.lookup.layout[self.file].input)),
@@ -130,7 +131,7 @@ impl<'a> Reader<'a> {
         }
         callable.annotations.of_expansion =
             self.classes_of(function.returns.iter().flat_map(|it| &it.annotations), scope).into();
-        callable.contract = self.contract(&function.params, function.body.as_ref(), scope);
+        callable.contract = self.contract(&function.params, function.body.as_ref(), scope).into();
         callable.flags.set(Flags::OPERATOR, self.ast.is_java || callable.flags.contains(Flags::OPERATOR));
     }
 
@@ -145,7 +146,7 @@ impl<'a> Reader<'a> {
         callable.annotations.of_expansion =
             self.classes_of(written.iter().flat_map(|it| &it.annotations), scope).into();
         if let Some(getter) = &property.getter {
-            callable.contract = self.contract(&[], getter.body.as_ref(), scope);
+            callable.contract = self.contract(&[], getter.body.as_ref(), scope).into();
             callable.add_getter(self.annotations(&getter.annotations, scope).0);
         }
         if decl.annotations.iter().any(|it| it.use_site == Some(name!("get")) && it.is_named("Deprecated")) {
@@ -191,7 +192,7 @@ impl<'a> Reader<'a> {
                 None => ty,
             },
             vararg_element,
-            annotations: self.classes_of(&written.annotations, scope),
+            annotations: self.classes_of(&written.annotations, scope).into(),
             receiver_annotations,
             has_default: written.default.is_some(),
             no_infer: is_marked("NoInfer"),
