@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::classes::Found;
 use super::standard::is_standard_package;
-use super::{ClassInfo, Lookup, Member, SourceDecl};
+use super::{ClassInfo, Lookup, Member, SourceDecl, plugins};
 use crate::class_id;
 use crate::decl::{Annotations, Callable, Class, ClassKind, Classifier, Flags, Origin, Param, TypeAlias, Visibility};
 use crate::name::ClassId;
@@ -72,7 +72,9 @@ impl Likeness<'_, '_, '_> {
         let ignored = if is_standard_package(id.package()) { Flags::EXPECT | Flags::EXTERNAL } else { Flags::empty() };
         // The collections have one on JavaScript. Asking an interface for its companion in vain is suspect.
         let extra_companion = other.companion.filter(|_| *kind == ClassKind::Interface && companion.is_none());
-        let other_nested = other.nested.iter().filter(|name| Some(**name) != extra_companion);
+        // What such an interface nests is not inherited, and nothing else can follow its name.
+        let is_bare = *kind == ClassKind::Interface && companion.is_none() && !flags.contains(Flags::JAVA);
+        let other_nested = other.nested.iter().filter(|name| !is_bare || nested.contains(name));
         (id, kind, visibility, modality, type_params)
             == (&other.id, &other.kind, &other.visibility, &other.modality, &other.type_params)
             && *flags - ignored == other.flags - ignored
@@ -82,6 +84,7 @@ impl Likeness<'_, '_, '_> {
             && sealed_subclasses.iter().sorted().eq(other.sealed_subclasses.iter().sorted())
             && same_supertypes(supertypes.iter(), other.supertypes.iter())
             && self.annotations(annotations, &other.annotations)
+            && (!flags.contains(Flags::JAVA) || annotations.listed == other.annotations.listed)
             && self.origins(*origin, other.origin)
     }
 
@@ -198,9 +201,12 @@ impl Likeness<'_, '_, '_> {
             return true;
         }
         let effective = |lookup: &Lookup<'_>, all: &Annotations| {
-            let counted = |classes: &[ClassId]| {
-                classes.iter().copied().filter(|id| !is_for_back_end(lookup, *id)).sorted().collect_vec()
+            let since_kotlin = all.since_kotlin.filter(|since| *since > lookup.view.settings.api_version);
+            let counts = |id: &ClassId| match *id == class_id!("kotlin/WasExperimental") {
+                true => since_kotlin.is_some(),
+                false => !is_for_back_end(lookup, *id),
             };
+            let counted = |classes: &[ClassId]| classes.iter().copied().filter(counts).sorted().collect_vec();
             let lists = [&all.classes[..], &all.of_getter, &all.of_setter].map(counted);
             let rest = Annotations {
                 classes: Vec::new(),
@@ -208,8 +214,8 @@ impl Likeness<'_, '_, '_> {
                 of_setter: Default::default(),
                 // Only the pairing reads them.
                 of_types: Default::default(),
-                since_kotlin: all.since_kotlin.filter(|since| *since > lookup.view.settings.api_version),
-                listed: all.listed.iter().copied().filter(|(id, _)| !is_for_back_end(lookup, *id)).sorted().collect(),
+                since_kotlin,
+                listed: all.listed.iter().copied().filter(|(id, _)| counts(id)).sorted().collect(),
                 jvm_name: None,
                 ..all.clone()
             };
@@ -239,10 +245,17 @@ fn same_parameter(own: &Param, other: &Param) -> bool {
 
 /// Whether the annotation says nothing about uses of its declaration, beyond what the declaration's flags hold.
 fn is_for_back_end(lookup: &Lookup<'_>, id: ClassId) -> bool {
-    let is_internal = |package: &str| is_standard_package(package) && package.split('.').any(|part| part == "internal");
-    let is_marker = || {
-        let header = lookup.answer(|| lookup.header(id)).value;
-        header.is_some_and(|class| class.annotations.has(class_id!("kotlin/RequiresOptIn")))
+    let is_internal = id.package().split('.').any(|part| part == "internal");
+    let is_plain = || {
+        let on_it = lookup.answer(|| lookup.header(id)).value.map(|class| &class.annotations);
+        let describes_use = |id: &ClassId| {
+            matches!(id.package(), "kotlin.annotation" | "java.lang.annotation")
+                || *id == class_id!("kotlin/OptionalExpectation")
+        };
+        match is_standard_package(id.package()) {
+            true => !on_it.is_some_and(|it| it.has(class_id!("kotlin/RequiresOptIn"))),
+            false => on_it.is_some_and(|it| it.classes.iter().all(describes_use)) && !plugins::may_read(lookup, id),
+        }
     };
     let is_listed = [
         class_id!("kotlin/SinceKotlin"),
@@ -252,12 +265,20 @@ fn is_for_back_end(lookup: &Lookup<'_>, id: ClassId) -> bool {
         class_id!("kotlin.jvm/JvmInline"),
         class_id!("kotlin.js/JsName"),
         class_id!("kotlin.js/JsImplicitExport"),
+        class_id!("kotlin.js/JsExport.Ignore"),
         class_id!("kotlin.annotation/Retention"),
         class_id!("kotlin.annotation/MustBeDocumented"),
+        // A Kotlin class has these as copies of Kotlin's.
+        class_id!("java.lang.annotation/Documented"),
+        class_id!("java.lang.annotation/Retention"),
+        class_id!("java.lang.annotation/Target"),
+        // The appliers are checked only in the metadata view.
+        class_id!("androidx.compose.runtime/ComposableTarget"),
+        class_id!("androidx.compose.runtime/ComposableInferredTarget"),
         // A use that it forbids is an error in the metadata view.
         class_id!("kotlin/OptionalExpectation"),
     ];
     is_listed.contains(&id)
         || (id == class_id!("kotlin/IgnorableReturnValue") && !lookup.view.settings.warnings.can_fail())
-        || (is_internal(id.package()) && !is_marker())
+        || (is_internal && is_plain())
 }

@@ -20,6 +20,12 @@ pub fn opens(lookup: &Lookup<'_>, class: &Class) -> bool {
     all_open::opens(lookup, class)
 }
 
+/// Whether the build tells a plugin to look for this annotation.
+pub fn may_read(lookup: &Lookup<'_>, annotation: ClassId) -> bool {
+    let settings = &lookup.view.settings;
+    settings.opening_annotations.iter().chain(&settings.no_arg_annotations).any(|it| *it == annotation.to_string())
+}
+
 /// A class that no source or library declares.
 pub fn generated_class(lookup: &Lookup<'_>, id: ClassId) -> Option<Class> {
     serialization::companion(lookup, id)
