@@ -5,6 +5,7 @@
 
 mod batch;
 mod limits;
+mod modules;
 mod reach;
 mod state;
 mod trial;
@@ -18,6 +19,7 @@ use strum::IntoEnumIterator;
 use self::batch::{Batch, Proposal};
 pub(super) use self::limits::root_for_new_files;
 use self::limits::{Holders, Limits};
+use self::modules::{Modules, users};
 use self::reach::Reach;
 use self::state::{Found, State};
 use self::trial::Trial;
@@ -70,6 +72,7 @@ struct Session<'c> {
     /// What an editor had before the first fix.
     unsaved: Texts,
     holders: Holders,
+    modules: Modules,
     /// The files that are known to move in the end, and so move first.
     departing: FxHashSet<String>,
     /// The files with a wanted finding. One that a fix uncovers there is wanted too.
@@ -95,7 +98,7 @@ impl Checker {
         let moved: FxHashSet<String> = moves.into_iter().map(|(origin, ..)| origin.path.clone()).collect();
         if edits.iter().any(|(origin, ..)| moved.contains(&origin.path)) {
             session.checker.set_unsaved(session.unsaved.clone());
-            (session.progress, session.departing) = (Progress::start(session.checker), moved);
+            (session.progress, session.departing) = (Progress::start(session.checker, &session.modules), moved);
             session.run(|_| true);
         }
         session.finish()
@@ -103,9 +106,9 @@ impl Checker {
 }
 
 impl Progress {
-    fn start(checker: &Checker) -> Self {
+    fn start(checker: &Checker, modules: &Modules) -> Self {
         let (drafts, tried, applied, declined) = Default::default();
-        Self { drafts, state: State::of(checker), tried, applied, declined }
+        Self { drafts, state: State::of(checker, modules), tried, applied, declined }
     }
 
     fn origin(&self, found: &Found) -> Origin {
@@ -123,11 +126,14 @@ impl<'c> Session<'c> {
             code: it.code,
         };
         let wanted: FxHashSet<Origin> = wanted.iter().map(place).collect();
-        let progress = Progress::start(checker);
+        let (holders, mut modules) = (Holders::new(checker), Modules::default());
+        modules.watch(checker, holders.modules(checker, wanted.iter().map(|origin| &origin.path).unique()));
+        let progress = Progress::start(checker, &modules);
         let all = progress.state.findings.iter().map(|found| progress.origin(found));
         Self {
             unsaved: checker.unsaved().clone(),
-            holders: Holders::new(checker),
+            holders,
+            modules,
             departing: FxHashSet::default(),
             checker,
             unwanted: all.filter(|origin| !wanted.contains(origin)).collect(),
@@ -145,7 +151,7 @@ impl<'c> Session<'c> {
         self.progress.state.findings.iter().filter(|found| found.severity > Severity::Note && self.is_wanted(found))
     }
 
-    /// Each round keeps or declines a fix that is never tried again, so they come to an end.
+    /// Each round watches more modules, or keeps or declines a fix that is never tried again. So they come to an end.
     fn run(&mut self, is_allowed: impl Fn(&Stage) -> bool) {
         while Stage::iter().filter(&is_allowed).any(|stage| self.round(stage)) {}
     }
@@ -157,11 +163,26 @@ impl<'c> Session<'c> {
             return false;
         }
         let reach = Reach::of(self.checker, &self.holders, &batch, stage);
+        let edited = self.holders.modules(self.checker, batch.proposals.iter().flat_map(|it| it.fix.paths()));
+        let is_seen_outside =
+            batch.proposals.iter().any(|it| !it.fix.stays_in_module()) || self.progress.state.spreads_from(&edited);
+        let mut affected = self.holders.modules(self.checker, reach.paths());
+        affected.extend(if is_seen_outside { users(self.checker, &edited) } else { Vec::new() });
+        if self.watch(affected) {
+            return true;
+        }
         let meant = reach.meanings(self.checker);
         while !batch.is_empty() {
             let trial = Trial::new(&batch, &self.progress.drafts, |path| self.checker.text_of(path));
             self.checker.set_unsaved(self.texts(&trial.drafts));
-            let (state, means) = (State::of(self.checker), reach.meanings(self.checker));
+            let (state, means) = (State::of(self.checker, &self.modules), reach.meanings(self.checker));
+            if !is_seen_outside && state.spreads_from(&edited) {
+                self.checker.set_unsaved(self.texts(&self.progress.drafts));
+                if self.watch(users(self.checker, &edited)) {
+                    return true;
+                }
+                self.checker.set_unsaved(self.texts(&trial.drafts));
+            }
             let failures = trial.judge(self.checker, &batch, stage, [&self.progress.state, &state], [&meant, &means]);
             if failures.is_empty() {
                 batch.proposals.into_iter().for_each(|proposal| self.record(proposal, None));
@@ -172,6 +193,15 @@ impl<'c> Session<'c> {
             self.checker.set_unsaved(self.texts(&self.progress.drafts));
         }
         true
+    }
+
+    /// Tells whether any of them is new. The findings are then listed anew, so the round has to start again.
+    fn watch(&mut self, modules: impl IntoIterator<Item = usize>) -> bool {
+        let has_grown = self.modules.watch(self.checker, modules);
+        if has_grown {
+            self.progress.state = State::of(self.checker, &self.modules);
+        }
+        has_grown
     }
 
     /// The first untried fix of each finding. Equal ones are made one.

@@ -117,7 +117,7 @@ impl Checker {
 
     /// There is no report if the observer stops the check. The files that were done stay so.
     pub fn check_while(&self, observer: Observer<'_>) -> Option<Report> {
-        self.run(observer, |report, _| report)
+        self.run_on(&self.layout().compilations.iter().collect_vec(), observer, |report, _| report)
     }
 
     /// Checks the shared file of this path and no more than its findings depend on, which is its module. The report is
@@ -133,10 +133,6 @@ impl Checker {
     }
 
     /// `conclude` gets the report, and what it is made from.
-    fn run<R>(&self, observer: Observer<'_>, conclude: impl FnOnce(Report, &[Done<'_>]) -> R) -> Option<R> {
-        self.run_on(&self.layout().compilations.iter().collect_vec(), observer, conclude)
-    }
-
     fn run_on<'c, R>(
         &'c self,
         compilations: &[&'c Compilation],

@@ -105,6 +105,20 @@ impl Fix {
         matches!(self.repair, CallOrNull { .. } | CallEquivalent { .. } | LeaveOneConstructor { .. } | CopyToPlatforms)
     }
 
+    /// Whether it leaves alone all that other modules can see, apart from inferred types.
+    pub fn stays_in_module(&self) -> bool {
+        use Repair::*;
+        matches!(
+            self.repair,
+            AddBridge { .. }
+                | CopyToPlatforms
+                | CallOrNull { .. }
+                | CallEquivalent { .. }
+                | Cast { .. }
+                | Suppress { .. }
+        )
+    }
+
     /// Whether it relies on knowing every target of the modules that it edits.
     pub fn needs_all_targets(&self) -> bool {
         use Repair::*;

@@ -1,5 +1,6 @@
 //! Where a fix may not edit.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -24,6 +25,15 @@ impl Holders {
     /// The file need not exist.
     pub fn of(&self, file: &Path) -> impl Iterator<Item = SetId> {
         file.ancestors().filter_map(|folder| self.0.get(folder)).flatten().copied()
+    }
+
+    /// Those that have these paths of the report.
+    pub fn modules<'p>(&self, checker: &Checker, paths: impl IntoIterator<Item = &'p String>) -> BTreeSet<usize> {
+        let sets = paths.into_iter().flat_map(|path| {
+            let known = checker.files_at(path).map(|file| checker.layout()[file.id(&checker.db)].set);
+            known.chain(self.of(&checker.absolute(path))).collect_vec()
+        });
+        sets.map(|set| checker.layout()[set].module).collect()
     }
 }
 

@@ -60,6 +60,10 @@ impl Reach {
         reach
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.paths.iter()
+    }
+
     /// Of the texts that the checker has now.
     pub fn meanings(&self, checker: &Checker) -> MeaningsByPath {
         let path_of = |job: &Job| checker.layout()[job.file].input.path(&checker.db);

@@ -1,9 +1,11 @@
 //! What a fix must not make worse.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::modules::Modules;
 use crate::check::{Checker, Done};
 use crate::compare::{Difference, Pairing};
 use crate::diagnostic::Diagnostic;
@@ -14,6 +16,8 @@ use crate::view::{Db, FileId};
 pub struct State {
     pub findings: Vec<Found>,
     pub unchecked: Vec<Unchecked>,
+    /// The modules in which the flag changes the type of a declaration.
+    spreading: BTreeSet<usize>,
 }
 
 pub struct Found {
@@ -35,8 +39,13 @@ pub struct Found {
 }
 
 impl State {
-    pub fn of(checker: &Checker) -> Self {
-        checker.run(&|_, _| true, |report, done| Self::new(checker, report, done)).expect("nothing stops it")
+    pub fn of(checker: &Checker, modules: &Modules) -> Self {
+        let conclude = |report, done: &[Done<'_>]| Self::new(checker, report, done);
+        checker.run_on(&modules.compilations(checker), &|_, _| true, conclude).expect("nothing stops it")
+    }
+
+    pub fn spreads_from(&self, modules: &BTreeSet<usize>) -> bool {
+        !self.spreading.is_disjoint(modules)
     }
 
     fn new(checker: &Checker, report: Report, done: &[Done<'_>]) -> Self {
@@ -68,7 +77,9 @@ impl State {
                 targets: finding.targets.len(),
             }
         });
-        Self { findings: findings.collect(), unchecked: report.unchecked }
+        let spreading = done.iter().filter(|(_, judgement)| judgement.is_none_or(|it| it.difference.spreads));
+        let spreading = spreading.map(|(job, _)| job.compilation.module).collect();
+        Self { findings: findings.collect(), unchecked: report.unchecked, spreading }
     }
 }
 
