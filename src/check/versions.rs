@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::libraries::{is_native_platform, libraries_of};
-use super::{Checker, Mode, Scope};
+use super::{Checker, Mode, POOL, Scope};
 use crate::diagnostic::{Diagnostic, OfDeclaration, OfUse};
 use crate::finding::{Advice, Code, Finding, OtherVersion, Report, Statement, Upgrade};
 use crate::kotlin::{Rule, Version};
@@ -24,7 +24,9 @@ impl Checker {
         // Nobody is advised to go back, so it is enough to see whether these errors are the version's.
         let is_limited = version < own && limit_to(&mut project, errors(report).filter(|it| depends_on_version(it)));
         let scope = Scope { compiler: Some(version), ..self.scope.clone() };
-        *self = Self::new(project, scope, Mode::Once).expect("the modules are the same");
+        let db = std::mem::take(&mut self.db);
+        let (_, other) = POOL.join(move || drop(db), || Self::new(project, scope, Mode::Once));
+        *self = other.expect("the modules are the same");
         let mut other = self.check();
         configure(&mut other);
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::class_id;
@@ -38,7 +39,8 @@ pub enum Mention {
 pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups {
     let mut found = Found::default();
     let text = lookup.layout[file].input.text(lookup.db);
-    for site in &outcome.sites {
+    let sites = outcome.sites.iter().sorted_by_key(|site| site.span.start).collect_vec();
+    for site in &sites {
         match &site.fact {
             Fact::Class(class) => {
                 let is_annotation = lookup.header(*class).is_some_and(|it| it.kind == ClassKind::Annotation);
@@ -79,7 +81,7 @@ pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups 
     outcome.extended.iter().for_each(|(span, class)| found.add(*span, Mention::Extended(*class)));
     found.lookups.sort_by_key(|(span, _)| span.start);
     // An expression says more than the name that takes its type.
-    for site in &outcome.sites {
+    for site in sites {
         if let Fact::Inferred { ty, .. } = site.fact {
             found.add_type(site.span, ty, true);
         }

@@ -138,7 +138,7 @@ impl<'a> Comparer<'a> {
         if self.is_shared(pairing) && layout[fragment.separate].platform.is_some() {
             let view = stand_in(self.db, fragment.separate);
             let resolved = self.resolved(view);
-            let collect = || lookups(&Lookup::new(self.db, view), self.file, resolved.sorted());
+            let collect = || lookups(&Lookup::new(self.db, view), self.file, &resolved.recorded);
             difference.lookups = resolved.lookups.get_or_init(collect).clone();
         }
         difference
