@@ -16,7 +16,11 @@ const SAMPLED_NAMES: usize = 16;
 /// The libraries of a platform's view that have what `common` declares. It is `None` if that declares nothing.
 #[salsa::tracked]
 pub fn platform_halves(db: &dyn Db, common: LibraryId, platform: ViewId) -> Option<Vec<LibraryId>> {
-    let layout = Layout::of(db);
+    find_platform_halves(Layout::of(db), common, platform)
+}
+
+/// The same before there is a database.
+pub fn find_platform_halves(layout: &Layout, common: LibraryId, platform: ViewId) -> Option<Vec<LibraryId>> {
     let (entry, libraries) = (&layout[common], || libraries_of(&layout[platform]));
     // Commonized platform libraries are many and large, and have the names of their originals.
     let is_plainly_same =

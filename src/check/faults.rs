@@ -9,10 +9,10 @@ use super::libraries::{is_damaged, is_standard, libraries_of};
 use crate::class_id;
 use crate::diagnostic::{AdvisoryCode, UncheckedCode};
 use crate::finding::{Advisory, Hindrance, Lack, Remark, Unchecked};
-use crate::project::{ModelGap, Platform};
+use crate::project::{ModelGap, Platform, Project};
 use crate::syntax::LineIndex;
 use crate::view::{
-    Compilation, Fragment, LibraryEntry, LibraryFault, Lookup, Provider, SetId, SourceFile, ViewId, syntax,
+    Compilation, Fragment, Layout, LibraryEntry, LibraryFault, Lookup, Provider, SetId, SourceFile, ViewId, syntax,
 };
 
 /// What a compilation has of its libraries.
@@ -46,20 +46,9 @@ impl Checker {
 
     /// The libraries that the compilation's views read, also through the sources of other modules.
     pub(super) fn libraries(&self, compilation: &Compilation) -> Vec<&LibraryEntry> {
-        let ids = self.views_read_by(compilation).into_iter().flat_map(|view| libraries_of(&self.layout()[view]));
+        let ids =
+            views_read_by(self.layout(), compilation).into_iter().flat_map(|view| libraries_of(&self.layout()[view]));
         ids.unique().map(|id| &self.layout()[id]).collect()
-    }
-
-    pub(super) fn views_read_by(&self, compilation: &Compilation) -> Vec<ViewId> {
-        let mut views: Vec<ViewId> =
-            compilation.fragments.iter().flat_map(|fragment| [fragment.today, fragment.separate]).collect();
-        let declaring =
-            views.iter().flat_map(|view| &self.layout()[*view].providers).filter_map(|provider| match provider {
-                Provider::Sources { view, .. } => Some(*view),
-                Provider::Library(_) => None,
-            });
-        views.extend(declaring.collect_vec());
-        views.into_iter().unique().collect()
     }
 
     /// What is missing or damaged. Decoding is lazy, so this can grow during a run.
@@ -98,7 +87,8 @@ impl Checker {
     }
 
     pub(super) fn condition(&self, compilation: &Compilation) -> Condition {
-        let (layout, gaps) = (self.layout(), self.missing_dependencies(compilation).collect_vec());
+        let (layout, gaps) =
+            (self.layout(), missing_dependencies(self.layout(), &self.project, compilation).collect_vec());
         let mut faults = self.compilation_faults(compilation);
         let bare = self.missing_standard_library(compilation);
         if faults.is_empty() && gaps.is_empty() {
@@ -119,16 +109,6 @@ impl Checker {
         faults.retain(|_| gaps.is_empty());
         let state = if lacks_jdk || lacks_basics { State::Uncheckable } else { State::Partial };
         Condition { state, lack: Some(lack), faults }
-    }
-
-    pub(super) fn missing_dependencies(&self, compilation: &Compilation) -> impl Iterator<Item = &ModelGap> {
-        let module = &self.project.modules[compilation.module].name;
-        self.project.gaps.iter().filter(move |gap| {
-            gap.code == UncheckedCode::MissingArtifact
-                && gap.module == *module
-                && gap.target.as_ref().is_none_or(|target| *target == compilation.target)
-                && gap.source_set.as_ref().is_none_or(|leaf| leaf == self.set_name(compilation.fragments[0].set))
-        })
     }
 
     fn lacks_standard_library(&self, view: ViewId) -> bool {
@@ -192,4 +172,29 @@ impl Checker {
     pub(super) fn set_name(&self, set: SetId) -> &str {
         &self.model(set).name
     }
+}
+
+pub(super) fn views_read_by(layout: &Layout, compilation: &Compilation) -> Vec<ViewId> {
+    let mut views: Vec<ViewId> =
+        compilation.fragments.iter().flat_map(|fragment| [fragment.today, fragment.separate]).collect();
+    let declaring = views.iter().flat_map(|view| &layout[*view].providers).filter_map(|provider| match provider {
+        Provider::Sources { view, .. } => Some(*view),
+        Provider::Library(_) => None,
+    });
+    views.extend(declaring.collect_vec());
+    views.into_iter().unique().collect()
+}
+
+pub(super) fn missing_dependencies<'a>(
+    layout: &'a Layout,
+    project: &'a Project,
+    compilation: &'a Compilation,
+) -> impl Iterator<Item = &'a ModelGap> {
+    let module = &project.modules[compilation.module].name;
+    project.gaps.iter().filter(move |gap| {
+        gap.code == UncheckedCode::MissingArtifact
+            && gap.module == *module
+            && gap.target.as_ref().is_none_or(|target| *target == compilation.target)
+            && gap.source_set.as_ref().is_none_or(|leaf| *leaf == layout[compilation.fragments[0].set].name)
+    })
 }

@@ -56,6 +56,7 @@ pub struct Checker {
     scope: Scope,
     db: Database,
     files: Files,
+    controls: gaps::Controls,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,10 +88,11 @@ impl Checker {
         let layout = Layout { libraries, sets: files::empty_sets(&db, &project), ..Layout::default() };
         let Plan { views, compilations, followers, metadata } =
             Planner::new(&project, scope.compiler(&project), &layout).plan(mode != Mode::Exhaustive);
-        let layout = Layout { views, compilations, followers, metadata, ..layout };
+        let mut layout = Layout { views, compilations, followers, metadata, ..layout };
+        let controls = gaps::add_controls(&mut layout, &project);
         let _ = Workspace::builder(layout).durability(Durability::NEVER_CHANGE).new(&db);
         let files = Files::new(if mode == Mode::Live { Durability::LOW } else { Durability::NEVER_CHANGE });
-        let mut checker = Self { as_loaded, project, scope, db, files };
+        let mut checker = Self { as_loaded, project, scope, db, files, controls };
         checker.layout().set_ids().zip(texts).for_each(|(set, files)| checker.fill(set, files));
         Ok(checker)
     }

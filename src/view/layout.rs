@@ -102,6 +102,7 @@ pub enum LibraryFault {
     Unreadable(String),
 }
 
+#[derive(Clone)]
 pub struct View {
     /// In the order in which they hide each other.
     pub providers: Vec<Provider>,
@@ -123,6 +124,8 @@ pub struct View {
     pub java_only: Vec<LibraryId>,
     /// Its libraries are metadata klibs, which may name an `expect` class that another one makes an alias.
     pub reads_metadata: bool,
+    /// It may have such a klib in place of a platform's artifact that is missing.
+    pub has_substitutes: bool,
     /// It is of a platform compilation that has the flag.
     pub has_flag: bool,
     /// A metadata view that differs from this one only in the default imports and in Java sources.

@@ -261,7 +261,7 @@ impl<'a> Lookup<'a> {
     pub fn adopt(&self, callable: &Arc<Callable>) -> Arc<Callable> {
         let is_current = match callable.origin {
             Origin::Source { view, .. } => view == self.id.0,
-            Origin::Library(_) => !self.view.reads_metadata,
+            Origin::Library(_) => !self.view.reads_metadata && !self.view.has_substitutes,
             Origin::Synthetic => true,
         };
         if is_current || callable.types().all(|ty| self.expand(ty) == ty) {

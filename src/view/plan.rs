@@ -226,6 +226,7 @@ impl<'p> Planner<'p> {
             jdk: None,
             java_only: Vec::new(),
             reads_metadata: false,
+            has_substitutes: false,
             has_flag: matches!(key, Key::Platform { scheme, .. } if scheme.has_flag(self.module(set))),
             similar: None,
             siblings: Vec::new(),

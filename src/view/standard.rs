@@ -7,6 +7,7 @@ use super::{ClassKey, Lookup, ViewId};
 use crate::library::Library;
 use crate::name::{ClassId, Name};
 
+#[derive(Clone)]
 pub struct Standard {
     /// It has only the libraries that declare something in a package that is imported by default.
     pub view: ViewId,

@@ -66,6 +66,14 @@ fn absent(file: &Path) -> Option<Value> {
     Some(json!({ "path": Path::new("absent").join(file.file_name().unwrap()) }))
 }
 
+/// Gives `app` this jar, and names a klib of the same library that is not there.
+fn add_jar_without_klib(project: &Project, coordinates: &str) {
+    let jar = support::maven(coordinates);
+    let stem = jar.file_stem().unwrap().to_str().unwrap().replace("-jvm", "").replace("-desktop", "");
+    project.add_to_app(0, "dependencies", json!({ "path": format!("{stem}-commonMain.klib") }));
+    project.add_to_app(1, "dependencies", json!({ "path": jar }));
+}
+
 fn project() -> (Project, Value, [PathBuf; 3]) {
     let (project, files) =
         (Project::new(), [support::kotlin_test_common(), support::kotlin_test_jvm(), support::kotlin_test_js()]);
@@ -153,6 +161,107 @@ fn a_java_class_that_the_missing_klib_declares_is_not_reported_as_lost() {
     project.write("app/commonMain/Marked.kt", code);
     let findings = project.check().findings;
     assert!(!findings.is_empty() && !findings.iter().any(|it| it.contains("Marked.kt")), "{findings:#?}");
+}
+
+/// Without `@Composable` a function type is another, in files that never name the library.
+#[test]
+fn a_change_that_the_other_half_ends_is_not_reported() {
+    let project = Project::new();
+    let mut model: Value = serde_json::from_str(&project.read(MODEL)).unwrap();
+    model["modules"][1]["plugins"] = json!(["org.jetbrains.kotlin.plugin.compose"]);
+    project.write(MODEL, model.to_string());
+    add_jar_without_klib(&project, "org.jetbrains.compose.runtime:runtime-desktop:1.8.2:jar");
+    project.write("app/commonMain/Pane.kt", "class Pane(val content: @androidx.compose.runtime.Composable () -> Unit)");
+    project.write("app/commonMain/Copy.kt", "fun copy(pane: Pane): Pane = Pane(pane.content)");
+    assert_eq!(project.check().findings, [SHIFT, LOST, OTHER]);
+}
+
+/// The jar's alias leads to the JDK, so it is of no more use to shared code than no library at all.
+#[test]
+fn what_follows_from_an_alias_of_a_java_class_is_not_reported() {
+    let project = Project::new();
+    add_jar_without_klib(&project, "io.arrow-kt:arrow-atomic-jvm:1.2.4:jar");
+    let code = "import arrow.atomic.Atomic
+        class Cell(first: Any?) {
+            private val held = Atomic(first)
+            val value get() = held.get()
+        }
+        fun read(first: Any?) { val value = Atomic(first).get() }";
+    project.write("app/commonMain/Cell.kt", code);
+    assert_eq!(project.check().findings, [SHIFT, LOST, OTHER]);
+}
+
+/// Each has findings of a kind that a missing library can cause too, and none uses kotlin-test.
+#[test]
+fn a_library_that_the_code_does_not_use_takes_no_finding() {
+    for case in [
+        "errors/ambiguity-without-platform-overload",
+        "errors/actual-typealias-identity",
+        "declarations/jvm-record-in-common",
+        "declarations/metadata-overrides",
+        "uses/warnings-on-platform-types",
+        "pairing/alias-to-missing-annotation",
+    ] {
+        let case = Case::parse(&fs::read_to_string(format!("tests/cases/{case}.case")).unwrap());
+        let (mut model, halves) = (case.model(), [support::kotlin_test_common(), support::kotlin_test_jvm()]);
+        for module in model["modules"].as_array_mut().unwrap() {
+            for set in module["sourceSets"].as_array_mut().unwrap() {
+                let half = ["commonMain", "jvmMain"].iter().position(|name| set["name"] == *name);
+                set["dependencies"].as_array_mut().unwrap().extend(half.map(|it| json!({ "path": halves[it] })));
+            }
+        }
+        let project = Project(case.write(&model));
+        let whole = project.check().findings;
+        assert!(!whole.is_empty());
+        for half in &halves {
+            let absent = absent(half).unwrap()["path"].to_string();
+            project.write(MODEL, model.to_string().replace(&json!(half).to_string(), &absent));
+            assert_eq!(project.check().findings, whole, "without {half:?}");
+        }
+    }
+}
+
+/// `currentStackTrace` is in the jar alone, and the missing klib is plainly not kotlin-test's.
+#[test]
+fn a_klib_without_a_platform_half_casts_no_doubt_on_other_libraries() {
+    let (project, ..) = project();
+    project.write("app/commonMain/Lookup.kt", "import kotlin.test.currentStackTrace");
+    let whole = project.check().findings;
+    assert!(whole.iter().any(|it| it.contains("Lookup.kt")), "{whole:#?}");
+    project.add_to_app(0, "dependencies", json!({ "path": "atomicfu-0.29.0-commonMain.klib" }));
+    assert_eq!(project.check().findings, whole);
+}
+
+/// Only the platform has `Json`, which implements an interface of the missing jar.
+#[test]
+fn the_import_of_a_class_is_lost_whatever_its_supertypes_are() {
+    let project = Project::new();
+    let library = |name: &str| support::maven(&format!("org.jetbrains.kotlinx:kotlinx-serialization-{name}:1.6.3:jar"));
+    let klib = support::source_set_klib(&library("core"), "commonMain");
+    project.add_to_app(0, "dependencies", json!({ "path": klib }));
+    project.add_to_app(1, "dependencies", json!({ "path": library("json-jvm") }));
+    project.add_to_app(1, "dependencies", absent(&library("core-jvm")).unwrap());
+    project.write(
+        "app/commonMain/Text.kt",
+        "import kotlinx.serialization.json.Json\nimport kotlinx.serialization.KSerializer",
+    );
+    let lost = project.check().findings.into_iter().filter(|it| it.contains("Text.kt")).collect::<Vec<_>>();
+    assert!(lost.len() == 1 && lost[0].contains(":1:30 unresolved-reference jvm"), "{lost:?}");
+}
+
+/// Both halves are missing, so only the library's name tells whether it may add to a package that is imported.
+#[test]
+fn a_library_shares_only_a_package_that_it_is_named_like() {
+    let (project, mut model, _) = project();
+    project.write("app/commonMain/Star.kt", "import okio.*\nimport lib.*\nfun star() = describe(\"\")");
+    let okio = json!({ "path": support::maven("com.squareup.okio:okio-jvm:3.16.0:jar") });
+    model["modules"][1]["sourceSets"][1]["dependencies"].as_array_mut().unwrap().push(okio);
+    for (library, is_kept) in [("org.slf4j:slf4j-api:2.0.17", true), ("com.squareup.okio:okio-assets:3.16.0", false)] {
+        model["gaps"] = json!([{ "code": "missing-artifact", "module": ":app", "reason": format!("No {library}") }]);
+        project.write(MODEL, model.to_string());
+        let findings = project.check().findings;
+        assert_eq!(findings.iter().any(|it| it.contains("Star.kt:3")), is_kept, "{library}: {findings:#?}");
+    }
 }
 
 #[test]

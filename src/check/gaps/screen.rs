@@ -1,30 +1,29 @@
 //! Which changes of a file a missing library can have caused.
 
+mod marks;
+mod offers;
+
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::control::confirmed;
 use super::spread::{Spread, has_any};
-use super::suspects::{Suspects, follows_error};
+use super::suspects::Suspects;
 use crate::check::counterparts::common_form;
-use crate::check::imports::{dotted, import_at, imported, libraries_with, supertype_spans};
+use crate::check::imports::{import_at, supertype_spans};
 use crate::check::judge::judge_file;
 use crate::compare::{Change, Declared, Pairing, Reason, Subject};
 use crate::decl::{Callable, CallableKind};
 use crate::diagnostic::{Diagnostic, OfUse};
 use crate::finding::{Code, Severity};
 use crate::identity::Identity;
-use crate::name::Name;
-use crate::resolve::{Exposure, Fact, Outcome, Site, resolve_file};
-use crate::syntax::ast::{self, Decl, Import, Modifiers};
-use crate::types::{Contents, Type};
-use crate::view::{ClassifierMatch, Db, FileId, Lookup, SourceDecl, stand_in};
-
-/// No other library has anything in these.
-const PLATFORM_PACKAGES: [&str; 3] = ["kotlin", "java", "javax"];
+use crate::resolve::{Exposure, Fact, Site, resolve_file};
+use crate::syntax::ast::{self, Decl, Modifiers, Span};
+use crate::types::Type;
+use crate::view::{Db, FileId, Lookup, stand_in};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Screen {
@@ -41,6 +40,10 @@ struct Screening<'a> {
     separate: &'a Lookup<'a>,
     identity: Identity<'a, 'a>,
     suspects: &'a Suspects,
+    fails_today: bool,
+    /// Where the library shows for certain, and where today's build seems to need something of it.
+    mentioned: BTreeSet<u32>,
+    /// Those, and all places that are not resolved, for whatever reason.
     reached: BTreeSet<u32>,
     /// Where a call has an implicit receiver, which any class or lambda around it may supply.
     implicit: BTreeSet<u32>,
@@ -50,7 +53,14 @@ struct Screening<'a> {
 
 /// `index` chooses one of the pairings in which the file is judged.
 #[salsa::tracked]
-pub fn screen_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>, index: usize, suspects: Arc<Suspects>) -> Screen {
+pub fn screen_file(
+    db: &dyn Db,
+    file: FileId,
+    pairings: Vec<Pairing>,
+    index: usize,
+    suspects: Arc<Suspects>,
+    control: Option<Pairing>,
+) -> Screen {
     let Pairing { fragment, leaf } = pairings[index];
     let changes = &judge_file(db, file, pairings)[index].difference.changes;
     let views = [fragment.today, fragment.separate, leaf.today, leaf.separate];
@@ -60,166 +70,78 @@ pub fn screen_file(db: &dyn Db, file: FileId, pairings: Vec<Pairing>, index: usi
     let [before, after] = [today, separate].map(|lookup| resolve_file(db, stand_in(db, lookup.id), file));
     let is_implicit = |site: &&Site| matches!(&site.fact, Fact::Call { receivers, .. } if receivers.iter().flatten().any(|it| it.introduced.is_some()));
     let implicit = before.sites.iter().chain(&after.sites).filter(is_implicit).map(|site| site.span.start).collect();
-    let (ast, reached, spread) = (today.ast(file), BTreeSet::new(), OnceCell::new());
-    let mut screening =
-        Screening { file, ast, today, separate, identity, suspects: &suspects, reached, implicit, spread };
+    let (ast, fails_today) = (today.ast(file), before.errors().next().is_some());
+    let (mentioned, reached, spread) = Default::default();
+    let mut screening = Screening {
+        file,
+        ast,
+        today,
+        separate,
+        identity,
+        suspects: &suspects,
+        fails_today,
+        mentioned,
+        reached,
+        implicit,
+        spread,
+    };
     screening.mark([today, old], &before);
     screening.mark([separate, new], &after);
-    screening.reached.extend(before.errors().map(|error| error.span.start));
+    screening.mark_failures(&before);
     screening.mark_results(&before, &after);
-    let doubted = changes.iter().filter(|change| screening.is_doubted(change)).map(|it| it.span.start).collect_vec();
-    screening.reached.extend(doubted);
-    // A type or an effect follows from the calls and errors in its declaration, so those are judged first.
-    let mut withheld = vec![false; changes.len()];
-    for of_types in [false, true] {
-        let is_late = |change: &Change| matches!(change.subject, Subject::Type { .. }) || change.subject.needs_code();
-        let is_kept = |(change, withheld): (&Change, &bool)| change.severity == Severity::Error && !withheld;
-        let has_error = changes.iter().zip(&withheld).any(is_kept);
-        let is_withheld = |change: &Change| has_error && change.subject.needs_code() || screening.is_reached(change);
-        let found = changes.iter().positions(|change| is_late(change) == of_types && is_withheld(change)).collect_vec();
-        screening.reached.extend(found.iter().map(|index| changes[*index].span.start));
-        screening
-            .spread
-            .get_mut()
-            .into_iter()
-            .for_each(|spread| spread.touch(found.iter().map(|index| changes[*index].span.start)));
-        found.into_iter().for_each(|index| withheld[index] = true);
-    }
+    let confirmed = control.filter(|_| !changes.is_empty()).map(|control| confirmed(db, file, control, changes));
+    let withheld = screening.withhold(changes, confirmed.as_deref());
     Screen { withheld, reached: screening.reached }
 }
 
 impl<'a> Screening<'a> {
-    /// Only the target's view shows that an `expect` of the project is an alias of the library's class.
-    fn mark(&mut self, [lookup, platform]: [&Lookup<'_>; 2], outcome: &Outcome) {
-        let (suspects, mut types) = (self.suspects, FxHashMap::default());
-        let mut reach_type = |ty: Type| {
-            *types.entry(ty).or_insert_with(|| suspects.reach_type(lookup, ty) || suspects.reach_type(platform, ty))
-        };
-        let sites = outcome.sites.iter().filter(|site| match &site.fact {
-            Fact::Call { callee, receivers, result, .. } => {
-                reach_type(*result)
-                    || receivers.iter().flatten().filter_map(|it| it.class).any(|it| reach_type(Type::simple(it)))
-                    || suspects.reach_callable(lookup, callee)
-            }
-            Fact::Class(class) => reach_type(Type::simple(*class)),
-            Fact::Inferred { ty, .. } | Fact::Reified { ty, .. } => reach_type(*ty),
-            Fact::Broken => false,
-        });
-        self.reached.extend(sites.map(|site| site.span.start));
-        self.reached.extend(outcome.unknowns.iter().filter(|it| !follows_error(it.gap)).map(|it| it.span.start));
-    }
+    /// `confirmed` is absent if there is no control.
+    fn withhold(&mut self, changes: &[Change], confirmed: Option<&[bool]>) -> Vec<bool> {
+        let start = |index: &usize| changes[*index].span.start;
+        let indices = || 0..changes.len();
+        let is_doubted = |index: &usize| confirmed.is_some_and(|it| !it[*index]) || self.is_doubted(&changes[*index]);
+        let doubted = indices().filter(is_doubted).collect_vec();
+        self.mentioned.extend(doubted.iter().map(start));
+        // A library that fails to decode is known only after the controls have been planned.
+        let is_controlled = self.suspects.are_known() && (confirmed.is_some() || self.suspects.substitutes.is_empty());
+        let is_apart = changes.iter().map(|change| is_controlled && self.is_apart(change)).collect_vec();
+        let unsure = indices().filter(|index| !is_apart[*index] && follows_from_any_gap(&changes[*index]));
+        self.reached.extend(unsure.chain(doubted).map(|index| start(&index)));
 
-    /// The type of a source declaration may be spoilt, or differ, for a reason that only its own place shows.
-    fn mark_results(&mut self, before: &Outcome, after: &Outcome) {
-        let errors: FxHashSet<u32> = after.errors().map(|error| error.span.start).collect();
-        let after = after.sites.iter().into_group_map_by(|site| site.span.start);
-        for site in &before.sites {
-            let Fact::Call { callee, result, receivers, .. } = &site.fact else { continue };
-            // Today's classes do not show that a supertype is an alias of the missing library's.
-            let mut classes = receivers.iter().flatten().filter_map(|it| self.separate.class(it.class?));
-            let is_sound = |other: &&Site| match &other.fact {
-                Fact::Call { callee: new, result: ty, .. } => {
-                    !ty.contains(Contents::UNKNOWN)
-                        && (callee.returns.is_some()
-                            || !self.identity.same_signature(callee, new)
-                            || self.identity.same_type(*result, *ty))
-                }
-                _ => false,
+        // A type or an effect follows from the calls and errors in its declaration, so those are judged first.
+        let is_late = |change: &Change| matches!(change.subject, Subject::Type { .. }) || change.subject.needs_code();
+        let mut withheld = vec![false; changes.len()];
+        for of_types in [false, true] {
+            let has_error = indices().any(|index| changes[index].severity == Severity::Error && !withheld[index]);
+            let is_withheld = |index: &usize| {
+                let change = &changes[*index];
+                is_late(change) == of_types
+                    && (has_error && change.subject.needs_code() || !is_apart[*index] && self.is_reached(change))
             };
-            let is_spoilt = SourceDecl::of(callee.origin).is_some()
-                && !errors.contains(&site.span.start)
-                && !after.get(&site.span.start).is_some_and(|sites| sites.iter().any(is_sound));
-            if is_spoilt || classes.any(|info| info.shape.is_incomplete) {
-                self.reached.insert(site.span.start);
-            }
+            let found = indices().filter(is_withheld).collect_vec();
+            self.reached.extend(found.iter().map(start));
+            self.spread.get_mut().into_iter().for_each(|spread| spread.touch(found.iter().map(start)));
+            found.into_iter().for_each(|index| withheld[index] = true);
         }
+        withheld
     }
 
-    /// Whether the missing library can declare something of the very name, or be the class that an error misses.
-    fn is_doubted(&self, change: &Change) -> bool {
-        if let Some(import) = import_at(self.ast, change.span) {
-            return self.is_import_doubted(import);
-        }
-        match &change.subject {
-            _ if change.code == Code::FixedError || change.diagnostic.is_some_and(follows_from_any_gap) => true,
-            // A member wins over whatever is imported.
-            Subject::Shift { new, .. } if new.owner.is_some() && new.kind != CallableKind::Constructor => false,
-            // The missing klib may have more constructors for a class of the standard library.
-            Subject::Shift { old, .. } if old.kind == CallableKind::Constructor && self.suspects.offer(old) => true,
-            // An alias gives a declaration another name than its own.
-            _ if self.written_name(change).is_some_and(|name| self.is_offered(name)) => true,
-            Subject::Shift { old, .. } | Subject::Link { old, .. } | Subject::Receiver(old) => {
-                self.is_offered(name_of(old))
-            }
-            Subject::Class { old: declared, .. } | Subject::Error(Some(declared)) => {
-                self.suspects.reach(self.today, declared)
-                    || self.is_offered(match declared {
-                        Declared::Callable(callable) => name_of(callable),
-                        Declared::Class(class) => class.id.short_name().into(),
-                        Declared::Alias(alias) => alias.id.short_name().into(),
-                    })
-            }
-            Subject::Error(None) => {
-                self.ends_in_package(change) || self.suspects.is_blind && self.imports_unknown_package()
-            }
-            Subject::Type { .. } | Subject::Effect(_) => false,
-        }
+    /// Whether the library has no part in the declaration around the change, nor in the supertypes around that. What is
+    /// not resolved there then has another reason, provided that the control has the change too.
+    fn is_apart(&self, change: &Change) -> bool {
+        let mut around = self.declarations_around(change.span);
+        let own = around.clone().next().map_or(change.span, |decl| decl.span);
+        let may_lack_class =
+            change.diagnostic.is_some_and(names_missing_class) && self.suspects.lacks_platform_in(self.separate);
+        !may_lack_class
+            && !has_any(&self.mentioned, own)
+            && !around.any(|decl| supertype_spans(decl).any(|it| has_any(&self.mentioned, it)))
     }
 
-    fn text(&self) -> &'a str {
-        self.today.layout[self.file].input.text(self.today.db)
-    }
-
-    /// Whether a qualified name fails at a package of the missing library.
-    fn ends_in_package(&self, change: &Change) -> bool {
-        let before = self.text().get(..change.span.end as usize).unwrap_or_default();
-        let path = before.rsplit(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter)).next();
-        path.is_some_and(|path| libraries_with(self.today, Name::from(path)).any(|library| self.suspects.has(library)))
-    }
-
-    fn written_name(&self, change: &Change) -> Option<Name> {
-        let written = self.text().get(change.span.start as usize..change.span.end as usize)?.trim_matches('`');
-        let is_use = !matches!(change.subject, Subject::Type { .. } | Subject::Effect(_) | Subject::Error(None));
-        (is_use && written.chars().all(|letter| letter.is_alphanumeric() || letter == '_')).then(|| Name::from(written))
-    }
-
-    fn is_import_doubted(&self, import: &Import) -> bool {
-        let declarations = imported(self.today, self.file, import);
-        // A declaration that the platform hides can still be imported.
-        let package = dotted(&import.path[..import.path.len() - usize::from(!import.is_star)]);
-        let mut libraries = libraries_with(self.today, dotted(&import.path)).chain(libraries_with(self.today, package));
-        declarations.iter().any(|it| self.suspects.reach(self.today, it))
-            || (declarations.is_empty() && libraries.any(|library| self.suspects.has(library)))
-            || self.today.missing_segment(import).is_some()
-            || (self.suspects.is_blind && import.is_star && self.may_be_of_library(dotted(&import.path)))
-    }
-
-    /// Whether the file's imports can bring in something of this name from what is missing.
-    fn is_offered(&self, name: Name) -> bool {
-        let offers = |lookup: &'a Lookup<'a>| {
-            let is_suspect =
-                |it: &Callable| self.suspects.offer(it) || it.inputs().any(|ty| ty.contains(Contents::UNKNOWN));
-            lookup.file_callables(self.file, name).iter().flat_map(|it| it.members()).any(|it| is_suspect(&it.callable))
-                || matches!(lookup.file_classifier(self.file, name),
-                    Some(ClassifierMatch::One(class)) if self.suspects.reach_class(lookup, class))
-        };
-        let is_named = |it: &&Import| !it.is_star && it.alias.or(it.path.last().map(|last| last.name)) == Some(name);
-        offers(self.today)
-            || offers(self.separate)
-            || self.ast.imports.iter().filter(is_named).any(|import| self.today.missing_segment(import).is_some())
-            || (self.suspects.is_blind && self.imports_unknown_package())
-    }
-
-    fn imports_unknown_package(&self) -> bool {
-        let stars = self.ast.imports.iter().filter(|it| it.is_star && imported(self.today, self.file, it).is_empty());
-        let own = Some(self.ast.package).filter(|package| !package.is_empty());
-        stars.map(|import| dotted(&import.path)).chain(own).any(|package| self.may_be_of_library(package))
-    }
-
-    /// Libraries share packages with each other. One that only the project's sources have is taken to be its own.
-    fn may_be_of_library(&self, package: Name) -> bool {
-        !package.split('.').next().is_some_and(|first| PLATFORM_PACKAGES.contains(&first))
-            && (!self.today.has_package(package) || libraries_with(self.today, package).next().is_some())
+    /// The innermost first.
+    fn declarations_around(&self, span: Span) -> impl Iterator<Item = &'a Decl> + Clone + use<'a> {
+        let ast = self.ast;
+        std::iter::successors(ast.decls.iter().rfind(|it| it.span.covers(span)), |it| it.parent.map(|id| ast.decl(id)))
     }
 
     fn is_reached(&self, change: &Change) -> bool {
@@ -239,10 +161,9 @@ impl<'a> Screening<'a> {
         let spread = self.spread.get_or_init(|| {
             Spread::new(self.file, [self.today, self.separate], self.identity, self.suspects, &self.reached)
         });
-        let own = self.ast.decls.iter().rfind(|it| it.span.covers(span));
-        let mut around = std::iter::successors(own, |decl| decl.parent.map(|it| self.ast.decl(it)));
+        let mut around = self.declarations_around(span);
         let inherits = around.clone().flat_map(supertype_spans).any(|it| has_any(&self.reached, it));
-        let declaration = own.map_or(span, |decl| decl.span);
+        let declaration = around.clone().next().map_or(span, |decl| decl.span);
         let is_spoilt = inherits || spread.starts_in(declaration);
         let is_explicit = !self.implicit.contains(&span.start);
         let is_local = || self.ast.locals.iter().any(|decl| decl.name.span == span);
@@ -296,14 +217,19 @@ impl<'a> Screening<'a> {
     }
 }
 
-/// As it is written in a call.
-fn name_of(callable: &Callable) -> Name {
-    let class = callable.owner.filter(|_| callable.kind == CallableKind::Constructor);
-    class.map_or(callable.name, |class| class.short_name().into())
+/// A class that is missing gives these wherever it is mentioned, also in an overload that the code does not call.
+fn follows_from_any_gap(change: &Change) -> bool {
+    let may_follow = |it| {
+        names_missing_class(it)
+            || matches!(
+                it,
+                Diagnostic::Use(OfUse::NoReturnInFunctionWithBlockBody | OfUse::OverloadResolutionAmbiguity)
+            )
+    };
+    change.code == Code::FixedError || change.diagnostic.is_some_and(may_follow)
 }
 
-/// A class that is missing gives these wherever it is mentioned, also in an overload that the code does not call.
-fn follows_from_any_gap(diagnostic: Diagnostic) -> bool {
+fn names_missing_class(diagnostic: Diagnostic) -> bool {
     matches!(
         diagnostic,
         Diagnostic::Use(
@@ -313,8 +239,6 @@ fn follows_from_any_gap(diagnostic: Diagnostic) -> bool {
                 | OfUse::MissingDependencyClassInParameterWithDefaultValue
                 | OfUse::MissingDependencySuperclass
                 | OfUse::MissingDependencySuperclassWarning
-                | OfUse::NoReturnInFunctionWithBlockBody
-                | OfUse::OverloadResolutionAmbiguity
         )
     )
 }

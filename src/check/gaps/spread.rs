@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::suspects::Suspects;
+use super::suspects::{Suspects, takes_unknown};
 use crate::identity::Identity;
 use crate::resolve::{Fact, Outcome, Site, resolve_with_values};
 use crate::syntax::ast::{self, ExprKind, Span};
@@ -64,7 +64,8 @@ impl<'a> Spread<'a> {
         let is_variable = |span| !named.contains(&span) && is_name(ast, span);
         // Without either half, both views can be wrong in the same way.
         let unsure = outcomes[0].values.iter().filter(|old| {
-            types.get(&old.span).is_some_and(|new| !agree(old.ty, *new)) || suspects.is_blind && is_variable(old.span)
+            types.get(&old.span).is_some_and(|new| !agree(old.ty, *new))
+                || suspects.blindness.is_some() && is_variable(old.span)
         });
         let unsure = unsure.map(|value| value.span).chain(affected).sorted_by_key(|span| span.start).collect();
         let mut spread = Self { ast, touched, sources, unsure, disputed };
@@ -142,7 +143,8 @@ fn compare_sites(
         (Fact::Call { callee, result, .. }, Fact::Call { callee: other, result: ty, .. }) => {
             agree(*result, *ty)
                 && identity.same_signature(callee, other)
-                && !callee.inputs().chain(other.inputs()).any(|input| input.contains(Contents::UNKNOWN))
+                && !takes_unknown(callee)
+                && !takes_unknown(other)
         }
         (Fact::Class(old), Fact::Class(new)) => identity.same_class(*old, *new),
         (Fact::Inferred { ty: old, .. }, Fact::Inferred { ty: new, .. })

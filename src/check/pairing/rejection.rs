@@ -127,7 +127,7 @@ impl Rejection {
         let takes_suspect = |lookup, member: Option<&Callable>| {
             member.is_some_and(|member| member.inputs().any(|ty| suspects.reach_type(lookup, ty)))
         };
-        matches!(self.fault, Fault::HiddenSupertype(_) | Fault::HiddenTarget(_))
+        matches!(self.fault, Fault::HiddenSupertype(id) | Fault::HiddenTarget(id) if suspects.may_have(&platform, id))
             || [&common, &platform]
                 .into_iter()
                 .any(|it| suspects.reach_class(it, self.class) || takes_suspect(it, expected))

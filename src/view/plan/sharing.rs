@@ -81,6 +81,7 @@ fn standard_view(of: &View, libraries: &[LibraryId], siblings: Vec<(Siblings, Vi
         own_sets: Vec::new(),
         target: None,
         java_only: of.java_only.iter().copied().filter(|id| libraries.contains(id)).collect(),
+        has_substitutes: false,
         has_flag: false,
         similar: None,
         siblings,
