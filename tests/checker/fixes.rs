@@ -219,27 +219,60 @@ fn the_work_grows_linearly_with_the_fixes() {
     assert!(many < 5 * few, "{few} events for 8 files, and {many} for 32");
 }
 
+/// How many queries are asked, and how many of them run, while the one fix of the project is tried.
+fn work_of_one_fix(case: &str) -> [usize; 2] {
+    let folder = project(case);
+    let model = load(&LoadOptions { directory: folder.path().to_owned(), ..LoadOptions::default() }, &|_| {}).unwrap();
+    let counts = Arc::new([AtomicUsize::new(0), AtomicUsize::new(0)]);
+    let counters = counts.clone();
+    let db = Database::observed(move |event| match event.kind {
+        salsa::EventKind::DidValidateMemoizedValue { .. } => _ = counters[0].fetch_add(1, Ordering::Relaxed),
+        salsa::EventKind::WillExecute { .. } => _ = counters[1].fetch_add(1, Ordering::Relaxed),
+        _ => {}
+    });
+    let mut checker = Checker::in_database(db, model, Scope::default(), Mode::Live).unwrap();
+    let findings = checker.check().findings;
+    counts.iter().for_each(|count| count.store(0, Ordering::Relaxed));
+    assert_eq!(checker.fixes(&findings).applied.len(), 1);
+    counts.each_ref().map(|count| count.load(Ordering::Relaxed))
+}
+
+const ONE_FIX: &str = "-- app/commonMain/App.kt\nfun top(all: List<Int>): Int = all.max()\n";
+
 #[test]
 fn the_trial_of_one_fix_resolves_no_file_that_it_cannot_affect() {
-    let queries = |count: usize| {
+    let executed = |count: usize| {
         let files = (0..count).map(|it| format!("-- app/commonMain/A{it}.kt\nfun size{it}() = listOf({it}).size\n"));
-        let app = "fun top(all: List<Int>): Int = all.max()";
-        let folder = project(&format!("module app:\n{}-- {APP}\n{app}\n", String::from_iter(files)));
-        let model =
-            load(&LoadOptions { directory: folder.path().to_owned(), ..LoadOptions::default() }, &|_| {}).unwrap();
-        let executed = Arc::new(AtomicUsize::new(0));
-        let counter = executed.clone();
-        let db = Database::observed(move |event| {
-            counter
-                .fetch_add(usize::from(matches!(event.kind, salsa::EventKind::WillExecute { .. })), Ordering::Relaxed);
-        });
-        let mut checker = Checker::in_database(db, model, Scope::default(), Mode::Live).unwrap();
-        let findings = checker.check().findings;
-        executed.store(0, Ordering::Relaxed);
-        assert_eq!(checker.fixes(&findings).applied.len(), 1);
-        executed.load(Ordering::Relaxed)
+        work_of_one_fix(&format!("module app:\n{}{ONE_FIX}", String::from_iter(files)))[1]
     };
-    assert_eq!(queries(2), queries(20));
+    assert_eq!(executed(2), executed(20));
+}
+
+#[test]
+fn the_trial_of_one_fix_asks_nothing_of_a_module_that_it_cannot_affect() {
+    let work = |count: usize| {
+        let modules = String::from_iter((0..count).map(|it| format!("module m{it}: app\n")));
+        let files = (0..count).map(|it| format!("-- m{it}/commonMain/M.kt\nfun size{it}() = listOf({it}).size\n"));
+        work_of_one_fix(&format!("module app:\n{modules}{}{ONE_FIX}", String::from_iter(files)))
+    };
+    assert_eq!(work(2), work(8));
+}
+
+/// An `actual` in `lib` would be as good as `own.show` for the call in `other`, which has no finding.
+#[test]
+fn a_fix_that_would_break_another_module_is_not_made() {
+    let case = |call: &str| {
+        format!(
+            "module lib:\nmodule other: lib\nmodule app: lib\n\
+            -- lib/commonMain/Lib.kt\npackage lib\nfun show(value: Any) {{}}\n\
+            -- lib/jvmMain/Jvm.kt\npackage lib\nfun show(value: String) {{}}\n\
+            -- other/jsMain/Own.kt\npackage own\nfun show(value: String) {{}}\n\
+            -- other/jsMain/Use.kt\nimport lib.*\nimport own.*\nfun use() {{ {call} }}\n\
+            -- {APP}\nimport lib.*\nfun f() = show(\"\")\n"
+        )
+    };
+    let has_expect = |call| read(&fixed(&case(call)), "lib/commonMain/Lib.kt").contains("expect");
+    assert_eq!(["", "show(\"\")"].map(has_expect), [true, false]);
 }
 
 /// The compiler has judged each of these results.
