@@ -104,7 +104,9 @@ impl<'input> Context<'_, 'input> {
                 return Ok(());
             }
             Raw::TableSwitch(switch) => {
-                listing.switch(switch.default_offset(), switch.pairs().map(|it| (it.key(), it.offset())));
+                // The pairs of `noak` 0.7 do not end if the last key is `Int.MAX_VALUE`.
+                let pairs = (switch.low()..=switch.high()).zip(switch.pairs());
+                listing.switch(switch.default_offset(), pairs.map(|(key, pair)| (key, pair.offset())));
                 return Ok(());
             }
             Raw::LookupSwitch(switch) => {
