@@ -234,10 +234,11 @@ impl<'a> Resolver<'a> {
 
     /// A generic alias without arguments is as bare as its class.
     fn possibly_bare(&mut self, written: &'a TypeRef) -> Type {
-        let ty = self.written_bare_type(written);
+        let (ty, named) = self.written_bare_type(written);
         self.check_runtime_type(ty, written.span, OfUse::JsNoRuntimeForbiddenAsCast);
-        let has_arguments =
-            !matches!(&written.kind, TypeRefKind::Path(path) if path.iter().all(|segment| segment.args.is_empty()));
+        let is_plain_alias = named.and_then(|id| self.lookup.alias(id)).is_some_and(|it| it.type_params.is_empty());
+        let has_arguments = is_plain_alias
+            || !matches!(&written.kind, TypeRefKind::Path(path) if path.iter().all(|segment| segment.args.is_empty()));
         match ty.as_class() {
             Some(class) if !has_arguments && class.args.iter().all(|arg| *arg == TypeArg::Star) => {
                 Type::simple(class.id).nullable_like(ty)

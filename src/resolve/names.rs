@@ -102,7 +102,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn super_receiver(&mut self, written: Option<&'a TypeRef>, label: Option<Name>, span: Span) -> Receiver {
-        let chosen = written.map(|written| self.written_bare_type(written).class_id());
+        let chosen = written.map(|written| self.written_bare_type(written).0.class_id());
         let Some((this, info)) =
             self.instance(label).and_then(|this| Some((this, self.lookup.class(this.ty.class_id()?)?)))
         else {

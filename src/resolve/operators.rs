@@ -93,8 +93,7 @@ impl<'a> Resolver<'a> {
             return integer(value, false, false, span);
         }
         let operand = self.expr(operand, Expect::Any);
-        let result = self.perform(self.call(Receiver::Value(operand), name, op_span, Syntax::Operator), expect);
-        if op == UnaryOp::Not && result.ty == Type::boolean() { self.negation(&operand) } else { result }
+        self.perform(self.call(Receiver::Value(operand), name, op_span, Syntax::Operator), expect)
     }
 
     pub(super) fn binary(

@@ -168,11 +168,12 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    pub(super) fn written_bare_type(&mut self, written: &'a TypeRef) -> Type {
-        let ty = self.reader.resolve_bare(written, &self.scope.types);
+    /// With the class or alias, if that is written without arguments.
+    pub(super) fn written_bare_type(&mut self, written: &'a TypeRef) -> (Type, Option<ClassId>) {
+        let found = self.reader.resolve_bare(written, &self.scope.types);
         self.check_written_types();
         self.annotate_type(written);
-        ty
+        found
     }
 
     pub(super) fn written_type(&mut self, written: &'a TypeRef) -> Type {

@@ -31,9 +31,7 @@ impl Resolver<'_> {
             let code = match class.relative() {
                 "JvmStatic" if !is_in_object => OfDeclaration::JvmStaticNotInObjectOrCompanion,
                 "JvmField" if decl.is_some_and(lacks_plain_field) => OfDeclaration::InapplicableJvmField,
-                "JvmName" if is_local || decl.is_some_and(|it| it.modifiers.contains(Modifiers::OVERRIDE)) => {
-                    OfDeclaration::InapplicableJvmName
-                }
+                "JvmName" if is_local || decl.is_some_and(is_overriding_function) => OfDeclaration::InapplicableJvmName,
                 _ => continue,
             };
             self.error(written.ty.span, code, OnDeclaration::Inapplicable(class.relative().into()));
@@ -45,4 +43,9 @@ fn lacks_plain_field(decl: &Decl) -> bool {
     let DeclKind::Property(property) = &decl.kind else { return false };
     decl.modifiers.intersects(WITHOUT_PLAIN_FIELD)
         || property.getter.iter().chain(&property.setter).any(|it| it.body.is_some())
+}
+
+/// The accessors of an overriding property do not count as overrides.
+fn is_overriding_function(decl: &Decl) -> bool {
+    decl.modifiers.contains(Modifiers::OVERRIDE) && matches!(decl.kind, DeclKind::Function(_))
 }

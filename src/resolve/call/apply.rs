@@ -143,6 +143,12 @@ impl<'a> Resolver<'a> {
         } else if !rank.is_success() && open.contains(Contents::VARIABLE) && ty.gap() == Some(Gap::Error) {
             value.kind = ValueKind::Unfit;
         }
+        if let Receiver::Value(operand) = &call.receiver
+            && callable.name == name!("not")
+            && callable.owner == Some(class_id!("kotlin/Boolean"))
+        {
+            return Value { span: value.span, ..self.negation(operand) };
+        }
         if callable.contract.is_empty() {
             return value;
         }

@@ -59,9 +59,7 @@ impl<'a> Resolver<'a> {
                 (OfUse::ExpectClassAsFunction, OnUse::ExpectClassCalled(subject))
             }
             (_, Some(_)) => (OfUse::ResolutionToClassifier, OnUse::NoConstructor(subject)),
-            _ if call.syntax == Syntax::Variable
-                && self.select(&Call { syntax: Syntax::Function, ..call.clone() }).rank > Rank::Missing =>
-            {
+            _ if call.syntax == Syntax::Variable && self.names_function(call) => {
                 (OfUse::FunctionCallExpected, OnUse::OnlyFunctions(subject))
             }
             _ => (OfUse::UnresolvedReference, OnUse::Undeclared(subject)),

@@ -111,11 +111,24 @@ impl<'a> Resolver<'a> {
         search.decide(self)
     }
 
-    fn search<'c>(&mut self, call: &'c Call<'a>, skips_unrelated: bool) -> Search<'c, 'a> {
+    /// Whether the name of a missing variable is that of a function. It infers no property's type, since that may be
+    /// the one that is being inferred, as in `val size = box.size`.
+    pub(super) fn names_function(&mut self, variable: &Call<'a>) -> bool {
+        let call = Call { syntax: Syntax::Function, ..variable.clone() };
+        let search = self.search_levels(&call, false);
+        search.rank > Rank::Missing || search.invoke.is_some_and(|(rank, _)| rank > Rank::Missing)
+    }
+
+    fn search_levels<'c>(&mut self, call: &'c Call<'a>, skips_unrelated: bool) -> Search<'c, 'a> {
         let mut search = Search::new(self, call, skips_unrelated);
         self.walk(&call.receiver, Ident { name: call.name, span: call.span }, false, &mut |this, level, candidates| {
             search.consider(this, level, candidates)
         });
+        search
+    }
+
+    fn search<'c>(&mut self, call: &'c Call<'a>, skips_unrelated: bool) -> Search<'c, 'a> {
+        let mut search = self.search_levels(call, skips_unrelated);
         if !search.rank.is_success() && search.invoke.is_none_or(|(rank, _)| !rank.is_success()) {
             for variable in std::mem::take(&mut search.deferred) {
                 let _ = search.consider_invoke(self, variable);

@@ -104,6 +104,10 @@ impl<'a> Resolver<'a> {
 
     fn check_protected_in_companion(&mut self, callable: &Callable, span: Span) {
         let Some(host) = callable.owner.and_then(|owner| self.host_of_companion(owner)) else { return };
+        // The compiler asks for a subtype of the host with the host's own type parameters, which no subclass is.
+        if self.lookup.header(host).is_some_and(|host| !host.type_params.is_empty()) {
+            return;
+        }
         let view = self.lookup.view;
         // What it goes by is left out when declarations are called alike.
         self.lookup.suspect(if self.lookup.is_own(callable.origin) { Siblings::NONE } else { Siblings::ALL });

@@ -137,8 +137,8 @@ impl<'a> Resolver<'a> {
         if ty.contains(Contents::VARIABLE) {
             let hint = match expect {
                 Expect::Type(expected) => Some(expected),
-                Expect::Unit if variable_of(ty).is_some_and(|id| id >= group.first) => {
-                    self.solver.could_be_subtype(Type::unit(), ty).then(|| Type::unit().nullable_like(ty))
+                Expect::Unit if !ty.is_marked_nullable() && variable_of(ty).is_some_and(|id| id >= group.first) => {
+                    self.solver.could_be_subtype(Type::unit(), ty).then(Type::unit)
                 }
                 Expect::Cast(target) if variable_of(ty).is_some_and(|id| self.is_unconstrained(id, group)) => {
                     Some(target)

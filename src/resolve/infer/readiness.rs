@@ -10,7 +10,7 @@ use crate::types::{Bound, Contents, Solver, Type, variable_of};
 /// Earlier fields weigh more, and the greatest is fixed first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Readiness {
-    /// Something beside the declared bounds is known.
+    /// Something beside the declared bounds is known, if only the value of another variable in one of them.
     is_informed: bool,
     /// No constraint has another open variable among its arguments.
     is_independent: bool,
@@ -89,7 +89,7 @@ impl Resolver<'_> {
                 let is_other = |part: Type| variable_of(part).is_some_and(|other| other != id && other >= group.first);
                 readiness.is_independent &= variable_of(constraint.ty).is_some()
                     || !constraint.ty.any_part(Contents::VARIABLE, &mut { is_other });
-            } else if !constraint.is_declared {
+            } else if !constraint.is_declared || self.solver.has_dependent_bound(id) {
                 let is_trivial = constraint.bound == Bound::Lower && constraint.ty.is_bottom();
                 let is_class = !constraint.ty.contains(Contents::LITERAL);
                 readiness.is_informed = true;

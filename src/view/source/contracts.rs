@@ -81,9 +81,11 @@ impl Reader<'_> {
 
     fn condition(&mut self, expr: &Expr, params: &[ParamDecl], scope: &TypeScope) -> Option<Condition> {
         Some(match &expr.kind {
-            ExprKind::Is { operand: tested, ty, negated } => {
-                Condition::Is { operand: operand(tested, params)?, ty: self.resolve_bare(ty, scope), negated: *negated }
-            }
+            ExprKind::Is { operand: tested, ty, negated } => Condition::Is {
+                operand: operand(tested, params)?,
+                ty: self.resolve_bare(ty, scope).0,
+                negated: *negated,
+            },
             ExprKind::Unary { op: UnaryOp::Not, operand: inner, .. } => {
                 Condition::Boolean(operand(inner, params)?, false)
             }

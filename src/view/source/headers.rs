@@ -106,8 +106,14 @@ impl Reader<'_> {
         }
         if id.is_local() && decl.parent.is_none() {
             // A local class is generic in the type parameters around it.
-            let captured =
-                around.iter().flat_map(|level| if let TypeLevel::Params(params) = level { &params[..] } else { &[] });
+            let sees_outer = |level: &&TypeLevel| match level {
+                TypeLevel::Class(id) => id.is_local() || self.lookup.find(*id).is_some_and(|it| it.is_inner()),
+                _ => true,
+            };
+            let captured = around
+                .iter()
+                .take_while(sees_outer)
+                .flat_map(|level| if let TypeLevel::Params(params) = level { &params[..] } else { &[] });
             let plain = |param: &_| TypeParamDecl {
                 param: *param,
                 variance: Variance::Invariant,

@@ -57,15 +57,16 @@ impl Reader<'_> {
         if written.nullable { ty.with_nullable(true) } else { ty }
     }
 
-    /// Resolves a type in a place where its class may stand without arguments.
-    pub fn resolve_bare(&mut self, written: &TypeRef, scope: &TypeScope) -> Type {
+    /// Resolves a type in a place where its class or alias may stand without arguments, and gives that too if it does.
+    pub fn resolve_bare(&mut self, written: &TypeRef, scope: &TypeScope) -> (Type, Option<ClassId>) {
         let ty = self.resolve(written, scope);
-        if let (TypeRefKind::Path(_), Some(TypeEvent::Classifier { arguments: count @ Some(0), .. })) =
-            (&written.kind, self.events.last_mut())
-        {
-            *count = None;
+        match (&written.kind, self.events.last_mut()) {
+            (TypeRefKind::Path(_), Some(TypeEvent::Classifier { arguments: count @ Some(0), id, .. })) => {
+                *count = None;
+                (ty, Some(*id))
+            }
+            _ => (ty, None),
         }
-        ty
     }
 
     /// `annotations` are those of the declaration that has the type.
