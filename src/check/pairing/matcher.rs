@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::outline::{is_paired, outline};
+use super::outline::{is_paired, mentions, outline};
 use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Modality, Origin, TypeParamDecl, Visibility};
 use crate::kotlin::Rule;
 use crate::name::{ClassId, Name};
@@ -132,13 +132,22 @@ impl<'a> Pair<'a> {
             let own = &outline(db, class.origin, class.id).signatures;
             let twin = actuals.iter().find(|(_, other)| is_plain && *other == ty);
             let others = twin.map_or(&[][..], |(twin, _)| &outline(db, twin.origin, twin.id).signatures);
-            names.extend(own.iter().filter(|it| others.binary_search(it).is_err()).map(|(name, _)| *name));
+            let is_changed = |it: &&(Name, u64)| others.binary_search(it).is_err();
+            let hides_changes = self.has_nullable_alias(class);
+            names.extend(own.iter().filter(|it| hides_changes || is_changed(it)).map(|(name, _)| *name));
         }
         names.extend(actuals.iter().flat_map(|(class, _)| &outline(db, class.origin, class.id).crowded));
         if self.expected.class.kind == ClassKind::Enum {
             names.extend([name!("<init>"), name!("entries"), name!("name"), name!("ordinal")]);
         }
         names.into_iter().sorted().dedup().collect()
+    }
+
+    /// In sources, such an alias stands unexpanded in the signatures of both sides.
+    fn has_nullable_alias(&self, class: &Class) -> bool {
+        let is_one = |id| self.platform.alias(id).is_some_and(|alias| alias.expanded.is_marked_nullable());
+        !matches!(class.origin, Origin::Library(_))
+            && mentions(self.common.db, class.origin, class.id).iter().any(|(id, _)| is_one(*id))
     }
 
     fn member_fault(&self, name: Name) -> Option<Fault> {
@@ -214,13 +223,25 @@ impl<'a> Pair<'a> {
         renamed
     }
 
+    /// The compiler replaces an `expect` class with the class of its alias, so the `?` of `actual typealias A = Any?` is lost.
+    fn without_nullable_aliases(&self, ty: Type) -> Type {
+        let ty = ty.map_parts(&mut |part| self.without_nullable_aliases(part));
+        match ty.class_id().and_then(|id| self.platform.alias(id)) {
+            Some(alias) if alias.expanded.is_marked_nullable() => {
+                self.platform.expand(ty).with_nullable(ty.is_marked_nullable())
+            }
+            _ => ty,
+        }
+    }
+
     fn has_types_of(&self, member: &Member, candidate: &Member) -> bool {
         let (own, other) = (&*member.callable, &*candidate.callable);
         let renamed = self.renaming(member, other);
         let mut solver = Solver::new(self.platform);
         let is_annotation = self.expected.class.kind == ClassKind::Annotation;
         let mut is_equal = |own: Type, other: Type| {
-            let [own, other] = [renamed.apply(own), candidate.bindings.apply(other)].map(|ty| self.platform.expand(ty));
+            let own = self.platform.expand(self.without_nullable_aliases(renamed.apply(own)));
+            let other = self.platform.expand(candidate.bindings.apply(other));
             let element = |ty: Type| {
                 ty.as_class().filter(|it| is_annotation && it.id == class_id!("kotlin/Array"))?.args.first()?.ty()
             };

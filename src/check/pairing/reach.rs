@@ -149,6 +149,9 @@ impl<'a> Reach<'a> {
                 {
                     self.look_up(shared, *annotation, seed, Some((position, Step::Alias)));
                 }
+                if let Some(lookup) = shared.filter(|_| self.is_deep) {
+                    self.search_for_opt_ins(lookup, class, seed, position);
+                }
                 match shared.map(|lookup| lookup.alias(class)) {
                     // Shared code has expanded it, whatever the platform has under its name.
                     Some(Some(alias)) => for_each_class(alias.expanded, &mut |target| {
@@ -194,6 +197,14 @@ impl<'a> Reach<'a> {
                 }
             }
             Mention::Overloads(..) => {}
+        }
+    }
+
+    /// A written type needs the opt-ins of its class and of those around it, so their annotations are looked up.
+    fn search_for_opt_ins(&mut self, lookup: &'a Lookup<'a>, class: ClassId, seed: usize, position: usize) {
+        let headers = std::iter::successors(Some(class), |id| id.outer()).filter_map(|id| lookup.header(id));
+        for annotation in headers.flat_map(|header| &header.annotations.classes) {
+            self.look_up(Some(lookup), *annotation, seed, Some((position, Step::Header)));
         }
     }
 
