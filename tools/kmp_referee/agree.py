@@ -73,7 +73,8 @@ def compare(compiler: list[Fact], tool: list[Fact]) -> Agreement:
 
 def compare_printed(compiler: str, tool: str, files: Collection[str]) -> Agreement:
     """Compares the printed facts of these files. Most rows are equal, and are counted without being parsed."""
-    theirs, ours = (Counter(text.split("\n")) for text in (compiler, tool))
+    # The probe meets some calls twice, so equal rows count once, as do those of `pair<String, String>()`.
+    theirs, ours = (Counter(set(text.split("\n"))) for text in (compiler, tool))
     equal = theirs & ours
     agreement = compare(*(comparable(parse_facts("\n".join((it - equal).elements())), files) for it in (theirs, ours)))
     cells = (row.split("\t", 4) for row in equal.elements() if row)
