@@ -17,6 +17,8 @@ pub enum Feature {
     ExhaustiveByFlow,
     /// Needless guards against null, and needless or impossible casts, get a warning.
     WarnsByFlow,
+    /// `suspend { }` is a lambda with a modifier, and no call of `kotlin.suspend`.
+    SuspendModifiesLambdas,
     /// The import of a deprecated class is no use of it.
     ImportsIgnoreDeprecation,
     /// A Java method that returns its type parameter returns null if the written argument allows that.
@@ -35,7 +37,9 @@ impl Feature {
     pub const fn since(self) -> Version {
         let minor = match self {
             Self::EntriesComeFirst | Self::ThoroughLogic | Self::JointElvis => 1,
-            Self::ExhaustiveByFlow | Self::ExactAssignedBranches | Self::WarnsByFlow => 3,
+            Self::ExhaustiveByFlow | Self::ExactAssignedBranches | Self::WarnsByFlow | Self::SuspendModifiesLambdas => {
+                3
+            }
             Self::ImportsIgnoreDeprecation | Self::KeepsNullableJavaArguments | Self::AdaptsVarargsToVariables => 4,
             Self::EqualityMindsBounds | Self::IntersectionsKeepBounds | Self::ClassLiteralsExcludeNull => 5,
         };

@@ -39,10 +39,12 @@ impl<'a> Resolver<'a> {
                 })
             }
             (None, ExprKind::Index { receiver, indices }) => {
-                let receiver = self.expr(receiver, Expect::Any);
-                let mut call = self.indexed(receiver, name!("set"), indices, target.span);
-                call.args.push(Argument { is_trailing: true, ..self.argument(value) });
-                self.perform(call, Expect::Statement);
+                _ = self.continuing_safe_call(target, |this| {
+                    let receiver = this.expr(receiver, Expect::Any);
+                    let mut call = this.indexed(receiver, name!("set"), indices, target.span);
+                    call.args.push(Argument { is_trailing: true, ..this.argument(value) });
+                    this.perform(call, Expect::Statement)
+                })
             }
             (None, _) => [target, value].into_iter().for_each(|expr| _ = self.expr(expr, Expect::Any)),
         }
@@ -115,18 +117,18 @@ impl<'a> Resolver<'a> {
                     this.store(variable, &old, &new);
                 }
             }),
-            ExprKind::Index { receiver, indices } => {
-                let receiver = self.expr(receiver, Expect::Any);
-                let read = self.indexed(receiver, name!("get"), indices, target.span);
+            ExprKind::Index { receiver, indices } => self.continuing_safe_call(target, |this| {
+                let receiver = this.expr(receiver, Expect::Any);
+                let read = this.indexed(receiver, name!("get"), indices, target.span);
                 let args = read.args.clone();
-                let old = self.perform(read, Expect::Any);
-                if let Some(new) = update(self, old, false) {
-                    let mut write = Call { args, ..self.convention(receiver, name!("set"), target.span) };
+                let old = this.perform(read, Expect::Any);
+                if let Some(new) = update(this, old, false) {
+                    let mut write = Call { args, ..this.convention(receiver, name!("set"), target.span) };
                     write.args.push(Argument { is_trailing: true, ..Argument::of(new) });
-                    self.perform(write, Expect::Statement);
+                    this.perform(write, Expect::Statement);
                 }
                 old
-            }
+            }),
             _ => {
                 let old = self.expr(target, Expect::Any);
                 if update(self, old, false).is_some_and(|new| !new.ty.is_unknown()) {

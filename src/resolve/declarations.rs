@@ -78,6 +78,7 @@ impl<'a> Resolver<'a> {
                 }
                 let callable = this.reader.callable(id, &this.scope.types);
                 let hidden = this.solver.declare(callable.as_ref().map_or(&[], |callable| &callable.type_params));
+                decl.type_params.iter().flat_map(|it| &it.bounds).for_each(|it| this.check_outermost_bounds(it));
                 this.check_written_types();
                 this.solver.restore(hidden);
                 callable.iter().for_each(|callable| this.check_declared_signature(id, callable));

@@ -87,9 +87,14 @@ impl<'a> Resolver<'a> {
                 of(Type::string()).with_kind(if parts.is_empty() { ValueKind::Text } else { ValueKind::Plain })
             }
             ExprKind::Name(access) => self.name(access, expect),
+            ExprKind::Call(call) if self.suspend_lambda(call).is_some() => self.function_value(expr, expect),
             ExprKind::Call(call) => self.named_call(call, span, expect),
-            ExprKind::Invoke { callee, type_args, args } => self.value_call(callee, type_args, args, expect),
-            ExprKind::Index { receiver, indices } => self.index(receiver, indices, span, expect),
+            ExprKind::Invoke { callee, type_args, args } => {
+                self.continuing_safe_call(expr, |this| this.value_call(callee, type_args, args, expect))
+            }
+            ExprKind::Index { receiver, indices } => {
+                self.continuing_safe_call(expr, |this| this.index(receiver, indices, span, expect))
+            }
             ExprKind::Reference { .. } | ExprKind::Lambda(_) | ExprKind::AnonymousFunction { .. } => {
                 self.function_value(expr, expect)
             }

@@ -35,7 +35,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::call::traced_offsets;
+use self::call::{Receiver, traced_offsets};
 pub use self::call::{TRACE_TARGET, TracedLine, parameters_of};
 use self::checks::{FunctionParameter, Inference, Mentions};
 pub use self::classes::{problems_on_platform, visibility_of_member};
@@ -118,6 +118,8 @@ struct Resolver<'a> {
     selection: Option<&'a Selection>,
     /// The type that is expected around the branches that are being resolved, where it can explain a bare name.
     context: Option<Type>,
+    /// The receiver of a safe call that an index or a call has entered, until its member is resolved.
+    safe_receiver: Option<Receiver>,
     mentions: FxHashMap<Type, Mentions>,
     searched_classes: FxHashSet<ClassId>,
     /// The expressions whose types leave open whether they can be null.
@@ -161,6 +163,7 @@ impl<'a> Resolver<'a> {
             keeps_values: false,
             selection: None,
             context: None,
+            safe_receiver: None,
             mentions: FxHashMap::default(),
             searched_classes: FxHashSet::default(),
             platform_values: FxHashSet::default(),

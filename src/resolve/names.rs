@@ -38,6 +38,9 @@ impl<'a> Resolver<'a> {
             let receiver = self.receiver(written);
             return member(self, receiver);
         }
+        if let Some(present) = self.safe_receiver.take() {
+            return member(self, present);
+        }
         let value = self.receiver_value(written);
         self.check_nullable(value.ty, access.dot, OfUse::UnnecessarySafeCall);
         self.lower_null_test(&value);
@@ -56,6 +59,17 @@ impl<'a> Resolver<'a> {
         self.merge(absent);
         let nullable = result.with_type(result.ty.with_nullable(true)).with_kind(ValueKind::SafeCall);
         self.implying(nullable, implied)
+    }
+
+    /// Runs `resolve`, which must resolve `expr` first. In `a?.b[i]` and `a?.f()()`, all of it is a part of the safe call.
+    pub(super) fn continuing_safe_call(&mut self, expr: &'a Expr, resolve: impl FnOnce(&mut Self) -> Value) -> Value {
+        let Some(access) = continued_safe_call(expr).filter(|_| self.safe_receiver.is_none()) else {
+            return resolve(self);
+        };
+        self.with_receiver(access, |this, present| {
+            this.safe_receiver = Some(present);
+            resolve(this)
+        })
     }
 
     pub(super) fn receiver(&mut self, expr: &'a Expr) -> Receiver {
@@ -193,5 +207,18 @@ impl<'a> Resolver<'a> {
             }
             Target::Member(_) => Value::unknown(Gap::Unsupported, span),
         }
+    }
+}
+
+fn continued_safe_call(expr: &Expr) -> Option<&Access> {
+    let (ExprKind::Index { receiver: operand, .. } | ExprKind::Invoke { callee: operand, .. }) = &expr.kind else {
+        return None;
+    };
+    match &operand.kind {
+        // Parentheses end a safe call.
+        _ if operand.span.start != expr.span.start => None,
+        ExprKind::Name(access) => access.is_safe.then_some(&**access),
+        ExprKind::Call(call) => call.callee.is_safe.then_some(&call.callee),
+        _ => continued_safe_call(operand),
     }
 }

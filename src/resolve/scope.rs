@@ -171,6 +171,7 @@ impl<'a> Resolver<'a> {
     /// With the class or alias, if that is written without arguments.
     pub(super) fn written_bare_type(&mut self, written: &'a TypeRef) -> (Type, Option<ClassId>) {
         let found = self.reader.resolve_bare(written, &self.scope.types);
+        self.check_outermost_bounds(written);
         self.check_written_types();
         self.annotate_type(written);
         found

@@ -60,6 +60,7 @@ impl Resolver<'_> {
             // These follow the nesting of the code: the function that sets one also puts it back.
             scope: _,
             context: _,
+            safe_receiver: _,
             // These only hand out numbers. What a trial adds is out of reach once its scopes are left.
             places: _,
             implications: _,

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, OfDeclaration, OfUse, OnUse};
 use crate::kotlin::Version;
 use crate::name::ClassId;
 use crate::project::Platform;
-use crate::syntax::ast::{Import, Span};
+use crate::syntax::ast::{Import, Span, TypeRef, TypeRefKind};
 use crate::types::{Substitution, Type, TypeArg, Variance};
 use crate::view::View;
 use crate::view::source::TypeEvent;
@@ -143,6 +143,24 @@ impl Resolver<'_> {
             }
         }
         self.reader.events = events;
+    }
+
+    /// For the type after `is` or `as`, and a bound of a callable's type parameter, before the other checks.
+    pub(super) fn check_outermost_bounds(&mut self, written: &TypeRef) {
+        let TypeRefKind::Path(_) = written.kind else { return };
+        let is_inside =
+            |event: &TypeEvent| matches!(event, TypeEvent::Applied { spans, .. } if written.span.covers(spans[0]));
+        let Some(last) = self.reader.events.iter().rposition(is_inside) else { return };
+        let TypeEvent::Applied { ty, spans } = &self.reader.events[last] else { return };
+        if ty.class_id().is_some_and(|id| self.lookup.alias(id).is_some()) {
+            return;
+        }
+        let code = match self.lookup.view.settings.enforces(Version::language(2, 5)) {
+            true => OfUse::UpperBoundViolatedInTypeOperatorOrParameterBoundsError,
+            false => OfUse::UpperBoundViolatedInTypeOperatorOrParameterBoundsWarning,
+        };
+        self.check_bounds(*ty, spans.clone().into_iter(), code);
+        self.reader.events.remove(last);
     }
 
     fn check_arity(&mut self, id: ClassId, count: usize, span: Span) {

@@ -7,12 +7,14 @@ use std::rc::Rc;
 use super::{Argument, ArgumentKind, Call, Candidate, Receiver, Syntax, Target};
 use crate::decl::Flags;
 use crate::diagnostic::OfUse;
+use crate::kotlin::Feature;
 use crate::name;
 use crate::name::ClassId;
 use crate::resolve::Resolver;
+use crate::resolve::infer::FunctionLiteral;
 use crate::resolve::value::{Expect, Value};
-use crate::syntax::ast::{self, Annotation, Expr, ExprKind, Span, TypeArgRef};
-use crate::types::{Gap, Type};
+use crate::syntax::ast::{self, Annotation, Expr, ExprKind, Lambda, Span, TypeArgRef};
+use crate::types::{Colour, Gap, Type};
 
 impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn named_call(&mut self, written: &'a ast::Call, extent: Span, expect: Expect) -> Value {
@@ -96,6 +98,10 @@ impl<'a> Resolver<'a> {
     pub(in crate::resolve) fn argument(&mut self, expr: &'a Expr) -> Argument<'a> {
         let kind = match &expr.kind {
             ExprKind::Lambda(lambda) => ArgumentKind::Literal(Rc::new(self.lambda_literal(lambda, expr.span))),
+            ExprKind::Call(call) if let Some(lambda) = self.suspend_lambda(call) => {
+                let literal = self.lambda_literal(lambda, expr.span);
+                ArgumentKind::Literal(Rc::new(FunctionLiteral { colour: Some(Colour::Suspend), ..literal }))
+            }
             ExprKind::AnonymousFunction { decl, label } => {
                 ArgumentKind::Literal(Rc::new(self.function_literal(*decl, *label, expr.span)))
             }
@@ -106,6 +112,21 @@ impl<'a> Resolver<'a> {
             _ => ArgumentKind::Value(self.expr(expr, Expect::Argument)),
         };
         Argument { name: None, is_spread: false, is_trailing: false, span: expr.span, kind }
+    }
+
+    /// The lambda of `suspend { }`, where that is no call.
+    pub(in crate::resolve) fn suspend_lambda(&self, call: &'a ast::Call) -> Option<&'a Lambda> {
+        let callee = &call.callee;
+        let is_modifier = callee.name.name == name!("suspend")
+            && callee.receiver.is_none()
+            && callee.type_args.is_empty()
+            && self.has_feature(Feature::SuspendModifiesLambdas);
+        match &call.args[..] {
+            [ast::Argument { is_trailing: true, value: Expr { kind: ExprKind::Lambda(lambda), .. }, .. }] => {
+                is_modifier.then_some(&**lambda)
+            }
+            _ => None,
+        }
     }
 
     /// A lambda, anonymous function or reference that is not an argument.

@@ -301,6 +301,15 @@ impl<'a> Resolver<'a> {
         let is_bounded =
             |id: &u32| self.solver.constraints(*id).any(|constraint| Solver::is_proper(constraint.ty, group.first));
         let open = &self.open[group.open..];
+        // For the compiler, a bound that comes from another variable is no longer a declared one.
+        let inherits_bound = |id: &u32| {
+            let above = self.solver.constraints(*id).filter(|it| it.bound != Bound::Lower);
+            is_bounded(id) && above.filter_map(|it| variable_of(it.ty)).any(|other| is_bounded(&other))
+        };
+        if let Some(id) = open.iter().copied().find(inherits_bound) {
+            self.solver.fix(id, group.first);
+            return;
+        }
         // One that stands for a class of other variables comes after those, and then has at least that class.
         let is_plain =
             |id: &u32| self.solver.constraints(*id).all(|it| it.bound == Bound::Upper || it.ty.as_class().is_none());
