@@ -271,7 +271,15 @@ impl<'a> Lookup<'a> {
             .file_imports(file)
             .places(name)
             .find(|(_, container, name)| self.classifier_in(*container, *name) == Some(id));
-        place.map_or(Self::DEFAULT_IMPORT_RANK, |(rank, ..)| rank)
+        // It matters only beside functions of another package, as for `String`.
+        let precedes_functions = || {
+            self.take(&self.defaults(name).packages).iter().any(|it| *it != id.package()) && self.imports_by_name(name)
+        };
+        match place {
+            Some((rank, ..)) => rank,
+            None if precedes_functions() => STAR_RANK,
+            None => Self::DEFAULT_IMPORT_RANK,
+        }
     }
 
     pub fn file_callables(&'a self, file: FileId, name: Name) -> Rc<[ImportedCallables<'a>]> {

@@ -1,6 +1,7 @@
 //! Calling a value through its `invoke`. Follows `FirInvokeResolveTowerExtension`: `f(x)` can mean the variable `f` and
 //! then `invoke(x)` on its value, and ranks as the worse of those two steps.
 
+use super::search::Distance;
 use super::search::passes_receiver;
 use super::{Argument, Call, Candidate, Rank, Receiver, Syntax};
 use crate::name;
@@ -8,8 +9,8 @@ use crate::resolve::Resolver;
 use crate::resolve::value::{Expect, Value, ValueKind};
 
 impl<'a> Resolver<'a> {
-    /// How well the call fits the variable's value, and whether that is through a member.
-    pub(super) fn try_invoke(&mut self, call: &Call<'a>, variable: Candidate<'a>) -> Option<(Rank, bool)> {
+    /// How well the call fits the variable's value, whether that is through a member, and how far away the `invoke` is.
+    pub(super) fn try_invoke(&mut self, call: &Call<'a>, variable: Candidate<'a>) -> Option<(Rank, bool, Distance)> {
         self.tentatively(|this| {
             let (access, own) = this.callee_access(call, variable);
             let rank = this.try_candidate(&access, &own).rank;
@@ -18,11 +19,12 @@ impl<'a> Resolver<'a> {
             }
             let callee = this.apply(&access, &own, rank, Expect::Any);
             if callee.ty.is_unknown() {
-                return (!passes_receiver(&variable)).then_some((Rank::LowPriority, false));
+                return (!passes_receiver(&variable)).then_some((Rank::LowPriority, false, None));
             }
             let invocation = this.invocation(call, callee, variable.receiver.filter(|_| passes_receiver(&variable)))?;
             let selection = this.select(&invocation);
-            Some((rank.min(selection.rank), selection.chosen().is_none_or(|invoke| invoke.receiver.is_none())))
+            let is_member = selection.chosen().is_none_or(|invoke| invoke.receiver.is_none());
+            Some((rank.min(selection.rank), is_member, selection.distance))
         })
     }
 

@@ -20,7 +20,11 @@ pub struct Selection<'a> {
     pub(super) choice: Choice<'a>,
     /// The closest class of this name.
     pub(super) class: Option<ClassId>,
+    pub(super) distance: Distance,
 }
+
+/// The rank of the imports that a search has got to. Whatever is closer than the imports has none.
+pub(super) type Distance = Option<u32>;
 
 pub enum Choice<'a> {
     None,
@@ -60,6 +64,9 @@ struct Search<'c, 'a> {
     best: Vec<(Candidate<'a>, Fit)>,
     /// The best variable to call, which a function of the same rank beats unless it ended the search.
     invoke: Option<(Rank, Candidate<'a>)>,
+    /// An extension `invoke` that fits is as far away as the further of itself and its variable.
+    invoke_distance: Option<Distance>,
+    distance: Distance,
     /// Properties whose types are not written. Inferring them only to try `invoke` could make a cycle.
     deferred: Vec<Candidate<'a>>,
     class: Option<ClassId>,
@@ -74,7 +81,8 @@ impl<'a> Resolver<'a> {
         if let Receiver::Value(receiver) = &call.receiver {
             match receiver.ty.kind() {
                 TypeKind::Unknown(gap) if receiver.ty.gap() != Some(Gap::Error) => {
-                    let selection = Selection { rank: Rank::Missing, choice: Choice::Unknown(*gap), class: None };
+                    let selection =
+                        Selection { rank: Rank::Missing, choice: Choice::Unknown(*gap), class: None, distance: None };
                     self.trace_call(call, &Log::new(), &selection);
                     return selection;
                 }
@@ -84,6 +92,7 @@ impl<'a> Resolver<'a> {
                         rank: Rank::Resolved,
                         choice: Choice::Dynamic,
                         class: None,
+                        distance: None,
                     });
                 }
                 _ => {}
@@ -183,6 +192,8 @@ impl<'c, 'a> Search<'c, 'a> {
             rank: Rank::Missing,
             best: Vec::new(),
             invoke: None,
+            invoke_distance: None,
+            distance: None,
             deferred: Vec::new(),
             class: None,
             skips_unrelated,
@@ -197,6 +208,15 @@ impl<'c, 'a> Search<'c, 'a> {
     }
 
     fn consider(&mut self, resolver: &mut Resolver<'a>, level: Level, candidates: &[Candidate<'a>]) -> ControlFlow<()> {
+        let is_on_implicit_receiver =
+            matches!(self.call.receiver, Receiver::None) && candidates.iter().any(|it| it.receiver.is_some());
+        self.distance = match level {
+            Level::Imported(rank) if !is_on_implicit_receiver => Some(rank),
+            _ => None,
+        };
+        if self.invoke_distance.is_some_and(|invoke| invoke < self.distance) {
+            return Break(());
+        }
         if let Some(log) = &mut self.log {
             log.push((level, Vec::new()));
         }
@@ -267,10 +287,14 @@ impl<'c, 'a> Search<'c, 'a> {
 
     fn consider_invoke(&mut self, resolver: &mut Resolver<'a>, variable: Candidate<'a>) -> ControlFlow<()> {
         let tried = resolver.try_invoke(self.call, variable);
-        self.note(|| Tried { is_invoked: true, ..Tried::new(variable, tried.map_or(Rank::Missing, |(rank, _)| rank)) });
-        let Some((rank, is_member)) = tried else { return Continue(()) };
+        self.note(|| Tried {
+            is_invoked: true,
+            ..Tried::new(variable, tried.map_or(Rank::Missing, |(rank, ..)| rank))
+        });
+        let Some((rank, is_member, distance)) = tried else { return Continue(()) };
         if self.invoke.is_none_or(|(best, _)| rank > best) {
             self.invoke = Some((rank, variable));
+            self.invoke_distance = (rank == Rank::Resolved).then_some(distance.max(self.distance));
         }
         if rank == Rank::Resolved && is_member { Break(()) } else { Continue(()) }
     }
@@ -285,9 +309,9 @@ impl<'c, 'a> Search<'c, 'a> {
     }
 
     fn selection(self, resolver: &mut Resolver<'a>) -> Selection<'a> {
-        let Self { call, rank, best, invoke, class, .. } = self;
+        let Self { call, rank, best, invoke, class, distance, .. } = self;
         if let Some((rank, variable)) = invoke.filter(|(own, _)| *own > rank) {
-            return Selection { rank, choice: Choice::Invoke(variable), class };
+            return Selection { rank, choice: Choice::Invoke(variable), class, distance };
         }
         let choice = match (&best[..], call.gap()) {
             ([], _) => Choice::None,
@@ -295,7 +319,7 @@ impl<'c, 'a> Search<'c, 'a> {
             (_, Some(gap)) if rank.is_success() && gap != Gap::Error => Choice::Unknown(gap),
             _ => resolver.choose(call, best),
         };
-        Selection { rank, choice, class }
+        Selection { rank, choice, class, distance }
     }
 }
 
