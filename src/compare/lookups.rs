@@ -45,10 +45,10 @@ pub fn lookups(lookup: &Lookup<'_>, file: FileId, outcome: &Outcome) -> Lookups 
             Fact::Class(class) => {
                 let is_annotation = lookup.header(*class).is_some_and(|it| it.kind == ClassKind::Annotation);
                 let is_reflected = text.get(site.span.end as usize..).is_some_and(|rest| rest.starts_with("::"));
-                found.add(
-                    site.span,
-                    if is_annotation || is_reflected { Mention::Typed(*class) } else { Mention::Named(*class) },
-                );
+                // The types of platform code are not noted, and an alias can bring annotations.
+                let is_platform_alias = !lookup.view.reads_metadata && lookup.alias(*class).is_some();
+                let is_typed = is_annotation || is_reflected || is_platform_alias;
+                found.add(site.span, if is_typed { Mention::Typed(*class) } else { Mention::Named(*class) });
                 // The plugin declares a class that extends this.
                 if *class == class_id!("kotlinx.serialization/Serializable") {
                     found.add(

@@ -27,7 +27,8 @@ pub struct Annotations {
     pub of_expansion: ThinVec<ClassId>,
     /// For a function, the annotations on those types of its parameters and result that are `@Composable`.
     pub of_composable_types: ThinVec<ClassId>,
-    /// For a callable, the annotations anywhere in the types of its signature, apart from the compiler's own.
+    /// For a callable, the annotations anywhere in the types of its signature, and the aliases that its result, receiver
+    /// and parameters are written as, apart from the compiler's own. A use looks them all up.
     pub of_types: ThinVec<ClassId>,
     /// The type aliases through which a library's signature is written. Their opt-in markers count too.
     pub aliases: ThinVec<ClassId>,
@@ -112,9 +113,9 @@ impl Targets {
     }
 }
 
-/// Whether the annotation counts among [`Annotations::of_types`].
-pub fn is_kept_on_types(annotation: ClassId) -> bool {
-    annotation.package().split('.').next() != Some("kotlin")
+/// Whether the annotation or alias counts among [`Annotations::of_types`].
+pub fn is_kept_on_types(class: ClassId) -> bool {
+    class.package().split('.').next() != Some("kotlin")
 }
 
 /// Whether the enum entries and classes among the annotation's arguments are kept.

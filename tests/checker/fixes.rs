@@ -99,6 +99,28 @@ fn explicit_api_mode_gets_its_visibilities() {
 }
 
 #[test]
+fn an_expect_class_that_becomes_public_gets_visibilities_for_its_members_and_no_modifier_for_its_constructor() {
+    let common = "internal expect open class Engine() { class Part { fun size(): Int } }";
+    let actual = "public actual open class Engine { public actual class Part { public actual fun size(): Int = 1 } }";
+    let project = fixed(&format!(
+        "targets: jvm\nargs: -Xexplicit-api=strict\nmodule app:\n-- {APP}\n{common}\n-- app/jvmMain/Jvm.kt\n{actual}\n\
+         -- app/commonTest/Test.kt\npublic class Turbo : Engine()\n"
+    ));
+    let public = "public expect open class Engine() { public class Part { public fun size(): Int } }\n";
+    assert_eq!(read(&project, APP), public);
+}
+
+#[test]
+fn an_actual_whose_result_must_be_used_gets_no_laxer_expect_where_warnings_fail() {
+    let platform = "class Bag : Iterable<String> { override fun iterator() = listOf(\"\").iterator() }";
+    let case =
+        with_platform_code("-Werror", &format!("actual {platform}"), "fun f(bag: Bag) { bag.iterator().next() }");
+    let project = fixed(&case.replacen("package lib\n", "package lib\nexpect class Bag\n", 1));
+    let common = read(&project, "lib/commonMain/Lib.kt");
+    assert!(!common.contains("    operator fun iterator"), "{common}");
+}
+
+#[test]
 fn a_new_expect_class_does_not_warn_where_warnings_fail() {
     let code = ("@Suppress(\"unused\") class Printer", "fun f(): Printer = Printer()");
     for (args, count) in [("-Werror", 1), ("-Werror -Xexpect-actual-classes", 0), ("", 0)] {

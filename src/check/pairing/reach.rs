@@ -144,9 +144,8 @@ impl<'a> Reach<'a> {
             }
             Mention::Typed(class) => {
                 let position = self.look_up(shared, class, seed, None);
-                for annotation in
-                    shared.and_then(|it| it.alias(class)).iter().flat_map(|it| &it.annotations.of_expansion)
-                {
+                let alias = shared.or(self.is_deep.then_some(self.platform)).and_then(|it| it.alias(class));
+                for annotation in alias.iter().flat_map(|it| &it.annotations.of_expansion) {
                     self.look_up(shared, *annotation, seed, Some((position, Step::Alias)));
                 }
                 if let Some(lookup) = shared.filter(|_| self.is_deep) {

@@ -6,13 +6,13 @@ use super::classes::meta_annotations;
 use super::header::Writer;
 use super::sharing::{ActualClass, Sharing};
 use crate::class_id;
-use crate::decl::{Callable, Class, ClassKind, Flags, Inlining, Modality};
+use crate::decl::{Callable, CallableKind, Class, ClassKind, Flags, Inlining, Modality};
 use crate::finding::Repair;
 use crate::fix::Fix;
 use crate::fix::names::Names;
 use crate::fix::source::{Source, VISIBILITIES, is_named};
 use crate::identity::counterpart;
-use crate::syntax::ast::{Decl, Modifiers};
+use crate::syntax::ast::{Decl, DeclKind, Modifiers};
 use crate::view::SourceDecl;
 
 const OF_CALLABLES: [(Modifiers, &str); 4] = [
@@ -33,6 +33,8 @@ impl Sharing<'_> {
         let inlines_all = actuals.iter().flat_map(|it| &it.callable.params).all(|it| it.inlining == Inlining::Whole);
         let is_open = expected.owner.and_then(|id| common.header(id)).is_some_and(|it| it.modality != Modality::Final);
         let known = OF_CALLABLES.into_iter().filter(|(own, _)| match *own {
+            // One that is not written is declared by its class, whose modifiers are not its own.
+            _ if expected.kind == CallableKind::Constructor => false,
             Modifiers::INLINE => inlines_all,
             Modifiers::OPEN => is_open && expected.modality == Modality::Final,
             _ => true,
@@ -79,6 +81,9 @@ impl Sharing<'_> {
         if let Some(written) = written.filter(|_| own().all(|modifiers| !modifiers.intersects(narrower))) {
             let is_explicit = own().any(|modifiers| modifiers.contains(Modifiers::PUBLIC));
             fix.edits.push(if is_explicit { source.replace(written, "public") } else { source.remove(written) });
+            if is_explicit {
+                publish_members(source, decl, &mut fix)?;
+            }
         }
         (!fix.edits.is_empty()).then_some(fix)
     }
@@ -128,4 +133,21 @@ impl Sharing<'_> {
         }
         (!fix.edits.is_empty()).then_some(fix)
     }
+}
+
+/// Explicit API mode wants a visibility on the members of a class that becomes public.
+fn publish_members(source: Source<'_>, decl: &Decl, fix: &mut Fix) -> Option<()> {
+    let DeclKind::Class(class) = &decl.kind else { return Some(()) };
+    let members = class.members.iter().filter(|id| Some(**id) != class.primary_constructor);
+    for member in members.map(|id| source.ast.decl(*id)) {
+        let is_exempt = member.modifiers.intersects(Modifiers::INTERNAL | Modifiers::PRIVATE | Modifiers::OVERRIDE);
+        if is_exempt || matches!(member.kind, DeclKind::EnumEntry { .. }) {
+            continue;
+        }
+        if !member.modifiers.intersects(Modifiers::PUBLIC | Modifiers::PROTECTED) {
+            fix.edits.push(source.add_modifier(member, "public")?);
+        }
+        publish_members(source, member, fix)?;
+    }
+    Some(())
 }

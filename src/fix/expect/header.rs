@@ -77,6 +77,7 @@ impl<'w> Writer<'w, '_> {
             || callable.flags.contains(Flags::JAVA)
             || !callable.contexts.is_empty()
             || callable.setter_visibility().is_some_and(|own| own != callable.visibility)
+            || (source.is_some() && !is_override && self.fails_on_unused_results(callable))
             || (source.is_none() && callable.params.iter().any(|param| param.has_default))
         {
             return None;
@@ -107,6 +108,13 @@ impl<'w> Writer<'w, '_> {
             rest,
             as_primary: is_plain.then(|| format!("({params})")),
         })
+    }
+
+    /// The compiler warns of an `actual` whose result must be used, if that of its `expect` need not be.
+    fn fails_on_unused_results(&self, actual: &Callable) -> bool {
+        let mut settings = self.sharing.leaves.iter().map(|leaf| &leaf.view.settings);
+        actual.flags.contains(Flags::MUST_USE)
+            && settings.any(|it| it.checks_results && !it.marks_results && it.warnings.can_fail())
     }
 
     fn param(&self, param: &Param, is_property: bool) -> Option<String> {
@@ -166,7 +174,12 @@ impl<'w> Writer<'w, '_> {
         let is_needed = |id: &&ClassId| {
             is_marker(**id)
                 || Colour::of_annotation(**id).is_some()
-                || matches!(id.0.as_str(), "kotlin/PublishedApi" | "androidx.compose.runtime/ReadOnlyComposable")
+                || matches!(
+                    id.0.as_str(),
+                    "kotlin/PublishedApi"
+                        | "kotlin/IgnorableReturnValue"
+                        | "androidx.compose.runtime/ReadOnlyComposable"
+                )
         };
         annotations.classes.iter().filter(is_needed).map(|id| Some(format!("@{}\n", self.names.class(*id)?))).collect()
     }

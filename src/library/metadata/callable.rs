@@ -180,6 +180,7 @@ impl TypeReader<'_> {
         callable: &mut Callable,
     ) -> Decoded<()> {
         callable.annotations.of_expansion = self.annotations_on(returns)?.into();
+        self.meet_alias(returns)?;
         if callable.flags.contains(Flags::EXPECT) {
             let aliases = &mut callable.annotations.aliases;
             aliases.extend(self.alias_of(returns)?);
@@ -201,6 +202,7 @@ impl TypeReader<'_> {
 
     fn receiver(&self, plain: TypeField<'_>, companion: TypeField<'_>, callable: &mut Callable) -> Decoded<()> {
         callable.receiver = self.optional(plain)?;
+        self.meet_alias(plain)?;
         callable.flags.set(Flags::EXACT_RECEIVER, self.is_annotated(plain, class_id!("kotlin.internal/Exact"))?);
         if let Some(class) = self.optional(companion)? {
             callable.receiver = Some(class);
@@ -221,6 +223,7 @@ impl TypeReader<'_> {
         let convert = |param: &proto::ValueParameter| {
             let ty = (param.ty.as_ref(), param.ty_id);
             let marks = self.annotations_on(ty)?;
+            self.meet_alias(ty)?;
             Ok(Param {
                 name: self.tables.names.name(param.name)?,
                 ty: self.required(ty)?,

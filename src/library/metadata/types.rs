@@ -23,7 +23,7 @@ pub(super) type ParamScope = Vec<(i32, TypeParam)>;
 pub(super) struct TypeReader<'a> {
     pub tables: &'a Tables,
     pub scope: ParamScope,
-    /// The annotations on the types that have been read.
+    /// The annotations on the types that have been read, and the aliases in the signature.
     pub met: RefCell<ThinVec<ClassId>>,
 }
 
@@ -117,6 +117,13 @@ impl<'a> TypeReader<'a> {
             .chain(self.alias_of(receiver)?)
             .filter(|id| id.package() != "kotlin")
             .collect())
+    }
+
+    /// Adds the alias of a type of the signature to those that have been met.
+    pub fn meet_alias(&self, field: TypeField<'_>) -> Decoded<()> {
+        let alias = self.alias_of(field)?;
+        self.met.borrow_mut().extend(alias.filter(|id| is_kept_on_types(*id)));
+        Ok(())
     }
 
     /// The type alias through which the type was written.

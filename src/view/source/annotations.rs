@@ -3,7 +3,7 @@
 
 use thin_vec::ThinVec;
 
-use super::{Reader, TypeEvent, TypeScope};
+use super::{Reader, TypeScope};
 use crate::decl::{Annotations, FileClass, Flags};
 use crate::name::{ClassId, Name};
 use crate::syntax::ast::{Annotation, Expr, ExprKind, TypeRef, TypeRefKind, TypeSegment};
@@ -87,10 +87,7 @@ impl Reader<'_> {
     pub fn written_classifier(&mut self, written: &TypeRef, scope: &TypeScope) -> Option<ClassId> {
         self.quietly(|reader| {
             reader.resolve(written, scope);
-            reader.events.iter().rev().find_map(|event| match event {
-                TypeEvent::Classifier { id, .. } if matches!(written.kind, TypeRefKind::Path(_)) => Some(*id),
-                _ => None,
-            })
+            super::type_refs::outermost_classifier(written, &reader.events)
         })
     }
 

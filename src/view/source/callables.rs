@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
 
     fn function_signature(&mut self, decl: &Decl, function: &FunctionDecl, scope: &TypeScope, callable: &mut Callable) {
         callable.contexts = self.params(&function.contexts, scope).into_iter().map(|context| context.ty).collect();
-        callable.receiver = function.receiver.as_ref().map(|receiver| self.resolve(receiver, scope));
+        callable.receiver = function.receiver.as_ref().map(|receiver| self.resolve_declared(receiver, &[], scope));
         callable.params = self.params(&function.params, scope);
         callable.returns = match (&function.returns, &function.body) {
             (Some(written), _) => Some(self.resolve_declared(written, &decl.annotations, scope)),
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
 
     fn property_signature(&mut self, decl: &Decl, property: &PropertyDecl, scope: &TypeScope, callable: &mut Callable) {
         callable.contexts = self.params(&property.contexts, scope).into_iter().map(|context| context.ty).collect();
-        callable.receiver = property.receiver.as_ref().map(|receiver| self.resolve(receiver, scope));
+        callable.receiver = property.receiver.as_ref().map(|receiver| self.resolve_declared(receiver, &[], scope));
         let written = property.ty.as_ref().or_else(|| property.getter.as_ref()?.returns.as_ref());
         callable.returns = match property.constructor_param.and_then(|index| self.constructor_param(decl, index)) {
             Some(param) => Some(self.param(param, scope).ty),

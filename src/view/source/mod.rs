@@ -33,7 +33,7 @@ pub struct Reader<'a> {
     pub ast: &'a ast::File,
     /// What each written type turned out to be, for whoever checks the declaration.
     pub events: Vec<TypeEvent>,
-    /// The annotations on the types of the signature that is being read.
+    /// The annotations and aliases in the signature that is being read.
     met: ThinVec<ClassId>,
 }
 

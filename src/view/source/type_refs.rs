@@ -38,6 +38,14 @@ pub enum TypeEvent {
     },
 }
 
+/// `events` are those of resolving the type.
+pub(super) fn outermost_classifier(written: &TypeRef, events: &[TypeEvent]) -> Option<ClassId> {
+    events.iter().rev().find_map(|event| match event {
+        TypeEvent::Classifier { id, .. } if matches!(written.kind, TypeRefKind::Path(_)) => Some(*id),
+        _ => None,
+    })
+}
+
 impl Reader<'_> {
     pub fn resolve(&mut self, written: &TypeRef, scope: &TypeScope) -> Type {
         if self.ast.is_java {
@@ -76,7 +84,13 @@ impl Reader<'_> {
         annotations: &[Annotation],
         scope: &TypeScope,
     ) -> Type {
-        if self.ast.is_java { self.resolve_java(written, annotations, scope) } else { self.resolve(written, scope) }
+        if self.ast.is_java {
+            return self.resolve_java(written, annotations, scope);
+        }
+        let (earlier, ty) = (self.events.len(), self.resolve(written, scope));
+        let named = outermost_classifier(written, &self.events[earlier..]).filter(|id| is_kept_on_types(*id));
+        self.met.extend(named.filter(|id| self.lookup.find(*id).is_some_and(|found| found.is_alias())));
+        ty
     }
 
     fn resolve_java(&mut self, written: &TypeRef, annotations: &[Annotation], scope: &TypeScope) -> Type {
